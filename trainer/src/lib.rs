@@ -1,0 +1,20 @@
+//! Trains small models on the host, for [`spinney_runtime`] to evaluate on a microcontroller.
+//!
+//! One module serves each stage. A [`Dataset`] goes through a [`learn::Learner`] to become a
+//! [`fitted::Fitted`] model, which is rounded once to the device's numbers. That [`Model`] is what
+//! `model.json` holds, and every export of it is lossless. The library neither prints nor exits.
+
+pub mod dataset;
+mod error;
+pub mod fitted;
+pub mod folds;
+pub mod learn;
+pub mod model;
+pub mod progress;
+pub mod random;
+pub mod threshold;
+pub mod tree;
+
+pub use dataset::Dataset;
+pub use error::{Error, Result};
+pub use model::Model;

@@ -1,0 +1,124 @@
+//! The finished model, in the device's numbers: what `model.json` holds and every export reads.
+
+mod ensemble;
+mod linear;
+mod training;
+
+use serde::{Deserialize, Serialize};
+
+pub use ensemble::{Ensemble, Leaves, Member};
+pub use linear::{Linear, Term};
+pub use training::{Curve, Findings, Training};
+
+/// The most classes that a model can have.
+pub const MAX_CLASSES: usize = 256;
+/// The most features that a model can have.
+pub const MAX_FEATURES: usize = 4096;
+
+/// A model that is ready to export.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Model {
+    /// The values of a row, in order.
+    pub features: Vec<Feature>,
+    /// The name of the column that it predicts.
+    pub target: String,
+    /// How scores become an answer.
+    pub output: Output,
+    /// What computes the scores.
+    pub body: Body,
+    /// How the model came about. No prediction depends on it.
+    pub training: Training,
+}
+
+/// One value of a row.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Feature {
+    /// The column's name.
+    pub name: String,
+    /// For a column of text, its values. The row holds an index into these.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub categories: Vec<String>,
+}
+
+impl Feature {
+    /// A feature that is a number.
+    pub fn numeric(name: impl Into<String>) -> Self {
+        Self { name: name.into(), categories: Vec::new() }
+    }
+}
+
+/// What a model predicts.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase", deny_unknown_fields)]
+pub enum Output {
+    /// The one score is the answer.
+    Value,
+    /// The highest score's class is the answer, and the lowest index wins a tie.
+    Classes {
+        /// The labels as written, by class index.
+        labels: Vec<String>,
+        /// How scores become probabilities.
+        link: Link,
+    },
+}
+
+/// How scores become probabilities.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Link {
+    /// Each class's share of the sum of the scores, none of which is negative. For ensembles only.
+    Share,
+    /// Two classes from one score, the log-odds of class 1, which wins when the score is above zero.
+    Sigmoid,
+    /// The softmax of one score for each class.
+    Softmax,
+}
+
+/// What computes a model's scores.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Body {
+    /// Trees that add integers.
+    Ensemble(Ensemble),
+    /// A weighted sum of features.
+    Linear(Linear),
+}
+
+impl Output {
+    /// The class labels, which are none for a value.
+    pub fn labels(&self) -> &[String] {
+        match self {
+            Self::Value => &[],
+            Self::Classes { labels, .. } => labels,
+        }
+    }
+
+    /// The number of scores that the body must compute.
+    pub fn scores(&self) -> usize {
+        match self {
+            Self::Value | Self::Classes { link: Link::Sigmoid, .. } => 1,
+            Self::Classes { labels, .. } => labels.len(),
+        }
+    }
+}
+
+impl Model {
+    /// The most comparisons that one prediction can take in trees.
+    pub fn comparisons(&self) -> usize {
+        match &self.body {
+            Body::Ensemble(ensemble) => ensemble.trees.iter().map(|member| member.tree.depth()).sum(),
+            Body::Linear(_) => 0,
+        }
+    }
+
+    /// For each feature, whether any prediction reads it.
+    pub fn features_read(&self) -> Vec<bool> {
+        let mut read = vec![false; self.features.len()];
+        let mut mark = |feature: u16| read[usize::from(feature)] = true;
+        match &self.body {
+            Body::Ensemble(ensemble) => ensemble.cuts().for_each(|cut| mark(cut.feature)),
+            Body::Linear(linear) => linear.terms.iter().for_each(|term| mark(term.feature)),
+        }
+        read
+    }
+}

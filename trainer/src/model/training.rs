@@ -1,0 +1,56 @@
+use serde::{Deserialize, Serialize};
+
+/// How a model came about. It holds no training rows.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Training {
+    /// The learner's name, or the format that the model was imported from.
+    pub learner: String,
+    /// The flash budget in bytes, where the model was fitted to one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub budget: Option<usize>,
+    /// What the learner found out.
+    pub findings: Findings,
+}
+
+/// What a learner found out beside the model. Every number is finite.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Findings {
+    /// Settings that were chosen and figures that were measured, under snake_case names.
+    pub facts: serde_json::Map<String, serde_json::Value>,
+    /// The curves behind the choices.
+    pub curves: Vec<Curve>,
+    /// Each feature's share of the credit. They sum to 1, or are all 0, or are unknown and empty.
+    pub importance: Vec<f64>,
+    /// Sentences that the user should read, such as why training stopped early.
+    pub notes: Vec<String>,
+}
+
+/// A figure against a setting.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Curve {
+    /// What the curve is about, such as `pruning`.
+    pub name: String,
+    /// The setting, such as `alpha`.
+    pub x: String,
+    /// The figure and the rows that it comes from, such as `validation error`.
+    pub y: String,
+    /// The setting and the figure at each point.
+    pub points: Vec<(f64, f64)>,
+    /// The setting that was chosen, if the curve chose one.
+    pub chosen: Option<f64>,
+}
+
+impl Findings {
+    /// Records a chosen setting or a measured figure.
+    pub fn record(&mut self, name: &str, value: impl Into<serde_json::Value>) {
+        self.facts.insert(name.to_owned(), value.into());
+    }
+
+    /// Sets the importance from any non-negative credit for each feature.
+    pub fn share_importance(&mut self, credit: &[f64]) {
+        let total: f64 = credit.iter().sum();
+        self.importance = credit.iter().map(|part| if total > 0.0 { part / total } else { 0.0 }).collect();
+    }
+}
