@@ -12,6 +12,7 @@ pub mod learn;
 pub mod model;
 pub mod progress;
 pub mod random;
+pub mod table;
 pub mod threshold;
 pub mod tree;
 
