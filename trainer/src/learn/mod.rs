@@ -1,5 +1,7 @@
 //! The learners. Each takes a [`Dataset`] and gives a [`Fitted`] model with what it found out.
 
+pub mod linear;
+
 use crate::fitted::Fitted;
 use crate::model::Findings;
 use crate::progress::Progress;
