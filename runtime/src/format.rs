@@ -1,0 +1,148 @@
+//! The parts of the file formats that the trainer's writer shares with the reader here.
+//! Firmware does not need them. `docs/blob.md` specifies every byte.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Error;
+
+pub use crate::fixed::node;
+pub use crate::packed::Widths;
+pub use crate::sample::float_key;
+
+/// The first four bytes of a model: three letters and the format's version.
+pub const MODEL_MAGIC: [u8; 4] = *b"SPN\x01";
+/// The first four bytes of a file of test vectors.
+pub const VECTORS_MAGIC: [u8; 4] = *b"SPV\x01";
+/// The most classes that a model has.
+pub const MAX_CLASSES: usize = 256;
+/// What is added to a model's exponent to store it.
+pub const EXPONENT_BIAS: i32 = 126;
+
+/// The values of [`Header::layout`].
+pub mod layout {
+    /// Trees of fixed-width nodes.
+    pub const FIXED: u32 = 0;
+    /// Trees of bit-packed nodes.
+    pub const PACKED: u32 = 1;
+    /// A linear model.
+    pub const LINEAR: u32 = 2;
+}
+
+/// The values of [`Header::output`].
+pub mod output {
+    /// The one score is a value.
+    pub const VALUE: u32 = 0;
+    /// Two classes from one score, through the sigmoid.
+    pub const SIGMOID: u32 = 1;
+    /// Classes, by their share of the scores' sum.
+    pub const SHARE: u32 = 2;
+    /// Classes, through the softmax.
+    pub const SOFTMAX: u32 = 3;
+}
+
+/// The bits of [`Header::flags`].
+pub mod flag {
+    /// Thresholds are 32-bit keys of floats, not whole numbers.
+    pub const FLOAT_KEYS: u32 = 1;
+    /// A leaf is a vote for a score.
+    pub const VOTES: u32 = 2;
+    /// A leaf is a vector over all scores.
+    pub const VECTORS: u32 = 4;
+    /// In fixed-width nodes, leaves and the vectors' entries have 32 bits, not 16.
+    pub const LONG_LEAVES: u32 = 8;
+    /// All of the above.
+    pub const KNOWN: u32 = 15;
+}
+
+/// What a model's frame holds. The numbers are all `u32`, so that one varint decoder is linked.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Header<'a> {
+    /// A hash of all that firmware assumes about the model.
+    pub fingerprint: u32,
+    /// One of [`layout`].
+    pub layout: u32,
+    /// One of [`output`].
+    pub output: u32,
+    /// Any of [`flag`].
+    pub flags: u32,
+    /// The length of a row.
+    pub features: u32,
+    /// The number of scores.
+    pub scores: u32,
+    /// One unit of a score is 2 to the power of this less [`EXPONENT_BIAS`].
+    pub exponent: u32,
+    /// The number of trees, or of linear terms.
+    pub members: u32,
+    /// The most comparisons that one prediction takes.
+    pub comparisons: u32,
+    /// The labels, as postcard strings one after another.
+    pub labels: &'a [u8],
+    /// Zeros that bring `body` to a multiple of four.
+    pub padding: &'a [u8],
+    /// The scores' bias, then the layout's arrays.
+    pub body: &'a [u8],
+}
+
+/// What the frame of a file of test vectors holds.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct VectorsHeader<'a> {
+    /// The fingerprint of the model that gave the answers.
+    pub fingerprint: u32,
+    /// The length of a row.
+    pub features: u32,
+    /// The number of probabilities after each class, or 0 where the answer is a value.
+    pub classes: u32,
+    /// The number of cases with `f32` rows, which come first.
+    pub float_cases: u32,
+    /// The number of cases with `i16` rows.
+    pub integer_cases: u32,
+    /// Zeros that bring `body` to a multiple of four.
+    pub padding: &'a [u8],
+    /// The cases: each a row, padded to a multiple of four, and its answer.
+    pub body: &'a [u8],
+}
+
+/// Checks a frame (magic, length, contents, checksum) and decodes its contents.
+#[inline(always)]
+pub fn open<'a, T: Deserialize<'a>>(bytes: &'a [u8], magic: [u8; 4]) -> Result<T, Error> {
+    let &[found, length, ..] = crate::cast::view::<u32>(bytes).map_err(|_| Error::Misaligned)? else {
+        return Err(Error::Truncated);
+    };
+    match found ^ u32::from_le_bytes(magic) {
+        0 => {}
+        difference if difference << 8 == 0 => return Err(Error::Version),
+        _ => return Err(Error::Magic),
+    }
+    let frame = bytes.get(..length as usize).ok_or(Error::Truncated)?;
+    if crc32(frame) != CRC_RESIDUE {
+        return Err(Error::Checksum);
+    }
+    let contents = frame.get(8..frame.len().wrapping_sub(4)).ok_or(Error::Malformed)?;
+    postcard::from_bytes(contents).map_err(|_| Error::Malformed)
+}
+
+/// The CRC-32 of any bytes that end in their own CRC-32.
+const CRC_RESIDUE: u32 = 0x2144_DF1C;
+
+/// The CRC-32 of zlib and Ethernet, four bits at a time: the usual table would cost 1 KiB of flash.
+pub fn crc32(bytes: &[u8]) -> u32 {
+    const TABLE: [u32; 16] = {
+        let (mut table, mut step) = ([0; 16], 0);
+        while step < 64 {
+            let crc = if step % 4 == 0 { step as u32 / 4 } else { table[step / 4] };
+            table[step / 4] = (crc >> 1) ^ (0xEDB8_8320 * (crc & 1));
+            step += 1;
+        }
+        table
+    };
+    let nibble = |crc: u32| (crc >> 4) ^ TABLE[crc as usize % 16];
+    !bytes.iter().fold(u32::MAX, |crc, &byte| nibble(nibble(crc ^ u32::from(byte))))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_crc_has_the_published_check_value() {
+        assert_eq!(super::crc32(b"123456789"), 0xCBF4_3926);
+    }
+}

@@ -1,0 +1,132 @@
+//! The numbers that a row can hold, and how trees compare them without floating point.
+
+/// A type of value in a row: `f32` or `i16`. Equal numbers give equal answers in either.
+pub trait Sample: keys::Keys {}
+impl Sample for f32 {}
+impl Sample for i16 {}
+
+const SIGN: u32 = 1 << 31;
+const INFINITY: u32 = 0x7F80_0000;
+
+/// An integer that orders as `value` does, for any value but NaN. Both zeros give 0.
+pub fn float_key(value: f32) -> i32 {
+    let bits = value.to_bits() as i32;
+    if bits < 0 { i32::MIN.wrapping_sub(bits) } else { bits }
+}
+
+pub(crate) mod keys {
+    use super::{INFINITY, SIGN};
+
+    /// Not nameable outside the crate, which keeps [`Sample`](super::Sample) to its two types.
+    pub trait Keys: Copy {
+        /// Whether values of this type are their own whole keys.
+        const WHOLE: bool;
+
+        fn is_missing(self) -> bool;
+        /// The floor, saturated. It is under a threshold of -32767..=32767 just when the value is.
+        fn whole_key(self) -> i16;
+        fn float_key(self) -> i32;
+        fn to_f32(self) -> f32;
+
+        /// Whether the value goes to the left of a split.
+        fn goes_left(self, threshold: i32, float_keys: bool, missing_left: bool) -> bool {
+            if self.is_missing() {
+                missing_left
+            } else if float_keys {
+                self.float_key() < threshold
+            } else {
+                i32::from(self.whole_key()) < threshold
+            }
+        }
+    }
+
+    impl Keys for f32 {
+        const WHOLE: bool = false;
+
+        fn is_missing(self) -> bool {
+            // `is_nan` would be a call to soft float.
+            self.to_bits() << 1 > INFINITY << 1
+        }
+
+        fn whole_key(self) -> i16 {
+            // The floor of -x is the complement of the floor of the float just under x.
+            let negative = self.to_bits() > SIGN;
+            let magnitude = (self.to_bits() & !SIGN) - u32::from(negative);
+            let floor = match magnitude >> 23 {
+                ..127 => 0,
+                exponent @ 127..142 => ((magnitude << 8 | SIGN) >> (158 - exponent)) as i16,
+                _ => i16::MAX,
+            };
+            if negative { !floor } else { floor }
+        }
+
+        fn float_key(self) -> i32 {
+            super::float_key(self)
+        }
+
+        fn to_f32(self) -> f32 {
+            self
+        }
+    }
+
+    impl Keys for i16 {
+        const WHOLE: bool = true;
+
+        fn is_missing(self) -> bool {
+            false
+        }
+
+        fn whole_key(self) -> i16 {
+            self
+        }
+
+        fn float_key(self) -> i32 {
+            // By hand, since `as f32` would be a call to soft float.
+            if self == 0 {
+                return 0;
+            }
+            let (mut mantissa, mut exponent) = (i32::from(self).abs() << 8, 141);
+            while mantissa < 1 << 23 {
+                mantissa <<= 1;
+                exponent -= 1;
+            }
+            ((exponent << 23) + mantissa) * i32::from(self.signum())
+        }
+
+        fn to_f32(self) -> f32 {
+            self.into()
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::keys::Keys;
+
+    /// Floats of every exponent and both signs, with their neighbours.
+    fn floats() -> impl Iterator<Item = f32> {
+        let round = (0..=u16::MAX).map(|high| f32::from_bits(u32::from(high) << 16));
+        let whole = (i16::MIN..=i16::MAX).map(f32::from);
+        round.chain(whole).flat_map(|x| [x.next_down(), x, x.next_up()])
+    }
+
+    #[test]
+    fn every_integer_has_the_key_of_its_float() {
+        for integer in i16::MIN..=i16::MAX {
+            assert_eq!(integer.float_key(), f32::from(integer).float_key(), "{integer}");
+        }
+    }
+
+    #[test]
+    fn keys_agree_with_the_floating_point_unit() {
+        for x in floats() {
+            assert_eq!(x.is_missing(), x.is_nan());
+            if !x.is_nan() {
+                assert_eq!(x.whole_key(), libm::floorf(x) as i16, "{x:e}");
+                for other in [x.next_up(), -x, 0.0] {
+                    assert_eq!(Some(x.float_key().cmp(&other.float_key())), x.partial_cmp(&other));
+                }
+            }
+        }
+    }
+}

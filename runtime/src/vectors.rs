@@ -1,0 +1,105 @@
+//! Test vectors: rows with the host's answers, so that firmware can test itself.
+
+use crate::error::well_formed;
+use crate::format::{self, MAX_CLASSES, VectorsHeader};
+use crate::{Body, Error, Loaded, Sample, cast};
+
+/// A checked `model.vectors` file. It is an iterator over its cases.
+#[derive(Clone, Debug)]
+pub struct Vectors<'a> {
+    /// The counts and the body are those of the cases that are still to come.
+    rest: VectorsHeader<'a>,
+}
+
+/// A row and what the host made of it.
+#[derive(Clone, Copy, Debug)]
+pub struct Case<'a> {
+    /// The row.
+    pub row: Row<'a>,
+    /// The class index, or the bits of the value.
+    pub answer: u32,
+    /// The probabilities, which are none for a value.
+    pub probabilities: &'a [f32],
+}
+
+/// A row of either type.
+#[derive(Clone, Copy, Debug)]
+pub enum Row<'a> {
+    /// Of `f32`.
+    Floats(&'a [f32]),
+    /// Of `i16`.
+    Integers(&'a [i16]),
+}
+
+impl<'a> Vectors<'a> {
+    /// Checks a file of vectors and borrows it. It must be aligned as a model is.
+    pub fn from_bytes(bytes: &'a [u8]) -> Result<Self, Error> {
+        let vectors = Self { rest: format::open(bytes, format::VECTORS_MAGIC)? };
+        let mut all = vectors.clone();
+        while all.take_case()?.is_some() {}
+        // A file without cases would pass any model.
+        well_formed(all.rest.body.is_empty() && !vectors.rest.body.is_empty())?;
+        Ok(vectors)
+    }
+
+    fn take_case(&mut self) -> Result<Option<Case<'a>>, Error> {
+        let VectorsHeader { features, classes, float_cases, integer_cases, body, .. } = &mut self.rest;
+        let features = *features as usize;
+        let row = if *float_cases > 0 {
+            *float_cases -= 1;
+            Row::Floats(cast::take(body, features)?)
+        } else if *integer_cases > 0 {
+            *integer_cases -= 1;
+            let row = cast::take(body, features)?;
+            cast::take::<i16>(body, features % 2)?;
+            Row::Integers(row)
+        } else {
+            return Ok(None);
+        };
+        let answer = *cast::take(body, 1)?.first().ok_or(Error::Malformed)?;
+        Ok(Some(Case { row, answer, probabilities: cast::take(body, *classes as usize)? }))
+    }
+}
+
+impl<'a> Iterator for Vectors<'a> {
+    type Item = Case<'a>;
+
+    fn next(&mut self) -> Option<Case<'a>> {
+        self.take_case().ok()?
+    }
+}
+
+impl<'a, B: Body<'a>> Loaded<'a, B> {
+    /// Predicts every row of a `model.vectors` file, and gives their number if all classes,
+    /// probabilities and values have the host's bits. It takes about 1.5 KiB of stack.
+    pub fn replay(&self, vectors: &[u8]) -> Result<usize, Error> {
+        let vectors = Vectors::from_bytes(vectors)?;
+        if vectors.rest.fingerprint != self.fingerprint() {
+            return Err(Error::Fingerprint);
+        }
+        let mut room = heapless::Vec::<f32, MAX_CLASSES>::new();
+        room.resize(self.classes(), 0.0).map_err(|_| Error::TooManyClasses)?;
+        let mut passed = 0_u32;
+        for case in vectors {
+            let matches = match case.row {
+                Row::Floats(row) => self.matches(row, case, &mut room),
+                Row::Integers(row) => self.matches(row, case, &mut room),
+            };
+            if !matches? {
+                return Err(Error::Mismatch { case: passed });
+            }
+            passed = passed.wrapping_add(1);
+        }
+        Ok(passed as usize)
+    }
+
+    fn matches<S: Sample>(&self, row: &[S], case: Case<'_>, room: &mut [f32]) -> Result<bool, Error> {
+        if self.classes() == 0 {
+            return Ok(self.regress(row)?.to_bits() == case.answer);
+        }
+        // Classifying may stop early and probabilities never do, so both are tried.
+        let classes = [self.classify_in(row, cast::bits_mut(room))?, self.probabilities(row, room)?];
+        let same_bits = room.iter().map(|p| p.to_bits()).eq(case.probabilities.iter().map(|p| p.to_bits()));
+        Ok(same_bits && classes.iter().all(|&class| class == case.answer as usize))
+    }
+}
