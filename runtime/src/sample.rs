@@ -1,7 +1,7 @@
 //! The numbers that a row can hold, and how trees compare them without floating point.
 
 /// A type of value in a row: `f32` or `i16`. Equal numbers give equal answers in either.
-pub trait Sample: keys::Keys {}
+pub trait Sample: keys::Keys + Sync {}
 impl Sample for f32 {}
 impl Sample for i16 {}
 

@@ -6,14 +6,20 @@
 
 pub mod dataset;
 mod error;
+pub mod export;
+pub mod files;
 pub mod fitted;
 pub mod folds;
 pub mod learn;
+pub mod metrics;
 pub mod model;
+pub mod predict;
 pub mod progress;
 pub mod random;
+mod round;
 pub mod table;
 pub mod threshold;
+pub mod train;
 pub mod tree;
 
 pub use dataset::Dataset;

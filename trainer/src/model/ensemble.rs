@@ -1,3 +1,5 @@
+use std::ops::RangeInclusive;
+
 use serde::{Deserialize, Serialize};
 
 use crate::tree::{Cut, Tree};
@@ -6,7 +8,8 @@ use crate::tree::{Cut, Tree};
 ///
 /// Where a score is needed as a real number, it is `score as f32 * 2^exponent`, which is exact
 /// after the cast and never subnormal.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Ensemble {
     /// The power of two that one unit of a score stands for, in -126..=97.
     pub exponent: i8,
@@ -31,13 +34,15 @@ pub enum Leaves {
 }
 
 /// One tree of an [`Ensemble`].
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Member {
     /// Multiplies what the tree adds.
     pub weight: u16,
     /// The score that [`Leaves::Numbers`] add to, and 0 for other leaves.
     pub score: u16,
     /// The splits and leaves.
+    #[serde(rename = "nodes")]
     pub tree: Tree<i32>,
 }
 
@@ -45,5 +50,44 @@ impl Ensemble {
     /// The questions of all splits, tree by tree.
     pub fn cuts(&self) -> impl Iterator<Item = &Cut> + Clone {
         self.trees.iter().flat_map(|member| member.tree.cuts())
+    }
+
+    /// Whether every threshold is a whole number that 16 bits hold, so that rows need no float keys.
+    /// -∞, which nothing is under, counts as -32768, and so -32768 itself does not count.
+    pub fn has_whole_thresholds(&self) -> bool {
+        let whole = |threshold: f32| threshold.abs() <= 32767.0 && f32::from(threshold as i16) == threshold;
+        self.cuts().all(|cut| whole(cut.threshold) || cut.threshold == f32::NEG_INFINITY)
+    }
+
+    /// Calls `add` with each score that a leaf of `member` adds to, and the amount.
+    pub fn for_each_addend(&self, member: &Member, leaf: i32, mut add: impl FnMut(usize, i64)) {
+        let weight = i64::from(member.weight);
+        match &self.leaves {
+            Leaves::Votes => add(leaf as usize, weight),
+            Leaves::Numbers => add(member.score.into(), weight * i64::from(leaf)),
+            Leaves::Vectors(table) => {
+                for (score, &entry) in table[leaf as usize].iter().enumerate() {
+                    add(score, weight * i64::from(entry));
+                }
+            }
+        }
+    }
+
+    /// For each score, bounds on its bias plus what any of the trees add, in any order.
+    pub fn score_ranges(&self) -> Vec<RangeInclusive<i64>> {
+        let mut totals: Vec<_> = self.bias.iter().map(|&bias| (i64::from(bias), i64::from(bias))).collect();
+        for member in &self.trees {
+            let mut extremes = vec![(0, 0); totals.len()];
+            for &leaf in member.tree.leaves() {
+                self.for_each_addend(member, leaf, |score, amount| {
+                    let (least, most) = &mut extremes[score];
+                    (*least, *most) = (amount.min(*least), amount.max(*most));
+                });
+            }
+            for (total, (least, most)) in totals.iter_mut().zip(extremes) {
+                *total = (total.0.saturating_add(least), total.1.saturating_add(most));
+            }
+        }
+        totals.into_iter().map(|(least, most)| least..=most).collect()
     }
 }

@@ -1,19 +1,24 @@
 //! The finished model, in the device's numbers: what `model.json` holds and every export reads.
 
+mod check;
 mod ensemble;
+mod json;
 mod linear;
 mod training;
 
 use serde::{Deserialize, Serialize};
 
+pub use check::EXPONENTS;
 pub use ensemble::{Ensemble, Leaves, Member};
 pub use linear::{Linear, Term};
-pub use training::{Curve, Findings, Training};
+pub use training::{Curve, Findings, Score, Training};
 
 /// The most classes that a model can have.
-pub const MAX_CLASSES: usize = 256;
+pub const MAX_CLASSES: usize = spinney_runtime::format::MAX_CLASSES;
 /// The most features that a model can have.
 pub const MAX_FEATURES: usize = 4096;
+/// The most splits and leaves that a model can have.
+pub const MAX_NODES: usize = 20_000_000;
 
 /// A model that is ready to export.
 #[derive(Clone, Debug, PartialEq)]
@@ -76,7 +81,8 @@ pub enum Link {
 }
 
 /// What computes a model's scores.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Body {
     /// Trees that add integers.
     Ensemble(Ensemble),
@@ -103,6 +109,14 @@ impl Output {
 }
 
 impl Model {
+    /// A hash of all that firmware assumes: the names and order of features, categories and labels.
+    pub fn fingerprint(&self) -> u32 {
+        let features: Vec<_> =
+            self.features.iter().map(|feature| (&feature.name, &feature.categories)).collect();
+        let assumed = postcard::to_stdvec(&(features, self.output.labels())).expect("strings serialise");
+        spinney_runtime::format::crc32(&assumed)
+    }
+
     /// The most comparisons that one prediction can take in trees.
     pub fn comparisons(&self) -> usize {
         match &self.body {

@@ -1,5 +1,7 @@
 use serde::{Deserialize, Serialize};
 
+use crate::metrics::Metrics;
+
 /// How a model came about. It holds no training rows.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -9,8 +11,24 @@ pub struct Training {
     /// The flash budget in bytes, where the model was fitted to one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub budget: Option<usize>,
+    /// The number of rows that the model was fitted on.
+    pub rows: usize,
+    /// The seed of every random choice.
+    pub seed: u64,
+    /// How well the model does on rows that played no part in making it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub score: Option<Score>,
     /// What the learner found out.
     pub findings: Findings,
+}
+
+/// An estimate of how well a model does on new rows.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Score {
+    /// Which rows it comes from: `held-out`, `out-of-bag` or `validation-file`.
+    pub source: String,
+    /// The figures.
+    pub metrics: Metrics,
 }
 
 /// What a learner found out beside the model. Every number is finite.

@@ -1,0 +1,85 @@
+//! `model.bin`, as `docs/blob.md` specifies it.
+
+mod fixed;
+pub(crate) mod frame;
+pub mod packed;
+
+use spinney_runtime::format::{self, Header, flag, layout, output};
+
+use super::Optimize;
+use crate::Result;
+use crate::model::{Body, Ensemble, Leaves, Linear, Link, Model, Output};
+pub use frame::Aligned;
+
+/// The model as a blob. A linear model has one layout, whatever `optimize` says.
+pub fn encode(model: &Model, optimize: Optimize) -> Result<Aligned> {
+    model.check()?;
+    let labels =
+        model.output.labels().iter().flat_map(|label| postcard::to_stdvec(label).expect("strings serialise"));
+    let labels: Vec<u8> = labels.collect();
+    let mut header = Header {
+        fingerprint: model.fingerprint(),
+        output: match model.output {
+            Output::Value => output::VALUE,
+            Output::Classes { link: Link::Sigmoid, .. } => output::SIGMOID,
+            Output::Classes { link: Link::Share, .. } => output::SHARE,
+            Output::Classes { link: Link::Softmax, .. } => output::SOFTMAX,
+        },
+        features: model.features.len() as u32,
+        scores: model.output.scores() as u32,
+        comparisons: model.comparisons() as u32,
+        labels: &labels,
+        ..Header::default()
+    };
+    let mut body = match &model.body {
+        Body::Ensemble(ensemble) => encode_ensemble(ensemble, optimize, &mut header)?,
+        Body::Linear(linear) => encode_linear(linear, &mut header),
+    };
+    body.resize(body.len().next_multiple_of(4), 0);
+    frame::seal(format::MODEL_MAGIC, |padding| Header { padding, body: &body, ..header })
+}
+
+fn encode_ensemble(ensemble: &Ensemble, optimize: Optimize, header: &mut Header<'_>) -> Result<Vec<u8>> {
+    header.exponent = (i32::from(ensemble.exponent) + format::EXPONENT_BIAS) as u32;
+    header.members = ensemble.trees.len() as u32;
+    header.flags = match ensemble.leaves {
+        Leaves::Votes => flag::VOTES,
+        Leaves::Numbers => 0,
+        Leaves::Vectors(_) => flag::VECTORS,
+    };
+    if !ensemble.has_whole_thresholds() {
+        header.flags |= flag::FLOAT_KEYS;
+    }
+    let mut body: Vec<u8> = ensemble.bias.iter().flat_map(|bias| bias.to_le_bytes()).collect();
+    match optimize {
+        Optimize::Speed => {
+            header.layout = layout::FIXED;
+            if fixed::needs_long_leaves(ensemble) {
+                header.flags |= flag::LONG_LEAVES;
+            }
+            fixed::write(ensemble, header.flags, &mut body);
+        }
+        Optimize::Size => {
+            header.layout = layout::PACKED;
+            packed::Packed::new(ensemble)?.write(&mut body);
+        }
+    }
+    Ok(body)
+}
+
+fn encode_linear(linear: &Linear, header: &mut Header<'_>) -> Vec<u8> {
+    header.layout = layout::LINEAR;
+    header.members = linear.terms.len() as u32;
+    let mut words: Vec<u32> = linear.bias.iter().map(|bias| bias.to_bits()).collect();
+    for term in &linear.terms {
+        let category = term.category.map_or(0, |code| u32::from(code) + 1);
+        words.extend([category << 16 | u32::from(term.feature), term.mean.to_bits()]);
+        words.extend(term.weights.iter().map(|weight| weight.to_bits()));
+    }
+    words.into_iter().flat_map(u32::to_le_bytes).collect()
+}
+
+/// The integer that a row's keys are compared with. See [`Ensemble::has_whole_thresholds`].
+pub fn threshold_key(threshold: f32, whole: bool) -> i32 {
+    if whole { (threshold as i16).into() } else { format::float_key(threshold) }
+}

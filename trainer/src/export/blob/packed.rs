@@ -1,0 +1,169 @@
+//! Writes trees as a stream of bits, in which every field is as narrow as this model allows.
+
+use std::collections::VecDeque;
+
+use spinney_runtime::format::Widths;
+
+use super::threshold_key;
+use crate::model::{Ensemble, Leaves, Member};
+use crate::tree::{Branch, Cut, Side};
+use crate::{Error, Result};
+
+/// The runtime counts bits in 32-bit numbers, with room to spare.
+const MAX_BITS: usize = (1 << 30) - 1024;
+
+/// An ensemble's cuts, vectors and trees as bits, lowest bit of each byte first.
+#[derive(Clone, Debug)]
+pub struct Packed {
+    /// How to read the fields.
+    pub widths: Widths,
+    /// The bits, with the last byte filled up with zeros.
+    pub stream: Vec<u8>,
+    bits: usize,
+}
+
+/// The width of a field that holds `0..=most`.
+pub fn width_of(most: usize) -> u8 {
+    (usize::BITS - most.leading_zeros()) as u8
+}
+
+/// The least of some numbers, and how far each of them is above it.
+fn offsets(numbers: impl Iterator<Item = i32> + Clone) -> (i32, impl Iterator<Item = u32> + Clone) {
+    let base = numbers.clone().min().unwrap_or(0);
+    (base, numbers.map(move |number| number.abs_diff(base)))
+}
+
+fn widest(numbers: impl Iterator<Item = impl Into<u32>>) -> u8 {
+    width_of(numbers.map(Into::into).max().unwrap_or(0) as usize)
+}
+
+impl Packed {
+    /// Packs an ensemble that has passed [`Model::check`](crate::Model::check).
+    pub fn new(ensemble: &Ensemble) -> Result<Self> {
+        let whole = ensemble.has_whole_thresholds();
+        let key = |cut: &Cut| (cut.feature, threshold_key(cut.threshold, whole));
+        let mut cuts: Vec<_> = ensemble.cuts().map(key).collect();
+        cuts.sort_unstable();
+        cuts.dedup();
+
+        let widths = choose_widths(ensemble, &cuts);
+        let mut packed = Self { widths, stream: Vec::new(), bits: 0 };
+        for &(feature, threshold) in &cuts {
+            packed.put(feature.into(), widths.feature);
+            packed.put(threshold.abs_diff(widths.threshold_base) >> widths.threshold_shift, widths.threshold);
+        }
+        packed.widths.vectors_at = packed.bits as u32;
+        if let (Leaves::Vectors(table), 1) = (&ensemble.leaves, widths.indexed) {
+            table.iter().for_each(|vector| packed.put_numbers(vector));
+        }
+        packed.widths.trees_at = packed.bits as u32;
+        for member in &ensemble.trees {
+            packed.put_tree(member, &ensemble.leaves, |cut| cuts.partition_point(|other| *other < key(cut)));
+            if packed.bits > MAX_BITS {
+                return Err(Error::Model(
+                    "a packed model is limited to 128 MiB; export with --optimize speed".into(),
+                ));
+            }
+        }
+        Ok(packed)
+    }
+
+    /// Appends the widths and the stream to a blob's body.
+    pub(super) fn write(&self, body: &mut Vec<u8>) {
+        let w = self.widths;
+        body.extend([w.threshold_base, w.leaf_base].into_iter().flat_map(i32::to_le_bytes));
+        body.extend([w.vectors_at, w.trees_at].into_iter().flat_map(u32::to_le_bytes));
+        body.extend([
+            w.threshold_shift,
+            w.threshold,
+            w.feature,
+            w.count,
+            w.weight,
+            w.score,
+            w.split,
+            w.number,
+        ]);
+        body.extend([w.leaf, w.indexed].into_iter().flat_map(u16::to_le_bytes));
+        body.extend(&self.stream);
+    }
+
+    fn put_tree(&mut self, member: &Member, kind: &Leaves, index_of: impl Fn(&Cut) -> usize) {
+        let (mut shape, mut cuts, mut leaves) = (Vec::new(), Vec::new(), Vec::new());
+        let mut level_order = VecDeque::from([0]);
+        while let Some(index) = level_order.pop_front() {
+            match member.tree.branch(index) {
+                Branch::Leaf(&leaf) => leaves.push(leaf),
+                Branch::Split(cut, left, right) => {
+                    shape.extend(
+                        [left, right].map(|child| matches!(member.tree.branch(child), Branch::Split(..))),
+                    );
+                    cuts.push(cut);
+                    level_order.extend([left, right]);
+                }
+            }
+        }
+        let widths = self.widths;
+        self.put(cuts.len() as u32, widths.count);
+        self.put(member.weight.into(), widths.weight);
+        self.put(member.score.into(), widths.score);
+        shape.into_iter().for_each(|is_split| self.put(is_split.into(), 1));
+        for cut in &cuts {
+            self.put((index_of(cut) as u32) << 1 | u32::from(cut.missing == Side::Left), widths.split);
+        }
+        for leaf in leaves {
+            match kind {
+                Leaves::Vectors(_) if widths.indexed == 1 => self.put(leaf as u32, widths.leaf as u8),
+                Leaves::Vectors(table) => self.put_numbers(&table[leaf as usize]),
+                Leaves::Votes | Leaves::Numbers => self.put_numbers(&[leaf]),
+            }
+        }
+    }
+
+    fn put_numbers(&mut self, numbers: &[i32]) {
+        numbers
+            .iter()
+            .for_each(|number| self.put(number.abs_diff(self.widths.leaf_base), self.widths.number));
+    }
+
+    fn put(&mut self, value: u32, width: u8) {
+        let first = self.bits / 8;
+        let shifted = (u64::from(value) << (self.bits % 8)).to_le_bytes();
+        self.bits += usize::from(width);
+        self.stream.resize(self.bits.div_ceil(8), 0);
+        self.stream[first..].iter_mut().zip(shifted).for_each(|(byte, bits)| *byte |= bits);
+    }
+}
+
+/// All of the widths but the offsets, for an ensemble with these distinct cuts.
+fn choose_widths(ensemble: &Ensemble, cuts: &[(u16, i32)]) -> Widths {
+    let members = || ensemble.trees.iter();
+    let leaves = || members().flat_map(|member| member.tree.leaves()).copied();
+    let (threshold_base, thresholds) = offsets(cuts.iter().map(|&(_, threshold)| threshold));
+    let threshold_shift =
+        thresholds.clone().fold(1 << 31, |bits, offset| bits | offset).trailing_zeros() as u8;
+    let mut widths = Widths {
+        threshold_base,
+        threshold_shift,
+        threshold: widest(thresholds.map(|offset| offset >> threshold_shift)),
+        feature: widest(cuts.iter().map(|&(feature, _)| feature)),
+        count: widest(members().map(|member| member.tree.splits() as u32)),
+        // A tree takes a bit at least, which is how the runtime bounds their number.
+        weight: widest(members().map(|member| member.weight)).max(1),
+        score: widest(members().map(|member| member.score)),
+        split: 1 + width_of(cuts.len().saturating_sub(1)),
+        ..Widths::default()
+    };
+    if let Leaves::Vectors(table) = &ensemble.leaves {
+        let (base, entries) = offsets(table.iter().flatten().copied());
+        (widths.leaf_base, widths.number) = (base, widest(entries));
+        let vector = usize::from(widths.number) * ensemble.bias.len();
+        let (index, leaves) = (usize::from(width_of(table.len().saturating_sub(1))), leaves().count());
+        let indexed = table.len() * vector + leaves * index < leaves * vector;
+        (widths.leaf, widths.indexed) = (if indexed { index } else { vector } as u16, indexed.into());
+    } else {
+        let (base, numbers) = offsets(leaves());
+        (widths.leaf_base, widths.number) = (base, widest(numbers));
+        widths.leaf = widths.number.into();
+    }
+    widths
+}

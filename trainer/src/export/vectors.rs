@@ -1,0 +1,181 @@
+//! `model.vectors`: awkward rows, and the user's own, with the host's answers bit for bit.
+
+use rand::RngExt;
+use rand::seq::IndexedRandom;
+use spinney_runtime::Sample;
+use spinney_runtime::format::{VECTORS_MAGIC, VectorsHeader};
+
+use super::blob::{Aligned, frame};
+use crate::model::{Body, Model};
+use crate::predict::{Answer, Predictor};
+use crate::random::{self, Random};
+use crate::tree::{Branch, Tree};
+use crate::{Error, Result};
+
+/// The most values that the generated rows may hold together.
+const MAX_VALUES: usize = 50_000_000;
+
+/// Values that cores and compilers are apt to disagree on. The second NaN is negative, and signals.
+const AWKWARD_FLOATS: [f32; 9] = [
+    f32::NAN,
+    f32::INFINITY,
+    f32::NEG_INFINITY,
+    0.0,
+    -0.0,
+    1e-42,
+    -1e-42,
+    f32::from_bits(0xFF80_0001),
+    f32::MAX,
+];
+const AWKWARD_INTEGERS: [i16; 3] = [i16::MIN, i16::MAX, 0];
+
+/// Which rows the vectors hold.
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// The number of generated rows.
+    pub count: usize,
+    /// Further rows of the user's own.
+    pub rows: Vec<Vec<f32>>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { count: 48, rows: Vec::new() }
+    }
+}
+
+/// The rows of a file of vectors.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Rows {
+    /// Those passed as `f32`.
+    pub floats: Vec<Vec<f32>>,
+    /// Those passed as `i16`.
+    pub integers: Vec<Vec<i16>>,
+}
+
+impl Rows {
+    /// Generates rows for this model, a quarter of them `i16`, and adds the user's. It always gives the same rows.
+    pub fn choose(model: &Model, options: &Options) -> Result<Self> {
+        model.check()?;
+        let most = MAX_VALUES / (model.features.len() + model.output.labels().len());
+        if options.count > most {
+            return Err(Error::Settings(format!("--count is limited to {most} for this model")));
+        }
+        let mut probe = Probe::new(model);
+        let integer_rows = options.count / 4;
+        let mut floats: Vec<_> =
+            (0..options.count - integer_rows).map(|number| probe.float_row(number)).collect();
+        floats.extend_from_slice(&options.rows);
+        Ok(Self { floats, integers: (0..integer_rows).map(|number| probe.integer_row(number)).collect() })
+    }
+}
+
+/// The file of vectors for these rows.
+pub fn encode(model: &Model, rows: &Rows) -> Result<Aligned> {
+    fn write<S: Sample + bytemuck::Pod>(
+        predictor: &Predictor,
+        rows: &[Vec<S>],
+        body: &mut Vec<u8>,
+    ) -> Result<()> {
+        for (row, answer) in rows.iter().zip(predictor.answers(rows)?) {
+            body.extend_from_slice(bytemuck::cast_slice(row));
+            body.resize(body.len().next_multiple_of(4), 0);
+            match answer {
+                Answer::Value(value) => body.extend(value.to_le_bytes()),
+                Answer::Class { index, probabilities } => {
+                    body.extend((index as u32).to_le_bytes());
+                    body.extend_from_slice(bytemuck::cast_slice(&probabilities));
+                }
+            }
+        }
+        Ok(())
+    }
+    if rows.floats.is_empty() && rows.integers.is_empty() {
+        return Err(Error::Settings(
+            "test vectors need at least one row; raise --count or give --rows".into(),
+        ));
+    }
+    let (predictor, mut body) = (Predictor::new(model)?, Vec::new());
+    write(&predictor, &rows.floats, &mut body)?;
+    write(&predictor, &rows.integers, &mut body)?;
+    frame::seal(VECTORS_MAGIC, |padding| VectorsHeader {
+        fingerprint: model.fingerprint(),
+        features: model.features.len() as u32,
+        classes: model.output.labels().len() as u32,
+        float_cases: rows.floats.len() as u32,
+        integer_cases: rows.integers.len() as u32,
+        padding,
+        body: &body,
+    })
+}
+
+/// Makes rows that reach a model's decisions.
+struct Probe<'m> {
+    /// For each feature, values around which the model's answer changes.
+    landmarks: Vec<Vec<f32>>,
+    trees: Vec<&'m Tree<i32>>,
+    random: Random,
+}
+
+impl<'m> Probe<'m> {
+    fn new(model: &'m Model) -> Self {
+        let mut landmarks = vec![Vec::new(); model.features.len()];
+        let mut trees = Vec::new();
+        match &model.body {
+            Body::Ensemble(ensemble) => {
+                ensemble.cuts().for_each(|cut| landmarks[usize::from(cut.feature)].push(cut.threshold));
+                trees.extend(ensemble.trees.iter().map(|member| &member.tree));
+            }
+            Body::Linear(linear) => {
+                for term in &linear.terms {
+                    let unit = 1.0
+                        / term.weights.iter().fold(f32::MIN_POSITIVE, |most, weight| weight.abs().max(most));
+                    let near =
+                        |step: i8| term.category.map_or(term.mean + unit * f32::from(step) / 7.0, f32::from);
+                    landmarks[usize::from(term.feature)].extend((-10..=10).map(near));
+                }
+            }
+        }
+        Self { landmarks, trees, random: random::stream(0, "vectors", 0) }
+    }
+
+    /// A row that follows a random path through a tree, on or just beside each threshold on its way.
+    fn ordinary_row(&mut self) -> Vec<f32> {
+        let random = &mut self.random;
+        let mut row: Vec<f32> =
+            self.landmarks.iter().map(|values| values.choose(random).map_or(1.0, |x| *x)).collect();
+        let Some(tree) = self.trees.choose(random) else { return row };
+        let mut index = 0;
+        while let Branch::Split(cut, left, right) = tree.branch(index) {
+            (index, row[usize::from(cut.feature)]) = match random.random_range(0..4_u32) {
+                0 | 1 => (left, cut.threshold.next_down()),
+                2 => (right, cut.threshold),
+                _ => (right, cut.threshold.next_up()),
+            };
+        }
+        row
+    }
+
+    fn float_row(&mut self, number: usize) -> Vec<f32> {
+        let row = self.ordinary_row();
+        self.make_awkward(row, number, &AWKWARD_FLOATS)
+    }
+
+    fn integer_row(&mut self, number: usize) -> Vec<i16> {
+        let row = self.ordinary_row().into_iter().map(|value| value.floor() as i16).collect();
+        self.make_awkward(row, number, &AWKWARD_INTEGERS)
+    }
+
+    /// Every other row stays as it is. The rest take turns at the awkward values: throughout at first, then here and there.
+    fn make_awkward<S: Copy>(&mut self, mut row: Vec<S>, number: usize, awkward: &[S]) -> Vec<S> {
+        let turn = number / 2;
+        if number % 2 == 1 {
+            for value in &mut row {
+                if turn < awkward.len() || self.random.random_ratio(1, 3) {
+                    *value = awkward[turn % awkward.len()];
+                }
+            }
+        }
+        row
+    }
+}

@@ -1,0 +1,180 @@
+//! How close predictions are to the truth. Every row counts once, whatever its weight in training.
+
+use serde::{Deserialize, Serialize};
+
+use crate::dataset::Target;
+use crate::{Error, Result};
+
+/// The figures for one set of rows.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "task", rename_all = "lowercase")]
+pub enum Metrics {
+    /// For classes.
+    Classification(ClassMetrics),
+    /// For values.
+    Regression(ValueMetrics),
+}
+
+/// The figures for classes.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ClassMetrics {
+    /// The number of rows.
+    pub rows: usize,
+    /// The share of rows that are right.
+    pub accuracy: f64,
+    /// The accuracy of always guessing the commonest class.
+    pub baseline: f64,
+    /// The figures for each class.
+    pub classes: Vec<PerClass>,
+    /// `confusion[actual][predicted]` counts rows.
+    pub confusion: Vec<Vec<usize>>,
+}
+
+/// The figures for one class.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PerClass {
+    /// Its label.
+    pub label: String,
+    /// The number of rows that are of this class.
+    pub rows: usize,
+    /// Of the rows predicted as this class, the share that are; `None` if there are none.
+    pub precision: Option<f64>,
+    /// Of the rows of this class, the share that are found; `None` if there are none.
+    pub recall: Option<f64>,
+}
+
+/// The figures for values.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ValueMetrics {
+    /// The number of rows.
+    pub rows: usize,
+    /// The root of the mean squared error.
+    pub rmse: f64,
+    /// The mean absolute error.
+    pub mae: f64,
+    /// The share of the variance that is explained. For a constant target, 1 if it is hit and else 0.
+    pub r2: f64,
+}
+
+impl Metrics {
+    /// Compares each row's predicted class index or value with its target, leaving out the rows that have none.
+    pub fn new(target: &Target, predictions: impl Iterator<Item = Option<f64>>) -> Result<Self> {
+        let pairs: Vec<(usize, f64)> =
+            predictions.enumerate().filter_map(|(row, found)| Some((row, found?))).collect();
+        if pairs.is_empty() {
+            return Err(Error::Data("there are no rows to score".into()));
+        }
+        if let Some((row, value)) = pairs.iter().find(|(_, value)| !value.is_finite()) {
+            return Err(Error::Data(format!(
+                "the prediction for data row {} is {value}, which cannot be scored",
+                row + 1
+            )));
+        }
+        Ok(match target {
+            Target::Classes { labels, indices } => {
+                let mut confusion = vec![vec![0; labels.len()]; labels.len()];
+                pairs
+                    .iter()
+                    .for_each(|&(row, class)| confusion[usize::from(indices[row])][class as usize] += 1);
+                Self::Classification(ClassMetrics::new(labels, confusion))
+            }
+            Target::Values(values) => Self::Regression(ValueMetrics::new(
+                &pairs.iter().map(|&(row, found)| (values[row], found)).collect::<Vec<_>>(),
+            )),
+        })
+    }
+
+    /// Accuracy or R².
+    pub fn score(&self) -> f64 {
+        match self {
+            Self::Classification(classes) => classes.accuracy,
+            Self::Regression(values) => values.r2,
+        }
+    }
+
+    /// The number of rows that were scored.
+    pub fn rows(&self) -> usize {
+        match self {
+            Self::Classification(classes) => classes.rows,
+            Self::Regression(values) => values.rows,
+        }
+    }
+}
+
+impl ClassMetrics {
+    fn new(labels: &[String], confusion: Vec<Vec<usize>>) -> Self {
+        let share = |part: usize, whole: usize| (whole > 0).then(|| part as f64 / whole as f64);
+        let per_class = |(class, label): (usize, &String)| {
+            let (right, rows) = (confusion[class][class], confusion[class].iter().sum());
+            let predicted = confusion.iter().map(|actual| actual[class]).sum();
+            PerClass {
+                label: label.clone(),
+                rows,
+                precision: share(right, predicted),
+                recall: share(right, rows),
+            }
+        };
+        let classes: Vec<_> = labels.iter().enumerate().map(per_class).collect();
+        let rows = classes.iter().map(|class| class.rows).sum();
+        let right: usize = (0..labels.len()).map(|class| confusion[class][class]).sum();
+        let commonest = classes.iter().map(|class| class.rows).max().unwrap_or(0);
+        Self {
+            rows,
+            accuracy: right as f64 / rows as f64,
+            baseline: commonest as f64 / rows as f64,
+            classes,
+            confusion,
+        }
+    }
+}
+
+impl ValueMetrics {
+    /// From pairs of the actual and the predicted value.
+    fn new(pairs: &[(f64, f64)]) -> Self {
+        let mean_of = |term: &dyn Fn(f64, f64) -> f64| {
+            pairs.iter().map(|&(actual, predicted)| term(actual, predicted)).sum::<f64>() / pairs.len() as f64
+        };
+        // From the first value, so that a constant target has a variance of exactly zero.
+        let origin = pairs[0].0;
+        let mean = origin + mean_of(&|actual, _| actual - origin);
+        let variance = mean_of(&|actual, _| (actual - mean) * (actual - mean));
+        let squared_error = mean_of(&|actual, predicted| (actual - predicted) * (actual - predicted));
+        let rmse = squared_error.sqrt();
+        let hit = rmse <= mean.abs() * f64::from(f32::EPSILON);
+        let r2 = if variance > 0.0 { 1.0 - squared_error / variance } else { u8::from(hit).into() };
+        Self {
+            rows: pairs.len(),
+            rmse,
+            mae: mean_of(&|actual, predicted| (actual - predicted).abs()),
+            r2: r2.max(f64::MIN),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn classes_worked_by_hand() {
+        let target = Target::Classes {
+            labels: ["a", "b", "c"].map(String::from).into(),
+            indices: vec![0, 0, 0, 1, 2, 2],
+        };
+        let predictions = [Some(0.0), Some(0.0), Some(1.0), Some(1.0), Some(0.0), None];
+        let Ok(Metrics::Classification(found)) = Metrics::new(&target, predictions.into_iter()) else {
+            panic!()
+        };
+        assert_eq!((found.rows, found.accuracy, found.baseline), (5, 0.6, 0.6));
+        assert_eq!(found.confusion, [[2, 1, 0], [0, 1, 0], [1, 0, 0]]);
+        let figures: Vec<_> = found.classes.iter().map(|class| (class.precision, class.recall)).collect();
+        assert_eq!(figures, [(Some(2.0 / 3.0), Some(2.0 / 3.0)), (Some(0.5), Some(1.0)), (None, Some(0.0))]);
+    }
+
+    #[test]
+    fn values_worked_by_hand() {
+        let found = ValueMetrics::new(&[(1.0, 2.0), (3.0, 3.0), (5.0, 5.0), (7.0, 4.0)]);
+        assert_eq!(found, ValueMetrics { rows: 4, rmse: 2.5_f64.sqrt(), mae: 1.0, r2: 0.5 });
+        assert_eq!(ValueMetrics::new(&[(0.1, 0.1_f32.into()); 3]).r2, 1.0);
+    }
+}

@@ -1,0 +1,152 @@
+//! The rules that every model keeps, wherever it came from. Exports rely on them.
+
+use std::collections::HashSet;
+use std::ops::RangeInclusive;
+
+use super::{Body, Ensemble, Leaves, Linear, Link, MAX_CLASSES, MAX_FEATURES, MAX_NODES, Model, Output};
+use crate::{Error, Result};
+
+/// The exponents at which no score is subnormal and none passes infinity.
+pub const EXPONENTS: RangeInclusive<i8> = -126..=97;
+
+macro_rules! require {
+    ($holds:expr, $($problem:tt)+) => {
+        if !$holds {
+            return Err(Error::Model(format!($($problem)+)));
+        }
+    };
+}
+
+impl Model {
+    /// Checks the limits, that every index is in range, and that no sum can overflow.
+    pub fn check(&self) -> Result<()> {
+        let features = self.features.len();
+        require!(
+            (1..=MAX_FEATURES).contains(&features),
+            "a model takes 1 to {MAX_FEATURES} features, not {features}"
+        );
+        distinct("feature", self.features.iter().map(|feature| &feature.name))?;
+        for feature in &self.features {
+            require!(
+                feature.categories.len() <= 1 << 15,
+                "feature {:?} has too many categories",
+                feature.name
+            );
+            distinct("category", feature.categories.iter())?;
+        }
+        if let Output::Classes { labels, link } = &self.output {
+            let classes = labels.len();
+            require!(
+                (2..=MAX_CLASSES).contains(&classes),
+                "a model takes 2 to {MAX_CLASSES} classes, not {classes}"
+            );
+            require!(*link != Link::Sigmoid || classes == 2, "a sigmoid serves two classes, not {classes}");
+            distinct("label", labels.iter())?;
+        }
+        match &self.body {
+            Body::Ensemble(ensemble) => ensemble.check(features, &self.output),
+            Body::Linear(linear) => linear.check(features, &self.output),
+        }
+    }
+}
+
+fn distinct<'a>(what: &str, names: impl Iterator<Item = &'a String>) -> Result<()> {
+    let mut seen = HashSet::new();
+    for name in names {
+        require!(seen.insert(name), "the {what} {name:?} occurs twice");
+    }
+    Ok(())
+}
+
+fn one_for_each_score(what: &str, found: usize, output: &Output) -> Result<()> {
+    require!(
+        found == output.scores(),
+        "{what} has {found} numbers, but the model has {} scores",
+        output.scores()
+    );
+    Ok(())
+}
+
+fn shares(output: &Output) -> bool {
+    matches!(output, Output::Classes { link: Link::Share, .. })
+}
+
+impl Ensemble {
+    fn check(&self, features: usize, output: &Output) -> Result<()> {
+        let scores = output.scores();
+        one_for_each_score("the bias", self.bias.len(), output)?;
+        require!(
+            EXPONENTS.contains(&self.exponent),
+            "the exponent {} is not in {EXPONENTS:?}",
+            self.exponent
+        );
+        let nodes: usize = self.trees.iter().map(|member| member.tree.nodes().len()).sum();
+        require!(
+            nodes <= MAX_NODES,
+            "the model has {nodes} nodes, and the limit is {MAX_NODES}; limit its depth or trees"
+        );
+        let indices = match &self.leaves {
+            Leaves::Numbers => None,
+            Leaves::Votes => {
+                require!(scores > 1, "votes need a score for each class");
+                Some(scores)
+            }
+            Leaves::Vectors(table) => {
+                table.iter().try_for_each(|vector| one_for_each_score("a vector", vector.len(), output))?;
+                Some(table.len())
+            }
+        };
+        for (number, member) in self.trees.iter().enumerate() {
+            let own_scores = if indices.is_none() { scores } else { 1 };
+            require!(
+                usize::from(member.score) < own_scores,
+                "tree {number} adds to a score that does not exist"
+            );
+            for cut in member.tree.cuts() {
+                require!(
+                    usize::from(cut.feature) < features,
+                    "tree {number} reads feature {} of {features}",
+                    cut.feature
+                );
+                require!(!cut.threshold.is_nan(), "tree {number} has a threshold that is not a number");
+            }
+            for &leaf in member.tree.leaves() {
+                let exists = |count| usize::try_from(leaf).is_ok_and(|index| index < count);
+                require!(
+                    indices.is_none_or(exists),
+                    "tree {number} has the leaf {leaf}, which is out of range"
+                );
+            }
+        }
+        let least = if shares(output) { 0 } else { -i64::from(i32::MAX) };
+        for range in self.score_ranges() {
+            let fits = least <= *range.start() && *range.end() <= i32::MAX.into();
+            require!(fits, "a score can reach {range:?}, outside {least}..={}", i32::MAX);
+        }
+        Ok(())
+    }
+}
+
+impl Linear {
+    fn check(&self, features: usize, output: &Output) -> Result<()> {
+        require!(!shares(output), "a linear model's scores cannot be shares of a vote");
+        one_for_each_score("the bias", self.bias.len(), output)?;
+        require!(self.bias.iter().all(|bias| bias.is_finite()), "the bias does not fit a 32-bit float");
+        require!(self.terms.is_sorted_by_key(|term| term.feature), "the terms are not in feature order");
+        for term in &self.terms {
+            let feature = term.feature;
+            require!(usize::from(feature) < features, "a term reads feature {feature} of {features}");
+            require!(
+                term.category.is_none_or(|code| code < 1 << 15),
+                "a category of feature {feature} is out of range"
+            );
+            one_for_each_score("a term", term.weights.len(), output)?;
+            let finite = term.mean.is_finite() && term.weights.iter().all(|weight| weight.is_finite());
+            require!(
+                finite,
+                "the term for feature {feature} does not fit 32-bit floats; rescale that column"
+            );
+        }
+        Ok(())
+    }
+}
