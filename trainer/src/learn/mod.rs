@@ -2,6 +2,8 @@
 
 pub mod linear;
 
+pub mod trees;
+
 use crate::fitted::Fitted;
 use crate::model::Findings;
 use crate::progress::Progress;

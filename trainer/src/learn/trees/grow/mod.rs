@@ -1,0 +1,214 @@
+//! The one tree grower.
+//!
+//! A [`Criterion`] scores a cut from running sums, a [`Finder`] searches a node's features for the
+//! best, and [`Problem::grow`] decides the order of splits and when to stop. A node's rows are a
+//! range of one array and stay in ascending order, so that columns are always read forwards.
+
+mod coded;
+mod criterion;
+mod exact;
+mod grown;
+mod histogram;
+mod sort;
+mod sweep;
+
+use std::collections::BinaryHeap;
+use std::ops::Range;
+
+pub use coded::{Binned, Column, MAX_BINS, ranked};
+pub use criterion::{Classes, Criterion, Derivatives, Impurity, Newton, Squares, Weighted};
+pub use exact::{Draw, Exact};
+pub use grown::{Fork, Grown};
+pub use histogram::Histograms;
+
+use crate::tree::{Cut, Side};
+
+/// What one tree is grown from.
+pub struct Problem<'a, C: Criterion, Code> {
+    /// The features.
+    pub columns: &'a [Column<Code>],
+    /// Scores the cuts.
+    pub criterion: &'a C,
+    /// What each row of the data adds to the criterion's sums.
+    pub samples: &'a [C::Sample],
+    /// The data's own weights. A split that saw no missing value sends them to its heavier child.
+    pub weights: Option<&'a [f64]>,
+    /// The most splits on the way to a leaf.
+    pub max_depth: Option<usize>,
+    /// The most leaves. With a limit, the split that gains most is always made next.
+    pub max_leaves: Option<usize>,
+    /// The fewest rows in a leaf, at least 1.
+    pub min_leaf: usize,
+}
+
+/// A node's best cut, in codes.
+#[derive(Clone, Copy)]
+pub struct Split {
+    /// The column.
+    pub feature: u16,
+    /// The highest code that goes left, which is 0 where only missing values do.
+    pub below: u32,
+    /// The lowest code that goes right.
+    pub above: u32,
+    /// Where missing values go, if the node has any.
+    pub missing: Option<Side>,
+    /// The fall in the criterion's loss, never negative.
+    pub gain: f64,
+}
+
+/// Searches nodes for their best cut.
+pub trait Finder {
+    /// What is kept about a node until it is split.
+    type Memo;
+
+    /// The memo of a node with these rows.
+    fn root(&mut self, rows: &[u32]) -> Self::Memo;
+    /// Gives the smaller child's memo, and turns the parent's into the larger child's.
+    fn divide(&mut self, parent: &mut Self::Memo, smaller: &[u32]) -> Self::Memo;
+    /// The best cut of a node, if it has any.
+    fn best(&mut self, memo: &Self::Memo, rows: &[u32], sums: &[f64]) -> Option<Split>;
+    /// Takes back a memo that is no longer needed.
+    fn recycle(&mut self, _memo: Self::Memo) {}
+}
+
+impl<C: Criterion, Code: Copy + Into<u32>> Problem<'_, C, Code> {
+    /// Grows a tree on `rows`, which ascend and are not empty.
+    pub fn grow<F: Finder>(&self, mut finder: F, rows: Vec<u32>) -> Grown {
+        let (count, width) = (rows.len(), self.criterion.width());
+        let memo = finder.root(&rows);
+        let tree = Grown { forks: Vec::new(), spans: Vec::new(), rows, sums: Vec::new(), width };
+        let frontier = Frontier { open: Vec::new(), by_gain: self.max_leaves.map(|_| BinaryHeap::new()) };
+        let mut growth = Growth { problem: self, finder, tree, frontier, spare: vec![0; count] };
+        let root = growth.add_node(0..count);
+        growth.consider(root, 0, memo);
+        while let Some(open) = growth.frontier.pop() {
+            if growth.is_full() {
+                growth.finder.recycle(open.memo);
+            } else {
+                growth.split(open);
+            }
+        }
+        growth.tree
+    }
+}
+
+/// A leaf that can be split.
+struct Open<Memo> {
+    node: usize,
+    depth: usize,
+    split: Split,
+    memo: Memo,
+}
+
+/// The leaves that wait to be split: the best first, or else the latest, which keeps few waiting.
+struct Frontier<Memo> {
+    open: Vec<Option<Open<Memo>>>,
+    /// The bits of a gain, which order as it does, and the complement of an index into `open`.
+    by_gain: Option<BinaryHeap<(u64, usize)>>,
+}
+
+impl<Memo> Frontier<Memo> {
+    fn push(&mut self, open: Open<Memo>) {
+        if let Some(heap) = &mut self.by_gain {
+            heap.push((open.split.gain.abs().to_bits(), !self.open.len()));
+        }
+        self.open.push(Some(open));
+    }
+
+    fn pop(&mut self) -> Option<Open<Memo>> {
+        match &mut self.by_gain {
+            Some(heap) => self.open[!heap.pop()?.1].take(),
+            None => self.open.pop()?,
+        }
+    }
+}
+
+struct Growth<'a, C: Criterion, Code, F: Finder> {
+    problem: &'a Problem<'a, C, Code>,
+    finder: F,
+    tree: Grown,
+    frontier: Frontier<F::Memo>,
+    spare: Vec<u32>,
+}
+
+impl<C: Criterion, Code: Copy + Into<u32>, F: Finder> Growth<'_, C, Code, F> {
+    fn is_full(&self) -> bool {
+        self.problem.max_leaves.is_some_and(|most| self.tree.forks.len().div_ceil(2) >= most)
+    }
+
+    fn add_node(&mut self, span: Range<usize>) -> usize {
+        let Problem { criterion, samples, .. } = *self.problem;
+        let tree = &mut self.tree;
+        let start = tree.sums.len();
+        tree.sums.resize(start + criterion.width(), 0.0);
+        let sums = &mut tree.sums[start..][..criterion.width()];
+        tree.rows[span.clone()].iter().for_each(|&row| criterion.add(sums, samples[row as usize]));
+        tree.spans.push(span);
+        tree.forks.push(None);
+        tree.forks.len() - 1
+    }
+
+    fn can_split(&self, node: usize, depth: usize) -> bool {
+        let Problem { criterion, samples, max_depth, min_leaf, .. } = *self.problem;
+        let rows = self.tree.rows(node);
+        !self.is_full()
+            && max_depth.is_none_or(|most| depth < most)
+            && rows.len() / 2 >= min_leaf
+            && rows[1..].iter().any(|&row| !criterion.agree(samples[row as usize], samples[rows[0] as usize]))
+    }
+
+    /// Puts a leaf on the frontier, if it has a cut.
+    fn consider(&mut self, node: usize, depth: usize, memo: F::Memo) {
+        let can_split = self.can_split(node, depth);
+        match can_split.then(|| self.finder.best(&memo, self.tree.rows(node), self.tree.sums(node))).flatten()
+        {
+            Some(split) => self.frontier.push(Open { node, depth, split, memo }),
+            None => self.finder.recycle(memo),
+        }
+    }
+
+    fn split(&mut self, Open { node, depth, split, mut memo }: Open<F::Memo>) {
+        let column = &self.problem.columns[usize::from(split.feature)];
+        let (span, codes) = (self.tree.spans[node].clone(), &column.codes[..]);
+        // The code of a missing value wraps around when it must go right.
+        let first = u32::from(split.missing == Some(Side::Right));
+        let goes_left = |row: usize| codes[row].into().wrapping_sub(first) <= split.below - first;
+        let middle = span.start + partition(&mut self.tree.rows[span.clone()], &mut self.spare, goes_left);
+        let (left, right) = (self.add_node(span.start..middle), self.add_node(middle..span.end));
+
+        let heavier = || if self.weight(left) > self.weight(right) { Side::Left } else { Side::Right };
+        let threshold = column.threshold(split.below, split.above);
+        let cut = Cut { feature: split.feature, threshold, missing: split.missing.unwrap_or_else(heavier) };
+        self.tree.forks[node] = Some(Fork { cut, gain: split.gain, left });
+
+        if !self.can_split(left, depth + 1) && !self.can_split(right, depth + 1) {
+            return self.finder.recycle(memo);
+        }
+        let (smaller, larger) =
+            if middle - span.start <= span.end - middle { (left, right) } else { (right, left) };
+        let smaller_memo = self.finder.divide(&mut memo, self.tree.rows(smaller));
+        self.consider(larger, depth + 1, memo);
+        self.consider(smaller, depth + 1, smaller_memo);
+    }
+
+    fn weight(&self, node: usize) -> f64 {
+        let rows = self.tree.rows(node);
+        self.problem
+            .weights
+            .map_or(rows.len() as f64, |weights| rows.iter().map(|&row| weights[row as usize]).sum())
+    }
+}
+
+/// Moves the rows that go left to the front and counts them. Both sides keep their order.
+fn partition(rows: &mut [u32], spare: &mut [u32], goes_left: impl Fn(usize) -> bool) -> usize {
+    let mut left = 0;
+    for index in 0..rows.len() {
+        // Writing to both sides avoids a branch that no processor could predict.
+        let row = rows[index];
+        (rows[left], spare[index - left]) = (row, row);
+        left += usize::from(goes_left(row as usize));
+    }
+    let right = rows.len() - left;
+    rows[left..].copy_from_slice(&spare[..right]);
+    left
+}

@@ -1,0 +1,102 @@
+//! Moves a cut across one feature's values and keeps the best place. Both finders end here.
+
+use super::criterion::Criterion;
+use crate::tree::Side;
+
+/// The search for one node's best cut, over any number of features.
+pub struct Sweep<'a, C> {
+    criterion: &'a C,
+    min_leaf: f64,
+    total: &'a [f64],
+    left: &'a mut [f64],
+    /// The merit that a cut must beat.
+    best: f64,
+}
+
+/// A cut that beats all before it.
+#[derive(Clone, Copy)]
+pub struct Place {
+    /// How many steps lie to its left. With none, it parts the missing values from the rest.
+    pub steps: usize,
+    /// Where missing values go, if the node has any.
+    pub missing: Option<Side>,
+}
+
+impl<'a, C: Criterion> Sweep<'a, C> {
+    /// Starts on a node whose sums are `total`. `scratch` has the same length.
+    pub fn new(criterion: &'a C, min_leaf: usize, total: &'a [f64], scratch: &'a mut [f64]) -> Self {
+        // The margin keeps rounding noise from passing as gain.
+        let best =
+            if C::SPLITS_WITHOUT_GAIN { f64::NEG_INFINITY } else { criterion.baseline(total) * (1.0 + 1e-9) };
+        Self { criterion, min_leaf: min_leaf as f64, total, left: scratch, best }
+    }
+
+    /// The fall in loss at the best cut so far.
+    pub fn gain(&self) -> f64 {
+        (self.best - self.criterion.baseline(self.total)).max(0.0)
+    }
+
+    /// Tries the cuts between `steps`, with the rows summed in `missing` on either side.
+    ///
+    /// `advance` adds a step's rows to the left sums, and says whether a cut may follow. The last
+    /// step, which no cut follows, is left out.
+    #[inline]
+    pub fn over<T>(
+        &mut self,
+        missing: &[f64],
+        steps: impl Iterator<Item = T> + Clone,
+        advance: impl Fn(&mut [f64], T) -> bool,
+    ) -> Option<Place> {
+        self.left.fill(0.0);
+        let any_missing = missing[0] > 0.0;
+        let place = self.pass(steps.clone(), &advance);
+        let place = place.map(|steps| Place { steps, missing: any_missing.then_some(Side::Right) });
+        if !any_missing {
+            return place;
+        }
+        self.left.copy_from_slice(missing);
+        let alone = self.pass(std::iter::once(()), |_, ()| true).map(|_| 0);
+        self.pass(steps, &advance).or(alone).map(|steps| Place { steps, missing: Some(Side::Left) }).or(place)
+    }
+
+    /// [`Sweep::over`] the bins of a histogram, whose first holds the missing values.
+    pub fn over_bins(&mut self, histogram: &[f64]) -> Option<Place> {
+        let width = self.criterion.width();
+        let (missing, bins) = histogram.split_at(width);
+        let last = bins.chunks_exact(width).rposition(|bin| bin[0] > 0.0)?;
+        self.over(missing, bins[..last * width].chunks_exact(width), |left, bin| {
+            let filled = bin[0] > 0.0;
+            if filled {
+                left.iter_mut().zip(bin).for_each(|(sum, part)| *sum += part);
+            }
+            filled
+        })
+    }
+
+    #[inline]
+    fn pass<T>(
+        &mut self,
+        steps: impl Iterator<Item = T>,
+        advance: impl Fn(&mut [f64], T) -> bool,
+    ) -> Option<usize> {
+        let width = self.criterion.width();
+        let (left, total) = (&mut self.left[..width], &self.total[..width]);
+        let allowed = self.min_leaf..=total[0] - self.min_leaf;
+        let (mut best, mut found) = (self.best, None);
+        for (index, step) in steps.enumerate() {
+            if advance(left, step) {
+                let merit = self.criterion.merit(left, total);
+                if merit > best && allowed.contains(&left[0]) {
+                    (best, found) = (merit, Some(index + 1));
+                }
+            }
+        }
+        self.best = best;
+        found
+    }
+}
+
+/// The first bin after `below` that holds rows.
+pub fn next_filled(histogram: &[f64], width: usize, below: usize) -> usize {
+    below + 1 + histogram[(below + 1) * width..].chunks_exact(width).take_while(|bin| bin[0] == 0.0).count()
+}
