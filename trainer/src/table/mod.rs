@@ -1,18 +1,76 @@
-//! Reads delimited text into a [`Dataset`].
+//! Reads tables as loggers and spreadsheets save them, and turns their columns into a
+//! [`Dataset`](crate::Dataset). `docs/data.md` gives the rules.
+//!
+//! Reading only finds each file's layout and cuts it into cells. What a column holds is worked out
+//! when it is asked for, so a column that nobody uses can hold anything.
+//!
+//! ```
+//! use spinney_trainer::table::{Format, Roles, Table};
+//!
+//! let table = Table::from_bytes("log.csv", b"Volts;State\n0,5;off\n3,25;on\n", &Format::default())?;
+//! let data = table.dataset(&Roles { target: "state".into(), ..Roles::default() })?.value;
+//! assert_eq!(data.columns, [[0.5, 3.25]]);
+//! # Ok::<(), spinney_trainer::Error>(())
+//! ```
 
+mod answers;
+mod cells;
+mod column;
+mod datasets;
+mod delimiter;
+mod features;
+mod layout;
+mod left_out;
+mod levels;
+mod names;
+mod number;
+mod records;
+mod sheet;
+mod source;
+mod words;
+
+use std::ops::Range;
 use std::path::PathBuf;
 
-use crate::dataset::Target;
-use crate::model::Feature;
-use crate::{Dataset, Error, Result};
+pub use datasets::Samples;
+pub use levels::Levels;
+pub use number::DecimalMark;
+use sheet::Sheet;
+
+use crate::{Error, Result};
+
+/// The most bytes in one file.
+pub const MAX_BYTES: usize = 2_000_000_000;
+/// The most lines in one file, not counting the header.
+pub const MAX_ROWS: usize = 10_000_000;
+/// The most columns in one file.
+pub const MAX_COLUMNS: usize = 16_384;
+/// The most bytes in one cell.
+pub const MAX_CELL_BYTES: usize = 131_072;
+/// The most categories that one feature can have.
+pub const MAX_CATEGORIES: usize = 1024;
 
 /// How a file is written, where that is not to be worked out from the file.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Format {
-    /// The first row is data.
+    /// No row names the columns. They are called `column1`, `column2` and so on.
     pub no_header: bool,
-    /// What stands between cells.
+    /// Names for the columns of a file with no header. Implies `no_header`.
+    pub columns: Option<Vec<String>>,
+    /// The line that holds the header, from 1.
+    pub header_line: Option<usize>,
+    /// The ASCII character between cells. A space stands for any run of spaces.
     pub delimiter: Option<u8>,
+    /// What stands before a number's fraction.
+    pub decimal: Option<DecimalMark>,
+    /// The only spellings of a missing value, beside the empty cell.
+    pub missing: Option<Vec<String>>,
+}
+
+impl Format {
+    fn has_header(&self) -> bool {
+        !self.no_header && self.columns.is_none()
+    }
 }
 
 /// What kind of answer to learn.
@@ -35,6 +93,8 @@ pub struct Roles {
     pub features: Option<Vec<String>>,
     /// Columns to leave out.
     pub drop: Vec<String>,
+    /// Features that are categories, whatever they look like.
+    pub categories: Vec<String>,
     /// The column of row weights.
     pub weight: Option<String>,
     /// The column that says which rows belong together.
@@ -50,98 +110,74 @@ pub struct Noted<T> {
     pub notes: Vec<String>,
 }
 
-/// The cells of one or more files.
-#[derive(Debug, Default)]
+/// The rows of one or more files, one after another. There is at least one row.
+#[derive(Debug)]
 pub struct Table {
-    header: csv::StringRecord,
-    rows: Vec<csv::StringRecord>,
+    sheets: Vec<Sheet>,
+    format: Format,
 }
 
 impl Table {
-    /// Reads files that have the same columns.
+    /// Reads files, whose columns are matched by name. The path `-` is standard input.
     pub fn read(paths: &[PathBuf], format: &Format) -> Result<Self> {
-        let mut table = Self::default();
-        for path in paths {
-            let bytes = std::fs::read(path).map_err(Error::io(path))?;
-            let part = Self::from_bytes(&path.display().to_string(), &bytes, format)?;
-            table.header = part.header;
-            table.rows.extend(part.rows);
+        if paths.is_empty() {
+            return Err(Error::Settings("no data file was given".to_owned()));
         }
-        Ok(table)
+        let read = |path: &PathBuf| {
+            let (name, bytes) = source::read(path)?;
+            Sheet::new(name, bytes, format)
+        };
+        Ok(Self { sheets: paths.iter().map(read).collect::<Result<_>>()?, format: format.clone() })
     }
 
     /// Reads a file that is in memory. Messages call it `name`.
     pub fn from_bytes(name: &str, bytes: &[u8], format: &Format) -> Result<Self> {
-        let fail = |error| Error::Data(format!("{name}: {error}"));
-        let mut reader =
-            csv::ReaderBuilder::new().delimiter(format.delimiter.unwrap_or(b',')).from_reader(bytes);
-        let header = reader.headers().map_err(fail)?.clone();
-        Ok(Self { header, rows: reader.records().collect::<csv::Result<_>>().map_err(fail)? })
+        Ok(Self {
+            sheets: vec![Sheet::new(name.to_owned(), bytes.to_vec(), format)?],
+            format: format.clone(),
+        })
     }
 
-    /// The rows to learn from.
-    pub fn dataset(&self, roles: &Roles) -> Result<Noted<Dataset>> {
-        let free = |name: &&str| *name != roles.target && !roles.drop.iter().any(|dropped| dropped == name);
-        let features: Vec<_> = match &roles.features {
-            Some(names) => names.iter().map(Feature::numeric).collect(),
-            None => self.header.iter().filter(free).map(Feature::numeric).collect(),
-        };
-        let mut labels: Vec<_> = self.cells(&roles.target)?.map(str::to_owned).collect();
-        labels.sort();
-        labels.dedup();
-        let classes = roles.task.map_or(labels.len() <= 32, |task| task == Task::Classification);
-        self.dataset_for(&features, &roles.target, classes.then_some(&labels), roles.weight.as_deref())
+    /// The number of data rows.
+    pub fn rows(&self) -> usize {
+        self.sheets.iter().map(Sheet::rows).sum()
     }
 
-    /// A model's features, by column, for every row.
-    pub fn columns_for(&self, features: &[Feature]) -> Result<Noted<Vec<Vec<f32>>>> {
-        let value = features.iter().map(|feature| self.parsed(&feature.name)).collect::<Result<_>>()?;
-        Ok(Noted { value, notes: Vec::new() })
+    /// The names of the first file's columns.
+    pub fn names(&self) -> &[String] {
+        &self.sheets[0].names
     }
 
-    /// The rows to score a model on. `labels` are the model's, or `None` where it predicts a value.
-    pub fn dataset_for(
-        &self,
-        features: &[Feature],
-        target: &str,
-        labels: Option<&[String]>,
-        weight: Option<&str>,
-    ) -> Result<Noted<Dataset>> {
-        let answers = match labels {
-            None => Target::Values(self.parsed(target)?),
-            Some(labels) => {
-                let index = |cell| {
-                    let found = labels.iter().position(|label| label == cell);
-                    found
-                        .map(|index| index as u16)
-                        .ok_or_else(|| Error::Data(format!("unknown label {cell}")))
-                };
-                let indices = self.cells(target)?.map(index).collect::<Result<_>>()?;
-                Target::Classes { labels: labels.to_vec(), indices }
-            }
-        };
-        let value = Dataset {
-            features: features.to_vec(),
-            columns: self.columns_for(features)?.value,
-            target_name: target.to_owned(),
-            target: answers,
-            weights: weight.map(|name| self.parsed(name)).transpose()?,
-            groups: None,
-        };
-        Ok(Noted { value, notes: Vec::new() })
+    /// Each file's name, with the rows that came from it.
+    pub fn files(&self) -> impl Iterator<Item = (&str, Range<usize>)> {
+        self.sheets.iter().scan(0, |end, sheet| {
+            let start = std::mem::replace(end, *end + sheet.rows());
+            Some((sheet.name.as_str(), start..*end))
+        })
     }
 
-    fn cells(&self, name: &str) -> Result<impl Iterator<Item = &str>> {
-        let column = self.header.iter().position(|cell| cell == name);
-        let column = column.ok_or_else(|| Error::Data(format!("there is no column {name}")))?;
-        Ok(self.rows.iter().map(move |row| &row[column]))
+    /// Whether every file has a column of this name.
+    pub fn has_column(&self, name: &str) -> bool {
+        self.column(name).is_ok()
     }
 
-    fn parsed<T: std::str::FromStr>(&self, name: &str) -> Result<Vec<T>> {
-        let parse = |cell: &str| {
-            let text = if matches!(cell, "" | "NA" | "?") { "NaN" } else { cell };
-            text.parse().map_err(|_| Error::Data(format!("column {name}: {cell} is not a number")))
-        };
-        self.cells(name)?.map(parse).collect()
+    /// A column's cells as written, without the spaces and quotes around them.
+    pub fn text(&self, name: &str) -> Result<Vec<&str>> {
+        Ok(self.column(name)?.cells().map(|cell| cell.text).collect())
+    }
+
+    /// A column's numbers, with NaN for the missing ones.
+    pub fn numbers(&self, name: &str) -> Result<Vec<f64>> {
+        self.column(name)?.numbers()
+    }
+
+    /// A column's distinct values, and which one each row has.
+    pub fn levels(&self, name: &str) -> Result<Levels> {
+        Ok(Levels::of(&self.column(name)?))
+    }
+
+    /// What reading the files left out.
+    fn notes(&self) -> Vec<String> {
+        self.sheets.iter().flat_map(|sheet| sheet.notes.clone()).collect()
     }
 }

@@ -1,0 +1,52 @@
+//! Reading tables: the forms that files come in, what becomes of each column, and every refusal.
+
+mod columns;
+mod errors;
+mod forms;
+mod labels;
+mod models;
+mod properties;
+
+use spinney_trainer::Dataset;
+use spinney_trainer::table::{Format, Noted, Roles, Table};
+
+fn roles() -> Roles {
+    Roles { target: "t".into(), ..Roles::default() }
+}
+
+fn strings(texts: &[&str]) -> Vec<String> {
+    texts.iter().map(|&text| text.to_owned()).collect()
+}
+
+fn table(text: &str) -> Table {
+    Table::from_bytes("in.csv", text.as_bytes(), &Format::default()).unwrap()
+}
+
+/// The data set, or the error's message.
+fn attempt(bytes: impl AsRef<[u8]>, format: &Format, roles: &Roles) -> Result<Noted<Dataset>, String> {
+    let table = Table::from_bytes("in.csv", bytes.as_ref(), format);
+    table.and_then(|table| table.dataset(roles)).map_err(|error| error.to_string())
+}
+
+/// A file whose target is `t`, read with no flags.
+#[track_caller]
+fn read(text: &str) -> Noted<Dataset> {
+    attempt(text, &Format::default(), &roles()).unwrap()
+}
+
+#[track_caller]
+fn refusal(text: &str) -> String {
+    attempt(text, &Format::default(), &roles()).unwrap_err()
+}
+
+#[track_caller]
+fn assert_says(message: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(message.contains(part), "{message:?} lacks {part:?}");
+    }
+}
+
+/// A column with `None` for NaN, so that it can be compared.
+fn known(column: &[f32]) -> Vec<Option<f32>> {
+    column.iter().map(|&value| (!value.is_nan()).then_some(value)).collect()
+}
