@@ -28,6 +28,14 @@ impl Error {
     pub fn io(path: &Path) -> impl FnOnce(std::io::Error) -> Self + '_ {
         |source| Self::Io { path: path.to_owned(), source }
     }
+
+    /// Names the file that a faulty model came from.
+    pub fn about(self, path: &Path) -> Self {
+        match self {
+            Self::Model(problem) => Self::Model(format!("{}: {problem}", path.display())),
+            other => other,
+        }
+    }
 }
 
 /// The result of anything in this crate that can fail.

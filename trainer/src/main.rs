@@ -1,3 +1,7 @@
-//! The `trainer` command.
+//! The `trainer` command: a thin front for the library.
 
-fn main() {}
+mod cli;
+
+fn main() -> std::process::ExitCode {
+    cli::main()
+}

@@ -14,8 +14,8 @@ use crate::tree::{Cut, Node, Side, Tree};
 use crate::{Error, Result, files};
 
 const VERSION: u32 = 1;
-/// Room for a model of [`MAX_NODES`](super::MAX_NODES).
-const MAX_BYTES: u64 = 2 << 30;
+/// The largest model file that is read: room for [`MAX_NODES`](super::MAX_NODES).
+pub const MAX_FILE_BYTES: u64 = 2 << 30;
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -34,8 +34,7 @@ impl Model {
     /// Reads and checks a `model.json`.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        Self::from_json(&files::read(path, MAX_BYTES)?)
-            .map_err(|problem| Error::Model(format!("{}: {problem}", path.display())))
+        Self::from_json(&files::read(path, MAX_FILE_BYTES)?).map_err(|error| error.about(path))
     }
 
     /// Checks the model and writes it as a `model.json`, replacing any old file in one step.

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 pub use check::EXPONENTS;
 pub use ensemble::{Ensemble, Leaves, Member};
+pub use json::MAX_FILE_BYTES;
 pub use linear::{Linear, Term};
 pub use training::{Curve, Findings, Score, Training};
 

@@ -74,7 +74,7 @@ impl Format {
 }
 
 /// What kind of answer to learn.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Task {
     /// One of a few labels.
     Classification,

@@ -1,0 +1,90 @@
+//! Results go to standard output; progress, notes and errors to standard error.
+
+use std::fmt::Display;
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use serde::Serialize;
+use spinney_trainer::progress::Progress;
+use spinney_trainer::table::Noted;
+use spinney_trainer::{Error, Result};
+
+pub struct Console {
+    quiet: bool,
+    /// Drawn only on a terminal.
+    bar: ProgressBar,
+}
+
+impl Console {
+    pub fn new(quiet: bool) -> Self {
+        let target = if quiet { ProgressDrawTarget::hidden() } else { ProgressDrawTarget::stderr() };
+        let style =
+            ProgressStyle::with_template("{msg} [{bar:30}] {pos}/{len}").expect("the template is valid");
+        Self {
+            quiet,
+            bar: ProgressBar::with_draw_target(None, target).with_style(style.progress_chars("=> ")),
+        }
+    }
+
+    /// Writes a result.
+    pub fn write(&self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+        self.bar.finish_and_clear();
+        let mut out = BufWriter::new(io::stdout().lock());
+        write(&mut out).and_then(|()| out.flush()).map_err(Error::io(Path::new("standard output")))
+    }
+
+    pub fn print(&self, text: impl Display) -> Result<()> {
+        self.write(|out| write!(out, "{text}"))
+    }
+
+    pub fn print_text_or_json(&self, result: &(impl Display + Serialize), json: bool) -> Result<()> {
+        if !json {
+            return self.print(result);
+        }
+        self.write(|out| {
+            serde_json::to_writer_pretty(&mut *out, result)?;
+            writeln!(out)
+        })
+    }
+
+    pub fn note(&self, note: impl Display) {
+        if !self.quiet {
+            self.tell(format_args!("{note}"));
+        }
+    }
+
+    /// Shows the notes and gives the value.
+    pub fn noted<T>(&self, noted: Noted<T>) -> T {
+        noted.notes.iter().for_each(|note| self.note(note));
+        noted.value
+    }
+
+    pub fn error(&self, error: &Error) {
+        self.tell(format_args!("error: {error}"));
+    }
+
+    fn tell(&self, message: impl Display) {
+        self.bar.finish_and_clear();
+        // There is nowhere left to report a closed standard error.
+        let _ = writeln!(io::stderr(), "{message}");
+    }
+}
+
+impl Progress for Console {
+    fn begin(&self, stage: &str, steps: usize) {
+        self.bar.set_length(steps as u64);
+        self.bar.set_message(stage.to_owned());
+        self.bar.reset();
+    }
+
+    fn step(&self) {
+        self.bar.inc(1);
+    }
+}
+
+/// A path as a word that can be pasted into a shell.
+pub fn shell_word(path: &Path) -> String {
+    let text = path.to_string_lossy();
+    shlex::try_quote(&text).unwrap_or_default().into_owned()
+}

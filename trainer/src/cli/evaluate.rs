@@ -1,0 +1,38 @@
+use std::path::PathBuf;
+
+use clap::Args;
+use spinney_trainer::predict::Predictor;
+use spinney_trainer::{Model, Result};
+
+use super::console::Console;
+use super::table_flags::TableFlags;
+
+/// Score a model on a table that has the right answers
+#[derive(Args)]
+#[command(after_help = "Example:\n  trainer evaluate model.json test.csv")]
+pub struct Evaluate {
+    /// A model.json
+    model: PathBuf,
+    /// CSV files that have the model's features and target as columns, or - for standard input
+    #[arg(required = true)]
+    data: Vec<PathBuf>,
+    /// The column with the right answers [default: the one that the model learned]
+    #[arg(long, value_name = "COLUMN")]
+    target: Option<String>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    table: TableFlags,
+}
+
+impl Evaluate {
+    pub fn run(self, console: &Console) -> Result<()> {
+        let model = Model::load(&self.model)?;
+        let target = self.target.as_ref().unwrap_or(&model.target);
+        let labels = Some(model.output.labels()).filter(|labels| !labels.is_empty());
+        let data =
+            console.noted(self.table.read(&self.data)?.dataset_for(&model.features, target, labels, None)?);
+        console.print_text_or_json(&Predictor::new(&model)?.evaluate(&data)?, self.json)
+    }
+}

@@ -1,0 +1,55 @@
+use std::path::PathBuf;
+
+use clap::Args;
+use spinney_trainer::export::{self, Kind, Optimize, vectors};
+use spinney_trainer::{Error, Model, Result, files};
+
+use super::console::Console;
+use super::table_flags::TableFlags;
+
+/// Write a model for a device
+#[derive(Args)]
+#[command(
+    after_help = "Example:\n  trainer export model.bin\n  trainer export model.vectors --rows readings.csv"
+)]
+pub struct Export {
+    /// The file to write: .bin for the runtime, or .vectors for a self-test
+    out: PathBuf,
+    /// The model
+    #[arg(long, value_name = "MODEL", default_value = "model.json")]
+    from: PathBuf,
+    /// [default: size for a model that was fitted to a flash budget, else speed]
+    #[arg(long, value_name = "FOR")]
+    optimize: Option<Optimize>,
+    /// The number of generated test vectors [default: 48]
+    #[arg(long, value_name = "N")]
+    count: Option<usize>,
+    /// Add this table's rows to the test vectors
+    #[arg(long, value_name = "DATA")]
+    rows: Option<PathBuf>,
+    #[command(flatten)]
+    table: TableFlags,
+}
+
+impl Export {
+    pub fn run(self, console: &Console) -> Result<()> {
+        if Kind::of(&self.out)? == Kind::Blob && (self.count.is_some() || self.rows.is_some()) {
+            return Err(Error::Settings(
+                "--count and --rows choose test vectors, and a .bin file holds none".into(),
+            ));
+        }
+        files::check_output(&self.out, self.rows.iter().chain([&self.from]).map(PathBuf::as_path))?;
+        let model = Model::load(&self.from)?;
+        let mut vectors = vectors::Options::default();
+        vectors.count = self.count.unwrap_or(vectors.count);
+        if let Some(path) = self.rows {
+            let columns = console.noted(self.table.read(&[path])?.columns_for(&model.features)?);
+            let row = |index: usize| columns.iter().map(|column| column[index]).collect();
+            vectors.rows = (0..columns.first().map_or(0, Vec::len)).map(row).collect();
+        }
+        let bytes =
+            export::to_file(&model, &self.out, &export::Options { optimize: self.optimize, vectors })?;
+        console.note(format_args!("Wrote {}: {bytes} bytes.", self.out.display()));
+        Ok(())
+    }
+}

@@ -1,0 +1,33 @@
+use std::path::PathBuf;
+
+use clap::Args;
+use spinney_runtime::format::MODEL_MAGIC;
+use spinney_trainer::inspect::{BlobFacts, Inspection};
+use spinney_trainer::model::MAX_FILE_BYTES;
+use spinney_trainer::{Model, Result, files};
+
+use super::console::Console;
+
+/// Show what a model reads, predicts and costs
+#[derive(Args)]
+#[command(after_help = "Example:\n  trainer inspect model.json")]
+pub struct Inspect {
+    /// A model.json, or a blob, which holds no feature names
+    #[arg(default_value = "model.json")]
+    model: PathBuf,
+    /// Print JSON, with the curves behind the settings that training chose
+    #[arg(long)]
+    json: bool,
+}
+
+impl Inspect {
+    pub fn run(self, console: &Console) -> Result<()> {
+        let bytes = files::read(&self.model, MAX_FILE_BYTES)?;
+        if bytes.starts_with(&MODEL_MAGIC[..3]) {
+            let facts = BlobFacts::new(&bytes.as_slice().into()).map_err(|error| error.about(&self.model))?;
+            return console.print_text_or_json(&facts, self.json);
+        }
+        let model = Model::from_json(&bytes).map_err(|error| error.about(&self.model))?;
+        console.print_text_or_json(&Inspection::new(&model)?, self.json)
+    }
+}

@@ -1,0 +1,81 @@
+//! Turns `--model` and its flags into a learner.
+//!
+//! A learner takes the flags that it uses out of these structs. Whatever is left does not apply to it.
+
+use clap::{Args, ValueEnum};
+use serde::Serialize;
+use serde_json::Value;
+use spinney_trainer::learn::Learner;
+use spinney_trainer::{Error, Result};
+
+use super::linear_flags::LinearFlags;
+use super::tree_flags::TreeFlags;
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Kind {
+    /// One tree, pruned by cross-validation
+    Tree,
+    /// Trees on bootstrap samples
+    Bagging,
+    /// Bagged trees that draw features at each split
+    Forest,
+    /// AdaBoost, for classes
+    Adaboost,
+    /// Gradient-boosted trees
+    Gbdt,
+    /// A few linear terms, by orthogonal matching pursuit
+    Omp,
+    /// Linear regression with an L2 penalty
+    Ridge,
+    /// Linear regression with an L1 penalty
+    Lasso,
+    /// Linear regression with both penalties
+    ElasticNet,
+    /// Logistic regression, for classes
+    Logistic,
+}
+
+#[derive(Args, Serialize)]
+#[command(next_help_heading = "Learner")]
+pub struct LearnerFlags {
+    /// The kind of model
+    #[arg(long, value_name = "KIND", default_value = "forest")]
+    #[serde(skip)]
+    model: Kind,
+    /// The number of cross-validation folds, where a setting is chosen by them
+    #[arg(long, value_name = "N")]
+    folds: Option<usize>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    trees: TreeFlags,
+    #[command(flatten)]
+    #[serde(flatten)]
+    linear: LinearFlags,
+}
+
+impl LearnerFlags {
+    pub fn into_learner(mut self) -> Result<Box<dyn Learner>> {
+        let kind = self.model;
+        let learner = match kind {
+            Kind::Tree | Kind::Bagging | Kind::Forest | Kind::Adaboost | Kind::Gbdt => {
+                self.trees.take_learner(kind, &mut self.folds)?
+            }
+            Kind::Omp | Kind::Ridge | Kind::Lasso | Kind::ElasticNet | Kind::Logistic => {
+                self.linear.take_learner(kind, &mut self.folds)
+            }
+        };
+        match self.first_flag_left() {
+            Some(flag) => {
+                Err(Error::Settings(format!("--{flag} does not apply to --model {}", learner.name())))
+            }
+            None => Ok(learner),
+        }
+    }
+
+    fn first_flag_left(&self) -> Option<String> {
+        let Value::Object(flags) = serde_json::to_value(self).ok()? else { return None };
+        let (field, _) =
+            flags.into_iter().find(|(_, value)| !matches!(value, Value::Null | Value::Bool(false)))?;
+        Some(field.replace('_', "-"))
+    }
+}

@@ -1,0 +1,87 @@
+//! One module for each command, and one for each group of flags.
+
+mod console;
+mod evaluate;
+mod export;
+mod inspect;
+mod learner_flags;
+mod linear_flags;
+mod predict;
+mod table_flags;
+mod train;
+mod tree_flags;
+
+use std::io::ErrorKind;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+use spinney_trainer::{Error, Result};
+
+use console::Console;
+
+/// Trains small models from CSV, for microcontrollers to evaluate with the same bits as the host.
+#[derive(Parser)]
+#[command(name = "trainer", version, after_help = AFTER_HELP)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Print only results and errors: no progress and no notes
+    #[arg(short, long, global = true, help_heading = "Output")]
+    quiet: bool,
+}
+
+const AFTER_HELP: &str = "\
+Example:
+  trainer train readings.csv --target state
+  trainer export model.bin
+
+Exit codes: 0 success, 2 a wrong flag or setting, 3 bad data, 4 a bad model, 5 a file that cannot be read or written.
+RAYON_NUM_THREADS sets the number of threads.";
+
+#[derive(Subcommand)]
+enum Command {
+    Train(Box<train::Train>),
+    Export(export::Export),
+    Predict(predict::Predict),
+    Evaluate(evaluate::Evaluate),
+    Inspect(inspect::Inspect),
+    /// Print a script that completes commands and flags in a shell
+    #[command(
+        after_help = "Example:\n  trainer completions bash > ~/.local/share/bash-completion/completions/trainer"
+    )]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let console = Console::new(cli.quiet);
+    let outcome = match cli.command {
+        Command::Train(train) => train.run(&console),
+        Command::Export(export) => export.run(&console),
+        Command::Predict(predict) => predict.run(&console),
+        Command::Evaluate(evaluate) => evaluate.run(&console),
+        Command::Inspect(inspect) => inspect.run(&console),
+        Command::Completions { shell } => print_completions(shell, &console),
+    };
+    let Err(error) = outcome else { return ExitCode::SUCCESS };
+    let code = match &error {
+        // The reader, such as `head`, has all that it wants.
+        Error::Io { source, .. } if source.kind() == ErrorKind::BrokenPipe => return ExitCode::SUCCESS,
+        Error::Settings(_) => 2,
+        Error::Data(_) => 3,
+        Error::Model(_) => 4,
+        _ => 5,
+    };
+    console.error(&error);
+    code.into()
+}
+
+fn print_completions(shell: clap_complete::Shell, console: &Console) -> Result<()> {
+    // Through a buffer, since the generator panics when it cannot write.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "trainer", &mut script);
+    console.write(|out| out.write_all(&script))
+}

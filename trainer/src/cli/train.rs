@@ -1,0 +1,115 @@
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use spinney_trainer::inspect::Summary;
+use spinney_trainer::learn::Run;
+use spinney_trainer::table::{Roles, Task};
+use spinney_trainer::train::{Options, Scoring, train};
+use spinney_trainer::{Dataset, Result, files};
+
+use super::console::{Console, shell_word};
+use super::learner_flags::LearnerFlags;
+use super::table_flags::TableFlags;
+
+/// Fit a model to a table, and save it as model.json
+#[derive(Args)]
+#[command(
+    after_help = "Example:\n  trainer train readings.csv --target state --model forest --trees 20 --max-depth 8"
+)]
+pub struct Train {
+    /// CSV files with the same columns, or - for standard input
+    #[arg(required = true)]
+    data: Vec<PathBuf>,
+    /// Where the model goes
+    #[arg(short, long, value_name = "FILE", default_value = "model.json")]
+    output: PathBuf,
+    /// Decides every random choice
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// Give each class the same total weight, however rare it is
+    #[arg(long)]
+    balance: bool,
+    /// Score the model on this table instead of on rows held out
+    #[arg(long, value_name = "FILE")]
+    validation: Option<PathBuf>,
+    /// Do not estimate how well the model does on new rows
+    #[arg(long, conflicts_with = "validation")]
+    no_score: bool,
+    #[command(flatten)]
+    columns: ColumnFlags,
+    #[command(flatten)]
+    learner: LearnerFlags,
+    #[command(flatten)]
+    table: TableFlags,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Columns")]
+struct ColumnFlags {
+    /// The column to predict
+    #[arg(long, value_name = "COLUMN")]
+    target: String,
+    /// [default: classification for text, or for up to 32 whole numbers]
+    #[arg(long)]
+    task: Option<Task>,
+    /// The columns to learn from, in the order of a device's row [default: all that can serve]
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    features: Option<Vec<String>>,
+    /// Columns to leave out
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    drop: Vec<String>,
+    /// The column of row weights
+    #[arg(long, value_name = "COLUMN")]
+    weight: Option<String>,
+    /// Keep rows that share this column's value, such as a subject, on one side of every split
+    #[arg(long, value_name = "COLUMN")]
+    group: Option<String>,
+}
+
+impl Train {
+    pub fn run(self, console: &Console) -> Result<()> {
+        let learner = self.learner.into_learner()?;
+        files::check_output(&self.output, self.data.iter().chain(&self.validation).map(PathBuf::as_path))?;
+        let ColumnFlags { target, task, features, drop, weight, group } = self.columns;
+        let task = task.or(learner.only_regresses().then_some(Task::Regression));
+        let roles = Roles { target, task, features, drop, weight, group, ..Roles::default() };
+        let data = console.noted(self.table.read(&self.data)?.dataset(&roles)?);
+        console.note(describe(&data));
+
+        let validation = self.validation.map(|path| {
+            self.table.read(&[path])?.dataset_for(
+                &data.features,
+                &data.target_name,
+                data.target.labels(),
+                None,
+            )
+        });
+        let validation = validation.transpose()?.map(|rows| console.noted(rows));
+        let scoring = match &validation {
+            Some(rows) => Scoring::On(rows),
+            None if self.no_score => Scoring::Skip,
+            None => Scoring::Estimate,
+        };
+        let run = Run { seed: self.seed, progress: console };
+        let model = train(&data, &*learner, Options { balance: self.balance, scoring }, run)?;
+        save(&model, &self.output, console)
+    }
+}
+
+fn describe(data: &Dataset) -> String {
+    let task = match data.target.labels() {
+        Some(labels) => format!("classification into {} classes", labels.len()),
+        None => "regression".to_owned(),
+    };
+    format!("Learning {:?} from {} rows: {task} (--task chooses).", data.target_name, data.rows())
+}
+
+/// Saves a new model, sums it up, and says what to run next.
+pub fn save(model: &spinney_trainer::Model, path: &Path, console: &Console) -> Result<()> {
+    let summary = Summary::new(model)?;
+    model.save(path)?;
+    model.training.findings.notes.iter().for_each(|note| console.note(note));
+    let from =
+        if path == Path::new("model.json") { String::new() } else { format!(" --from {}", shell_word(path)) };
+    console.print(format_args!("{summary}Saved {}. Next: trainer export model.bin{from}\n", path.display()))
+}

@@ -1,0 +1,87 @@
+use std::fmt::{self, Display};
+
+use serde::Serialize;
+use spinney_runtime::format::{self, Header, layout};
+
+use super::text::list;
+use crate::export::Optimize;
+use crate::export::blob::{self, Aligned};
+use crate::{Model, Result};
+
+/// What a blob says about itself.
+#[derive(Clone, Debug, Serialize)]
+pub struct BlobFacts {
+    /// `fixed` or `packed` trees, or `linear`.
+    pub layout: &'static str,
+    /// The size of the blob.
+    pub bytes: usize,
+    /// The length of a row.
+    pub feature_count: usize,
+    /// By class index. There are none for a value.
+    pub labels: Vec<String>,
+    /// The number of trees.
+    pub trees: usize,
+    /// The number of linear terms.
+    pub terms: usize,
+    /// The most comparisons that one prediction can take.
+    pub max_comparisons: usize,
+    /// What firmware passes to `require_fingerprint`.
+    pub fingerprint: u32,
+}
+
+impl BlobFacts {
+    /// Checks a blob and describes it.
+    pub fn new(blob: &Aligned) -> Result<Self> {
+        let model = spinney_runtime::Model::from_bytes(blob)?;
+        let header: Header<'_> = format::open(blob, format::MODEL_MAGIC)?;
+        let label = |class| model.label(class).map(str::to_owned).ok_or(spinney_runtime::Error::Malformed);
+        let members = header.members as usize;
+        let (layout, trees, terms) = match header.layout {
+            layout::FIXED => ("fixed", members, 0),
+            layout::PACKED => ("packed", members, 0),
+            _ => ("linear", 0, members),
+        };
+        Ok(Self {
+            layout,
+            // What follows the frame is a partition's padding.
+            bytes: bytemuck::pod_read_unaligned::<u32>(&blob[4..8]) as usize,
+            feature_count: model.features(),
+            labels: (0..model.classes()).map(label).collect::<std::result::Result<_, _>>()?,
+            trees,
+            terms,
+            max_comparisons: header.comparisons as usize,
+            fingerprint: model.fingerprint(),
+        })
+    }
+
+    /// Describes the blob that a model is exported to by default.
+    pub fn of(model: &Model) -> Result<Self> {
+        Self::new(&blob::encode(model, Optimize::default_for(model))?)
+    }
+
+    pub(super) fn write_cost(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Blob: {} bytes, ", self.bytes)?;
+        match (self.layout, self.trees) {
+            ("linear", _) => writeln!(f, "linear terms: {}.", self.terms),
+            (layout, trees) => {
+                let plural = if trees == 1 { "" } else { "s" };
+                writeln!(
+                    f,
+                    "{trees} {layout} tree{plural}, at most {} comparisons a prediction.",
+                    self.max_comparisons
+                )
+            }
+        }
+    }
+}
+
+impl Display for BlobFacts {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.write_cost(f)?;
+        writeln!(f, "Row length: {}. Fingerprint: {:#010x}.", self.feature_count, self.fingerprint)?;
+        if !self.labels.is_empty() {
+            writeln!(f, "Labels, by class index from 0: {}", list(&self.labels))?;
+        }
+        Ok(())
+    }
+}

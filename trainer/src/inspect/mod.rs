@@ -1,0 +1,114 @@
+//! Descriptions of a model. Each displays as text for people, and most serialise for scripts.
+
+mod blob;
+mod rules;
+mod scores;
+mod summary;
+mod text;
+
+use std::fmt::{self, Display};
+
+use serde::Serialize;
+
+use crate::Result;
+use crate::model::{Model, Training};
+pub use blob::BlobFacts;
+pub use summary::Summary;
+pub use text::figure;
+use text::{list, printable, write_table};
+
+/// All that there is to know about a model, short of its nodes.
+#[derive(Debug, Serialize)]
+pub struct Inspection<'m> {
+    /// The column that it predicts.
+    pub target: &'m str,
+    /// In row order.
+    pub features: Vec<&'m str>,
+    /// The values of each feature that is a category, by their codes.
+    pub categories: serde_json::Map<String, serde_json::Value>,
+    /// The features that no prediction reads.
+    pub unused_features: Vec<&'m str>,
+    /// The features with their share of the credit, most important first.
+    pub importance: Vec<(&'m str, f64)>,
+    /// What it costs, as `trainer export model.bin` writes it.
+    #[serde(flatten)]
+    pub blob: BlobFacts,
+    /// A small tree as rules, or a linear model as its formula.
+    pub rules: Option<String>,
+    /// The score, the chosen settings and the curves behind them.
+    pub training: &'m Training,
+    #[serde(skip)]
+    model: &'m Model,
+}
+
+impl<'m> Inspection<'m> {
+    /// Describes a model.
+    pub fn new(model: &'m Model) -> Result<Self> {
+        let blob = BlobFacts::of(model)?;
+        let names = || model.features.iter().map(|feature| feature.name.as_str());
+        let mut importance: Vec<_> =
+            names().zip(model.training.findings.importance.iter().copied()).collect();
+        importance.sort_by(|(_, first), (_, second)| second.total_cmp(first));
+        let categorical = model.features.iter().filter(|feature| !feature.categories.is_empty());
+        Ok(Self {
+            target: &model.target,
+            features: names().collect(),
+            categories: categorical
+                .map(|feature| (feature.name.clone(), feature.categories.clone().into()))
+                .collect(),
+            unused_features: names()
+                .zip(model.features_read())
+                .filter(|(_, read)| !read)
+                .map(|(name, _)| name)
+                .collect(),
+            importance,
+            blob,
+            rules: rules::describe(model),
+            training: &model.training,
+            model,
+        })
+    }
+
+    fn write_features(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "\nFeatures, in row order:")?;
+        let rows = self.model.features.iter().enumerate().map(|(index, feature)| {
+            let codes =
+                feature.categories.iter().enumerate().map(|(code, value)| format!("{code} = {value}"));
+            [index.to_string(), feature.name.clone(), list(codes)]
+        });
+        write_table(f, rows)?;
+        if !self.unused_features.is_empty() {
+            writeln!(f, "Never read, so any value will do: {}", list(&self.unused_features))?;
+        }
+        let credited = self.importance.iter().filter(|(_, share)| *share > 0.0);
+        if credited.clone().next().is_some() {
+            writeln!(f, "\nImportance:")?;
+            write_table(
+                f,
+                credited.map(|(name, share)| [format!("{:5.1}%", share * 100.0), (*name).to_owned()]),
+            )?;
+        }
+        Ok(())
+    }
+}
+
+impl Display for Inspection<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "Predicts {}, by {}.", printable(self.target), printable(&self.training.learner))?;
+        self.blob.fmt(f)?;
+        summary::write_score(f, self.training)?;
+        self.write_features(f)?;
+        if !self.training.findings.facts.is_empty() {
+            writeln!(f, "\nTraining:")?;
+            write_table(
+                f,
+                self.training
+                    .findings
+                    .facts
+                    .iter()
+                    .map(|(name, fact)| [name.replace('_', " "), text::fact(fact)]),
+            )?;
+        }
+        self.rules.iter().try_for_each(|rules| write!(f, "\n{rules}"))
+    }
+}

@@ -1,0 +1,44 @@
+//! [`Metrics`] as text.
+
+use std::fmt::{self, Display};
+use std::iter::once;
+
+use super::text::{figure, write_table};
+use crate::metrics::{ClassMetrics, Metrics};
+
+impl Display for Metrics {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "Rows: {}", self.rows())?;
+        match self {
+            Self::Classification(classes) => write_classes(f, classes),
+            Self::Regression(values) => {
+                writeln!(
+                    f,
+                    "RMSE: {}\nMAE: {}\nR²: {:.4}",
+                    figure(values.rmse),
+                    figure(values.mae),
+                    values.r2
+                )
+            }
+        }
+    }
+}
+
+fn write_classes(f: &mut fmt::Formatter<'_>, metrics: &ClassMetrics) -> fmt::Result {
+    writeln!(f, "Accuracy: {:.4} (always guessing one class: {:.4})\n", metrics.accuracy, metrics.baseline)?;
+    let share = |share: Option<f64>| share.map_or("-".to_owned(), |share| format!("{share:.4}"));
+    let heading = ["class", "rows", "precision", "recall"].map(String::from);
+    let classes = metrics.classes.iter();
+    let rows = classes.map(|class| {
+        [class.label.clone(), class.rows.to_string(), share(class.precision), share(class.recall)]
+    });
+    write_table(f, once(heading).chain(rows))?;
+
+    writeln!(f, "\nConfusion matrix, with the actual class down and the predicted one across:")?;
+    let labels = || metrics.classes.iter().map(|class| class.label.clone());
+    let heading: Vec<_> = once(String::new()).chain(labels()).collect();
+    let counts = labels()
+        .zip(&metrics.confusion)
+        .map(|(label, row)| once(label).chain(row.iter().map(usize::to_string)).collect());
+    write_table(f, once(heading).chain(counts))
+}

@@ -1,0 +1,76 @@
+use std::fmt::{self, Display};
+
+use super::BlobFacts;
+use super::text::{fact, figure, list, printable};
+use crate::Result;
+use crate::metrics::{ClassMetrics, Metrics};
+use crate::model::{Model, Training};
+
+/// The few lines that sum up a new model.
+#[derive(Debug)]
+pub struct Summary<'m> {
+    model: &'m Model,
+    blob: BlobFacts,
+}
+
+impl<'m> Summary<'m> {
+    /// Sums up a model.
+    pub fn new(model: &'m Model) -> Result<Self> {
+        Ok(Self { model, blob: BlobFacts::of(model)? })
+    }
+}
+
+impl Display for Summary<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const NAMES_SHOWN: usize = 40;
+        let (features, training) = (&self.model.features, &self.model.training);
+        let rest =
+            (features.len() > NAMES_SHOWN).then(|| format!("and {} more", features.len() - NAMES_SHOWN));
+        let names = features.iter().take(NAMES_SHOWN).map(|feature| &feature.name).chain(&rest);
+        writeln!(f, "Features: {}", list(names))?;
+        let facts =
+            training.findings.facts.iter().filter(|(_, value)| !value.is_array() && !value.is_object());
+        let facts = facts.map(|(name, value)| format!("{} {}", name.replace('_', " "), fact(value)));
+        writeln!(f, "Model: {}", list([training.learner.clone()].into_iter().chain(facts)))?;
+        write_score(f, training)?;
+        self.blob.write_cost(f)
+    }
+}
+
+pub(super) fn write_score(f: &mut fmt::Formatter<'_>, training: &Training) -> fmt::Result {
+    let Some(score) = &training.score else { return Ok(()) };
+    write!(f, "Score on {} {} rows: ", score.metrics.rows(), printable(&score.source))?;
+    match &score.metrics {
+        Metrics::Regression(values) => {
+            writeln!(f, "R² {:.4}, RMSE {}, MAE {}.", values.r2, figure(values.rmse), figure(values.mae))
+        }
+        Metrics::Classification(classes) => {
+            writeln!(
+                f,
+                "accuracy {:.4}; always guessing one class scores {:.4}.",
+                classes.accuracy, classes.baseline
+            )?;
+            write_rare_class(f, classes)
+        }
+    }
+}
+
+/// Accuracy hides how a rare class fares, and that is often the one that matters.
+fn write_rare_class(f: &mut fmt::Formatter<'_>, metrics: &ClassMetrics) -> fmt::Result {
+    let rarest = metrics
+        .classes
+        .iter()
+        .filter_map(|class| Some((class, class.recall?)))
+        .min_by_key(|(class, _)| class.rows);
+    match rarest {
+        Some((class, recall)) if class.rows * metrics.classes.len() * 2 < metrics.rows => {
+            writeln!(
+                f,
+                "The rarest class, {} ({} rows), has recall {recall:.4}.",
+                printable(&class.label),
+                class.rows
+            )
+        }
+        _ => Ok(()),
+    }
+}
