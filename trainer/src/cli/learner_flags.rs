@@ -58,7 +58,7 @@ impl LearnerFlags {
         let kind = self.model;
         let learner = match kind {
             Kind::Tree | Kind::Bagging | Kind::Forest | Kind::Adaboost | Kind::Gbdt => {
-                self.trees.take_learner(kind, &mut self.folds)?
+                self.trees.take_learner(kind, &mut self.folds)
             }
             Kind::Omp | Kind::Ridge | Kind::Lasso | Kind::ElasticNet | Kind::Logistic => {
                 self.linear.take_learner(kind, &mut self.folds)

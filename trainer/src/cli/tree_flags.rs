@@ -1,19 +1,122 @@
 //! The flags of the learners that grow trees.
 
-use clap::Args;
+use std::mem::take;
+
+use clap::{Args, ValueEnum};
 use serde::Serialize;
 use spinney_trainer::learn::Learner;
-use spinney_trainer::{Error, Result};
+use spinney_trainer::learn::trees::{AdaBoost, Boosting, Forest, Impurity, Limits, SingleTree};
 
 use super::learner_flags::Kind;
 
+#[derive(Clone, Copy, Serialize, ValueEnum)]
+enum Criterion {
+    Gini,
+    Entropy,
+    Misclassification,
+}
+
 #[derive(Args, Serialize)]
 #[command(next_help_heading = "Trees")]
-pub struct TreeFlags {}
+pub struct TreeFlags {
+    /// The number of trees, or of rounds for adaboost and gbdt [default: chosen by validation]
+    #[arg(long, value_name = "N")]
+    trees: Option<usize>,
+    /// The most comparisons on the way to a leaf [default: no limit; adaboost: 1]
+    #[arg(long, value_name = "N")]
+    max_depth: Option<usize>,
+    /// The most leaves in a tree, grown best first [default: no limit; gbdt: 31]
+    #[arg(long, value_name = "N")]
+    max_leaves: Option<usize>,
+    /// The fewest training rows in a leaf [default: 1; gbdt: up to 20]
+    #[arg(long, value_name = "ROWS")]
+    min_leaf: Option<usize>,
+    /// What splits of classes minimise; not for gbdt [default: gini]
+    #[arg(long, value_name = "IMPURITY")]
+    criterion: Option<Criterion>,
+    /// tree: the cost of a leaf, where 0 keeps the whole tree [default: chosen by cross-validation]
+    #[arg(long, value_name = "ALPHA", allow_negative_numbers = true)]
+    prune: Option<f64>,
+    /// tree, bagging, forest: leaves hold each class's share instead of one vote
+    #[arg(long)]
+    soft_votes: bool,
+    /// bagging, forest: the rows drawn for each tree [default: as many as there are]
+    #[arg(long, value_name = "ROWS")]
+    sample_size: Option<usize>,
+    /// forest: the features drawn for each split [default: the square root for classes, all for values]
+    #[arg(long, value_name = "N")]
+    max_features: Option<usize>,
+    /// bagging, forest: each feature offers one random cut instead of its best
+    #[arg(long)]
+    extra_random: bool,
+    /// gbdt: the share of each tree's step that is taken [default: 0.1]
+    #[arg(long, value_name = "RATE", allow_negative_numbers = true)]
+    learning_rate: Option<f64>,
+    /// gbdt: the share of the rows that each round draws [default: 1]
+    #[arg(long, value_name = "SHARE", allow_negative_numbers = true)]
+    row_fraction: Option<f64>,
+    /// gbdt: the share of the features that each tree draws [default: 1]
+    #[arg(long, value_name = "SHARE", allow_negative_numbers = true)]
+    feature_fraction: Option<f64>,
+    /// gbdt: the L2 penalty on leaves [default: 0]
+    #[arg(long, value_name = "PENALTY", allow_negative_numbers = true)]
+    l2: Option<f64>,
+    /// gbdt: the most histogram bins for each feature [default: 255]
+    #[arg(long, value_name = "N")]
+    bins: Option<usize>,
+}
 
 impl TreeFlags {
     /// Takes the flags that `kind` uses.
-    pub fn take_learner(&mut self, _kind: Kind, _folds: &mut Option<usize>) -> Result<Box<dyn Learner>> {
-        Err(Error::Settings("this build has no tree learners".into()))
+    pub fn take_learner(&mut self, kind: Kind, folds: &mut Option<usize>) -> Box<dyn Learner> {
+        let limits = Limits {
+            max_depth: self.max_depth.take(),
+            max_leaves: self.max_leaves.take(),
+            min_leaf: self.min_leaf.take(),
+        };
+        match kind {
+            Kind::Tree => Box::new(SingleTree {
+                limits,
+                impurity: self.take_impurity(),
+                prune: self.prune.take(),
+                folds: folds.take(),
+                soft_votes: take(&mut self.soft_votes),
+            }),
+            Kind::Adaboost => {
+                Box::new(AdaBoost { trees: self.trees.take(), limits, impurity: self.take_impurity() })
+            }
+            Kind::Gbdt => Box::new(self.take_boosting(limits)),
+            _ => Box::new(Forest {
+                bagging: kind == Kind::Bagging,
+                trees: self.trees.take(),
+                limits,
+                impurity: self.take_impurity(),
+                sample_size: self.sample_size.take(),
+                max_features: self.max_features.take_if(|_| kind == Kind::Forest),
+                extra_random: take(&mut self.extra_random),
+                soft_votes: take(&mut self.soft_votes),
+            }),
+        }
+    }
+
+    fn take_impurity(&mut self) -> Option<Impurity> {
+        self.criterion.take().map(|criterion| match criterion {
+            Criterion::Gini => Impurity::Gini,
+            Criterion::Entropy => Impurity::Entropy,
+            Criterion::Misclassification => Impurity::Misclassification,
+        })
+    }
+
+    fn take_boosting(&mut self, limits: Limits) -> Boosting {
+        let default = Boosting::default();
+        Boosting {
+            trees: self.trees.take(),
+            limits,
+            learning_rate: self.learning_rate.take().unwrap_or(default.learning_rate),
+            row_fraction: self.row_fraction.take().unwrap_or(default.row_fraction),
+            feature_fraction: self.feature_fraction.take().unwrap_or(default.feature_fraction),
+            l2: self.l2.take(),
+            bins: self.bins.take().unwrap_or(default.bins),
+        }
     }
 }

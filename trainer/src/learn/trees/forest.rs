@@ -39,8 +39,8 @@ pub struct Forest {
     pub max_features: Option<usize>,
     /// Whether each feature offers one random cut instead of its best (`--extra-random`).
     pub extra_random: bool,
-    /// Whether the leaves' class shares are averaged instead of voting (`--probabilities`).
-    pub probabilities: bool,
+    /// Whether the leaves' class shares are averaged instead of voting (`--soft-votes`).
+    pub soft_votes: bool,
 }
 
 impl Learner for Forest {
@@ -50,7 +50,7 @@ impl Learner for Forest {
 
     fn fit(&self, data: &Dataset, run: Run<'_>) -> Result<Fit> {
         check::trees(self.trees)?;
-        check::needs_classes("--probabilities", self.probabilities, data)?;
+        check::needs_classes("--soft-votes", self.soft_votes, data)?;
         let cart = Cart::new(data, self.limits, self.impurity)?;
         let features = data.columns.len();
         check::within("--max-features", self.max_features, 1..=features)?;
@@ -66,7 +66,7 @@ impl Learner for Forest {
         };
         Ok(match data.target {
             Target::Values(_) => planter.fit::<f64>(),
-            Target::Classes { .. } if self.probabilities => planter.fit::<Vec<f64>>(),
+            Target::Classes { .. } if self.soft_votes => planter.fit::<Vec<f64>>(),
             Target::Classes { .. } => planter.fit::<u16>(),
         })
     }

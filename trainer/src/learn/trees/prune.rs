@@ -13,7 +13,6 @@ use crate::folds::{self, Fold};
 use crate::learn::Run;
 use crate::model::Curve;
 
-const FOLDS: usize = 10;
 /// About how many points of the pruning curve are kept.
 const CURVE_POINTS: usize = 100;
 
@@ -81,9 +80,15 @@ impl Prunable {
     }
 
     /// The α with the least cross-validated loss and the curve behind it, if there is a choice to make.
-    pub fn cross_validate(&self, cart: &Cart, weights: &[f64], run: Run<'_>) -> Option<(f64, Curve)> {
+    pub fn cross_validate(
+        &self,
+        cart: &Cart,
+        weights: &[f64],
+        count: usize,
+        run: Run<'_>,
+    ) -> Option<(f64, Curve)> {
         let alphas = self.candidates();
-        let folds = folds::folds(cart.data, FOLDS, run.seed);
+        let folds = folds::folds(cart.data, count, run.seed);
         if alphas.is_empty() || folds.is_empty() {
             return None;
         }

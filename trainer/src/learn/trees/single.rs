@@ -12,6 +12,7 @@ use crate::learn::{Fit, Learner, Run};
 use crate::model::Findings;
 use crate::tree::Tree;
 
+const DEFAULT_FOLDS: usize = 10;
 /// Up to this many leaves, wider ones cost so few bytes that rounding never merges two.
 const FEW_LEAVES: usize = 64;
 
@@ -22,10 +23,12 @@ pub struct SingleTree {
     pub limits: Limits,
     /// What splits of classes minimise (`--criterion`); Gini by default.
     pub impurity: Option<Impurity>,
-    /// The cost α of a leaf (`--prune`); by default, the best in ten-fold cross-validation.
+    /// The cost α of a leaf (`--prune`); by default, the best in cross-validation.
     pub prune: Option<f64>,
-    /// Whether a leaf holds each class's share instead of one class (`--probabilities`).
-    pub probabilities: bool,
+    /// The folds that choose α (`--folds`); ten by default.
+    pub folds: Option<usize>,
+    /// Whether a leaf holds each class's share instead of one class (`--soft-votes`).
+    pub soft_votes: bool,
 }
 
 impl Learner for SingleTree {
@@ -35,13 +38,16 @@ impl Learner for SingleTree {
 
     fn fit(&self, data: &Dataset, run: Run<'_>) -> Result<Fit> {
         check::setting("--prune", self.prune, "0 or more", |alpha| alpha >= 0.0)?;
-        check::needs_classes("--probabilities", self.probabilities, data)?;
+        check::setting("--folds", self.folds, "at least 2", |folds| folds >= 2)?;
+        check::setting("--folds", self.folds, "left out when --prune is given", |_| self.prune.is_none())?;
+        check::needs_classes("--soft-votes", self.soft_votes, data)?;
         let cart = Cart::new(data, self.limits, self.impurity)?;
         let weights = unit_weights(data);
         let whole = Prunable::new(cart.grow(narrow(0..data.rows()), &weights, None), &data.target);
 
         let mut findings = Findings::default();
-        let alpha = self.prune.unwrap_or_else(|| match whole.cross_validate(&cart, &weights, run) {
+        let folds = self.folds.unwrap_or(DEFAULT_FOLDS);
+        let alpha = self.prune.unwrap_or_else(|| match whole.cross_validate(&cart, &weights, folds, run) {
             Some((alpha, curve)) => {
                 findings.curves.push(curve);
                 alpha
@@ -69,7 +75,7 @@ impl Learner for SingleTree {
 impl SingleTree {
     fn finish(&self, grown: &Grown, target: &Target, alpha: f64) -> Fitted {
         match target {
-            Target::Classes { .. } if self.probabilities => {
+            Target::Classes { .. } if self.soft_votes => {
                 average(vec![grown.tree(Vec::from_sums)], target, f64::INFINITY)
             }
             Target::Classes { .. } => average(vec![grown.tree(u16::from_sums)], target, f64::INFINITY),
