@@ -4,23 +4,20 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use crate::fitted::{Fitted, FittedBody, FittedEnsemble, FittedTrees};
-use crate::model::{Body, EXPONENTS, Ensemble, Feature, Leaves, Link, Member, Model, Output, Training};
+use crate::model::{Body, EXPONENTS, Ensemble, Feature, Leaves, Link, Member, Model, Output};
 use crate::tree::Tree;
 use crate::{Error, Result};
 
 impl Fitted {
     /// Rounds to device numbers and checks the result. `labels` are ignored for a model of values.
     pub fn round(&self, features: &[Feature], target: &str, labels: &[String]) -> Result<Model> {
-        let model = Model {
-            features: features.to_vec(),
-            target: target.to_owned(),
-            output: self.link.map_or(Output::Value, |link| Output::Classes { labels: labels.to_vec(), link }),
-            body: match &self.body {
-                FittedBody::Rounded(body) => body.clone(),
-                FittedBody::Ensemble(ensemble) => Body::Ensemble(ensemble.round(self.link)?),
-            },
-            training: Training::default(),
+        let output =
+            self.link.map_or(Output::Value, |link| Output::Classes { labels: labels.to_vec(), link });
+        let body = match &self.body {
+            FittedBody::Rounded(body) => body.clone(),
+            FittedBody::Ensemble(ensemble) => Body::Ensemble(ensemble.round(self.link)?),
         };
+        let model = Model::new(features.to_vec(), target, output, body);
         model.check().map(|()| model)
     }
 }

@@ -110,6 +110,11 @@ impl Output {
 }
 
 impl Model {
+    /// A model with no record of its training. It is not checked.
+    pub fn new(features: Vec<Feature>, target: &str, output: Output, body: Body) -> Self {
+        Self { features, target: target.to_owned(), output, body, training: Training::default() }
+    }
+
     /// A hash of all that firmware assumes: the names and order of features, categories and labels.
     pub fn fingerprint(&self) -> u32 {
         let features: Vec<_> =

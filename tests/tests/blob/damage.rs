@@ -1,0 +1,106 @@
+//! Damaged blobs are refused, and forged ones do no harm. Debug builds check every unchecked read.
+
+use proptest::prelude::*;
+use spinney_runtime::format::crc32;
+use spinney_runtime::{Error, Model, Vectors};
+use spinney_tests::generated::any_model;
+use spinney_tests::seeded;
+use spinney_trainer::export::blob::{self, Aligned};
+use spinney_trainer::export::vectors::{self, Rows};
+
+use crate::LAYOUTS;
+
+fn blobs(seeds: std::ops::Range<u64>) -> impl Iterator<Item = Aligned> {
+    seeds.flat_map(|seed| LAYOUTS.map(|layout| blob::encode(&any_model(seed), layout).unwrap()))
+}
+
+fn flips(bytes: &[u8]) -> impl Iterator<Item = Vec<u8>> {
+    (0..bytes.len() * 8).map(|bit| {
+        let mut flipped = bytes.to_vec();
+        flipped[bit / 8] ^= 1 << (bit % 8);
+        flipped
+    })
+}
+
+fn with_right_checksum(mut bytes: Vec<u8>) -> Aligned {
+    bytes.truncate(bytes.len() - 4);
+    bytes.extend(crc32(&bytes).to_le_bytes());
+    bytes.as_slice().into()
+}
+
+/// Makes every call, and says whether the blob loaded.
+fn exercise(bytes: &[u8]) -> bool {
+    let Ok(model) = Model::from_bytes(bytes) else { return false };
+    for value in [f32::NAN, f32::NEG_INFINITY, -7.5, 0.0, 90.0, f32::INFINITY] {
+        let row: Vec<f32> = (0..model.features().min(5000))
+            .map(|index| if index % 3 == 2 { -value } else { value })
+            .collect();
+        let integers: Vec<i16> = row.iter().map(|&x| x as i16).collect();
+        let classes =
+            [model.classify(&row), model.classify(&integers), model.probabilities(&row, &mut [0.0; 256])];
+        for class in classes.into_iter().flatten() {
+            assert!(class < model.classes());
+            let _ = model.label(class);
+        }
+        let _ = (model.regress(&row), model.regress(&integers));
+    }
+    true
+}
+
+#[test]
+fn every_flipped_bit_and_every_truncation_is_refused() {
+    for bytes in blobs(0..12) {
+        assert!(Model::from_bytes(&bytes).is_ok());
+        for flipped in flips(&bytes) {
+            assert!(Model::from_bytes(&Aligned::from(flipped.as_slice())).is_err());
+        }
+        for length in 0..bytes.len() {
+            assert_eq!(Model::from_bytes(&bytes[..length]).err(), Some(Error::Truncated));
+        }
+    }
+}
+
+#[test]
+fn with_the_checksum_mended_a_flipped_bit_is_refused_or_predicts() {
+    let (mut loaded, mut refused) = (0, 0);
+    for bytes in blobs(0..24) {
+        for flipped in flips(&bytes) {
+            *if exercise(&with_right_checksum(flipped)) { &mut loaded } else { &mut refused } += 1;
+        }
+    }
+    assert!(loaded > 1000 && refused > 1000, "{loaded} loaded and {refused} were refused");
+}
+
+proptest! {
+    #![proptest_config(seeded(3000))]
+
+    #[test]
+    fn with_the_checksum_mended_any_damage_is_refused_or_predicts(
+        seed: u64,
+        layout in prop::sample::select(&LAYOUTS[..]),
+        edits in prop::collection::vec((prop_oneof![8..80_usize, 8..5000_usize], prop_oneof![Just(0), Just(255), any::<u8>()]), 1..6),
+    ) {
+        let mut bytes = blob::encode(&any_model(seed), layout).unwrap().to_vec();
+        let length = bytes.len();
+        edits.into_iter().for_each(|(at, byte)| bytes[at % length] = byte);
+        exercise(&with_right_checksum(bytes));
+    }
+}
+
+#[test]
+fn damaged_vectors_are_refused_and_a_wrong_answer_is_found() {
+    for seed in 0..12 {
+        let model = any_model(seed);
+        let bytes = blob::encode(&model, LAYOUTS[0]).unwrap();
+        let loaded = Model::from_bytes(&bytes).unwrap();
+        let rows = Rows::choose(&model, &vectors::Options { count: 4, rows: vec![] }).unwrap();
+        let vectors = vectors::encode(&model, &rows).unwrap();
+        for flipped in flips(&vectors) {
+            assert!(Vectors::from_bytes(&Aligned::from(flipped.as_slice())).is_err());
+            assert!(matches!(loaded.replay(&with_right_checksum(flipped)), Ok(4) | Err(_)));
+        }
+        let mut wrong = vectors.to_vec();
+        wrong[vectors.len() - 8] ^= 1;
+        assert_eq!(loaded.replay(&with_right_checksum(wrong)), Err(Error::Mismatch { case: 3 }));
+    }
+}
