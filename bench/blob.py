@@ -1,0 +1,106 @@
+#!/usr/bin/env python3
+"""Our fixed-width blob of 20 trees of depth 8, through `Trees`, beside emlearn in results/peer_speed.csv."""
+
+import functools
+import shutil
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import common
+import mcu
+import staticlib
+from common import Data, Row
+
+# The model's handle has to outlive `setup`, so here it is the only static RAM.
+FIRMWARE = """
+use core::mem::MaybeUninit;
+use spinney_runtime::%(loader)s as Loader;
+
+unsafe extern "C" {
+    static blob: u8;
+    static blob_length: usize;
+}
+static mut MODEL: MaybeUninit<Loader<'static>> = MaybeUninit::uninit();
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn setup() {
+    let Ok(model) = Loader::from_bytes(unsafe { core::slice::from_raw_parts(&blob, blob_length) }) else { loop {} };
+    unsafe { MODEL = MaybeUninit::new(model) };
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn predict(row: *const %(sample)s, answer: &mut %(answer)s) {
+    let model = unsafe { (*&raw const MODEL).assume_init_ref() };
+    if let Ok(found) = model.%(call)s(unsafe { core::slice::from_raw_parts(row, model.features()) }) {
+        *answer = found;
+    }
+}
+"""
+BLOB = '.section .rodata\n.balign 4\n.global blob, blob_length\nblob_length: .word %d\nblob: .incbin "%s"\n'
+LIBRARIES = tempfile.TemporaryDirectory()
+
+
+@functools.cache
+def firmware(loader: str, sample: str, regression: bool, cpu: str) -> Path:
+    call, answer = ("regress", "f32") if regression else ("classify", "usize")
+    source = FIRMWARE % {"loader": loader, "sample": sample, "answer": answer, "call": call}
+    return Path(shutil.copy(staticlib.build(source, cpu), Path(LIBRARIES.name, f"{loader}-{sample}-{call}-{cpu}.a")))
+
+
+def link(blob: Path, data: Data, cpu: str, loader: str = "Trees") -> mcu.Image:
+    """Firmware that loads the blob and predicts from rows of this data's type."""
+    assembly = blob.with_suffix(".s")
+    assembly.write_text(BLOB % (blob.stat().st_size, blob))
+    sample = "i16" if data.x.dtype == np.int16 else "f32"
+    return mcu.link([assembly, firmware(loader, sample, data.regression, cpu)], cpu)
+
+
+def measure(data: Data) -> Iterator[Row]:
+    for rows, fed in (("i16", data.as_int16()), ("f32", data)):
+        with tempfile.TemporaryDirectory() as tmp:
+            blob = Path(tmp, "model.bin")
+            model = fed.train(Path(tmp), "--model", "forest", "--trees", 20, "--max-depth", 8)
+            common.trainer("export", blob, "--from", model)
+            for cpu in mcu.CPUS:
+                image = link(blob, fed, cpu)
+                run = mcu.run(image, fed.timed_rows(), data.regression)
+                yield {
+                    "set": data.name,
+                    "rows": rows,
+                    "cpu": cpu,
+                    "flash": image.flash,
+                    "code": image.flash - blob.stat().st_size,
+                    "stack": run.stack,
+                    "load": run.setup_instructions,
+                    "mean": round(run.instructions.mean()),
+                    "max": run.instructions.max(),
+                    "score": data.score(mcu.run(image, fed.test_x, data.regression, count=False).answers),
+                }
+
+
+def compare(ours: pd.DataFrame) -> None:
+    theirs = pd.read_csv(common.RESULTS / "peer_speed.csv")
+    for rows, peer in (("i16", "emlearn-loadable-int16"), ("f32", "emlearn-inline-float")):
+        pairs = ours[ours["rows"] == rows].merge(
+            theirs[theirs["peer"] == peer], on=["set", "cpu"], suffixes=("", "_peer")
+        )
+        for cpu, pair in pairs.groupby("cpu"):
+            fewer, scored = pair["mean_peer"] / pair["mean"], pair[pair["set"] != common.UNSCORED]
+            print(
+                f"{rows} rows on {cpu}, against {peer}:",
+                f"{common.geometric_mean(pair['mean']):.0f} instructions,",
+                f"{common.geometric_mean(fewer):.2f}x fewer (least {fewer.min():.2f}x);",
+                f"flash {common.geometric_mean(pair['flash']):.0f} B,",
+                f"{common.geometric_mean(pair['flash'] / pair['flash_peer']):.2f} of theirs;",
+                f"score {scored['score'].mean():.4f} against {scored['score_peer'].mean():.4f};",
+                f"at most {pair['code'].max()} B of code and {pair['stack'].max()} B of stack",
+            )
+
+
+if __name__ == "__main__":
+    sets = common.tabular_sets(common.parser(__doc__).parse_args())
+    compare(common.write_results("blob", (row for data in sets for row in measure(data))))
