@@ -14,12 +14,14 @@ impl Cells {
         self.ends.len()
     }
 
+    #[inline]
     pub fn push(&mut self, cell: &str) {
         self.text.push_str(cell);
         self.ends.push(self.text.len() as u32);
     }
 
     /// As [`Self::push`], for a list that may outgrow the memory.
+    #[inline]
     pub fn try_push(&mut self, cell: &str) -> Result<(), TryReserveError> {
         self.text.try_reserve(cell.len())?;
         self.ends.try_reserve(1)?;
@@ -33,6 +35,7 @@ impl Cells {
     }
 
     /// A cell, which is empty past the end.
+    #[inline]
     pub fn get(&self, index: usize) -> &str {
         let Some(&end) = self.ends.get(index) else { return "" };
         let start = index.checked_sub(1).map_or(0, |before| self.ends[before]);

@@ -27,6 +27,7 @@ pub(super) struct Cell<'a> {
 }
 
 impl Cell<'_> {
+    #[inline]
     pub fn number<T: Float>(&self) -> Option<T> {
         number::parse(self.text, self.mark)
     }

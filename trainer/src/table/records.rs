@@ -1,7 +1,7 @@
 //! Cuts text into rows of cells.
 //!
-//! This drives `csv_core` a cell at a time, because the `csv` reader above it neither allows spaces
-//! before a quote, nor notices a quote left open, nor counts lines that end in a bare CR.
+//! This hands quoted cells to `csv_core` one at a time, because the `csv` reader above it neither
+//! allows spaces before a quote, nor notices a quote left open, nor counts lines that end in CR.
 
 use csv_core::{ReadFieldResult, ReaderBuilder};
 
@@ -78,52 +78,55 @@ impl<'a> Cursor<'a> {
         let Some(&first) = bytes.get(self.at) else { return Ok(false) };
         (record.first, record.line) = (first, self.line);
         record.cells.truncate(0);
-        while !self.read_cell(text, &mut record.cells)? {
-            if record.cells.len() > MAX_COLUMNS {
-                break;
+        loop {
+            self.read_cell(text, &mut record.cells)?;
+            if bytes.get(self.at) != Some(&self.delimiter) {
+                self.pass_line_end(bytes);
+                return Ok(true);
             }
+            if record.cells.len() == MAX_COLUMNS {
+                return Err(self.error(&record.cells, &format!("the limit is {MAX_COLUMNS} columns")));
+            }
+            self.at += 1;
+            self.pass_spaces(bytes);
         }
-        if record.cells.len() > MAX_COLUMNS {
-            let problem = format!("more than the limit of {MAX_COLUMNS} columns");
-            return Err(Error::Data(format!("{}, line {}: {problem}", self.file, record.line)));
-        }
-        Ok(true)
     }
 
-    /// Adds the next cell to `cells`, and says whether it ends its row.
-    fn read_cell(&mut self, text: &str, cells: &mut Cells) -> Result<bool> {
-        let bytes = text.as_bytes();
-        self.pass_spaces(bytes);
-        let start = self.at;
-        let (result, read, written) = self.reader.read_field(&bytes[start..], &mut self.cell);
-        self.at += read;
-        // The reader has taken the delimiter or line end too, unless the text ended first.
-        let (end, last) = match result {
-            ReadFieldResult::Field { record_end } if read > 0 => (self.at - 1, record_end),
-            _ => (self.at, true),
-        };
-        let quoted = bytes.get(start) == Some(&b'"');
+    /// Adds the next cell to `cells`, and stops at the delimiter or line end after it.
+    #[inline]
+    fn read_cell(&mut self, text: &str, cells: &mut Cells) -> Result<()> {
+        let rest = &text[self.at..];
+        if rest.starts_with('"') {
+            return self.read_quoted(rest, cells);
+        }
+        let length = memchr::memchr3(self.delimiter, b'\n', b'\r', rest.as_bytes()).unwrap_or(rest.len());
+        if length > MAX_CELL_BYTES {
+            return Err(self.too_long(cells, ""));
+        }
+        cells.push(trim(&rest[..length]));
+        self.at += length;
+        Ok(())
+    }
+
+    fn read_quoted(&mut self, rest: &str, cells: &mut Cells) -> Result<()> {
+        let (result, read, written) = self.reader.read_field(rest.as_bytes(), &mut self.cell);
         if written > MAX_CELL_BYTES {
-            let hint = if quoted { "; is its quote closed?" } else { "" };
-            let problem = format!("the cell is longer than the limit of {MAX_CELL_BYTES} bytes{hint}");
-            return Err(self.error(cells, &problem));
+            return Err(self.too_long(cells, "; is its quote closed?"));
         }
-        let raw = &text[start..end];
-        if quoted {
-            let breaks = raw.matches('\n').count().max(raw.matches('\r').count());
-            if breaks > 0 && (!trim(raw).ends_with('"') || raw.matches('"').count() % 2 == 1) {
-                return Err(self.error(cells, "the quote that opens this cell is not closed"));
-            }
-            self.line += breaks;
-            cells.push(trim(&String::from_utf8_lossy(&self.cell[..written])));
-        } else {
-            cells.push(trim(raw));
+        // The reader has taken the delimiter or line end too, unless the text ended first.
+        let raw = &rest[..read - usize::from(matches!(result, ReadFieldResult::Field { .. }))];
+        let breaks = raw.matches('\n').count().max(raw.matches('\r').count());
+        if breaks > 0 && (!trim(raw).ends_with('"') || raw.matches('"').count() % 2 == 1) {
+            return Err(self.error(cells, "the quote that opens this cell is not closed"));
         }
-        if last {
-            self.at = end;
-            self.pass_line_end(bytes);
-        }
-        Ok(last)
+        cells.push(trim(&String::from_utf8_lossy(&self.cell[..written])));
+        self.at += raw.len();
+        self.line += breaks;
+        Ok(())
+    }
+
+    fn too_long(&self, before: &Cells, hint: &str) -> Error {
+        self.error(before, &format!("the cell is longer than the limit of {MAX_CELL_BYTES} bytes{hint}"))
     }
 
     fn pass_spaces(&mut self, bytes: &[u8]) {
@@ -151,6 +154,7 @@ impl<'a> Cursor<'a> {
 }
 
 /// Takes off what cannot be seen: spaces of any kind, NUL padding, DOS's end mark, a stray BOM.
+#[inline]
 fn trim(cell: &str) -> &str {
     if let [b'!'..=b'~', .., b'!'..=b'~'] = cell.as_bytes() {
         return cell;
