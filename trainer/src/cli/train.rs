@@ -58,6 +58,9 @@ struct ColumnFlags {
     /// Columns to leave out
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     drop: Vec<String>,
+    /// Features whose values are categories, even if they are numbers
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    categories: Vec<String>,
     /// The column of row weights
     #[arg(long, value_name = "COLUMN")]
     weight: Option<String>,
@@ -70,9 +73,9 @@ impl Train {
     pub fn run(self, console: &Console) -> Result<()> {
         let learner = self.learner.into_learner()?;
         files::check_output(&self.output, self.data.iter().chain(&self.validation).map(PathBuf::as_path))?;
-        let ColumnFlags { target, task, features, drop, weight, group } = self.columns;
+        let ColumnFlags { target, task, features, drop, categories, weight, group } = self.columns;
         let task = task.or(learner.only_regresses().then_some(Task::Regression));
-        let roles = Roles { target, task, features, drop, weight, group, ..Roles::default() };
+        let roles = Roles { target, task, features, drop, categories, weight, group };
         let data = console.noted(self.table.read(&self.data)?.dataset(&roles)?);
         console.note(describe(&data));
 

@@ -123,7 +123,7 @@ fn unlabelled(column: &Column, labelled: &[bool], classes: bool) -> Option<Strin
         (false, false) => format!(" ({})", listed(spellings)),
         (false, true) => format!(" ({}; if that is a label, pass --missing '')", listed(spellings)),
     };
-    (count > 0).then(|| format!("skipped {} with no target{detail}", counted(count, "row")))
+    (count > 0).then(|| format!("Skipped {} with no target{detail}.", counted(count, "row")))
 }
 
 /// The weights above zero. Rows of weight zero stop being usable.
@@ -146,7 +146,7 @@ fn weights(column: &Column, usable: &mut [bool], notes: &mut Vec<String>) -> Res
         return Err(column.error("every weight is 0"));
     }
     if weights.len() < before {
-        notes.push(format!("skipped {} of weight 0", counted(before - weights.len(), "row")));
+        notes.push(format!("Skipped {} of weight 0.", counted(before - weights.len(), "row")));
     }
     Ok(weights)
 }
@@ -181,7 +181,7 @@ fn new_classes(column: &Column, notes: &mut Vec<String>) -> Result<Target> {
         |label: &&String| numbers >= (labels.len() - numbers).max(2) || words::is_missing_number(label);
     let odd: Vec<_> = labels[numbers..].iter().filter(is_odd).collect();
     if !odd.is_empty() {
-        notes.push(format!("column {}: {} taken as a class of its own", quoted(column.name()), listed(odd)));
+        notes.push(format!("Column {}: {} taken as a class of its own.", quoted(column.name()), listed(odd)));
     }
     let indices = levels.rows.iter().flatten().map(|&level| level as u16).collect();
     Ok(Target::Classes { labels: levels.values, indices })
@@ -203,7 +203,8 @@ fn known_classes(column: &Column, known: &[String], notes: &mut Vec<String>) -> 
         return Err(column.error(&problem));
     }
     if !unseen.is_empty() {
-        notes.push(format!("the model never saw the label {}, so those rows count as wrong", listed(unseen)));
+        notes
+            .push(format!("The model never saw the label {}, so those rows count as wrong.", listed(unseen)));
     }
     let indices = levels.rows.iter().flatten().map(|&level| index_of[level as usize] as u16).collect();
     Ok(Target::Classes { labels, indices })

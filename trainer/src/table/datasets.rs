@@ -160,7 +160,7 @@ impl Table {
                     let extra: Vec<_> =
                         sheet.names.iter().filter(|name| first.matches(name).is_empty()).collect();
                     (!extra.is_empty()).then(|| {
-                        format!("left out {} of {}: not in {}", listed(extra), sheet.name, first.name)
+                        format!("Left out {} of {}: not in {}.", listed(extra), sheet.name, first.name)
                     })
                 }));
                 let is_free = |place: &usize| taken.iter().all(|column| column.places[0] != *place);
@@ -203,10 +203,10 @@ impl Table {
                 Outcome::LeftOut(reason) => unused.push(format!("{} ({reason})", quoted(column.name()))),
             }
         }
-        let unused = (!unused.is_empty())
-            .then(|| format!("left out {}; --features overrules this", unused.join(", ")));
+        let unused =
+            (!unused.is_empty()).then(|| format!("{}; --features overrules this", unused.join(", ")));
         if features.is_empty() {
-            let why = unused.map_or(String::new(), |unused| format!(": {unused}"));
+            let why = unused.map_or(String::new(), |unused| format!(", having left out {unused}"));
             return Err(Error::Data(format!(
                 "{} has no column to learn from beside the target{why}",
                 first.name
@@ -219,7 +219,7 @@ impl Table {
                 features.len()
             )));
         }
-        notes.extend(unused);
+        notes.extend(unused.map(|unused| format!("Left out {unused}.")));
         Ok((features, columns))
     }
 
@@ -235,7 +235,7 @@ impl Table {
                     counted(sheet.names.len(), "column")
                 )));
             }
-            notes.push(format!("with no header, the columns are taken in the model's order: {names}"));
+            notes.push(format!("With no header, the columns are taken in the model's order: {names}."));
             return Ok((0..features.len())
                 .map(|place| self.column_at(vec![place; self.sheets.len()]))
                 .collect());

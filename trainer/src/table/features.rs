@@ -41,7 +41,7 @@ pub(super) fn new_feature(column: &Column, asked: Asked, unnamed: bool) -> Resul
             if asked == Asked::No && left_out::counts_rows(&values) {
                 let name = quoted(column.name());
                 notes.push(format!(
-                    "column {name} goes up by one from row to row; if it only counts rows, --drop it"
+                    "Column {name} goes up by one from row to row; if it only counts rows, --drop it."
                 ));
             }
             Ok(Outcome::Used(Feature::numeric(column.name()), Noted { value: values, notes }))
@@ -113,7 +113,7 @@ pub(super) fn known_feature(column: &Column, feature: &Feature) -> Result<Noted<
     let unseen = levels.values.iter().zip(&codes).filter(|(_, code)| code.is_none()).map(|(value, _)| value);
     let note = (unseen_rows > 0).then(|| {
         let (name, rows) = (quoted(&feature.name), counted(unseen_rows, "row"));
-        format!("column {name}: {} never seen in training, and taken as missing in {rows}", listed(unseen))
+        format!("Column {name}: {} never seen in training, and taken as missing in {rows}.", listed(unseen))
     });
     Ok(Noted { value, notes: note.into_iter().collect() })
 }

@@ -93,7 +93,7 @@ impl Levels {
         if let Some((spelling, level)) = self.merged.first() {
             let (spelling, value) = (quoted(spelling), quoted(&self.values[*level]));
             let more = if self.merged.len() > 1 { ", and others likewise" } else { "" };
-            notes.push(format!("column {column}: {spelling} is read as {value}{more}"));
+            notes.push(format!("Column {column}: {spelling} is read as {value}{more}."));
         }
         let mut alike = BTreeMap::<String, Vec<&String>>::new();
         for (value, &number) in self.values.iter().zip(&self.numbers) {
@@ -102,7 +102,7 @@ impl Levels {
         let twins: Vec<_> = alike.into_values().filter(|values| values.len() > 1).flatten().collect();
         if !twins.is_empty() {
             notes.push(format!(
-                "column {column}: {} look alike, but count as different values",
+                "Column {column}: {} look alike, but count as different values.",
                 listed(twins)
             ));
         }

@@ -22,9 +22,9 @@ impl Index {
     }
 }
 
-/// What is left of a name without letter case, spaces and underscores.
+/// What is left of a name without letter case, spaces, underscores and commas.
 fn key(name: &str) -> String {
-    name.nfkc().filter(|&c| !c.is_whitespace() && c != '_').flat_map(char::to_lowercase).collect()
+    name.nfkc().filter(|&c| !c.is_whitespace() && !"_,".contains(c)).flat_map(char::to_lowercase).collect()
 }
 
 impl Sheet {

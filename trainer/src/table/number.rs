@@ -5,11 +5,13 @@ use std::str::FromStr;
 use super::cells::Cells;
 
 /// What stands before a number's fraction. The other of the two may stand between thousands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum DecimalMark {
-    /// `1,234.5`
+    /// As in 1,234.5.
+    #[value(alias = ".")]
     Point,
-    /// `1.234,5`
+    /// As in 1.234,5.
+    #[value(alias = ",")]
     Comma,
 }
 

@@ -180,6 +180,6 @@ impl Sheet {
     }
 
     fn note(&mut self, note: String) {
-        self.notes.push(format!("{}: {note}", self.name));
+        self.notes.push(format!("{}: {note}.", self.name));
     }
 }

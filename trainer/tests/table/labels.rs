@@ -96,7 +96,7 @@ fn weights_and_groups_are_no_features_and_weight_zero_skips_a_row() {
     assert_eq!(read.value.columns, [[1.0, 3.0, 5.0]]);
     assert_eq!((read.value.weights, read.value.groups), (Some(vec![2.0, 0.5, 1.0]), Some(vec![1, 0, 1])));
     assert_eq!(read.value.target, classes(&["a", "b"], &[0, 1, 1]));
-    assert_eq!(read.notes, ["skipped 1 row with no target", "skipped 1 row of weight 0"]);
+    assert_eq!(read.notes, ["Skipped 1 row with no target.", "Skipped 1 row of weight 0."]);
 
     assert_says(&with("x,w,g,t\n1,1,p,a\n2,-1,q,b\n").unwrap_err(), &["line 3, column `w`", "`-1`"]);
     assert_says(&with("x,w,g,t\n1,1,p,a\n2,1,,b\n").unwrap_err(), &["line 3, column `g`"]);

@@ -1,6 +1,7 @@
 //! Reading tables: the forms that files come in, what becomes of each column, and every refusal.
 
 mod columns;
+mod command;
 mod errors;
 mod forms;
 mod labels;
