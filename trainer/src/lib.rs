@@ -10,6 +10,7 @@ pub mod export;
 pub mod files;
 pub mod fitted;
 pub mod folds;
+pub mod import;
 pub mod inspect;
 pub mod learn;
 pub mod metrics;
