@@ -3,6 +3,7 @@
 mod console;
 mod evaluate;
 mod export;
+mod import;
 mod inspect;
 mod learner_flags;
 mod linear_flags;
@@ -41,6 +42,7 @@ RAYON_NUM_THREADS sets the number of threads.";
 #[derive(Subcommand)]
 enum Command {
     Train(Box<train::Train>),
+    Import(import::Import),
     Export(export::Export),
     Predict(predict::Predict),
     Evaluate(evaluate::Evaluate),
@@ -60,6 +62,7 @@ pub fn main() -> ExitCode {
     let console = Console::new(cli.quiet);
     let outcome = match cli.command {
         Command::Train(train) => train.run(&console),
+        Command::Import(import) => import.run(&console),
         Command::Export(export) => export.run(&console),
         Command::Predict(predict) => predict.run(&console),
         Command::Evaluate(evaluate) => evaluate.run(&console),

@@ -44,7 +44,12 @@ pub fn read(bytes: &[u8]) -> Result<Imported> {
         sections.enumerate().map(|(index, tree)| Ok((index % shape.scores, tree.tree(factor, &mut splits)?)));
     let fitted =
         ensemble(link, vec![0.0; shape.scores], FittedTrees::Numbers(trees.collect::<Result<_>>()?))?;
-    Imported::new("lightgbm", shape, &header.list("feature_names", features)?, &[], fitted)
+    let mut names: Vec<String> = header.list("feature_names", features)?;
+    // These are what LightGBM makes up for columns with no names.
+    if names.iter().enumerate().all(|(index, name)| *name == format!("Column_{index}")) {
+        names.clear();
+    }
+    Imported::new("lightgbm", shape, &names, &[], fitted)
 }
 
 /// The objective's link, and what it multiplies the scores by.

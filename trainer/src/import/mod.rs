@@ -1,21 +1,21 @@
 //! Reads models that other libraries trained: ONNX from scikit-learn, XGBoost's JSON and LightGBM's
 //! text. A model is reproduced or refused, never approximated.
 
+mod check;
 mod lightgbm;
 mod onnx;
 mod splits;
 mod xgboost;
 
 use std::collections::BTreeSet;
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
 use crate::fitted::Fitted;
 use crate::model::{Feature, Link, MAX_CLASSES, MAX_FEATURES};
-use crate::{Error, Result};
+use crate::{Error, Model, Result, files};
 
-pub use splits::MAX_NODES;
+pub use check::{Check, Difference};
+pub use splits::MAX_SPLITS;
 
 /// The largest file that is read.
 pub const MAX_FILE_BYTES: u64 = 256 << 20;
@@ -30,6 +30,8 @@ pub struct Imported {
     pub format: &'static str,
     /// The features in row order: the file's names, or else `x0`, `x1` and so on.
     pub features: Vec<Feature>,
+    /// Whether the file or the caller named the features.
+    pub named: bool,
     /// The labels in the source's order: the file's, or else 0, 1, 2 and so on. None for a value.
     pub labels: Vec<String>,
     /// The model, with a tolerance of zero.
@@ -41,20 +43,7 @@ pub struct Imported {
 impl Imported {
     /// Reads a model file of any supported format.
     pub fn read(path: &Path) -> Result<Self> {
-        let file = File::open(path).map_err(Error::io(path))?;
-        let too_large =
-            || format!("{}: the file is over the limit of {} MiB", path.display(), MAX_FILE_BYTES >> 20);
-        if file.metadata().map_err(Error::io(path))?.len() > MAX_FILE_BYTES {
-            return Err(Error::Model(too_large()));
-        }
-        // A pipe has no length to check beforehand.
-        let mut bytes = Vec::new();
-        if file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes).map_err(Error::io(path))? as u64
-            > MAX_FILE_BYTES
-        {
-            return Err(Error::Model(too_large()));
-        }
-        Self::from_bytes(&bytes).map_err(|error| Error::Model(format!("{}: {error}", path.display())))
+        Self::from_bytes(&files::read(path, MAX_FILE_BYTES)?).map_err(|error| error.about(path))
     }
 
     /// Reads a model that is in memory, and tells its format from its content.
@@ -83,6 +72,7 @@ impl Imported {
     pub fn name_features(&mut self, names: &[String]) -> Result<()> {
         check_names("--features", "features", names, self.features.len()).map_err(Error::Settings)?;
         self.features = names.iter().map(Feature::numeric).collect();
+        self.named = true;
         Ok(())
     }
 
@@ -91,6 +81,14 @@ impl Imported {
         check_names("--labels", "classes", labels, self.labels.len()).map_err(Error::Settings)?;
         self.labels = labels.to_vec();
         Ok(())
+    }
+
+    /// The model in the device's numbers. `target` is the column that it predicts.
+    pub fn round(&self, target: &str) -> Result<Model> {
+        let mut model = self.fitted.round(&self.features, target, &self.labels)?;
+        model.training.learner = self.format.to_owned();
+        model.training.findings.notes.clone_from(&self.notes);
+        Ok(model)
     }
 
     /// A model with default names where `names` or `labels` is empty.
@@ -112,7 +110,14 @@ impl Imported {
         };
         let features = or_numbered(names, "features", "x", shape.features)?.into_iter().map(Feature::numeric);
         let labels = or_numbered(labels, "classes", "", classes)?;
-        Ok(Self { format, features: features.collect(), labels, fitted, notes: Vec::new() })
+        Ok(Self {
+            format,
+            features: features.collect(),
+            named: !names.is_empty(),
+            labels,
+            fitted,
+            notes: Vec::new(),
+        })
     }
 }
 

@@ -7,7 +7,7 @@ use crate::tree::{Branch, Cut, Side};
 use crate::{Error, Result};
 
 /// The most splits, and the most trees, that an imported model may have.
-pub const MAX_NODES: usize = 2_000_000;
+pub const MAX_SPLITS: usize = 2_000_000;
 
 /// Which values take a split's low branch.
 #[derive(Clone, Copy, Debug)]
@@ -35,13 +35,13 @@ pub struct Splits {
 
 impl Splits {
     pub fn new(shape: Shape, trees: usize) -> Result<Self> {
-        if trees > MAX_NODES { Err(too_many("trees")) } else { Ok(Self { shape, count: 0 }) }
+        if trees > MAX_SPLITS { Err(too_many("trees")) } else { Ok(Self { shape, count: 0 }) }
     }
 
     /// The branch that sends every `f32` the way that `split` does.
     pub fn convert<Id, L>(&mut self, split: Split<Id>) -> Result<Branch<Id, L>> {
         self.count += 1;
-        if self.count > MAX_NODES {
+        if self.count > MAX_SPLITS {
             return Err(too_many("splits"));
         }
         let Split { feature, test, missing_goes_low, low, high } = split;
@@ -84,7 +84,7 @@ impl Low {
 }
 
 fn too_many(what: &str) -> Error {
-    Error::Model(format!("the model has more than the limit of {MAX_NODES} {what}"))
+    Error::Model(format!("the model has more than the limit of {MAX_SPLITS} {what}"))
 }
 
 /// Keeps a walk over numbered nodes inside their list, and off any node that it has been to, so

@@ -9,8 +9,9 @@ use crate::import::splits::check_lengths;
 use crate::import::{Shape, unsupported};
 use crate::tree::Tree;
 
-/// The values of `post_transform` and `aggregate_function`, as `TreeEnsemble` numbers them.
-const TRANSFORMS: [&str; 5] = ["NONE", "SOFTMAX", "LOGISTIC", "SOFTMAX_ZERO", "PROBIT"];
+/// The values of `post_transform` and `aggregate_function`, as onnxruntime numbers them in
+/// `TreeEnsemble`. The specification has `SOFTMAX` and `LOGISTIC` the other way round.
+const TRANSFORMS: [&str; 5] = ["NONE", "LOGISTIC", "SOFTMAX", "SOFTMAX_ZERO", "PROBIT"];
 const AGGREGATES: [&str; 4] = ["AVERAGE", "SUM", "MIN", "MAX"];
 
 const OTHER_LABEL: &str = "For two classes stored as in this file, onnxruntime's label is not always the more \
@@ -44,7 +45,9 @@ pub fn evaluate<'a>(
         "SOFTMAX" if scores.columns() > 1 => Value::softmax(&scores),
         "LOGISTIC" if scores.mirrored => Value::sigmoid(&scores),
         "LOGISTIC" if scores.columns() > 1 => {
-            return Err(unsupported("one-vs-rest probabilities (LOGISTIC)"));
+            return Err(unsupported(
+                "one-vs-rest probabilities, which onnxruntime makes of this post_transform",
+            ));
         }
         other => return Err(unsupported(format!("the post_transform {other:.40} of this {operator}"))),
     };

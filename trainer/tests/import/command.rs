@@ -1,0 +1,63 @@
+//! `trainer import` as a user runs it.
+
+use assert_cmd::Command;
+use tempfile::TempDir;
+
+use super::*;
+
+/// The exit code, and all that was printed.
+fn run(folder: &TempDir, file: &Path, flags: &[&str]) -> (i32, String) {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_trainer"));
+    let output = command.current_dir(folder).arg("import").arg(file).args(flags).output().unwrap();
+    (output.status.code().unwrap(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
+}
+
+#[test]
+fn the_format_is_told_by_content_and_flags_replace_the_names() {
+    let folder = TempDir::new().unwrap();
+    let file = folder.path().join("misnamed.onnx");
+    fs::copy(fixture("xgboost_two_classes.json"), &file).unwrap();
+    assert_eq!(run(&folder, &file, &["--features", "a,b,c,d", "--labels", "-1,1", "--target", "y"]).0, 0);
+    let model = Model::load(folder.path().join("model.json")).unwrap();
+    assert_eq!((&*model.features[3].name, &*model.target, &*model.training.learner), ("d", "y", "xgboost"));
+    assert_eq!(model.output.labels(), ["-1", "1"]);
+
+    for (flags, cause) in [
+        (["--features", "a,b"], "--features names 2 features, but the model has 4"),
+        (["--labels", "on,on"], "two classes the name `on`"),
+        (["-o", "misnamed.onnx"], "this command reads it"),
+    ] {
+        let (code, printed) = run(&folder, &file, &flags);
+        assert!(code == 2 && printed.contains(cause), "{printed}");
+    }
+}
+
+#[test]
+fn check_reports_every_row_that_differs_and_then_saves_nothing() {
+    let folder = TempDir::new().unwrap();
+    let check = |name: &str, rows: &str| {
+        fs::write(folder.path().join("rows.csv"), rows).unwrap();
+        run(&folder, &fixture(name), &["--check", "rows.csv"])
+    };
+    let (code, printed) = check("onnx_f64.onnx", "x0,prediction\n0,51\n0,51.01\n2,204\n2,203\n");
+    assert!(printed.starts_with(
+        "row 2, prediction: source 51.01, imported 51\nrow 4, prediction: source 203, imported 204\n"
+    ));
+    assert!(code == 4 && printed.contains("2 of 4 rows differ"));
+
+    let (_, printed) = check("onnx_average.onnx", "x0,prediction,p_1\n0,1,0.4\n0,0,0.4\n0,0,0.4001\n");
+    assert!(printed.starts_with("row 1, prediction: source 1, imported 0\nrow 3, p_1: source 0.4001,"));
+    assert!(check("onnx_average.onnx", "x0,target\n0,0\n").1.contains("column `prediction`"));
+    assert!(!folder.path().join("model.json").exists());
+
+    let (code, printed) = check("onnx_average.onnx", "x0,prediction\n0,0\n2,1\n");
+    assert!(code == 0 && printed.contains("All 2 rows agree") && folder.path().join("model.json").exists());
+}
+
+#[test]
+fn an_oversized_file_is_refused_unread() {
+    let folder = TempDir::new().unwrap();
+    let file = folder.path().join("huge.onnx");
+    fs::File::create(&file).unwrap().set_len(spinney_trainer::import::MAX_FILE_BYTES + 1).unwrap();
+    assert!(run(&folder, &file, &[]).1.contains("limit of 256 MiB"));
+}
