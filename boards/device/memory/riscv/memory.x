@@ -1,0 +1,13 @@
+/* QEMU's `virt` board has only RAM, whose start stands in for flash. A program's input lies outside both. */
+MEMORY
+{
+  FLASH : ORIGIN = 0x80000000, LENGTH = 4M
+  RAM   : ORIGIN = 0x80400000, LENGTH = 16K
+}
+
+REGION_ALIAS("REGION_TEXT", FLASH);
+REGION_ALIAS("REGION_RODATA", FLASH);
+REGION_ALIAS("REGION_DATA", RAM);
+REGION_ALIAS("REGION_BSS", RAM);
+REGION_ALIAS("REGION_HEAP", RAM);
+REGION_ALIAS("REGION_STACK", RAM);
