@@ -1,6 +1,7 @@
 //! What the tests in this package share: models to test on, and a second opinion on their answers.
 
 pub mod generated;
+pub mod learned;
 pub mod naive;
 
 /// Settings for a property test that is seeded and quick.

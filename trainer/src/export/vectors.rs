@@ -68,6 +68,13 @@ impl Rows {
         floats.extend_from_slice(&options.rows);
         Ok(Self { floats, integers: (0..integer_rows).map(|number| probe.integer_row(number)).collect() })
     }
+
+    /// Adds rows as `f32`, and again as `i16` those that hold only such numbers.
+    pub fn add(&mut self, rows: &[Vec<f32>]) {
+        let whole = |&value: &f32| (f32::from(value as i16) == value).then_some(value as i16);
+        self.floats.extend_from_slice(rows);
+        self.integers.extend(rows.iter().filter_map(|row| row.iter().map(whole).collect::<Option<_>>()));
+    }
 }
 
 /// The file of vectors for these rows.
