@@ -160,12 +160,19 @@ impl<'a> Shape<'a> {
         (above.is_marked() && above.fits(self.width + lone_mark)).then_some(above)
     }
 
-    /// The line of the row below the header, if that has words where numbers belong and no data.
+    /// The line of the row below the header, if that has units where numbers belong and no data.
     fn units_below(&self, header: &Record) -> Option<usize> {
-        let row = self.rows[..self.data_start].iter().find(|row| row.line > header.line)?;
+        let row = self.rows.iter().find(|row| row.line > header.line)?;
         let is_data = |(column, cell)| is_number(cell) || (is_word(cell) && self.recurs(row, column));
-        let units = self.in_number_columns(row).filter(|cell| is_word(cell)).count();
-        (units >= 2 && !row.cells.iter().enumerate().any(is_data)).then_some(row.line)
+        let count = |test: fn(&str) -> bool| self.in_number_columns(row).filter(|cell| test(cell)).count();
+        // One word alone is more likely a slip, and dashes beside a label are missing values.
+        let dashes = if row.cells.iter().any(is_word) && count(is_word) == 0 {
+            0
+        } else {
+            count(|cell| cell.starts_with('-'))
+        };
+        let is_units = count(is_word) + dashes >= 2 || count(|cell| cell.starts_with(['[', '('])) > 0;
+        (is_units && !row.cells.iter().enumerate().any(is_data)).then_some(row.line)
     }
 
     /// Whether a later row has the same cell in this column.

@@ -24,7 +24,11 @@ impl Index {
 
 /// What is left of a name without letter case, spaces, underscores and commas.
 fn key(name: &str) -> String {
-    name.nfkc().filter(|&c| !c.is_whitespace() && !"_,".contains(c)).flat_map(char::to_lowercase).collect()
+    name.nfkc()
+        .filter(|&c| !c.is_whitespace() && !"_,".contains(c))
+        .flat_map(char::to_lowercase)
+        .flat_map(char::to_uppercase)
+        .collect()
 }
 
 impl Sheet {

@@ -17,6 +17,11 @@ fn columns_are_matched_by_name_and_others_may_hold_anything() {
 }
 
 #[test]
+fn letter_case_is_ignored_beyond_ascii() {
+    assert_eq!(table("GRÖSSE,y\n1,2\n").columns_for(&numeric(["Größe"])).unwrap().value, [[1.0]]);
+}
+
+#[test]
 fn one_column_does_not_serve_two_features() {
     let error = table("x,y\n1,2\n").columns_for(&numeric(["x", "X"])).unwrap_err();
     assert_says(&error.to_string(), &["no column `X`"]);
