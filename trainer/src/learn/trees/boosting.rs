@@ -1,6 +1,7 @@
 //! Gradient boosting (Friedman, 2001) with Newton steps, on histograms.
 
 use std::collections::BTreeMap;
+use std::sync::{Mutex, PoisonError};
 
 use rand::RngExt;
 use rayon::prelude::*;
@@ -178,6 +179,8 @@ struct Booster<'a> {
     /// `scores[score][row]`.
     scores: Vec<Vec<f64>>,
     derivatives: Vec<Vec<Derivatives>>,
+    /// Histograms that no tree is using, as one set for each tree that has grown at the same time.
+    spare: Mutex<Vec<Vec<Vec<f64>>>>,
 }
 
 impl<'a> Booster<'a> {
@@ -185,7 +188,7 @@ impl<'a> Booster<'a> {
         let (prior, rows) = (course.loss.prior(&train, course.weights), course.data.rows());
         let scores = prior.iter().map(|&start| vec![start; rows]).collect();
         let derivatives = vec![vec![Derivatives::default(); rows]; prior.len()];
-        Self { course, train, test, rounds: 0, prior, scores, derivatives }
+        Self { course, train, test, rounds: 0, prior, scores, derivatives, spare: Mutex::default() }
     }
 
     /// Grows one tree for each score, and adds it to that score.
@@ -199,9 +202,12 @@ impl<'a> Booster<'a> {
         self.rounds += 1;
 
         let work = self.scores.par_iter_mut().zip(&self.derivatives).enumerate();
-        work.map_init(Vec::new, |spare, (score, (scores, samples))| {
+        let shelf = || self.spare.lock().unwrap_or_else(PoisonError::into_inner);
+        work.map(|(score, (scores, samples))| {
             let mut random = random::stream(course.seed, "boosting features", first_tree + score);
-            let grown = course.grow(samples, &seen, &mut random, spare);
+            let mut spare = shelf().pop().unwrap_or_default();
+            let grown = course.grow(samples, &seen, &mut random, &mut spare);
+            shelf().push(spare);
             let mut update = |node: usize, rows: &[u32]| {
                 if grown.forks[node].is_none() {
                     let change = course.leaf(grown.sums(node));

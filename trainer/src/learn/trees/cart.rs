@@ -1,7 +1,7 @@
 //! Exact classification and regression trees, as single trees, forests and AdaBoost grow them.
 
 use super::grow::{
-    self, Classes, Column, Criterion, Draw, Exact, Grown, Impurity, Problem, Squares, Weighted,
+    self, Classes, Column, Criterion, Draw, Exact, Grown, Impurity, Problem, Squares, TwoClasses, Weighted,
 };
 use super::{Limits, check};
 use crate::Result;
@@ -27,24 +27,27 @@ impl<'a> Cart<'a> {
     /// Grows a tree on `rows`. `weights` has an entry for every row of the data.
     pub fn grow(&self, rows: Vec<u32>, weights: &[f64], draw: Option<Draw>) -> Grown {
         match &self.data.target {
+            Target::Classes { labels, indices } if labels.len() == 2 && self.impurity == Impurity::Gini => {
+                let by_class = |(&class, &weight): (&u16, &f64)| {
+                    [weight * f64::from(1 - class), weight * f64::from(class)]
+                };
+                self.grow_by(&TwoClasses, indices.iter().zip(weights).map(by_class).collect(), rows, draw)
+            }
             Target::Classes { labels, indices } => {
                 let criterion = Classes { count: labels.len(), impurity: self.impurity };
-                self.grow_by(&criterion, indices, rows, weights, draw)
+                self.grow_by(&criterion, weighted(indices, weights), rows, draw)
             }
-            Target::Values(values) => self.grow_by(&Squares, values, rows, weights, draw),
+            Target::Values(values) => self.grow_by(&Squares, weighted(values, weights), rows, draw),
         }
     }
 
-    fn grow_by<T: Copy>(
+    fn grow_by<C: Criterion>(
         &self,
-        criterion: &impl Criterion<Sample = Weighted<T>>,
-        answers: &[T],
+        criterion: &C,
+        samples: Vec<C::Sample>,
         rows: Vec<u32>,
-        weights: &[f64],
         draw: Option<Draw>,
     ) -> Grown {
-        let samples: Vec<_> =
-            answers.iter().zip(weights).map(|(&answer, &weight)| Weighted { answer, weight }).collect();
         let problem = Problem {
             columns: &self.columns,
             criterion,
@@ -56,4 +59,8 @@ impl<'a> Cart<'a> {
         };
         problem.grow(Exact::new(&problem, draw), rows)
     }
+}
+
+fn weighted<T: Copy>(answers: &[T], weights: &[f64]) -> Vec<Weighted<T>> {
+    answers.iter().zip(weights).map(|(&answer, &weight)| Weighted { answer, weight }).collect()
 }

@@ -8,9 +8,13 @@ pub trait Criterion: Sync {
     type Sample: Copy + Sync;
     /// Whether a split that gains nothing is still made, since those below it may gain.
     const SPLITS_WITHOUT_GAIN: bool;
+    /// Whether there are three sums, whose merit is so cheap that it is not worth a branch to skip it.
+    const IS_SMALL: bool = true;
 
     /// How many sums a node has.
-    fn width(&self) -> usize;
+    fn width(&self) -> usize {
+        SMALL
+    }
     /// Adds one row to `sums`.
     fn add(&self, sums: &mut [f64], sample: Self::Sample);
     /// The fall in loss from splitting `left` off `total`, plus [`baseline`](Self::baseline).
@@ -23,6 +27,27 @@ pub trait Criterion: Sync {
 
 /// The right side is found by subtraction, so a share of the weight under this is rounding noise.
 const NOISE: f64 = 1e-14;
+
+/// The width of most criteria, whose sums then fit in registers.
+const SMALL: usize = 3;
+
+#[inline(always)]
+fn add_small(sums: &mut [f64], [a, b]: [f64; 2]) {
+    let [rows, first, second] = [sums[0], sums[1], sums[2]];
+    sums[..SMALL].copy_from_slice(&[rows + 1.0, first + a, second + b]);
+}
+
+/// Lets a loop update `sums`. Where they are few it gets a local copy, which stays in registers.
+#[inline(always)]
+pub fn in_registers<C: Criterion, T>(sums: &mut [f64], update: impl FnOnce(&mut [f64]) -> T) -> T {
+    if !C::IS_SMALL {
+        return update(sums);
+    }
+    let mut local = [sums[0], sums[1], sums[2]];
+    let result = update(&mut local);
+    sums[..SMALL].copy_from_slice(&local);
+    result
+}
 
 /// How mixed a node's classes are, with `p` from weighted counts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -84,6 +109,7 @@ pub struct Classes {
 
 impl Criterion for Classes {
     type Sample = Weighted<u16>;
+    const IS_SMALL: bool = false;
     const SPLITS_WITHOUT_GAIN: bool = true;
 
     fn width(&self) -> usize {
@@ -98,11 +124,6 @@ impl Criterion for Classes {
 
     #[inline(always)]
     fn merit(&self, left: &[f64], total: &[f64]) -> f64 {
-        // The commonest case, spelled out so that it compiles without loops.
-        if let (Impurity::Gini, &[_, a, b], &[_, all_a, all_b]) = (self.impurity, left, total) {
-            let purity = |weights: [f64; 2]| Impurity::Gini.purity(weights.into_iter());
-            return purity([a, b]) + purity([all_a - a, all_b - b]);
-        }
         let right = total[1..].iter().zip(&left[1..]).map(|(total, left)| total - left);
         self.baseline(left) + self.impurity.purity(right)
     }
@@ -117,29 +138,54 @@ impl Criterion for Classes {
     }
 }
 
+/// Gini impurity of two classes, with the sums of [`Classes`] and several times its speed.
+pub struct TwoClasses;
+
+impl Criterion for TwoClasses {
+    /// The row's weight in its class's place, and 0 in the other.
+    type Sample = [f64; 2];
+    const SPLITS_WITHOUT_GAIN: bool = true;
+    #[inline]
+    fn add(&self, sums: &mut [f64], sample: Self::Sample) {
+        add_small(sums, sample);
+    }
+
+    #[inline]
+    fn merit(&self, left: &[f64], total: &[f64]) -> f64 {
+        2.0 * squares_gain([left[1] + left[2], left[2]], [total[1] + total[2], total[2]])
+    }
+
+    fn baseline(&self, _total: &[f64]) -> f64 {
+        0.0
+    }
+
+    fn agree(&self, a: Self::Sample, b: Self::Sample) -> bool {
+        (a[0] == 0.0) == (b[0] == 0.0)
+    }
+}
+
+/// The fall in the residual sum of squares, from the weight and the weighted sum of the values.
+#[inline]
+fn squares_gain([left_weight, left_sum]: [f64; 2], [weight, sum]: [f64; 2]) -> f64 {
+    // Subtracting before squaring keeps small differences between large values.
+    let excess = left_sum - left_weight * (sum / weight);
+    excess * excess * weight / (left_weight * (weight * (1.0 + NOISE) - left_weight))
+}
+
 /// The residual sum of squares. The sums are the rows, their weight, and their weighted values.
 pub struct Squares;
 
 impl Criterion for Squares {
     type Sample = Weighted<f64>;
     const SPLITS_WITHOUT_GAIN: bool = true;
-
-    fn width(&self) -> usize {
-        3
-    }
-
     #[inline]
     fn add(&self, sums: &mut [f64], sample: Self::Sample) {
-        sums[0] += 1.0;
-        sums[1] += sample.weight;
-        sums[2] += sample.weight * sample.answer;
+        add_small(sums, [sample.weight, sample.weight * sample.answer]);
     }
 
     #[inline]
     fn merit(&self, left: &[f64], total: &[f64]) -> f64 {
-        // Subtracting before squaring keeps small differences between large values.
-        let excess = left[2] - left[1] * (total[2] / total[1]);
-        excess * excess * total[1] / (left[1] * ((total[1] - left[1]).abs() + NOISE * total[1]))
+        squares_gain([left[1], left[2]], [total[1], total[2]])
     }
 
     fn baseline(&self, _total: &[f64]) -> f64 {
@@ -179,22 +225,18 @@ impl Newton {
 impl Criterion for Newton {
     type Sample = Derivatives;
     const SPLITS_WITHOUT_GAIN: bool = false;
-
-    fn width(&self) -> usize {
-        3
-    }
-
     #[inline]
     fn add(&self, sums: &mut [f64], sample: Self::Sample) {
-        let sums = &mut sums[..3];
-        sums[0] += 1.0;
-        sums[1] += f64::from(sample.hessian);
-        sums[2] += f64::from(sample.gradient);
+        add_small(sums, [sample.hessian.into(), sample.gradient.into()]);
     }
 
     #[inline]
     fn merit(&self, left: &[f64], total: &[f64]) -> f64 {
-        self.baseline(left) + self.baseline(&[0.0, total[1] - left[1], total[2] - left[2]])
+        let penalty = self.l2 + Self::DAMPING;
+        let (left_curve, right_curve) = (left[1] + penalty, (total[1] + penalty) - left[1]);
+        let (left_slope, right_slope) = (left[2], total[2] - left[2]);
+        (left_slope * left_slope * right_curve + right_slope * right_slope * left_curve)
+            / (left_curve * right_curve)
     }
 
     #[inline]

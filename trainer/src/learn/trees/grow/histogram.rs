@@ -1,5 +1,7 @@
 //! The finder that sums rows into a few bins per feature, and cuts between bins.
 
+use std::ops::Range;
+
 use super::coded::Binned;
 use super::criterion::Criterion;
 use super::sweep::{Sweep, next_filled};
@@ -9,40 +11,49 @@ use super::{Finder, Problem, Split};
 pub struct Histograms<'a, C: Criterion> {
     problem: &'a Problem<'a, C, u8>,
     binned: &'a Binned,
-    /// The features to search, each with the place of its first sum in a node's histogram.
-    features: Vec<(usize, usize)>,
-    length: usize,
+    features: &'a [usize],
     left: Vec<f64>,
     spare: &'a mut Vec<Vec<f64>>,
 }
 
+/// The bins set aside for each feature: one for any `u8`, so that no index needs a check, and one
+/// more, so that the features do not compete for the same lines of the cache.
+const STRIDE: usize = 257;
+
 impl<'a, C: Criterion> Histograms<'a, C> {
-    /// Searches only `features`. `spare` keeps the histograms' memory from one tree to the next.
+    /// Searches only `features`, which ascend. `spare` keeps the histograms' memory from one tree to the next.
     pub fn new(
         problem: &'a Problem<'a, C, u8>,
         binned: &'a Binned,
-        features: &[usize],
+        features: &'a [usize],
         spare: &'a mut Vec<Vec<f64>>,
     ) -> Self {
-        let width = problem.criterion.width();
-        let mut length = 0;
-        let place = |&feature: &usize| {
-            let start = length;
-            length += (binned.columns[feature].bins() + 1) * width;
-            (feature, start)
+        Self { problem, binned, features, left: vec![0.0; problem.criterion.width()], spare }
+    }
+
+    /// Each feature, with the part of a histogram that it uses.
+    fn parts(&self) -> impl Iterator<Item = (usize, Range<usize>)> + use<'a, C> {
+        let (width, columns) = (self.problem.criterion.width(), self.problem.columns);
+        let starts = (0..).step_by(STRIDE * width);
+        let part = move |(&feature, start): (&usize, usize)| {
+            (feature, start..start + (columns[feature].bins() + 1) * width)
         };
-        let features = features.iter().map(place).collect();
-        Self { problem, binned, features, length, left: vec![0.0; width], spare }
+        self.features.iter().zip(starts).map(part)
     }
 
     fn add_rows(&self, rows: &[u32], histogram: &mut [f64]) {
-        let criterion = self.problem.criterion;
+        let Problem { criterion, samples, .. } = *self.problem;
         let width = criterion.width();
+        let add = |bins: &mut [f64], code: u8, sample| {
+            criterion.add(&mut bins[usize::from(code) * width..][..width], sample)
+        };
         for &row in rows {
-            let (codes, sample) = (self.binned.row(row), self.problem.samples[row as usize]);
-            for &(feature, start) in &self.features {
-                let bin = start + usize::from(codes[feature]) * width;
-                criterion.add(&mut histogram[bin..bin + width], sample);
+            let (codes, sample) = (self.binned.row(row), samples[row as usize]);
+            let parts = histogram.chunks_exact_mut(STRIDE * width);
+            if self.features.len() == codes.len() {
+                parts.zip(codes).for_each(|(bins, &code)| add(bins, code, sample));
+            } else {
+                parts.zip(self.features).for_each(|(bins, &feature)| add(bins, codes[feature], sample));
             }
         }
     }
@@ -53,24 +64,26 @@ impl<C: Criterion> Finder for Histograms<'_, C> {
 
     fn root(&mut self, rows: &[u32]) -> Vec<f64> {
         let mut histogram = self.spare.pop().unwrap_or_default();
-        histogram.clear();
-        histogram.resize(self.length, 0.0);
+        histogram.resize(self.features.len() * STRIDE * self.problem.criterion.width(), 0.0);
+        self.parts().for_each(|(_, part)| histogram[part].fill(0.0));
         self.add_rows(rows, &mut histogram);
         histogram
     }
 
     fn divide(&mut self, parent: &mut Vec<f64>, smaller: &[u32]) -> Vec<f64> {
         let histogram = self.root(smaller);
-        parent.iter_mut().zip(&histogram).for_each(|(sum, part)| *sum -= part);
+        for (_, part) in self.parts() {
+            parent[part.clone()].iter_mut().zip(&histogram[part]).for_each(|(sum, taken)| *sum -= taken);
+        }
         histogram
     }
 
     fn best(&mut self, histogram: &Vec<f64>, _rows: &[u32], sums: &[f64]) -> Option<Split> {
-        let width = self.problem.criterion.width();
+        let (width, parts) = (self.problem.criterion.width(), self.parts());
         let mut sweep = Sweep::new(self.problem.criterion, self.problem.min_leaf, sums, &mut self.left);
         let mut best = None;
-        for &(feature, start) in &self.features {
-            let bins = &histogram[start..][..(self.binned.columns[feature].bins() + 1) * width];
+        for (feature, part) in parts {
+            let bins = &histogram[part];
             best = sweep.over_bins(bins).map(|place| (feature, bins, place)).or(best);
         }
         let (feature, bins, place) = best?;

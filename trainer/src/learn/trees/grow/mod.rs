@@ -16,7 +16,7 @@ use std::collections::BinaryHeap;
 use std::ops::Range;
 
 pub use coded::{Binned, Column, MAX_BINS, ranked};
-pub use criterion::{Classes, Criterion, Derivatives, Impurity, Newton, Squares, Weighted};
+pub use criterion::{Classes, Criterion, Derivatives, Impurity, Newton, Squares, TwoClasses, Weighted};
 pub use exact::{Draw, Exact};
 pub use grown::{Fork, Grown};
 pub use histogram::Histograms;
@@ -142,7 +142,9 @@ impl<C: Criterion, Code: Copy + Into<u32>, F: Finder> Growth<'_, C, Code, F> {
         let start = tree.sums.len();
         tree.sums.resize(start + criterion.width(), 0.0);
         let sums = &mut tree.sums[start..][..criterion.width()];
-        tree.rows[span.clone()].iter().for_each(|&row| criterion.add(sums, samples[row as usize]));
+        criterion::in_registers::<C, _>(sums, |sums| {
+            tree.rows[span.clone()].iter().for_each(|&row| criterion.add(sums, samples[row as usize]))
+        });
         tree.spans.push(span);
         tree.forks.push(None);
         tree.forks.len() - 1

@@ -1,6 +1,6 @@
 //! Moves a cut across one feature's values and keeps the best place. Both finders end here.
 
-use super::criterion::Criterion;
+use super::criterion::{Criterion, in_registers};
 use crate::tree::Side;
 
 /// The search for one node's best cut, over any number of features.
@@ -66,31 +66,39 @@ impl<'a, C: Criterion> Sweep<'a, C> {
         let last = bins.chunks_exact(width).rposition(|bin| bin[0] > 0.0)?;
         self.over(missing, bins[..last * width].chunks_exact(width), |left, bin| {
             let filled = bin[0] > 0.0;
-            if filled {
+            if C::IS_SMALL || filled {
                 left.iter_mut().zip(bin).for_each(|(sum, part)| *sum += part);
             }
             filled
         })
     }
 
-    #[inline]
+    #[inline(always)]
     fn pass<T>(
         &mut self,
         steps: impl Iterator<Item = T>,
         advance: impl Fn(&mut [f64], T) -> bool,
     ) -> Option<usize> {
         let width = self.criterion.width();
-        let (left, total) = (&mut self.left[..width], &self.total[..width]);
+        let (criterion, total) = (self.criterion, &self.total[..width]);
         let allowed = self.min_leaf..=total[0] - self.min_leaf;
-        let (mut best, mut found) = (self.best, None);
-        for (index, step) in steps.enumerate() {
-            if advance(left, step) {
-                let merit = self.criterion.merit(left, total);
-                if merit > best && allowed.contains(&left[0]) {
-                    (best, found) = (merit, Some(index + 1));
+        let (best, found) = in_registers::<C, _>(
+            &mut self.left[..width],
+            #[inline(always)]
+            |left| {
+                let (mut best, mut found) = (self.best, None);
+                for (index, step) in steps.enumerate() {
+                    let may_cut = advance(left, step);
+                    if C::IS_SMALL || may_cut {
+                        let merit = criterion.merit(left, total);
+                        if merit > best && may_cut && allowed.contains(&left[0]) {
+                            (best, found) = (merit, Some(index + 1));
+                        }
+                    }
                 }
-            }
-        }
+                (best, found)
+            },
+        );
         self.best = best;
         found
     }
