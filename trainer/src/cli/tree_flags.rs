@@ -28,7 +28,7 @@ pub struct TreeFlags {
     /// The most leaves in a tree, grown best first [default: no limit; gbdt: 31]
     #[arg(long, value_name = "N")]
     max_leaves: Option<usize>,
-    /// The fewest training rows in a leaf [default: 1; gbdt: up to 20]
+    /// The fewest training rows in a leaf [default: 1; gbdt: up to 10]
     #[arg(long, value_name = "ROWS")]
     min_leaf: Option<usize>,
     /// What splits of classes minimise; not for gbdt [default: gini]
@@ -58,7 +58,7 @@ pub struct TreeFlags {
     /// gbdt: the share of the features that each tree draws [default: 1]
     #[arg(long, value_name = "SHARE", allow_negative_numbers = true)]
     feature_fraction: Option<f64>,
-    /// gbdt: the L2 penalty on leaves [default: 0]
+    /// gbdt: the L2 penalty on leaves [default: 0.1]
     #[arg(long, value_name = "PENALTY", allow_negative_numbers = true)]
     l2: Option<f64>,
     /// gbdt: the most histogram bins for each feature [default: 255]
@@ -115,7 +115,7 @@ impl TreeFlags {
             learning_rate: self.learning_rate.take().unwrap_or(default.learning_rate),
             row_fraction: self.row_fraction.take().unwrap_or(default.row_fraction),
             feature_fraction: self.feature_fraction.take().unwrap_or(default.feature_fraction),
-            l2: self.l2.take(),
+            l2: self.l2.take().unwrap_or(default.l2),
             bins: self.bins.take().unwrap_or(default.bins),
         }
     }

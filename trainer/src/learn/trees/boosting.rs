@@ -18,6 +18,7 @@ use crate::tree::{Node, Side, Tree};
 use crate::{Dataset, Result};
 
 const DEFAULT_LEAVES: usize = 31;
+const DEFAULT_MIN_LEAF: usize = 10;
 const PATIENCE: usize = 20;
 
 /// Trees that each take a small step down the loss that those before them left.
@@ -26,7 +27,7 @@ pub struct Boosting {
     /// The number of rounds (`--trees`); by default, the best on held-out rows.
     pub trees: Option<usize>,
     /// Limits on each tree. Without a limit on depth or leaves it has 31 leaves, and by default a
-    /// leaf has 20 rows, or fewer in small data.
+    /// leaf has 10 rows, or fewer in small data.
     pub limits: Limits,
     /// The share of each tree's step that is taken (`--learning-rate`).
     pub learning_rate: f64,
@@ -35,7 +36,7 @@ pub struct Boosting {
     /// The share of the features that each tree draws (`--feature-fraction`).
     pub feature_fraction: f64,
     /// The penalty `l2 · value² / 2` on each leaf (`--l2`).
-    pub l2: Option<f64>,
+    pub l2: f64,
     /// The most bins for each feature (`--bins`).
     pub bins: usize,
 }
@@ -48,7 +49,7 @@ impl Default for Boosting {
             learning_rate: 0.1,
             row_fraction: 1.0,
             feature_fraction: 1.0,
-            l2: None,
+            l2: 0.1,
             bins: MAX_BINS,
         }
     }
@@ -61,7 +62,7 @@ impl Boosting {
         check::fraction("--learning-rate", Some(self.learning_rate))?;
         check::fraction("--row-fraction", Some(self.row_fraction))?;
         check::fraction("--feature-fraction", Some(self.feature_fraction))?;
-        check::setting("--l2", self.l2, "finite, and 0 or more", |l2| l2.is_finite() && l2 >= 0.0)?;
+        check::setting("--l2", Some(self.l2), "finite, and 0 or more", |l2| l2.is_finite() && l2 >= 0.0)?;
         check::within("--bins", Some(self.bins), 2..=MAX_BINS)
     }
 }
@@ -125,7 +126,7 @@ struct Course<'a> {
 
 impl Course<'_> {
     fn criterion(&self) -> Newton {
-        Newton { l2: self.settings.l2.unwrap_or(0.0) }
+        Newton { l2: self.settings.l2 }
     }
 
     fn leaf(&self, sums: &[f64]) -> f64 {
@@ -144,10 +145,10 @@ impl Course<'_> {
             columns: &self.binned.columns,
             criterion: &self.criterion(),
             samples,
-            weights: self.data.weights.as_deref(),
+            weights: self.data.weights.is_some().then_some(self.weights),
             max_depth,
             max_leaves: max_leaves.or(max_depth.is_none().then_some(DEFAULT_LEAVES)),
-            min_leaf: min_leaf.unwrap_or((self.data.rows() / 20).clamp(1, 20)),
+            min_leaf: min_leaf.unwrap_or((self.data.rows() / 20).clamp(1, DEFAULT_MIN_LEAF)),
         };
         let all: Vec<_> = (0..self.data.columns.len()).collect();
         let (features, _) = draw(&all, self.settings.feature_fraction, random);

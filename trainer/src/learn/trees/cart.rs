@@ -3,7 +3,7 @@
 use super::grow::{
     self, Classes, Column, Criterion, Draw, Exact, Grown, Impurity, Problem, Squares, TwoClasses, Weighted,
 };
-use super::{Limits, check};
+use super::{Limits, check, unit_weights};
 use crate::Result;
 use crate::dataset::{Dataset, Target};
 
@@ -11,6 +11,8 @@ use crate::dataset::{Dataset, Target};
 pub struct Cart<'a> {
     pub data: &'a Dataset,
     columns: Vec<Column<u32>>,
+    /// The data's own weights, if it has any.
+    weights: Option<Vec<f64>>,
     limits: Limits,
     impurity: Impurity,
 }
@@ -21,7 +23,14 @@ impl<'a> Cart<'a> {
         check::limits(limits)?;
         check::needs_classes("--criterion", impurity.is_some(), data)?;
         check::data(data)?;
-        Ok(Self { data, columns: grow::ranked(data), limits, impurity: impurity.unwrap_or_default() })
+        let weights = data.weights.is_some().then(|| unit_weights(data));
+        Ok(Self {
+            data,
+            weights,
+            columns: grow::ranked(data),
+            limits,
+            impurity: impurity.unwrap_or_default(),
+        })
     }
 
     /// Grows a tree on `rows`. `weights` has an entry for every row of the data.
@@ -52,7 +61,7 @@ impl<'a> Cart<'a> {
             columns: &self.columns,
             criterion,
             samples: &samples,
-            weights: self.data.weights.as_deref(),
+            weights: self.weights.as_deref(),
             max_depth: self.limits.max_depth,
             max_leaves: self.limits.max_leaves,
             min_leaf: self.limits.min_leaf.unwrap_or(1),
