@@ -10,10 +10,10 @@ use super::table_flags::TableFlags;
 /// Write a model for a device
 #[derive(Args)]
 #[command(
-    after_help = "Example:\n  trainer export model.bin\n  trainer export model.vectors --rows readings.csv"
+    after_help = "Example:\n  trainer export model.bin\n  trainer export model.h --optimize speed\n  trainer export model.vectors --rows readings.csv"
 )]
 pub struct Export {
-    /// The file to write: .bin for the runtime, or .vectors for a self-test
+    /// The file to write: .bin for the runtime, .rs for Rust, .h for C, or .vectors for a self-test
     out: PathBuf,
     /// The model
     #[arg(long, value_name = "MODEL", default_value = "model.json")]
@@ -33,9 +33,11 @@ pub struct Export {
 
 impl Export {
     pub fn run(self, console: &Console) -> Result<()> {
-        if Kind::of(&self.out)? == Kind::Blob && (self.count.is_some() || self.rows.is_some()) {
+        if matches!(Kind::of(&self.out)?, Kind::Blob | Kind::Rust)
+            && (self.count.is_some() || self.rows.is_some())
+        {
             return Err(Error::Settings(
-                "--count and --rows choose test vectors, and a .bin file holds none".into(),
+                "--count and --rows choose test vectors, which only .vectors and .h files hold".into(),
             ));
         }
         files::check_output(&self.out, self.rows.iter().chain([&self.from]).map(PathBuf::as_path))?;

@@ -1,6 +1,7 @@
 //! Writes a model for a device. Every export gives exactly the model's answers.
 
 pub mod blob;
+pub mod code;
 pub mod vectors;
 
 use std::io::Write;
@@ -29,6 +30,10 @@ impl Optimize {
 pub enum Kind {
     /// `.bin`, for the runtime.
     Blob,
+    /// `.rs`, a Rust module.
+    Rust,
+    /// `.h`, a C header.
+    Header,
     /// `.vectors`, rows with the host's answers.
     Vectors,
 }
@@ -38,9 +43,11 @@ impl Kind {
     pub fn of(path: &Path) -> Result<Self> {
         match path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase().as_str() {
             "bin" => Ok(Self::Blob),
+            "rs" => Ok(Self::Rust),
+            "h" => Ok(Self::Header),
             "vectors" => Ok(Self::Vectors),
             _ => Err(Error::Settings(format!(
-                "cannot export to {}: the name must end in .bin or .vectors",
+                "cannot export to {}: the name must end in .bin, .rs, .h or .vectors",
                 path.display()
             ))),
         }
@@ -52,7 +59,7 @@ impl Kind {
 pub struct Options {
     /// `None` means [`Optimize::default_for`] the model.
     pub optimize: Option<Optimize>,
-    /// The rows of the test vectors.
+    /// The rows of the test vectors, and of a header's self-test.
     pub vectors: vectors::Options,
 }
 
@@ -60,9 +67,15 @@ pub struct Options {
 pub fn to_file(model: &Model, path: impl AsRef<Path>, options: &Options) -> Result<usize> {
     let path = path.as_ref();
     let optimize = options.optimize.unwrap_or_else(|| Optimize::default_for(model));
+    let rows = || vectors::Rows::choose(model, &options.vectors);
     let bytes = match Kind::of(path)? {
         Kind::Blob => blob::encode(model, optimize)?.to_vec(),
-        Kind::Vectors => vectors::encode(model, &vectors::Rows::choose(model, &options.vectors)?)?.to_vec(),
+        Kind::Rust => code::rust_module(model, optimize)?.into_bytes(),
+        Kind::Header => {
+            let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+            code::c_header(model, &stem, optimize, &rows()?)?.into_bytes()
+        }
+        Kind::Vectors => vectors::encode(model, &rows()?)?.to_vec(),
     };
     files::replace(path, |out| out.write_all(&bytes))?;
     Ok(bytes.len())

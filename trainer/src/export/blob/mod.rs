@@ -70,13 +70,18 @@ fn encode_ensemble(ensemble: &Ensemble, optimize: Optimize, header: &mut Header<
 fn encode_linear(linear: &Linear, header: &mut Header<'_>) -> Vec<u8> {
     header.layout = layout::LINEAR;
     header.members = linear.terms.len() as u32;
+    linear_words(linear).into_iter().flat_map(u32::to_le_bytes).collect()
+}
+
+/// The bias, then for each term its feature and category, its mean and its weights.
+pub(super) fn linear_words(linear: &Linear) -> Vec<u32> {
     let mut words: Vec<u32> = linear.bias.iter().map(|bias| bias.to_bits()).collect();
     for term in &linear.terms {
         let category = term.category.map_or(0, |code| u32::from(code) + 1);
         words.extend([category << 16 | u32::from(term.feature), term.mean.to_bits()]);
         words.extend(term.weights.iter().map(|weight| weight.to_bits()));
     }
-    words.into_iter().flat_map(u32::to_le_bytes).collect()
+    words
 }
 
 /// The integer that a row's keys are compared with. See [`Ensemble::has_whole_thresholds`].

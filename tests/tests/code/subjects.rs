@@ -1,0 +1,98 @@
+//! The models that are exported, each with the rows that it is tried on.
+
+use spinney_tests::generated::{self, any_model, awkward_sizes, large_tree, stump, vote};
+use spinney_tests::learned;
+use spinney_trainer::Model;
+use spinney_trainer::export::Optimize;
+use spinney_trainer::export::vectors::{Options, Rows};
+use spinney_trainer::model::{Body, Ensemble, Leaves, Link, Member};
+use spinney_trainer::tree::{Branch, Cut, Side, Tree};
+
+/// A model in one form.
+#[derive(Clone)]
+pub struct Subject {
+    /// Unique, and an identifier.
+    pub name: String,
+    pub model: Model,
+    pub form: Optimize,
+    pub rows: Rows,
+}
+
+impl Subject {
+    pub fn has_trees(&self) -> bool {
+        matches!(self.model.body, Body::Ensemble(_))
+    }
+}
+
+pub fn both_forms(name: &str, model: &Model, rows: &[Vec<f32>]) -> [Subject; 2] {
+    let mut all_rows = Rows::choose(model, &Options::default()).unwrap();
+    all_rows.add(rows);
+    [("speed", Optimize::Speed), ("size", Optimize::Size)].map(|(suffix, form)| Subject {
+        name: format!("{name}_{suffix}"),
+        model: model.clone(),
+        form,
+        rows: all_rows.clone(),
+    })
+}
+
+/// Every learner's model, with some real rows.
+pub fn learned() -> Vec<Subject> {
+    learned::all().iter().flat_map(|one| both_forms(one.name, &one.model, &one.test_rows[..60])).collect()
+}
+
+/// Random models of every kind, with thresholds and sums at the ends of their ranges.
+pub fn random(seeds: std::ops::Range<u64>) -> Vec<Subject> {
+    seeds.flat_map(|seed| both_forms(&format!("random_{seed}"), &any_model(seed), &[])).collect()
+}
+
+/// Models of awkward sizes. As branches the largest take minutes to compile, so one that is just
+/// large enough to be cut into functions stands in for them.
+pub fn awkward() -> Vec<Subject> {
+    let mut models = awkward_sizes();
+    models.push(("cut_into_functions", large_tree(7600)));
+    let subjects = models.iter().flat_map(|(name, model)| both_forms(name, model, &[]));
+    subjects.filter(|subject| subject.form == Optimize::Size || !subject.name.starts_with("nodes")).collect()
+}
+
+/// Models for the shortcuts of the speed form, with every row that matters to them.
+pub fn shortcuts() -> Vec<Subject> {
+    let around = |x: f32| [x.next_down(), x, x.next_up()].map(|x| vec![x]);
+    let thresholds = [0.671, -2.0, 1e-42, -0.0, 32767.5, f32::INFINITY];
+    let stumps = vote(1, 2, thresholds.iter().map(|&threshold| stump(0, threshold)).collect());
+    [
+        both_forms("decimal", &vote(1, 2, vec![stump(0, 0.671)]), &around(0.671)),
+        both_forms("stumps", &stumps, &thresholds.map(around).concat()),
+        both_forms("every_vote_of_2", &voters(2, 6), &every_row(2, 6)),
+        both_forms("every_vote_of_3", &voters(3, 4), &every_row(3, 4)),
+        both_forms("every_vote_of_3_odd", &voters(3, 5), &every_row(3, 5)),
+        both_forms("full_swing", &full_swing(), &every_row(2, 1)),
+    ]
+    .concat()
+}
+
+/// Trees that each vote for the class that their own feature names, after several comparisons.
+fn voters(classes: i32, trees: u16) -> Model {
+    let voter = |feature| {
+        Tree::build((-3, false), |(step, is_leaf): (i32, bool)| {
+            let cut = Cut { feature, threshold: (step + 1) as f32, missing: Side::Right };
+            if is_leaf || step == classes - 1 {
+                Branch::Leaf(step.rem_euclid(classes))
+            } else {
+                Branch::Split(cut, (step, true), (step + 1, false))
+            }
+        })
+    };
+    vote(trees.into(), classes as usize, (0..trees).map(voter).collect())
+}
+
+fn every_row(values: u32, features: u32) -> Vec<Vec<f32>> {
+    let row = |number: u32| (0..features).map(|place| (number / values.pow(place) % values) as f32).collect();
+    (0..values.pow(features)).map(row).collect()
+}
+
+/// One leaf takes the score from the bottom of its range to the top.
+fn full_swing() -> Model {
+    let trees = vec![Member { weight: 2, score: 0, tree: stump(0, 1.0).map(|leaf| leaf * i32::MAX) }];
+    let ensemble = Ensemble { exponent: -30, bias: vec![-i32::MAX], leaves: Leaves::Numbers, trees };
+    generated::model(1, Some(Link::Sigmoid), Body::Ensemble(ensemble))
+}

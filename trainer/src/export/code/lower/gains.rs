@@ -1,0 +1,137 @@
+//! An ensemble rewritten, with the same scores, so that it takes fewer comparisons.
+
+use std::collections::BTreeMap;
+
+use crate::model::Ensemble;
+use crate::tree::{Branch, Cut, Node, Side, Tree};
+
+/// The share of rows that is taken to go to a split's larger child.
+const LIKELIER: f64 = 0.7;
+
+/// What is added to each score, without the zeros.
+pub type Gain = BTreeMap<usize, i64>;
+
+/// Trees that never lower a score, the most decisive for their cost first.
+pub struct Gains {
+    /// The least that each score can end at.
+    pub start: Vec<i64>,
+    pub stages: Vec<Stage>,
+}
+
+/// One tree, and what is known about it without a row.
+pub struct Stage {
+    pub tree: Tree<Gain>,
+    /// The most that it adds to each score.
+    pub most: Gain,
+    /// An estimate of its comparisons per row.
+    pub cost: f64,
+}
+
+impl Gains {
+    pub fn new(ensemble: &Ensemble) -> Self {
+        let (mut trees, mut stumps) = (Vec::new(), BTreeMap::<u16, Vec<Stump>>::new());
+        for member in &ensemble.trees {
+            let gain = |&leaf: &i32| {
+                let mut gain = Gain::new();
+                ensemble.for_each_addend(member, leaf, |score, amount| add(&mut gain, score, amount));
+                gain
+            };
+            let tree = member.tree.map(gain).folded();
+            match tree.nodes() {
+                [Node::Split { cut, .. }, Node::Leaf(left), Node::Leaf(right)] => {
+                    stumps.entry(cut.feature).or_default().push((*cut, left.clone(), right.clone()));
+                }
+                _ => trees.push(tree),
+            }
+        }
+        trees.extend(stumps.into_iter().map(|(feature, stumps)| one_search(feature, stumps)));
+        let mut start: Vec<_> = ensemble.bias.iter().map(|&bias| i64::from(bias)).collect();
+        let mut stages: Vec<_> = trees.iter().map(|tree| Stage::new(tree, &mut start)).collect();
+        stages.retain(|stage| !stage.most.is_empty());
+        let worth = |stage: &Stage| stage.most.values().copied().max().unwrap_or(0) as f64 / stage.cost;
+        stages.sort_by(|a, b| worth(b).total_cmp(&worth(a)));
+        Self { start, stages }
+    }
+
+    pub fn cuts(&self) -> impl Iterator<Item = &Cut> {
+        self.stages.iter().flat_map(|stage| stage.tree.cuts())
+    }
+}
+
+impl Stage {
+    /// Moves what every leaf adds into `start`, which also leaves constants that are cheaper to load.
+    fn new(tree: &Tree<Gain>, start: &mut [i64]) -> Self {
+        let mut least = Gain::new();
+        for score in tree.leaves().flat_map(Gain::keys).collect::<std::collections::BTreeSet<_>>() {
+            let amounts = tree.leaves().map(|gain| gain.get(score).copied().unwrap_or(0));
+            add(&mut least, *score, amounts.min().unwrap_or(0));
+        }
+        least.iter().for_each(|(&score, amount)| start[score] += amount);
+        let tree = tree.map(|gain| {
+            let mut gain = gain.clone();
+            add_all(&mut gain, &least, -1);
+            gain
+        });
+        let mut most = Gain::new();
+        for (&score, &amount) in tree.leaves().flatten() {
+            most.entry(score).and_modify(|most| *most = amount.max(*most)).or_insert(amount);
+        }
+        Self { most, cost: visits(&tree).map(|(_, share)| share).sum(), tree }
+    }
+}
+
+/// Each split, with an estimate of the share of rows that reach it.
+pub fn visits(tree: &Tree<Gain>) -> impl Iterator<Item = (Cut, f64)> {
+    let mut shares = vec![1.0; tree.nodes().len()];
+    (0..shares.len()).filter_map(move |index| {
+        let Branch::Split(cut, left, right) = tree.branch(index) else { return None };
+        shares[left] = shares[index] * if cut.missing == Side::Left { LIKELIER } else { 1.0 - LIKELIER };
+        shares[right] = shares[index] - shares[left];
+        Some((cut, shares[index]))
+    })
+}
+
+fn add(gain: &mut Gain, score: usize, amount: i64) {
+    let total = gain.remove(&score).unwrap_or(0) + amount;
+    gain.extend((total != 0).then_some((score, total)));
+}
+
+fn add_all(gain: &mut Gain, other: &Gain, sign: i64) {
+    other.iter().for_each(|(&score, amount)| add(gain, score, sign * amount));
+}
+
+/// A split, with its left and right leaves.
+type Stump = (Cut, Gain, Gain);
+
+/// The sum of stumps on one feature, as a binary search.
+fn one_search(feature: u16, mut stumps: Vec<Stump>) -> Tree<Gain> {
+    stumps.sort_by(|a, b| a.0.threshold.total_cmp(&b.0.threshold));
+    let (mut missing, mut running) = (Gain::new(), Gain::new());
+    for (cut, left, right) in &stumps {
+        add_all(&mut missing, if cut.missing == Side::Left { left } else { right }, 1);
+        add_all(&mut running, left, 1);
+    }
+    // Each interval's lower end and sum.
+    let mut intervals = vec![(f32::NEG_INFINITY, running.clone())];
+    for (cut, left, right) in &stumps {
+        add_all(&mut running, left, -1);
+        add_all(&mut running, right, 1);
+        intervals.pop_if(|last| last.0 == cut.threshold);
+        intervals.push((cut.threshold, running.clone()));
+    }
+    // Missing values join an interval with their sum, or get one of their own under all numbers.
+    let home = intervals.iter().position(|(_, sum)| *sum == missing).unwrap_or_else(|| {
+        intervals.insert(0, (f32::NEG_INFINITY, missing));
+        0
+    });
+    Tree::build(0..intervals.len(), |range| {
+        if range.len() == 1 {
+            return Branch::Leaf(intervals[range.start].1.clone());
+        }
+        let middle = range.start + range.len().div_ceil(2);
+        let missing = if home < middle { Side::Left } else { Side::Right };
+        let cut = Cut { feature, threshold: intervals[middle].0, missing };
+        Branch::Split(cut, range.start..middle, middle..range.end)
+    })
+    .folded()
+}

@@ -1,0 +1,102 @@
+//! `model.h` and `model.rs`, as `docs/code.md` describes them.
+//!
+//! A file is an interface around a body. The interface (`templates/interface.*`) has the names, the
+//! calls and the step from scores to answers. The body computes the scores: as branches, which
+//! [`lower`] lays out for both languages, or from tables.
+
+mod interface;
+mod literal;
+mod lower;
+mod names;
+mod print;
+mod tables;
+
+use minijinja::syntax::SyntaxConfig;
+use minijinja::value::Serde;
+use minijinja::{Environment, UndefinedBehavior, Value, context};
+
+use super::vectors::{self, Rows};
+use super::{Optimize, blob};
+use crate::model::Body;
+use crate::{Model, Result};
+use interface::Interface;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Language {
+    C,
+    Rust,
+}
+
+/// The model as a C header whose names start with `prefix`, and whose self-test replays `rows`.
+pub fn c_header(model: &Model, prefix: &str, optimize: Optimize, rows: &Rows) -> Result<String> {
+    model.check()?;
+    let prefix = names::prefix(prefix);
+    let body = match (&model.body, optimize) {
+        (_, Optimize::Speed) => branches(model, Language::C, &prefix),
+        (Body::Ensemble(ensemble), Optimize::Size) => (template!("packed.h"), tables::packed(ensemble)?),
+        (Body::Linear(linear), Optimize::Size) => (template!("terms.h"), tables::terms(linear)),
+    };
+    let shared = context! {
+        p => &prefix,
+        P => prefix.to_ascii_uppercase(),
+        model => Serde(Interface::new(model, Language::C)),
+    };
+    let cases = tables::cases(&vectors::encode(model, rows)?)?;
+    let self_test = render(template!("self_test.h"), context! { ..cases, ..shared.clone() });
+    Ok(wrap(template!("interface.h"), body, context! { self_test, ..shared }))
+}
+
+/// The model as a Rust module. Only the size form depends on a crate, which is the runtime.
+pub fn rust_module(model: &Model, optimize: Optimize) -> Result<String> {
+    model.check()?;
+    let shared = context! { model => Serde(Interface::new(model, Language::Rust)) };
+    let body = match optimize {
+        Optimize::Speed => {
+            let (template, values) = branches(model, Language::Rust, "");
+            let body = render(template, context! { ..values, ..shared.clone() });
+            (template!("direct.rs"), context! { body })
+        }
+        Optimize::Size => {
+            let blob = blob::encode(model, optimize)?;
+            (template!("blob.rs"), context! { length => blob.len(), bytes => literal::hex_lines(&blob) })
+        }
+    };
+    Ok(wrap(template!("interface.rs"), body, shared))
+}
+
+/// The template and the values of a body in the speed form.
+fn branches(model: &Model, language: Language, prefix: &str) -> (&'static str, Value) {
+    let template = match (&model.body, language) {
+        (Body::Ensemble(_), Language::C) => template!("branches.h"),
+        (Body::Ensemble(_), Language::Rust) => template!("branches.rs"),
+        (Body::Linear(_), Language::C) => template!("sums.h"),
+        (Body::Linear(_), Language::Rust) => template!("sums.rs"),
+    };
+    let values = match &model.body {
+        Body::Ensemble(ensemble) => print::program(&lower::lower(ensemble, &model.output), language, prefix),
+        Body::Linear(linear) => print::sums(linear),
+    };
+    (template, values)
+}
+
+fn wrap(interface: &str, (template, values): (&str, Value), shared: Value) -> String {
+    let body = render(template, context! { ..values, ..shared.clone() });
+    render(interface, context! { body, ..shared }) + "\n"
+}
+
+/// Values are written as they are and never read as templates, so users' text stays text.
+fn render(template: &str, values: Value) -> String {
+    let mut environment = Environment::new();
+    let syntax = SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build();
+    environment.set_syntax(syntax.expect("the delimiters are the default ones"));
+    environment.set_undefined_behavior(UndefinedBehavior::Strict);
+    let text = environment.render_str(template, values).expect("the templates fit their values");
+    text.trim_end().to_owned()
+}
+
+macro_rules! template {
+    ($name:literal) => {
+        include_str!(concat!("templates/", $name, ".jinja"))
+    };
+}
+use template;
