@@ -1,7 +1,9 @@
 //! What the layouts have in common: each adds to scores.
 
+use core::mem::MaybeUninit;
+
+use crate::Sample;
 use crate::format::Header;
-use crate::{Error, Sample};
 
 /// A layout that a [`Loaded`](crate::Loaded) model can have. Use it as a bound, for code that takes any of them.
 pub trait Body<'a>: Scorer<'a> {}
@@ -10,27 +12,29 @@ impl<'a, T: Scorer<'a>> Body<'a> for T {}
 /// Not nameable outside the crate, so that only the layouts here are bodies.
 pub trait Scorer<'a>: Sized {
     /// Whether this type reads the given [`layout`](crate::format::layout).
-    fn reads(layout: u32) -> bool;
+    fn reads(layout: u8) -> bool;
 
-    /// Checks the arrays that follow the bias.
-    fn load(header: &Header<'a>, bias: &'a [i32], arrays: &'a [u8]) -> Result<Self, Error>;
+    /// Checks the arrays that follow the bias, and gives `None` if they are malformed.
+    fn load(header: &Header, arrays: &'a [u8]) -> Option<Self>;
 
-    /// Adds to `scores`, which start as the bias. With `may_stop` it may instead give the winning
-    /// class, as soon as that is certain.
+    /// Adds to the scores, or gives `None` where it meets an index that is out of range.
     ///
     /// # Safety
-    /// `row` must be as long as the header that was loaded says.
-    unsafe fn add<S: Sample>(
-        &self,
-        row: &[S],
-        scores: &mut [i32],
-        may_stop: bool,
-    ) -> Result<Option<usize>, Error>;
+    /// The header must be the one that was loaded, and the row and the scores as long as it says.
+    unsafe fn add<S: Sample>(&self, work: &mut Work<'_, S>) -> Option<()>;
+}
 
-    /// Whether scores are the bits of floats, not integers.
-    fn scores_are_floats(&self) -> bool {
-        false
-    }
+/// One prediction.
+pub struct Work<'w, S> {
+    /// Whether to leave out the trees that cannot change the winner.
+    pub(crate) may_stop: bool,
+    pub(crate) header: &'w Header,
+    pub(crate) row: &'w [S],
+    /// They start as the bias.
+    pub(crate) scores: &'w mut [i32],
+    /// Stack for the row's keys.
+    #[cfg_attr(not(target_arch = "arm"), allow(dead_code))]
+    pub(crate) spare: &'w mut [MaybeUninit<i32>],
 }
 
 /// One of two layouts.
@@ -43,47 +47,41 @@ pub enum Either<A, B> {
 }
 
 impl<'a, A: Scorer<'a>, B: Scorer<'a>> Scorer<'a> for Either<A, B> {
-    fn reads(layout: u32) -> bool {
+    #[inline(always)]
+    fn reads(layout: u8) -> bool {
         A::reads(layout) || B::reads(layout)
     }
 
     #[inline(always)]
-    fn load(header: &Header<'a>, bias: &'a [i32], arrays: &'a [u8]) -> Result<Self, Error> {
+    fn load(header: &Header, arrays: &'a [u8]) -> Option<Self> {
         if A::reads(header.layout) {
-            A::load(header, bias, arrays).map(Self::First)
+            A::load(header, arrays).map(Self::First)
         } else {
-            B::load(header, bias, arrays).map(Self::Second)
+            B::load(header, arrays).map(Self::Second)
         }
     }
 
     #[inline(always)]
-    unsafe fn add<S: Sample>(
-        &self,
-        row: &[S],
-        scores: &mut [i32],
-        may_stop: bool,
-    ) -> Result<Option<usize>, Error> {
-        // SAFETY: the caller's promise about the row is passed on.
+    unsafe fn add<S: Sample>(&self, work: &mut Work<'_, S>) -> Option<()> {
+        // SAFETY: the caller's promise is passed on.
         unsafe {
             match self {
-                Self::First(body) => body.add(row, scores, may_stop),
-                Self::Second(body) => body.add(row, scores, may_stop),
+                Self::First(body) => body.add(work),
+                Self::Second(body) => body.add(work),
             }
-        }
-    }
-
-    fn scores_are_floats(&self) -> bool {
-        match self {
-            Self::First(body) => body.scores_are_floats(),
-            Self::Second(body) => body.scores_are_floats(),
         }
     }
 }
 
 /// Adds `weight * leaf` to a score. The trainer rules out overflow, so only a forged blob can wrap.
 #[inline(always)]
-pub(crate) fn add_leaf(scores: &mut [i32], score: usize, weight: i32, leaf: i32) -> Result<i32, Error> {
-    let score = scores.get_mut(score).ok_or(Error::Malformed)?;
-    *score = score.wrapping_add(weight.wrapping_mul(leaf));
-    Ok(*score)
+pub(crate) fn add_to(score: &mut i32, weight: u32, leaf: i32) -> i32 {
+    *score = score.wrapping_add(leaf.wrapping_mul(weight as i32));
+    *score
+}
+
+/// Makes a broken rule of the format a `None`.
+#[inline(always)]
+pub(crate) fn require(holds: bool) -> Option<()> {
+    holds.then_some(())
 }

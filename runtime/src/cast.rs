@@ -3,8 +3,6 @@
 use core::mem::MaybeUninit;
 use core::slice;
 
-use crate::Error;
-
 /// A type without padding, for which any bits are a value.
 ///
 /// # Safety
@@ -20,20 +18,28 @@ macro_rules! plain {
 plain!(u8 i16 u16 i32 u32 f32);
 
 /// Takes `count` values off the front of `bytes`.
-pub(crate) fn take<'a, T: Plain>(bytes: &mut &'a [u8], count: usize) -> Result<&'a [T], Error> {
-    let taken = view(bytes)?.get(..count).ok_or(Error::Malformed)?;
-    *bytes = bytes.get(size_of_val(taken)..).ok_or(Error::Malformed)?;
-    Ok(taken)
+#[inline(always)]
+pub(crate) fn take<'a, T: Plain>(bytes: &mut &'a [u8], count: usize) -> Option<&'a [T]> {
+    let taken = view(bytes)?.get(..count)?;
+    // SAFETY: what was taken lies within the bytes.
+    *bytes = unsafe { bytes.get_unchecked(size_of_val(taken)..) };
+    Some(taken)
 }
 
-/// As many values as `bytes` holds.
-pub(crate) fn view<T: Plain>(bytes: &[u8]) -> Result<&[T], Error> {
+/// Takes one value off the front of `bytes`.
+#[inline(always)]
+pub(crate) fn take_one<'a, T: Plain>(bytes: &mut &'a [u8]) -> Option<&'a T> {
+    let taken;
+    (taken, *bytes) = bytes.split_at_checked(size_of::<T>())?;
+    view(taken)?.first()
+}
+
+/// As many values as `bytes` holds, if it is aligned for them.
+#[inline(always)]
+pub(crate) fn view<T: Plain>(bytes: &[u8]) -> Option<&[T]> {
     let start = bytes.as_ptr().cast::<T>();
-    if !start.is_aligned() {
-        return Err(Error::Malformed);
-    }
     // SAFETY: the start is aligned, the length is within `bytes`, and `T` is plain.
-    Ok(unsafe { slice::from_raw_parts(start, bytes.len() / size_of::<T>()) })
+    start.is_aligned().then(|| unsafe { slice::from_raw_parts(start, bytes.len() / size_of::<T>()) })
 }
 
 /// The bits of floats, so that one buffer can hold scores and then probabilities.

@@ -57,8 +57,3 @@ impl fmt::Display for Error {
 }
 
 impl core::error::Error for Error {}
-
-/// Makes a broken rule of the format an error.
-pub(crate) fn well_formed(holds: bool) -> Result<(), Error> {
-    if holds { Ok(()) } else { Err(Error::Malformed) }
-}

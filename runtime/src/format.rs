@@ -15,73 +15,80 @@ pub const MODEL_MAGIC: [u8; 4] = *b"SPN\x01";
 pub const VECTORS_MAGIC: [u8; 4] = *b"SPV\x01";
 /// The most classes that a model has.
 pub const MAX_CLASSES: usize = 256;
-/// What is added to a model's exponent to store it.
-pub const EXPONENT_BIAS: i32 = 126;
+/// The exponents at which no score is subnormal and none passes infinity.
+pub const EXPONENTS: core::ops::RangeInclusive<i8> = -126..=97;
 
 /// The values of [`Header::layout`].
 pub mod layout {
     /// Trees of fixed-width nodes.
-    pub const FIXED: u32 = 0;
+    pub const FIXED: u8 = 0;
     /// Trees of bit-packed nodes.
-    pub const PACKED: u32 = 1;
+    pub const PACKED: u8 = 1;
     /// A linear model.
-    pub const LINEAR: u32 = 2;
+    pub const LINEAR: u8 = 2;
 }
 
 /// The values of [`Header::output`].
 pub mod output {
     /// The one score is a value.
-    pub const VALUE: u32 = 0;
+    pub const VALUE: u8 = 0;
     /// Two classes from one score, through the sigmoid.
-    pub const SIGMOID: u32 = 1;
+    pub const SIGMOID: u8 = 1;
     /// Classes, by their share of the scores' sum.
-    pub const SHARE: u32 = 2;
+    pub const SHARE: u8 = 2;
     /// Classes, through the softmax.
-    pub const SOFTMAX: u32 = 3;
+    pub const SOFTMAX: u8 = 3;
 }
 
 /// The bits of [`Header::flags`].
 pub mod flag {
     /// Thresholds are 32-bit keys of floats, not whole numbers.
-    pub const FLOAT_KEYS: u32 = 1;
+    pub const FLOAT_KEYS: u8 = 1;
     /// A leaf is a vote for a score.
-    pub const VOTES: u32 = 2;
+    pub const VOTES: u8 = 2;
     /// A leaf is a vector over all scores.
-    pub const VECTORS: u32 = 4;
+    pub const VECTORS: u8 = 4;
     /// In fixed-width nodes, leaves and the vectors' entries have 32 bits, not 16.
-    pub const LONG_LEAVES: u32 = 8;
+    pub const LONG_LEAVES: u8 = 8;
     /// All of the above.
-    pub const KNOWN: u32 = 15;
+    pub const KNOWN: u8 = 15;
 }
 
-/// What a model's frame holds. The numbers are all `u32`, so that one varint decoder is linked.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub struct Header<'a> {
-    /// A hash of all that firmware assumes about the model.
-    pub fingerprint: u32,
+/// What a model's frame holds.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Envelope<'a> {
+    /// The labels, as postcard strings one after another, then zeros that bring `body` to a multiple of four.
+    pub labels: &'a [u8],
+    /// The [`Header`], the scores' bias, and the layout's arrays.
+    pub body: &'a [u8],
+}
+
+/// A model's shape. It is read in place, since decoding its fields would cost 800 bytes of flash.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
+pub struct Header {
     /// One of [`layout`].
-    pub layout: u32,
+    pub layout: u8,
     /// One of [`output`].
-    pub output: u32,
+    pub output: u8,
     /// Any of [`flag`].
-    pub flags: u32,
+    pub flags: u8,
+    /// One unit of a score is 2 to the power of this.
+    pub exponent: i8,
     /// The length of a row.
-    pub features: u32,
+    pub features: u16,
     /// The number of scores.
-    pub scores: u32,
-    /// One unit of a score is 2 to the power of this less [`EXPONENT_BIAS`].
-    pub exponent: u32,
+    pub scores: u16,
     /// The number of trees, or of linear terms.
     pub members: u32,
     /// The most comparisons that one prediction takes.
     pub comparisons: u32,
-    /// The labels, as postcard strings one after another.
-    pub labels: &'a [u8],
-    /// Zeros that bring `body` to a multiple of four.
-    pub padding: &'a [u8],
-    /// The scores' bias, then the layout's arrays.
-    pub body: &'a [u8],
+    /// A hash of all that firmware assumes about the model.
+    pub fingerprint: u32,
 }
+
+// SAFETY: 20 bytes of integers.
+unsafe impl crate::cast::Plain for Header {}
 
 /// What the frame of a file of test vectors holds.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -104,8 +111,8 @@ pub struct VectorsHeader<'a> {
 
 /// Checks a frame (magic, length, contents, checksum) and decodes its contents.
 #[inline(always)]
-pub fn open<'a, T: Deserialize<'a>>(bytes: &'a [u8], magic: [u8; 4]) -> Result<T, Error> {
-    let &[found, length, ..] = crate::cast::view::<u32>(bytes).map_err(|_| Error::Misaligned)? else {
+pub(crate) fn open<'a, T: Deserialize<'a>>(bytes: &'a [u8], magic: [u8; 4]) -> Result<T, Error> {
+    let &[found, length, ..] = crate::cast::view::<u32>(bytes).ok_or(Error::Misaligned)? else {
         return Err(Error::Truncated);
     };
     match found ^ u32::from_le_bytes(magic) {

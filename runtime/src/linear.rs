@@ -1,9 +1,8 @@
 //! Sparse linear models.
 
-use crate::body::Scorer;
-use crate::error::well_formed;
+use crate::body::{Scorer, Work, require};
 use crate::format::{Header, layout};
-use crate::{Error, Sample, cast};
+use crate::{Sample, cast};
 
 /// Terms of 32-bit words: the feature and category, the mean, and a weight for each score.
 #[derive(Clone, Copy, Debug)]
@@ -30,24 +29,24 @@ impl<'a> Terms<'a> {
 }
 
 impl<'a> Scorer<'a> for Terms<'a> {
-    fn reads(layout: u32) -> bool {
+    fn reads(layout: u8) -> bool {
         layout == layout::LINEAR
     }
 
-    fn load(header: &Header<'a>, bias: &'a [i32], arrays: &'a [u8]) -> Result<Self, Error> {
+    fn load(header: &Header, arrays: &'a [u8]) -> Option<Self> {
         let terms = Self { words: cast::view(arrays)? };
         let mut rest = terms;
         for _ in 0..header.members {
-            well_formed(rest.take(bias.len()).is_some_and(|term| term.feature < header.features as usize))?;
+            require(rest.take(header.scores.into())?.feature < header.features.into())?;
         }
-        well_formed(rest.words.is_empty())?;
-        Ok(terms)
+        rest.words.is_empty().then_some(terms)
     }
 
-    unsafe fn add<S: Sample>(&self, row: &[S], scores: &mut [i32], _: bool) -> Result<Option<usize>, Error> {
+    unsafe fn add<S: Sample>(&self, work: &mut Work<'_, S>) -> Option<()> {
+        let Work { row, scores, .. } = work;
         let mut rest = *self;
         while let Some(term) = rest.take(scores.len()) {
-            let sample = *row.get(term.feature).ok_or(Error::Malformed)?;
+            let sample = *row.get(term.feature)?;
             if sample.is_missing() {
                 continue;
             }
@@ -65,10 +64,6 @@ impl<'a> Scorer<'a> for Terms<'a> {
                 }
             }
         }
-        Ok(None)
-    }
-
-    fn scores_are_floats(&self) -> bool {
-        true
+        Some(())
     }
 }

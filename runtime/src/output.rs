@@ -1,16 +1,13 @@
 //! The one step from scores to a class, a value or probabilities.
 
-use crate::format::{EXPONENT_BIAS, float_key, output};
+use crate::format::{float_key, output};
 use crate::sample::keys::Keys;
-
-/// The largest stored exponent, at which a score of 2³¹ is just infinite.
-pub(crate) const MAX_EXPONENT: u32 = 97 + EXPONENT_BIAS as u32;
 
 /// How a model's scores are to be read.
 #[derive(Clone, Copy)]
 pub(crate) struct Reading {
-    pub output: u32,
-    pub exponent: u8,
+    pub output: u8,
+    pub exponent: i8,
     /// Whether scores are the bits of floats.
     pub floats: bool,
 }
@@ -24,7 +21,7 @@ impl Reading {
             return if value.is_missing() { f32::from_bits(0x7FC0_0000) } else { value };
         }
         // Adding to the exponent's bits multiplies exactly, and links no soft-float multiply.
-        let scale = if score == 0 { 0 } else { (i32::from(self.exponent) - EXPONENT_BIAS) << 23 };
+        let scale = if score == 0 { 0 } else { i32::from(self.exponent) << 23 };
         f32::from_bits((score as f32).to_bits().wrapping_add_signed(scale))
     }
 

@@ -3,14 +3,13 @@
 //! Splits share a table of cuts, and a tree lists its nodes level by level, so that it needs no
 //! links: counting the splits before a node finds its children. Every read here is checked.
 
-use crate::body::{Scorer, add_leaf};
+use crate::Sample;
+use crate::body::{Scorer, Work, add_to, require};
 use crate::cast::{self, Plain};
-use crate::error::well_formed;
 use crate::format::{Header, flag, layout};
-use crate::{Error, Sample};
 
 /// How to read a packed model's fields. Widths are in bits, and offsets in bits from the first cut.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(C)]
 pub struct Widths {
     /// A threshold's key is this plus its field shifted left by `threshold_shift`.
@@ -51,112 +50,140 @@ unsafe impl Plain for Widths {}
 pub struct Packed<'a> {
     widths: &'a Widths,
     words: &'a [u32],
-    trees: u32,
-    flags: u32,
 }
 
-/// A position in the stream of bits. Only a forged blob can make one wrap.
-type At = core::num::Wrapping<u32>;
-
-fn at(bits: impl Into<u32>) -> At {
-    core::num::Wrapping(bits.into())
+/// A place in the stream of bits. Only a forged blob can make one wrap.
+struct Cursor<'a> {
+    words: &'a [u32],
+    position: u32,
 }
 
-impl Packed<'_> {
+impl Cursor<'_> {
     /// Reads a field of up to 32 bits and moves past it. Bits past the end are zeros.
-    #[inline(never)]
-    fn take(&self, position: &mut At, width: u8) -> u32 {
-        let (index, offset) = (position.0 as usize / 32, position.0 % 32);
-        *position += u32::from(width);
+    #[cfg_attr(target_arch = "arm", inline(never))]
+    fn take(&mut self, width: u8) -> u32 {
+        let (index, offset) = (self.position as usize / 32, self.position % 32);
+        self.position = self.position.wrapping_add(width.into());
         let word = |index: usize| self.words.get(index).copied().unwrap_or(0);
         let bits = word(index) >> offset | word(index + 1) << 1 << (31 - offset);
         bits & !u32::MAX.unbounded_shl(width.into())
     }
 
-    /// The bits that a tree takes after its count, weight and score.
-    fn size_of_nodes(&self, splits: u32) -> At {
-        at(splits) * (at(2_u8) + at(self.widths.split) + at(self.widths.leaf)) + at(self.widths.leaf)
+    /// Moves to an entry of an array.
+    #[inline(always)]
+    fn seek(&mut self, array: u32, index: u32, width: impl Into<u32>) -> &mut Self {
+        self.position = end_of(array, index, width);
+        self
+    }
+}
+
+/// Where an array of `count` fields ends.
+#[inline(always)]
+fn end_of(array: u32, count: u32, width: impl Into<u32>) -> u32 {
+    array.wrapping_add(count.wrapping_mul(width.into()))
+}
+
+impl Widths {
+    /// Where the tree ends whose shape starts at `shape`.
+    #[inline(always)]
+    fn end_of_tree(&self, shape: u32, splits: u32) -> u32 {
+        let leaf = u32::from(self.leaf);
+        end_of(shape, splits, 2 + u32::from(self.split) + leaf).wrapping_add(leaf)
     }
 
-    /// The position of the leaf that the row reaches, in the tree whose nodes start at `shape`.
+    /// Moves from a tree's shape to the leaf that the row reaches.
     #[inline(always)]
-    fn descend<S: Sample>(&self, shape: At, splits: u32, row: &[S]) -> Option<At> {
-        let widths = self.widths;
-        let first_split = shape + at(splits) * at(2_u8);
+    fn descend<S: Sample>(
+        &self,
+        bits: &mut Cursor<'_>,
+        splits: u32,
+        row: &[S],
+        float_keys: bool,
+    ) -> Option<()> {
         // The shape has two bits for each split, which say which of its children are splits too.
-        let (mut counted, mut split, mut child) = (shape, 0, 0);
+        let shape = bits.position;
+        let first_split = end_of(shape, splits, 2_u8);
+        let (mut counted, mut split, mut child) = (0, 0, 0);
         while split < splits {
-            let field = self.take(&mut (first_split + at(split) * at(widths.split)), widths.split);
-            let mut cut = at(field >> 1) * (at(widths.feature) + at(widths.threshold));
-            let sample = *row.get(self.take(&mut cut, widths.feature) as usize)?;
-            let threshold = self.take(&mut cut, widths.threshold).wrapping_shl(widths.threshold_shift.into());
-            let threshold = widths.threshold_base.wrapping_add_unsigned(threshold);
-            let left = sample.goes_left(threshold, self.flags & flag::FLOAT_KEYS != 0, field & 1 != 0);
-            child = split.wrapping_mul(2) | u32::from(!left);
-            while let unread @ 1.. = (shape + at(child) - counted).0 {
-                let mut bits = self.take(&mut counted, unread.min(32) as u8);
-                while bits != 0 {
-                    bits &= bits - 1;
+            let field = bits.seek(first_split, split, self.split).take(self.split);
+            let feature = bits
+                .seek(0, field >> 1, u32::from(self.feature) + u32::from(self.threshold))
+                .take(self.feature);
+            let threshold = bits.take(self.threshold).wrapping_shl(self.threshold_shift.into());
+            let threshold = self.threshold_base.wrapping_add_unsigned(threshold);
+            let left = row.get(feature as usize)?.goes_left(threshold, float_keys, field & 1 != 0);
+            child = split << 1 | u32::from(!left);
+            bits.seek(shape, counted, 1_u8);
+            while counted < child {
+                let width = (child - counted).min(32);
+                let mut ones = bits.take(width as u8);
+                counted += width;
+                while ones != 0 {
+                    ones &= ones - 1;
                     split = split.wrapping_add(1);
                 }
             }
-            if self.take(&mut counted, 1) == 0 {
+            if bits.take(1) == 0 {
                 break;
             }
-            split = split.wrapping_add(1);
+            (counted, split) = (counted.wrapping_add(1), split.wrapping_add(1));
         }
-        Some(first_split + at(splits) * at(widths.split) + (at(child) - at(split)) * at(widths.leaf))
+        bits.seek(end_of(first_split, splits, self.split), child.wrapping_sub(split), self.leaf);
+        Some(())
     }
 }
 
 impl<'a> Scorer<'a> for Packed<'a> {
-    fn reads(layout: u32) -> bool {
+    fn reads(layout: u8) -> bool {
         layout == layout::PACKED
     }
 
     #[inline(always)]
-    fn load(header: &Header<'a>, _: &'a [i32], mut arrays: &'a [u8]) -> Result<Self, Error> {
-        let widths = cast::take::<Widths>(&mut arrays, 1)?.first().ok_or(Error::Malformed)?;
-        let packed = Self { widths, words: cast::view(arrays)?, trees: header.members, flags: header.flags };
+    fn load(header: &Header, mut arrays: &'a [u8]) -> Option<Self> {
+        let widths: &Widths = cast::take_one(&mut arrays)?;
+        let mut bits = Cursor { words: cast::view(arrays)?, position: widths.trees_at };
         // Each tree and each split takes a bit or more, which bounds a prediction's work by the blob's size.
-        well_formed(arrays.len() < 1 << 27)?;
-        let bits = arrays.len() as u32 * 8;
-        let (mut position, mut nodes_left) = (at(widths.trees_at), bits);
-        for _ in 0..packed.trees {
-            let splits = packed.take(&mut position, widths.count);
-            nodes_left = nodes_left
-                .checked_sub(splits)
-                .and_then(|left| left.checked_sub(1))
-                .ok_or(Error::Malformed)?;
-            position += at(widths.weight) + at(widths.score) + packed.size_of_nodes(splits);
+        require(arrays.len() < 1 << 27)?;
+        let length = arrays.len() as u32 * 8;
+        let mut nodes_left = length.checked_sub(header.members)?;
+        for _ in 0..header.members {
+            let splits = bits.take(widths.count);
+            nodes_left = nodes_left.checked_sub(splits)?;
+            let shape = end_of(bits.position, 1, u32::from(widths.weight) + u32::from(widths.score));
+            bits.position = widths.end_of_tree(shape, splits);
         }
-        well_formed(position.0 <= bits)?;
-        Ok(packed)
+        (bits.position <= length).then_some(Self { widths, words: bits.words })
     }
 
     #[inline(never)]
-    unsafe fn add<S: Sample>(&self, row: &[S], scores: &mut [i32], _: bool) -> Result<Option<usize>, Error> {
+    unsafe fn add<S: Sample>(&self, work: &mut Work<'_, S>) -> Option<()> {
+        let Work { header, row, scores, .. } = work;
         let widths = self.widths;
-        let mut position = at(widths.trees_at);
-        for _ in 0..self.trees {
-            let splits = self.take(&mut position, widths.count);
-            let weight = self.take(&mut position, widths.weight) as i32;
-            let score = self.take(&mut position, widths.score) as usize;
-            let mut leaf = self.descend(position, splits, row).ok_or(Error::Malformed)?;
-            position += self.size_of_nodes(splits);
+        let mut bits = Cursor { words: self.words, position: widths.trees_at };
+        for _ in 0..header.members {
+            let (splits, weight, mut score) =
+                (bits.take(widths.count), bits.take(widths.weight), bits.take(widths.score));
+            let next_tree = widths.end_of_tree(bits.position, splits);
+            widths.descend(&mut bits, splits, row, header.flags & flag::FLOAT_KEYS != 0)?;
             if widths.indexed != 0 {
-                let index = self.take(&mut leaf, widths.leaf as u8);
-                leaf = at(widths.vectors_at) + at(index) * at(scores.len() as u32) * at(widths.number);
+                let index = bits.take(widths.leaf as u8);
+                bits.seek(widths.vectors_at, index, u32::from(header.scores) * u32::from(widths.number));
             }
-            let numbers = if self.flags & flag::VECTORS == 0 { 1 } else { scores.len() };
-            for offset in 0..numbers {
-                let number = widths.leaf_base.wrapping_add_unsigned(self.take(&mut leaf, widths.number));
-                let votes = self.flags & flag::VOTES != 0;
-                let (score, number) =
-                    if votes { (number as usize, 1) } else { (score.wrapping_add(offset), number) };
-                add_leaf(scores, score, weight, number)?;
+            loop {
+                let mut number = widths.leaf_base.wrapping_add_unsigned(bits.take(widths.number));
+                if header.flags & flag::VOTES != 0 {
+                    (score, number) = (number as u32, 1);
+                }
+                add_to(scores.get_mut(score as usize)?, weight, number);
+                score += 1;
+                if header.flags & (flag::VECTORS | flag::VOTES) != flag::VECTORS
+                    || score as usize == scores.len()
+                {
+                    break;
+                }
             }
+            bits.position = next_tree;
         }
-        Ok(None)
+        Some(())
     }
 }

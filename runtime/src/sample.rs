@@ -29,6 +29,7 @@ pub(crate) mod keys {
         fn to_f32(self) -> f32;
 
         /// Whether the value goes to the left of a split.
+        #[inline(always)]
         fn goes_left(self, threshold: i32, float_keys: bool, missing_left: bool) -> bool {
             if self.is_missing() {
                 missing_left
@@ -48,6 +49,7 @@ pub(crate) mod keys {
             self.to_bits() << 1 > INFINITY << 1
         }
 
+        #[cfg_attr(target_arch = "arm", inline(never))]
         fn whole_key(self) -> i16 {
             // The floor of -x is the complement of the floor of the float just under x.
             let negative = self.to_bits() > SIGN;
@@ -80,17 +82,19 @@ pub(crate) mod keys {
             self
         }
 
+        #[cfg_attr(target_arch = "arm", inline(never))]
         fn float_key(self) -> i32 {
             // By hand, since `as f32` would be a call to soft float.
             if self == 0 {
                 return 0;
             }
-            let (mut mantissa, mut exponent) = (i32::from(self).abs() << 8, 141);
-            while mantissa < 1 << 23 {
+            let (mut mantissa, mut exponent) = (i32::from(self).abs() << 16, 141 << 23);
+            while mantissa > 0 {
                 mantissa <<= 1;
-                exponent -= 1;
+                exponent -= 1 << 23;
             }
-            ((exponent << 23) + mantissa) * i32::from(self.signum())
+            let magnitude = exponent + (mantissa as u32 >> 8) as i32;
+            if self < 0 { -magnitude } else { magnitude }
         }
 
         fn to_f32(self) -> f32 {

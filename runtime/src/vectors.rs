@@ -1,6 +1,5 @@
 //! Test vectors: rows with the host's answers, so that firmware can test itself.
 
-use crate::error::well_formed;
 use crate::format::{self, MAX_CLASSES, VectorsHeader};
 use crate::{Body, Error, Loaded, Sample, cast};
 
@@ -36,28 +35,12 @@ impl<'a> Vectors<'a> {
     pub fn from_bytes(bytes: &'a [u8]) -> Result<Self, Error> {
         let vectors = Self { rest: format::open(bytes, format::VECTORS_MAGIC)? };
         let mut all = vectors.clone();
-        while all.take_case()?.is_some() {}
+        while all.next().is_some() {}
+        let VectorsHeader { float_cases, integer_cases, body, .. } = all.rest;
         // A file without cases would pass any model.
-        well_formed(all.rest.body.is_empty() && !vectors.rest.body.is_empty())?;
-        Ok(vectors)
-    }
-
-    fn take_case(&mut self) -> Result<Option<Case<'a>>, Error> {
-        let VectorsHeader { features, classes, float_cases, integer_cases, body, .. } = &mut self.rest;
-        let features = *features as usize;
-        let row = if *float_cases > 0 {
-            *float_cases -= 1;
-            Row::Floats(cast::take(body, features)?)
-        } else if *integer_cases > 0 {
-            *integer_cases -= 1;
-            let row = cast::take(body, features)?;
-            cast::take::<i16>(body, features % 2)?;
-            Row::Integers(row)
-        } else {
-            return Ok(None);
-        };
-        let answer = *cast::take(body, 1)?.first().ok_or(Error::Malformed)?;
-        Ok(Some(Case { row, answer, probabilities: cast::take(body, *classes as usize)? }))
+        let whole =
+            float_cases == 0 && integer_cases == 0 && body.is_empty() && !vectors.rest.body.is_empty();
+        if whole { Ok(vectors) } else { Err(Error::Malformed) }
     }
 }
 
@@ -65,7 +48,21 @@ impl<'a> Iterator for Vectors<'a> {
     type Item = Case<'a>;
 
     fn next(&mut self) -> Option<Case<'a>> {
-        self.take_case().ok()?
+        let VectorsHeader { features, classes, float_cases, integer_cases, body, .. } = &mut self.rest;
+        let features = *features as usize;
+        let (row, cases_left) = if *float_cases > 0 {
+            (Row::Floats(cast::take(body, features)?), float_cases)
+        } else if *integer_cases > 0 {
+            let row = cast::take(body, features)?;
+            cast::take::<i16>(body, features % 2)?;
+            (Row::Integers(row), integer_cases)
+        } else {
+            return None;
+        };
+        let case =
+            Case { row, answer: *cast::take_one(body)?, probabilities: cast::take(body, *classes as usize)? };
+        *cases_left -= 1;
+        Some(case)
     }
 }
 

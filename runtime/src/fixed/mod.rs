@@ -6,27 +6,28 @@ pub mod node;
 mod thumb;
 mod walk;
 
-use crate::body::{Scorer, add_leaf};
+use crate::Sample;
+use crate::body::{Scorer, Work, add_to};
 use crate::cast::{self, Plain};
 use crate::format::{Header, flag, layout};
-use crate::{Error, Sample};
 use node::Sizes;
-use walk::{Node, Reached};
+use walk::Place;
 
 /// Checked trees of fixed-width nodes.
 #[derive(Clone, Copy, Debug)]
+#[repr(C)] // Bytes first: Thumb reaches only the first 32 of them in one instruction.
 pub struct Fixed<'a> {
-    trees: &'a [Record],
-    /// The nodes of all trees, then the table of vectors.
-    nodes: &'a [u16],
-    /// Where the table of vectors starts in `nodes`.
-    vectors: usize,
-    /// A class with more than this has won the vote.
-    majority: i32,
     sizes: Sizes,
-    flags: u8,
-    #[cfg_attr(not(target_arch = "arm"), expect(dead_code, reason = "only the assembly walker needs it"))]
-    has_far_links: bool,
+    /// Whether all links are short and no leaf is a vector, as the assembly needs.
+    #[cfg_attr(not(target_arch = "arm"), allow(dead_code))]
+    simple: bool,
+    trees: &'a [Record],
+    /// The nodes of all trees, and then the table of vectors.
+    nodes: &'a [u16],
+    /// Where in `nodes` the trees end and the table of vectors starts.
+    vectors: usize,
+    /// A score above this cannot be overtaken.
+    majority: i32,
 }
 
 /// A tree's entry in the table that precedes the nodes.
@@ -43,100 +44,78 @@ struct Record {
 unsafe impl Plain for Record {}
 
 impl<'a> Scorer<'a> for Fixed<'a> {
-    fn reads(layout: u32) -> bool {
+    fn reads(layout: u8) -> bool {
         layout == layout::FIXED
     }
 
     #[inline(always)]
-    fn load(header: &Header<'a>, bias: &'a [i32], mut arrays: &'a [u8]) -> Result<Self, Error> {
+    fn load(header: &Header, mut arrays: &'a [u8]) -> Option<Self> {
+        let majority = *cast::take_one(&mut arrays)?;
         let trees: &[Record] = cast::take(&mut arrays, header.members as usize)?;
         let (nodes, sizes) = (cast::view(arrays)?, Sizes::of(header.flags));
-        let checked = check::trees(trees, nodes, sizes, header.features).ok_or(Error::Malformed)?;
-        let head_start = bias.iter().fold(i32::MIN, |most, &bias| most.max(bias));
-        Ok(Self {
+        let checked = check::trees(header, trees, nodes, sizes)?;
+        Some(Self {
+            sizes,
+            simple: !checked.has_far_links && header.flags & flag::VECTORS == 0,
             trees,
             nodes,
             vectors: checked.end / 2,
-            majority: head_start.wrapping_add_unsigned(checked.weight / 2),
-            sizes,
-            flags: header.flags as u8,
-            has_far_links: checked.has_far_links,
+            majority,
         })
     }
 
-    #[inline(never)]
-    unsafe fn add<S: Sample>(
-        &self,
-        row: &[S],
-        scores: &mut [i32],
-        may_stop: bool,
-    ) -> Result<Option<usize>, Error> {
+    #[inline(always)]
+    unsafe fn add<S: Sample>(&self, work: &mut Work<'_, S>) -> Option<()> {
         #[cfg(target_arch = "arm")]
-        let mut room = thumb::KeyRoom::uninit();
-        #[cfg(target_arch = "arm")]
-        let keys = if self.has_far_links { None } else { thumb::Keys::new(row, self.sizes, &mut room) };
-
-        let majority = if may_stop { self.majority } else { i32::MAX };
-        for tree in self.trees {
-            // SAFETY: `check::trees` passed these nodes and this root, and the caller checked the row's length.
-            let leaf = unsafe {
-                let root = Node::at(self.nodes, tree.root as usize);
-                #[cfg(target_arch = "arm")]
-                let leaf = match &keys {
-                    Some(keys) => keys.descend(root),
-                    None => walk::descend(root, self.sizes, row),
-                };
-                #[cfg(not(target_arch = "arm"))]
-                let leaf = walk::descend(root, self.sizes, row);
-                leaf
-            };
-            if let Some(class) = self.add_tree(*tree, leaf, scores, majority)? {
-                return Ok(Some(class));
-            }
+        // SAFETY: the caller's promise is passed on.
+        if unsafe { thumb::add(self, work) }.is_some() {
+            return Some(());
         }
-        Ok(None)
+        // SAFETY: the caller's promise is passed on.
+        unsafe { self.add_any(work) }
     }
 }
 
 impl Fixed<'_> {
-    /// Adds what one tree says, and gives the class if that takes it past `majority`.
-    #[inline(always)]
-    fn add_tree(
-        &self,
-        tree: Record,
-        leaf: Reached<'_>,
-        scores: &mut [i32],
-        majority: i32,
-    ) -> Result<Option<usize>, Error> {
-        let weight = tree.weight.into();
-        if self.sizes.leaf == 1 {
-            // SAFETY: the leaves have this size.
-            let class = unsafe { leaf.vote() };
-            return Ok((add_leaf(scores, class, weight, 1)? > majority).then_some(class));
+    /// [`Scorer::add`] for any model and any row, with the same promise.
+    #[inline(never)]
+    unsafe fn add_any<S: Sample>(&self, work: &mut Work<'_, S>) -> Option<()> {
+        let Work { may_stop, header, row, scores, .. } = work;
+        let long = self.sizes.leaf == 4;
+        for tree in self.trees {
+            // SAFETY: `check::trees` passed this root, and the caller checked the row's length. The walk
+            // ends at a leaf, which has the size that is read.
+            let (score, number) = unsafe {
+                let leaf = walk::descend(Place::new(self.nodes, tree.root as usize), self.sizes, row);
+                if self.sizes.leaf == 1 {
+                    (leaf.read::<u8>().into(), 1)
+                } else {
+                    (tree.score, leaf.number(long))
+                }
+            };
+            if header.flags & flag::VECTORS != 0 {
+                self.add_vector(number as usize, tree.weight.into(), scores)?;
+            } else if add_to(scores.get_mut(usize::from(score))?, tree.weight.into(), number) > self.majority
+                && *may_stop
+            {
+                break;
+            }
         }
-        // SAFETY: the leaves have this size.
-        let number = unsafe { leaf.number(self.sizes.leaf == 4) };
-        if u32::from(self.flags) & flag::VECTORS == 0 {
-            add_leaf(scores, tree.score.into(), weight, number)?;
-        } else {
-            self.add_vector(number as usize, weight, scores).ok_or(Error::Malformed)?;
-        }
-        Ok(None)
+        Some(())
     }
 
-    /// Adds one row of the table of vectors.
-    #[inline(never)]
-    fn add_vector(&self, index: usize, weight: i32, scores: &mut [i32]) -> Option<()> {
-        let mut halves = self
-            .nodes
-            .get(self.vectors..)?
-            .iter()
-            .skip(index.wrapping_mul(scores.len()) << (self.sizes.leaf >> 2));
+    #[inline(always)]
+    fn add_vector(&self, index: usize, weight: u32, scores: &mut [i32]) -> Option<()> {
+        let long = self.sizes.leaf == 4;
+        let mut at = self.vectors.wrapping_add(index.wrapping_mul(scores.len()) << u8::from(long));
         for score in scores {
-            let low = *halves.next()?;
-            let entry =
-                if self.sizes.leaf == 4 { walk::join(low, *halves.next()?) } else { (low as i16).into() };
-            *score = score.wrapping_add(weight.wrapping_mul(entry));
+            let mut entry = i32::from(*self.nodes.get(at)? as i16);
+            if long {
+                at += 1;
+                entry = walk::join(entry as u16, *self.nodes.get(at)?) as i32;
+            }
+            at += 1;
+            add_to(score, weight, entry);
         }
         Some(())
     }

@@ -13,6 +13,7 @@ pub const SPECIAL: u16 = 2;
 pub const LEFT_LEAF: u16 = 4;
 /// In a special head: the right child is a leaf.
 pub const RIGHT_LEAF: u16 = 8;
+pub(super) const BOTH_LEAVES: u16 = LEFT_LEAF | RIGHT_LEAF;
 
 /// The sizes in bytes that a model's flags give its nodes.
 #[derive(Clone, Copy, Debug)]
@@ -25,8 +26,8 @@ pub struct Sizes {
 
 impl Sizes {
     /// The sizes for a header's flags.
-    pub fn of(flags: u32) -> Self {
-        let long = |flag: u32| if flags & flag == 0 { 2 } else { 4 };
+    pub fn of(flags: u8) -> Self {
+        let long = |flag: u8| if flags & flag == 0 { 2 } else { 4 };
         let leaf = if flags & flag::VOTES == 0 { long(flag::LONG_LEAVES) } else { 1 };
         Self { threshold: long(flag::FLOAT_KEYS), leaf }
     }
@@ -36,6 +37,12 @@ impl Sizes {
         if head & SPECIAL == 0 { 2 + (self.threshold >> 1) } else { 4 }
     }
 
+    /// The index of the feature that a head names.
+    #[inline(always)]
+    pub(super) fn feature(self, head: u16) -> usize {
+        usize::from(head).wrapping_shr(self.feature_shift(head).into())
+    }
+
     /// Where a node's link or leaves start.
     pub fn payload(self) -> usize {
         usize::from(self.threshold) + 2
@@ -43,11 +50,11 @@ impl Sizes {
 
     /// The size of the node with this head.
     pub fn node(self, head: u16) -> usize {
-        let payload = match head & (SPECIAL | LEFT_LEAF | RIGHT_LEAF) {
-            kind if kind & SPECIAL == 0 => 2,
-            SPECIAL => 4,
-            kind if kind == SPECIAL | LEFT_LEAF | RIGHT_LEAF => 2 * usize::from(self.leaf),
-            _ => self.leaf.into(),
+        let leaf = usize::from(self.leaf);
+        let payload = match leaves(head) {
+            0 => 2 + usize::from(head & SPECIAL),
+            BOTH_LEAVES => 2 * leaf,
+            _ => leaf,
         };
         let slack = usize::from(self.threshold).wrapping_sub(1);
         (self.payload() + payload).wrapping_add(slack) & !slack
@@ -55,6 +62,7 @@ impl Sizes {
 }
 
 /// The leaf bits of a head: none where both children are splits.
+#[inline(always)]
 pub(super) fn leaves(head: u16) -> u16 {
-    if head & SPECIAL == 0 { 0 } else { head & (LEFT_LEAF | RIGHT_LEAF) }
+    if head & SPECIAL == 0 { 0 } else { head & BOTH_LEAVES }
 }

@@ -1,120 +1,160 @@
-//! The common case of [`walk::descend`](super::walk::descend) in Thumb assembly: eight or nine
-//! instructions a split. It needs the row as keys, and so serves short rows with nothing missing.
+//! The common case of a prediction in Thumb assembly: eight or nine instructions a split.
+//! It needs the row as keys, and so serves short rows with nothing missing.
 
-use core::arch::asm;
-use core::marker::PhantomData;
-use core::mem::MaybeUninit;
+use core::arch::naked_asm;
 
-use super::node::{LEFT_LEAF, SPECIAL, Sizes};
-use super::walk::{Node, Reached};
+use super::node::{LEFT_LEAF, SPECIAL};
+use super::{Fixed, Record};
 use crate::Sample;
+use crate::body::{Work, require};
 
-/// Room for the keys of one row: 32 of floats, or 64 whole ones.
-pub(super) type KeyRoom = MaybeUninit<[i32; 32]>;
-
-/// A row as keys of the size of the model's thresholds.
-pub(super) struct Keys<'r> {
-    start: *const u8,
-    float_keys: bool,
-    /// The size of a node with one leaf.
-    step: usize,
-    borrow: PhantomData<&'r [u8]>,
-}
-
-/// Walks from `$node` to a node whose leaf the row reaches, and gives 1 if that is its second leaf.
-macro_rules! descend {
-    ($keys:expr, $node:expr, $load:literal, key_shift = $shift:literal) => {{
-        let head: usize;
-        asm!(
-            "b 3f",
-            "2:", // Left of an ordinary node is the next node.
-            "adds {node}, #{key} + 4",
-            "3:",
-            "ldrh {head}, [{node}, #{key}]",
-            "lsrs {head}, {head}, #2",
-            "bcs 6f",
-            "4:", // An ordinary node, whose head is now its key's offset.
-            concat!($load, " {head}, [{keys}, {head}]"),
-            concat!($load, " {other}, [{node}, {zero}]"),
-            "cmp {head}, {other}",
-            "blt 2b",
-            "ldrh {head}, [{node}, #{key} + 2]",
-            "adds {node}, {node}, {head}",
-            "ldrh {head}, [{node}, #{key}]",
-            "lsrs {head}, {head}, #2",
-            "bcc 4b",
-            "6:", // A special node, whose head now ends in the two leaf bits.
-            "lsrs {other}, {head}, #2",
-            "lsls {other}, {other}, #{shift}",
-            concat!($load, " {other}, [{keys}, {other}]"),
-            concat!($load, " {zero}, [{node}, {zero}]"),
-            "cmp {other}, {zero}",
-            "bge 7f",
-            "lsls {head}, {head}, #31",
-            "bne 8f",
-            "5:", // The side taken is no leaf, so it is the next node.
-            "adds {node}, {node}, {step}",
-            "movs {zero}, #0",
-            "b 3b",
-            "7:",
-            "lsrs {other}, {head}, #2",
-            "bcc 5b",
-            "8:",
-            node = inout(reg) $node.start,
-            keys = in(reg) $keys.start,
-            step = in(reg) $keys.step,
-            zero = inout(reg) 0 => _,
-            head = out(reg) head,
-            other = out(reg) _,
-            key = const 1 << $shift,
-            shift = const $shift,
-            options(pure, readonly, nostack),
-        );
-        Reached { leaves: $node.skip((1 << $shift) + 2), second: head & 1 }
-    }};
-}
-
-impl<'r> Keys<'r> {
-    /// The row's keys, or `None` where it is too long for `room` or has a missing value.
-    #[inline(always)]
-    pub fn new<S: Sample>(row: &'r [S], sizes: Sizes, room: &'r mut KeyRoom) -> Option<Self> {
-        let float_keys = sizes.threshold == 4;
-        let mut start = row.as_ptr().cast();
-        if float_keys {
-            start = write_keys(row, room, S::float_key)?;
-        } else if !S::WHOLE {
-            start = write_keys(row, room, S::whole_key)?;
-        }
-        Some(Self { start, float_keys, step: sizes.node(SPECIAL | LEFT_LEAF), borrow: PhantomData })
-    }
-
-    /// # Safety
-    /// As for [`walk::descend`](super::walk::descend), and the tree must have no 32-bit links.
-    #[inline(always)]
-    pub unsafe fn descend<'a>(&self, mut node: Node<'a>) -> Reached<'a> {
-        // SAFETY: this makes the reads that `walk::descend` would, and there is a key for each feature.
-        unsafe {
-            if self.float_keys {
-                descend!(self, node, "ldr", key_shift = 2)
-            } else {
-                descend!(self, node, "ldrsh", key_shift = 1)
+/// Adds all trees to the scores, or gives `None`, with the scores untouched, for a model or row that does not suit.
+///
+/// # Safety
+/// As for [`Scorer::add`](crate::body::Scorer::add).
+#[inline(never)]
+pub(super) unsafe fn add<S: Sample>(trees: &Fixed<'_>, work: &mut Work<'_, S>) -> Option<()> {
+    let Work { may_stop, row, scores, spare, .. } = work;
+    require(trees.simple)?;
+    let float_keys = trees.sizes.threshold == 4;
+    let mut keys = row.as_ptr().cast::<u8>();
+    if float_keys || !S::WHOLE {
+        require(row.len().wrapping_mul(trees.sizes.threshold.into()) <= size_of_val(*spare))?;
+        let mut key = spare.as_mut_ptr().cast::<u8>();
+        keys = key;
+        for &sample in *row {
+            require(!sample.is_missing())?;
+            // SAFETY: there is room for a key of the thresholds' size for each sample, as was just checked.
+            unsafe {
+                if float_keys {
+                    key.cast::<i32>().write(sample.float_key())
+                } else {
+                    key.cast::<i16>().write(sample.whole_key())
+                }
+                key = key.add(trees.sizes.threshold.into());
             }
         }
     }
+    let table = trees.trees.as_ptr_range();
+    let job = Job {
+        nodes: trees.nodes.as_ptr(),
+        end: table.end,
+        tree: table.start,
+        scores: scores.as_mut_ptr(),
+        leaf_size: trees.sizes.leaf.into(),
+    };
+    let (walk, step) =
+        (if float_keys { by_float_keys } else { by_whole_keys }, trees.sizes.node(SPECIAL | LEFT_LEAF));
+    // SAFETY: this makes the reads that `walk::descend` would, with a key for each feature, and the
+    // check found every vote and every tree's score in range.
+    unsafe { walk(&job, keys, step, if *may_stop { trees.majority } else { i32::MAX }) };
+    Some(())
 }
 
-#[inline(always)]
-fn write_keys<S: Sample, Key>(row: &[S], room: &mut KeyRoom, key: impl Fn(S) -> Key) -> Option<*const u8> {
-    if row.len() > size_of::<KeyRoom>() / size_of::<Key>() {
-        return None;
-    }
-    let start = room.as_mut_ptr().cast::<Key>();
-    for (index, &sample) in row.iter().enumerate() {
-        if sample.is_missing() {
-            return None;
-        }
-        // SAFETY: the row's keys fit, as was just checked, and no key is more aligned than `i32`.
-        unsafe { start.add(index).write(key(sample)) };
-    }
-    Some(start.cast_const().cast())
+/// What the assembly loads into r2, r3, r5, r6 and r7.
+#[repr(C)]
+struct Job {
+    nodes: *const u16,
+    end: *const Record,
+    tree: *const Record,
+    scores: *mut i32,
+    leaf_size: usize,
 }
+
+/// Defines the walk for keys of `1 << $shift` bytes. `step` is the size of a node with one leaf.
+///
+/// r0 node, r1 keys, r2 head, r4 zero, r5 tree, r6 scores, r7 leaf size, r12 nodes, lr end of the trees.
+macro_rules! walk {
+    ($name:ident, $load:literal, $shift:literal) => {
+        #[unsafe(naked)]
+        unsafe extern "C" fn $name(job: &Job, keys: *const u8, step: usize, majority: i32) {
+            naked_asm!(
+                "push {{r2-r7, lr}}",
+                "ldm r0!, {{r2, r3, r5-r7}}",
+                "mov r12, r2",
+                "mov lr, r3",
+                "b 9f",
+                "20:", // A special node sent the row to a split, which is the next node.
+                "ldr r3, [sp]",
+                "adds r0, r0, r3",
+                "movs r4, #0",
+                "b 3f",
+                "2:", // An ordinary node sent it left, to the next node.
+                "adds r0, #{key} + 4",
+                "3:",
+                "ldrh r2, [r0, #{key}]",
+                "lsrs r2, r2, #2",
+                "bcs 5f",
+                "4:", // An ordinary node, whose head is now its key's offset.
+                concat!($load, " r2, [r1, r2]"),
+                concat!($load, " r3, [r0, r4]"),
+                "cmp r2, r3",
+                "blt 2b",
+                "ldrh r2, [r0, #{key} + 2]",
+                "21:",
+                "adds r0, r0, r2",
+                "ldrh r2, [r0, #{key}]",
+                "lsrs r2, r2, #2",
+                "bcc 4b",
+                "5:", // A special node, whose head now ends in the bits for a right and a left leaf.
+                "lsrs r3, r2, #2",
+                "lsls r3, r3, #{shift}",
+                concat!($load, " r3, [r1, r3]"),
+                concat!($load, " r4, [r0, r4]"),
+                "cmp r3, r4",
+                "blt 6f",
+                "lsrs r3, r2, #2", // Right.
+                "bcc 20b",
+                "lsrs r3, r2, #1",
+                "bcc 7f",
+                "adds r0, r0, r7", // The second of two leaves.
+                "6:", // Left, or on through from above, where this bit is set.
+                "lsrs r3, r2, #1",
+                "bcc 20b",
+                "7:", // A leaf.
+                "ldrh r4, [r5, #4]",
+                "cmp r7, #2",
+                "blo 22f",
+                "ldrh r3, [r0, #{key} + 2]",
+                "bne 23f",
+                "sxth r3, r3",
+                "8:", // Adds the number in r3, times the weight in r4.
+                "muls r3, r4, r3",
+                "ldrh r2, [r5, #6]",
+                "lsls r2, r2, #2",
+                "ldr r4, [r6, r2]",
+                "adds r4, r4, r3",
+                "str r4, [r6, r2]",
+                "24:",
+                "adds r5, #8",
+                "9:", // The next tree, if there is one.
+                "movs r4, #0",
+                "mov r0, r12",
+                "ldr r2, [r5]", // Past the last tree, this reads the first node or the checksum.
+                "cmp r5, lr",
+                "bne 21b",
+                "pop {{r2-r7, pc}}",
+                "22:", // A vote, which may settle the class.
+                "ldrb r2, [r0, #{key} + 2]",
+                "lsls r2, r2, #2",
+                "ldr r3, [r6, r2]",
+                "adds r3, r3, r4",
+                "str r3, [r6, r2]",
+                "ldr r2, [sp, #4]",
+                "cmp r3, r2",
+                "ble 24b",
+                "pop {{r2-r7, pc}}",
+                "23:", // A number of 32 bits.
+                "ldrh r2, [r0, #{key} + 4]",
+                "lsls r2, r2, #16",
+                "orrs r3, r2",
+                "b 8b",
+                key = const 1 << $shift,
+                shift = const $shift,
+            )
+        }
+    };
+}
+
+walk!(by_whole_keys, "ldrsh", 1);
+walk!(by_float_keys, "ldr", 2);

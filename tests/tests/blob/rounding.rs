@@ -1,9 +1,10 @@
 //! Rounding keeps a fitted model's answers, in as few bits as that takes.
 
 use proptest::prelude::*;
-use spinney_tests::generated::stump;
+use spinney_tests::generated::{any_model, stump};
 use spinney_tests::seeded;
 use spinney_trainer::Model;
+use spinney_trainer::export::vectors::Rows;
 use spinney_trainer::fitted::{Fitted, FittedBody, FittedEnsemble, FittedTrees};
 use spinney_trainer::model::{Body, Feature, Link};
 use spinney_trainer::predict::{Answer, Predictor};
@@ -35,6 +36,17 @@ fn has_short_leaves(model: &Model) -> bool {
 
 proptest! {
     #![proptest_config(seeded(300))]
+
+    #[test]
+    fn folding_changes_no_answer(seed: u64) {
+        let model = any_model(seed);
+        let rows = Rows::choose(&model, &Default::default()).unwrap().floats;
+        let Body::Ensemble(ensemble) = &model.body else { return Ok(()) };
+        for tree in ensemble.trees.iter().map(|member| member.tree.map(|leaf| leaf & 1)) {
+            let folded = tree.folded();
+            prop_assert!(rows.iter().all(|row| tree.leaf_for(|at| row[at]) == folded.leaf_for(|at| row[at])));
+        }
+    }
 
     #[test]
     fn a_sum_stays_within_its_tolerance(

@@ -105,14 +105,16 @@ pub fn encode(model: &Model, rows: &Rows) -> Result<Aligned> {
     let (predictor, mut body) = (Predictor::new(model)?, Vec::new());
     write(&predictor, &rows.floats, &mut body)?;
     write(&predictor, &rows.integers, &mut body)?;
-    frame::seal(VECTORS_MAGIC, |padding| VectorsHeader {
-        fingerprint: model.fingerprint(),
-        features: model.features.len() as u32,
-        classes: model.output.labels().len() as u32,
-        float_cases: rows.floats.len() as u32,
-        integer_cases: rows.integers.len() as u32,
-        padding,
-        body: &body,
+    frame::seal(VECTORS_MAGIC, |padding| {
+        postcard::to_stdvec(&VectorsHeader {
+            fingerprint: model.fingerprint(),
+            features: model.features.len() as u32,
+            classes: model.output.labels().len() as u32,
+            float_cases: rows.floats.len() as u32,
+            integer_cases: rows.integers.len() as u32,
+            padding: &vec![0; padding],
+            body: &body,
+        })
     })
 }
 

@@ -1,7 +1,7 @@
 use std::fmt::{self, Display};
 
 use serde::Serialize;
-use spinney_runtime::format::{self, Header, layout};
+use spinney_runtime::format::layout;
 
 use super::text::list;
 use crate::export::Optimize;
@@ -33,7 +33,7 @@ impl BlobFacts {
     /// Checks a blob and describes it.
     pub fn new(blob: &Aligned) -> Result<Self> {
         let model = spinney_runtime::Model::from_bytes(blob)?;
-        let header: Header<'_> = format::open(blob, format::MODEL_MAGIC)?;
+        let header = model.header();
         let label = |class| model.label(class).map(str::to_owned).ok_or(spinney_runtime::Error::Malformed);
         let members = header.members as usize;
         let (layout, trees, terms) = match header.layout {

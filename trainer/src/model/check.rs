@@ -1,13 +1,11 @@
 //! The rules that every model keeps, wherever it came from. Exports rely on them.
 
 use std::collections::HashSet;
-use std::ops::RangeInclusive;
 
-use super::{Body, Ensemble, Leaves, Linear, Link, MAX_CLASSES, MAX_FEATURES, MAX_NODES, Model, Output};
+use super::{
+    Body, EXPONENTS, Ensemble, Leaves, Linear, Link, MAX_CLASSES, MAX_FEATURES, MAX_NODES, Model, Output,
+};
 use crate::{Error, Result};
-
-/// The exponents at which no score is subnormal and none passes infinity.
-pub const EXPONENTS: RangeInclusive<i8> = -126..=97;
 
 macro_rules! require {
     ($holds:expr, $($problem:tt)+) => {

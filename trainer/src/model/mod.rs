@@ -8,10 +8,10 @@ mod training;
 
 use serde::{Deserialize, Serialize};
 
-pub use check::EXPONENTS;
 pub use ensemble::{Ensemble, Leaves, Member};
 pub use json::MAX_FILE_BYTES;
 pub use linear::{Linear, Term};
+pub use spinney_runtime::format::EXPONENTS;
 pub use training::{Curve, Findings, Score, Training};
 
 /// The most classes that a model can have.

@@ -17,10 +17,18 @@ fn vector_entries(ensemble: &Ensemble) -> impl Iterator<Item = &i32> {
     table.iter().flatten()
 }
 
-/// Appends the table of trees, their nodes, and the table of vectors.
-pub(super) fn write(ensemble: &Ensemble, flags: u32, body: &mut Vec<u8>) {
+/// A score that no other can reach once one is past it: half of all votes, and the largest head start.
+fn majority(ensemble: &Ensemble) -> i32 {
+    let votes: i64 = ensemble.trees.iter().map(|member| i64::from(member.weight)).sum();
+    let head_start = ensemble.bias.iter().copied().max().filter(|_| ensemble.leaves == Leaves::Votes);
+    head_start.and_then(|start| i32::try_from(i64::from(start) + votes / 2).ok()).unwrap_or(i32::MAX)
+}
+
+/// Appends the majority, the table of trees, their nodes, and the table of vectors.
+pub(super) fn write(ensemble: &Ensemble, flags: u8, body: &mut Vec<u8>) {
     let mut writer =
         Writer { sizes: Sizes::of(flags), whole: flags & flag::FLOAT_KEYS == 0, bytes: Vec::new() };
+    body.extend(majority(ensemble).to_le_bytes());
     for member in &ensemble.trees {
         body.extend((writer.bytes.len() as u32).to_le_bytes());
         body.extend(member.weight.to_le_bytes());

@@ -2,7 +2,6 @@
 
 use std::ops::Deref;
 
-use serde::Serialize;
 use spinney_runtime::format::crc32;
 
 use crate::{Error, Result};
@@ -30,20 +29,14 @@ impl Deref for Aligned {
     }
 }
 
-/// Frames a header that ends in padding and then a body of whole words.
-pub(crate) fn seal<H: Serialize>(
-    magic: [u8; 4],
-    with_padding: impl Fn(&'static [u8]) -> H,
-) -> Result<Aligned> {
+/// Frames contents that end in a body of whole words. `padded` gives them with that many zeros before the body.
+pub(crate) fn seal(magic: [u8; 4], padded: impl Fn(usize) -> postcard::Result<Vec<u8>>) -> Result<Aligned> {
     let too_large = || Error::Model("the file would be larger than the limit of 4 GiB".into());
-    let unpadded =
-        postcard::serialize_with_flavor(&with_padding(&[]), postcard::ser_flavors::Size::default());
-    let unpadded: usize = unpadded.map_err(|_| too_large())?;
-    let padded = unpadded.next_multiple_of(4);
-    let length = u32::try_from(padded + 12).map_err(|_| too_large())?;
-    let start = [magic, length.to_le_bytes()].concat();
-    let mut bytes =
-        postcard::to_io(&with_padding(&[0; 3][..padded - unpadded]), start).map_err(|_| too_large())?;
+    // Padding can lengthen the varint that counts it, so try each amount.
+    let contents = (0..8).filter_map(|padding| padded(padding).ok()).find(|contents| contents.len() % 4 == 0);
+    let contents = contents.ok_or_else(too_large)?;
+    let length = u32::try_from(contents.len() + 12).map_err(|_| too_large())?;
+    let mut bytes = [&magic[..], &length.to_le_bytes(), &contents].concat();
     bytes.extend(crc32(&bytes).to_le_bytes());
     Ok(bytes.as_slice().into())
 }

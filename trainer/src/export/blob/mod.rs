@@ -4,7 +4,7 @@ mod fixed;
 pub(crate) mod frame;
 pub mod packed;
 
-use spinney_runtime::format::{self, Header, flag, layout, output};
+use spinney_runtime::format::{self, Envelope, Header, flag, layout, output};
 
 use super::Optimize;
 use crate::Result;
@@ -25,22 +25,29 @@ pub fn encode(model: &Model, optimize: Optimize) -> Result<Aligned> {
             Output::Classes { link: Link::Share, .. } => output::SHARE,
             Output::Classes { link: Link::Softmax, .. } => output::SOFTMAX,
         },
-        features: model.features.len() as u32,
-        scores: model.output.scores() as u32,
+        features: model.features.len() as u16,
+        scores: model.output.scores() as u16,
         comparisons: model.comparisons() as u32,
-        labels: &labels,
         ..Header::default()
     };
-    let mut body = match &model.body {
+    let arrays = match &model.body {
         Body::Ensemble(ensemble) => encode_ensemble(ensemble, optimize, &mut header)?,
         Body::Linear(linear) => encode_linear(linear, &mut header),
     };
+    let mut body = vec![header.layout, header.output, header.flags, header.exponent as u8];
+    body.extend([header.features, header.scores].into_iter().flat_map(u16::to_le_bytes));
+    body.extend(
+        [header.members, header.comparisons, header.fingerprint].into_iter().flat_map(u32::to_le_bytes),
+    );
+    body.extend(arrays);
     body.resize(body.len().next_multiple_of(4), 0);
-    frame::seal(format::MODEL_MAGIC, |padding| Header { padding, body: &body, ..header })
+    frame::seal(format::MODEL_MAGIC, |padding| {
+        postcard::to_stdvec(&Envelope { labels: &[&labels[..], &vec![0; padding]].concat(), body: &body })
+    })
 }
 
-fn encode_ensemble(ensemble: &Ensemble, optimize: Optimize, header: &mut Header<'_>) -> Result<Vec<u8>> {
-    header.exponent = (i32::from(ensemble.exponent) + format::EXPONENT_BIAS) as u32;
+fn encode_ensemble(ensemble: &Ensemble, optimize: Optimize, header: &mut Header) -> Result<Vec<u8>> {
+    header.exponent = ensemble.exponent;
     header.members = ensemble.trees.len() as u32;
     header.flags = match ensemble.leaves {
         Leaves::Votes => flag::VOTES,
@@ -67,7 +74,7 @@ fn encode_ensemble(ensemble: &Ensemble, optimize: Optimize, header: &mut Header<
     Ok(body)
 }
 
-fn encode_linear(linear: &Linear, header: &mut Header<'_>) -> Vec<u8> {
+fn encode_linear(linear: &Linear, header: &mut Header) -> Vec<u8> {
     header.layout = layout::LINEAR;
     header.members = linear.terms.len() as u32;
     linear_words(linear).into_iter().flat_map(u32::to_le_bytes).collect()
