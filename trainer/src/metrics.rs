@@ -103,7 +103,6 @@ impl Metrics {
 
 impl ClassMetrics {
     fn new(labels: &[String], confusion: Vec<Vec<usize>>) -> Self {
-        let share = |part: usize, whole: usize| (whole > 0).then(|| part as f64 / whole as f64);
         let per_class = |(class, label): (usize, &String)| {
             let (right, rows) = (confusion[class][class], confusion[class].iter().sum());
             let predicted = confusion.iter().map(|actual| actual[class]).sum();
@@ -130,7 +129,7 @@ impl ClassMetrics {
 
 impl ValueMetrics {
     /// From pairs of the actual and the predicted value.
-    fn new(pairs: &[(f64, f64)]) -> Self {
+    pub(crate) fn new(pairs: &[(f64, f64)]) -> Self {
         let mean_of = |term: &dyn Fn(f64, f64) -> f64| {
             pairs.iter().map(|&(actual, predicted)| term(actual, predicted)).sum::<f64>() / pairs.len() as f64
         };
@@ -151,6 +150,50 @@ impl ValueMetrics {
     }
 }
 
+/// How precision trades against recall for one class, as the probability that it needs is moved.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Tradeoff {
+    /// The probabilities given to the class in its own rows, from the lowest up.
+    pub positives: Vec<f64>,
+    /// Those given to it in the other rows, likewise.
+    pub negatives: Vec<f64>,
+}
+
+impl Tradeoff {
+    /// From each row's probability of the class, and whether the row is of it.
+    pub fn new(rows: impl IntoIterator<Item = (f64, bool)>) -> Self {
+        let mut sides = [Vec::new(), Vec::new()];
+        rows.into_iter().for_each(|(probability, positive)| sides[usize::from(positive)].push(probability));
+        sides.iter_mut().for_each(|side| side.sort_by(f64::total_cmp));
+        let [negatives, positives] = sides;
+        Self { positives, negatives }
+    }
+
+    pub fn precision(&self, threshold: f64) -> Option<f64> {
+        let found = reaching(&self.positives, threshold);
+        share(found, found + reaching(&self.negatives, threshold))
+    }
+
+    pub fn recall(&self, threshold: f64) -> Option<f64> {
+        share(reaching(&self.positives, threshold), self.positives.len())
+    }
+
+    /// A figure at each hundredth of the threshold at which there is one.
+    pub fn curve(&self, figure: fn(&Self, f64) -> Option<f64>) -> Vec<(f64, f64)> {
+        let thresholds = (0..=100).map(|step| f64::from(step) / 100.0);
+        thresholds.filter_map(|threshold| Some((threshold, figure(self, threshold)?))).collect()
+    }
+}
+
+/// Compared as `f32`, which probabilities are, so that 7 votes in 10 reach 0.7.
+fn reaching(sorted: &[f64], threshold: f64) -> usize {
+    sorted.len() - sorted.partition_point(|&probability| (probability as f32) < threshold as f32)
+}
+
+fn share(part: usize, whole: usize) -> Option<f64> {
+    (whole > 0).then(|| part as f64 / whole as f64)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -169,6 +212,15 @@ mod tests {
         assert_eq!(found.confusion, [[2, 1, 0], [0, 1, 0], [1, 0, 0]]);
         let figures: Vec<_> = found.classes.iter().map(|class| (class.precision, class.recall)).collect();
         assert_eq!(figures, [(Some(2.0 / 3.0), Some(2.0 / 3.0)), (Some(0.5), Some(1.0)), (None, Some(0.0))]);
+    }
+
+    #[test]
+    fn a_tradeoff_worked_by_hand() {
+        let tradeoff =
+            Tradeoff::new([(0.7_f32.into(), true), (0.2, true), (0.8, false), (0.9, true), (0.1, false)]);
+        assert_eq!((tradeoff.precision(0.7), tradeoff.recall(0.7)), (Some(2.0 / 3.0), Some(2.0 / 3.0)));
+        assert_eq!((tradeoff.precision(0.15), tradeoff.recall(0.15)), (Some(0.75), Some(1.0)));
+        assert_eq!((tradeoff.precision(0.95), tradeoff.recall(0.95)), (None, Some(0.0)));
     }
 
     #[test]

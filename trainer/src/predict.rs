@@ -30,6 +30,14 @@ impl Answer {
             Self::Value(value) => value.into(),
         }
     }
+
+    /// One class's probability, which is 0 for a class that the model does not have.
+    pub fn probability(&self, class: usize) -> f64 {
+        match self {
+            Self::Class { probabilities, .. } => probabilities.get(class).map_or(0.0, |&share| share.into()),
+            Self::Value(_) => 0.0,
+        }
+    }
 }
 
 /// A model as a blob, ready to predict.

@@ -7,7 +7,9 @@ mod import;
 mod inspect;
 mod learner_flags;
 mod linear_flags;
+mod operating_flags;
 mod predict;
+mod report;
 mod table_flags;
 mod train;
 mod tree_flags;
@@ -47,6 +49,7 @@ enum Command {
     Predict(predict::Predict),
     Evaluate(evaluate::Evaluate),
     Inspect(inspect::Inspect),
+    Report(report::Report),
     /// Print a script that completes commands and flags in a shell
     #[command(
         after_help = "Example:\n  trainer completions bash > ~/.local/share/bash-completion/completions/trainer"
@@ -67,6 +70,7 @@ pub fn main() -> ExitCode {
         Command::Predict(predict) => predict.run(&console),
         Command::Evaluate(evaluate) => evaluate.run(&console),
         Command::Inspect(inspect) => inspect.run(&console),
+        Command::Report(report) => report.run(&console),
         Command::Completions { shell } => print_completions(shell, &console),
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };

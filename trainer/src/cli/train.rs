@@ -9,6 +9,7 @@ use spinney_trainer::{Dataset, Result, files};
 
 use super::console::{Console, shell_word};
 use super::learner_flags::LearnerFlags;
+use super::operating_flags::OperatingFlags;
 use super::table_flags::TableFlags;
 
 /// Fit a model to a table, and save it as model.json
@@ -39,6 +40,8 @@ pub struct Train {
     columns: ColumnFlags,
     #[command(flatten)]
     learner: LearnerFlags,
+    #[command(flatten)]
+    operating_point: OperatingFlags,
     #[command(flatten)]
     table: TableFlags,
 }
@@ -94,7 +97,9 @@ impl Train {
             None => Scoring::Estimate,
         };
         let run = Run { seed: self.seed, progress: console };
-        let model = train(&data, &*learner, Options { balance: self.balance, scoring }, run)?;
+        let aimed = self.operating_point.aim(&*learner, &data)?;
+        let learner = aimed.as_ref().map_or(&*learner, |aimed| aimed);
+        let model = train(&data, learner, Options { balance: self.balance, scoring }, run)?;
         save(&model, &self.output, console)
     }
 }

@@ -14,6 +14,7 @@ use crate::Result;
 use crate::model::{Model, Training};
 pub use blob::BlobFacts;
 pub use summary::Summary;
+pub(crate) use text::fact;
 pub use text::figure;
 use text::{list, printable, write_table};
 

@@ -27,7 +27,7 @@ pub fn figure(value: f64) -> String {
 }
 
 /// One of a learner's facts, with a long list cut short.
-pub(super) fn fact(value: &Value) -> String {
+pub(crate) fn fact(value: &Value) -> String {
     const SHOWN: usize = 12;
     match value {
         Value::String(text) => text.clone(),

@@ -1,0 +1,48 @@
+use std::io::Write;
+use std::path::PathBuf;
+
+use clap::Args;
+use spinney_trainer::{Model, Result, files, report};
+
+use super::console::Console;
+use super::table_flags::TableFlags;
+
+/// Write a page of HTML that shows how good a model is and what it costs
+#[derive(Args)]
+#[command(after_help = "Example:\n  trainer report model.json test.csv -o report.html")]
+pub struct Report {
+    /// A model.json
+    model: PathBuf,
+    /// CSV files that have the model's features and target as columns, or - for standard input
+    #[arg(required = true)]
+    data: Vec<PathBuf>,
+    /// Where the page goes
+    #[arg(short, long, value_name = "FILE", default_value = "report.html")]
+    output: PathBuf,
+    /// The column with the right answers [default: the one that the model learned]
+    #[arg(long, value_name = "COLUMN")]
+    target: Option<String>,
+    #[command(flatten)]
+    table: TableFlags,
+}
+
+impl Report {
+    pub fn run(self, console: &Console) -> Result<()> {
+        files::check_output(&self.output, self.data.iter().chain([&self.model]).map(PathBuf::as_path))?;
+        let model = Model::load(&self.model)?;
+        let target = self.target.as_ref().unwrap_or(&model.target);
+        let labels = Some(model.output.labels()).filter(|labels| !labels.is_empty());
+        let table = self.table.read(&self.data)?;
+        let rows = table.dataset_for(&model.features, target, labels, None)?;
+        let report = report::Report {
+            model: &model,
+            model_path: &self.model,
+            data_name: &table.files().map(|(name, _)| name).collect::<Vec<_>>().join(", "),
+            data_notes: &rows.notes.clone(),
+            data: &console.noted(rows),
+        };
+        let page = report.html()?;
+        files::replace(&self.output, |out| out.write_all(page.as_bytes()))?;
+        console.print(format_args!("Saved {}.\n", self.output.display()))
+    }
+}

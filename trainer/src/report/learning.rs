@@ -1,0 +1,83 @@
+//! What the model relies on, and how its settings were chosen.
+
+use maud::{Markup, html};
+
+use super::chart::{Chart, Mark, Series};
+use super::{bars, size};
+use crate::inspect::fact;
+use crate::model::{Body, Curve, Findings};
+use crate::{Model, Result};
+
+const MOST_BARS: usize = 25;
+
+pub(super) fn importance(model: &Model) -> Markup {
+    let recorded = &model.training.findings.importance;
+    let (shares, meaning) = if recorded.is_empty() {
+        (
+            shares_of_use(model),
+            "The model records no importance, so this is each feature's share of its splits or terms.",
+        )
+    } else {
+        (
+            recorded.clone(),
+            "Each feature's share of the credit in training. Features that move together split it between them.",
+        )
+    };
+    let mut rows: Vec<_> = (model.features.iter().zip(shares))
+        .map(|(feature, share)| (feature.name.as_str(), share, format!("{:.1}%", share * 100.0)))
+        .collect();
+    rows.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let rest = rows.split_off(rows.partition_point(|row| row.1 > 0.0).min(MOST_BARS));
+    html! {
+        section #importance {
+            h2 { "Feature importance" }
+            (bars(&rows))
+            p.aside {
+                (meaning)
+                @if !rest.is_empty() {
+                    (format!(" The other {} have {:.1}% in all.", rest.len(), rest.iter().map(|row| row.1).sum::<f64>() * 100.0))
+                }
+            }
+        }
+    }
+}
+
+fn shares_of_use(model: &Model) -> Vec<f64> {
+    let mut uses = vec![0.0; model.features.len()];
+    let mut count = |feature: u16| uses[usize::from(feature)] += 1.0;
+    match &model.body {
+        Body::Ensemble(ensemble) => ensemble.cuts().for_each(|cut| count(cut.feature)),
+        Body::Linear(linear) => linear.terms.iter().for_each(|term| count(term.feature)),
+    }
+    let mut findings = Findings::default();
+    findings.share_importance(&uses);
+    findings.importance
+}
+
+pub(super) fn choices(findings: &Findings) -> Result<Markup> {
+    let curves: Vec<_> = findings.curves.iter().filter(|curve| curve.name != size::CURVE).collect();
+    Ok(html! {
+        section #choices {
+            h2 { "Choices made in training" }
+            table.facts {
+                @for (name, value) in &findings.facts {
+                    tr { th scope="row" { (name.replace('_', " ")) } td { (fact(value)) } }
+                }
+            }
+            @for note in &findings.notes { p { (note) } }
+            @if curves.is_empty() { p.aside { "No setting was chosen from a curve." } }
+            div.charts { @for curve in curves { (draw(curve, Vec::new())?) } }
+        }
+    })
+}
+
+/// One of training's curves, with any further series over it.
+pub(super) fn draw(curve: &Curve, more: Vec<Series>) -> Result<Markup> {
+    let mut points = curve.points.clone();
+    points.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let mut series = vec![Series { name: "", mark: Mark::Line, points }];
+    series.extend(more);
+    let caption = curve.name.replace('_', " ");
+    Chart { caption: &caption, x: &curve.x, y: &curve.y, series, chosen: curve.chosen, may_be_log: true }
+        .draw()
+}

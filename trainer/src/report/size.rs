@@ -1,0 +1,83 @@
+//! What the model costs in flash.
+
+use maud::{Markup, html};
+use spinney_runtime::format::{self, Header};
+
+use super::chart::{Chart, Mark, Series};
+use super::{bars, learning, score_name};
+use crate::export::{Optimize, blob};
+use crate::inspect::BlobFacts;
+use crate::metrics::Metrics;
+use crate::model::Body;
+use crate::{Model, Result};
+
+/// The name of the curve in which a search for a budget leaves its candidates' bytes and scores.
+pub(super) const CURVE: &str = "flash";
+
+pub(super) fn against_score(model: &Model, blob: &BlobFacts, metrics: &Metrics) -> Result<Markup> {
+    let content = match model.training.findings.curves.iter().find(|curve| curve.name == CURVE) {
+        Some(curve) => html! {
+            div.charts { (learning::draw(curve, vec![Series { name: "a model that was tried", mark: Mark::Dots, points: curve.points.clone() }])?) }
+            @if let Some(budget) = model.training.budget { p.aside { "The budget was " (budget) " bytes." } }
+        },
+        None => html! {
+            div.charts { (one_point(blob.bytes as f64, metrics)?) }
+            p.aside { "Only this size was tried. " code { "trainer train --flash BYTES" } " tries many, and this chart then shows them." }
+        },
+    };
+    Ok(html! { section #flash { h2 { "Score against flash" } (content) } })
+}
+
+fn one_point(bytes: f64, metrics: &Metrics) -> Result<Markup> {
+    let guess = match metrics {
+        Metrics::Classification(classes) => classes.baseline,
+        Metrics::Regression(_) => 0.0,
+    };
+    let series = vec![
+        Series { name: "this model", mark: Mark::Dots, points: vec![(bytes, metrics.score())] },
+        Series {
+            name: "always guessing",
+            mark: Mark::Guide,
+            points: vec![(0.0, guess), (bytes * 2.0, guess)],
+        },
+    ];
+    Chart { x: "bytes in the blob", y: score_name(metrics), series, ..Chart::default() }.draw()
+}
+
+pub(super) fn breakdown(model: &Model, facts: &BlobFacts) -> Result<Markup> {
+    let encoded = blob::encode(model, Optimize::default_for(model))?;
+    let header: Header<'_> = format::open(&encoded, format::MODEL_MAGIC)?;
+    let bias = size_of::<i32>() * header.scores as usize;
+    let members = match &model.body {
+        Body::Ensemble(ensemble) => {
+            format!("Trees: {}, with {} splits", facts.trees, ensemble.cuts().count())
+        }
+        Body::Linear(_) => format!("Linear terms: {}", facts.terms),
+    };
+    let parts = [
+        (members.as_str(), header.body.len() - bias),
+        ("Class labels", header.labels.len()),
+        ("Bias", bias),
+        ("Header and checksum", facts.bytes - header.body.len() - header.labels.len()),
+    ];
+    let rows: Vec<_> = parts
+        .iter()
+        .filter(|part| part.1 > 0)
+        .map(|&(name, bytes)| (name, bytes as f64, format!("{bytes} B")))
+        .collect();
+    let bytes = |optimize| blob::encode(model, optimize).map(|blob| blob.len());
+    Ok(html! {
+        section #bytes {
+            h2 { "Where the bytes go" }
+            (bars(&rows))
+            p.aside {
+                @if facts.trees > 0 {
+                    "The blob has " (bytes(Optimize::Speed)?) " bytes with " code { "--optimize speed" } " and "
+                    (bytes(Optimize::Size)?) " with " code { "--optimize size" } ". A prediction takes at most "
+                    (facts.max_comparisons) " comparisons. "
+                }
+                "The code that evaluates the blob comes on top."
+            }
+        }
+    })
+}

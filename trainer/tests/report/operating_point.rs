@@ -1,0 +1,146 @@
+use std::sync::Mutex;
+
+use spinney_runtime::Model as Blob;
+use spinney_trainer::export::{Optimize, blob};
+use spinney_trainer::fitted::{Fitted, FittedBody, FittedEnsemble, FittedTrees};
+use spinney_trainer::learn::Fit;
+use spinney_trainer::learn::linear::Logistic;
+use spinney_trainer::learn::trees::{AdaBoost, Boosting, SingleTree};
+use spinney_trainer::metrics::Metrics;
+use spinney_trainer::model::Link;
+use spinney_trainer::operating_point::{Aim, Aimed, Moved};
+use spinney_trainer::predict::Predictor;
+use spinney_trainer::{Result, folds};
+
+use super::*;
+
+fn learners() -> [Box<dyn Learner>; 5] {
+    [
+        Box::new(forest(false)),
+        Box::new(forest(true)),
+        Box::new(Boosting::default()),
+        Box::new(AdaBoost::default()),
+        Box::new(Logistic::default()),
+    ]
+}
+
+fn probabilities(model: &Model, data: &Dataset, class: usize) -> Vec<f64> {
+    let answers = Predictor::new(model).unwrap().answers_by_column(&data.columns).unwrap();
+    answers.iter().map(|answer| answer.probability(class)).collect()
+}
+
+#[test]
+fn the_runtime_says_positive_just_where_the_plain_model_reaches_the_threshold() {
+    for (learner, rare) in learners().iter().flat_map(|learner| [(learner, 0), (learner, 1)]) {
+        let (data, test) = (overlapping(300, rare, 1), overlapping(500, rare, 2));
+        let plain = probabilities(&fit(&data, &**learner), &test, rare.into());
+        for threshold in [0.15, 0.5, 0.55] {
+            let model = fit(&data, &Aimed::new(&**learner, Aim::Threshold(threshold), None, &data).unwrap());
+            for layout in [Optimize::Speed, Optimize::Size] {
+                let bytes = blob::encode(&model, layout).unwrap();
+                let blob = Blob::from_bytes(&bytes).unwrap();
+                for (row, &probability) in plain.iter().enumerate() {
+                    let positive = blob.classify(&test.row(row)).unwrap() == usize::from(rare);
+                    assert_eq!(
+                        positive,
+                        probability as f32 >= threshold as f32,
+                        "{} at {probability}",
+                        learner.name()
+                    );
+                }
+            }
+            let moved = Moved::of(&model).unwrap();
+            assert_eq!((moved.positive, moved.threshold), (rare.into(), threshold));
+            let undone = probabilities(&moved.before, &test, rare.into());
+            assert!(undone.iter().zip(&plain).all(|(a, b)| (a - b).abs() < 1e-5));
+        }
+    }
+}
+
+#[test]
+fn new_rows_are_found_at_about_the_recall_that_was_asked_for() {
+    let (data, test) = (overlapping(1500, 1, 1), overlapping(5000, 1, 2));
+    let recall = |model: &Model| match Predictor::new(model).unwrap().evaluate(&test).unwrap() {
+        Metrics::Classification(metrics) => metrics.classes[1].recall.unwrap(),
+        Metrics::Regression(_) => panic!("not classes"),
+    };
+    for learner in &learners()[1..] {
+        let aimed = Aimed::new(&**learner, Aim::MinRecall(0.9), None, &data).unwrap();
+        let (plain, moved) = (recall(&fit(&data, &**learner)), recall(&fit(&data, &aimed)));
+        // 300 positive rows fix a recall of 0.9 to within 0.05, at three standard errors.
+        assert!(plain < 0.75 && (0.85..0.95).contains(&moved), "{}: {plain}, {moved}", learner.name());
+    }
+}
+
+/// Remembers the first column of each data set that it is given.
+#[derive(Default)]
+struct Spy(Mutex<Vec<Vec<f32>>>);
+
+impl Learner for Spy {
+    fn name(&self) -> &'static str {
+        "spy"
+    }
+
+    fn fit(&self, data: &Dataset, run: Run<'_>) -> Result<Fit> {
+        self.0.lock().unwrap().push(data.columns[0].clone());
+        forest(true).fit(data, run)
+    }
+}
+
+#[test]
+fn the_rows_that_give_the_score_play_no_part_in_choosing_its_threshold() {
+    let (data, spy) = (overlapping(200, 1, 1), Spy::default());
+    let aimed = Aimed::new(&spy, Aim::MinRecall(0.8), None, &data).unwrap();
+    let score = train(&data, &aimed, Options::default(), Run::quiet(0)).unwrap().training.score.unwrap();
+    assert_eq!((score.source.as_str(), score.metrics.rows()), ("held-out", 40));
+
+    // One fit and five folds make the saved model, and as many the one that is scored.
+    let held_out = data.subset(&folds::folds(&data, 5, 0)[0].test);
+    let seen = spy.0.into_inner().unwrap();
+    assert_eq!(seen.len(), 12);
+    assert!(seen[6..].iter().flatten().all(|value| !held_out.columns[0].contains(value)));
+}
+
+/// Always gives log-odds of 0.001, which rounding spreads over all 32 bits.
+struct Constant;
+
+impl Learner for Constant {
+    fn name(&self) -> &'static str {
+        "constant"
+    }
+
+    fn fit(&self, _: &Dataset, _: Run<'_>) -> Result<Fit> {
+        let ensemble =
+            FittedEnsemble { bias: vec![0.001], trees: FittedTrees::Numbers(vec![]), tolerance: 0.0 };
+        let fitted = Fitted { link: Some(Link::Sigmoid), body: FittedBody::Ensemble(ensemble) };
+        Ok(Fit { fitted, findings: Default::default(), out_of_bag: None })
+    }
+}
+
+#[test]
+fn an_offset_never_overflows_the_scores() {
+    let data = overlapping(10, 1, 1);
+    let model = fit(&data, &Aimed::new(&Constant, Aim::Threshold(0.9), Some("b"), &data).unwrap());
+    assert!((probabilities(&model, &data, 1)[0] - 0.1).abs() < 1e-3);
+}
+
+#[test]
+fn what_cannot_be_moved_is_refused_with_the_cause() {
+    let refusal = |learner: &dyn Learner, aim, positive, data: &Dataset| {
+        let fit = Aimed::new(learner, aim, positive, data).and_then(|aimed| aimed.fit(data, Run::quiet(0)));
+        fit.unwrap_err().to_string()
+    };
+    let (data, half) = (overlapping(100, 1, 1), Aim::Threshold(0.5));
+    let values = Dataset::from_columns(vec![vec![1.0]], Target::Values(vec![1.0]));
+    for (message, cause) in [
+        (refusal(&Constant, Aim::Threshold(f64::NAN), None, &data), "below 1"),
+        (refusal(&Constant, Aim::MinRecall(95.0), None, &data), "at most 1"),
+        (refusal(&Constant, half, Some("c"), &data), "--positive \"c\""),
+        (refusal(&Constant, half, None, &values), "two classes"),
+        (refusal(&Constant, Aim::MinRecall(0.9), None, &data), "every row"),
+        (refusal(&Constant, Aim::MinRecall(0.9), None, &overlapping(5, 1, 1)), "at least two rows"),
+        (refusal(&SingleTree::default(), half, None, &data), "one tree"),
+    ] {
+        assert!(message.contains(cause), "{message}");
+    }
+}
