@@ -70,10 +70,14 @@ impl Sheet {
             Some((likeness, other)) if likeness > 0.8 => format!("; did you mean {}?", quoted(other)),
             _ => ".".to_owned(),
         };
-        let layout = match (self.names.len(), self.first_line) {
-            (1, _) => "; if it has more, pass --delimiter",
-            (_, 2..) => "; if the header is on another line, pass --header-line",
-            _ => "",
+        let is_below =
+            self.columns.iter().any(|column| column.iter().take(20).any(|cell| key(cell) == wanted));
+        let layout = if self.names.len() == 1 {
+            "; if it has more, pass --delimiter"
+        } else if is_below || !self.notes.is_empty() {
+            "; if the header is on another line, pass --header-line"
+        } else {
+            ""
         };
         Error::Data(format!(
             "{}, line {}: there is no column {}{hint} The file has {}{layout}",

@@ -29,6 +29,12 @@ fn a_missing_column_gets_a_suggestion() {
 }
 
 #[test]
+fn a_title_that_passes_for_the_header_gets_the_flag_that_settles_it() {
+    assert_says(&refusal("Run 4, bench B, Tuesday\nx,y,t\n1,2,a\n2,3,b\n"), &["`Run 4`", "--header-line"]);
+    assert_says(&refusal("Device,X1\nRate,100\nx,t\n1,a\n2,b\n"), &["`Device`", "--header-line"]);
+}
+
+#[test]
 fn a_stray_word_never_turns_numbers_into_categories() {
     assert_says(&refusal("x,t\n1,a\noops,b\n"), &["in.csv, line 3, column `x`", "`oops`"]);
     assert_says(&refusal("x,t\noops,a\n1,b\n"), &["line 2, column `x`"]);
