@@ -9,7 +9,7 @@ use crate::cast::{self, Plain};
 use crate::format::{Header, flag, layout};
 
 /// How to read a packed model's fields. Widths are in bits, and offsets in bits from the first cut.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
 #[repr(C)]
 pub struct Widths {
     /// A threshold's key is this plus its field shifted left by `threshold_shift`.
