@@ -1,7 +1,7 @@
 //! What the model costs in flash.
 
 use maud::{Markup, html};
-use spinney_runtime::format::{self, Header};
+use spinney_runtime::format::Header;
 
 use super::chart::{Chart, Mark, Series};
 use super::{bars, learning, score_name};
@@ -45,9 +45,10 @@ fn one_point(bytes: f64, metrics: &Metrics) -> Result<Markup> {
 }
 
 pub(super) fn breakdown(model: &Model, facts: &BlobFacts) -> Result<Markup> {
-    let encoded = blob::encode(model, Optimize::default_for(model))?;
-    let header: Header<'_> = format::open(&encoded, format::MODEL_MAGIC)?;
-    let bias = size_of::<i32>() * header.scores as usize;
+    let bias = size_of::<i32>() * model.output.scores();
+    let labels: usize = facts.labels.iter().map(|label| label.len() + 1).sum();
+    // The magic, the length and the checksum take four bytes each.
+    let frame = size_of::<Header>() + 12;
     let members = match &model.body {
         Body::Ensemble(ensemble) => {
             format!("Trees: {}, with {} splits", facts.trees, ensemble.cuts().count())
@@ -55,10 +56,10 @@ pub(super) fn breakdown(model: &Model, facts: &BlobFacts) -> Result<Markup> {
         Body::Linear(_) => format!("Linear terms: {}", facts.terms),
     };
     let parts = [
-        (members.as_str(), header.body.len() - bias),
-        ("Class labels", header.labels.len()),
+        (members.as_str(), facts.bytes - bias - labels - frame),
+        ("Class labels", labels),
         ("Bias", bias),
-        ("Header and checksum", facts.bytes - header.body.len() - header.labels.len()),
+        ("Header and checksum", frame),
     ];
     let rows: Vec<_> = parts
         .iter()
