@@ -81,7 +81,7 @@ def hitters(source: Path, folder: Path) -> Iterator[Row]:
         ("Years > 4.5 and Hits < 117.5", 5.9984, 90),
         ("Years > 4.5 and Hits > 117.5", 6.7397, 83),
     ):
-        leaf = found[table.eval(region)].mean()
+        leaf = found.loc[table.query(region).index].mean()
         yield figure(f"leaf for {region}", mean, leaf)
         yield figure(f"rows in the leaf for {region}", count, np.isclose(found, leaf).sum())
     for alpha, same in ((10.31, False), (10.33, True), (23.72, True), (23.74, False)):
