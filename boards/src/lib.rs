@@ -22,6 +22,9 @@
 //! ```
 
 mod board;
+mod example;
+mod footprint;
+mod measure;
 mod program;
 mod qemu;
 mod replay;
@@ -32,6 +35,9 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 
 pub use board::Board;
+pub use example::copy_example;
+pub use footprint::Footprint;
+pub use measure::{Cost, Costs};
 pub use program::Program;
 pub use qemu::{MAX_INPUT, join};
 pub use replay::Trial;

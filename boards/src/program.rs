@@ -60,12 +60,12 @@ impl Program {
 
     /// Builds at opt-level 3 instead of `s`.
     pub fn for_speed(self) -> Self {
-        Self { opt_level: "3", ..self }
+        Self { name: self.name + "-speed", opt_level: "3", ..self }
     }
 
     /// Turns on the runtime's debug assertions and overflow checks.
     pub fn checked(self) -> Self {
-        Self { checked: true, ..self }
+        Self { name: self.name + "-checked", checked: true, ..self }
     }
 
     /// Links no start-up code, only what the source's `_start` reaches. The result is to inspect, not to run.

@@ -11,8 +11,8 @@ pub enum Trial {
     Plain,
     /// They are replayed while the FPU flushes subnormals to zero. Only the Cortex-M4F can.
     FlushToZero,
-    /// The blob is taken from its second byte on, and so from an odd address.
-    Misaligned,
+    /// The blob is taken from this many bytes on, up to 9, which can misalign it.
+    Offset(u8),
     /// Every row is predicted, with the runtime's debug checks on, and the answers are ignored.
     Forged,
 }
@@ -21,12 +21,8 @@ impl Board {
     /// For each blob and its vectors, the runtime's result as `Debug` prints it, such as `Ok(48)`
     /// for that many rows, or `Err(Checksum)`.
     pub fn replay(self, trial: Trial, pairs: &[[&[u8]; 2]]) -> Result<Vec<String>> {
-        let source = include_str!("../device/src/bin/replay.rs");
-        let program = match trial {
-            Trial::Forged => Program::new("replay-checked", source).checked(),
-            _ => Program::new("replay", source),
-        };
-        let elf = program.build(self)?;
+        let program = Program::new("replay", include_str!("../device/src/bin/replay.rs"));
+        let elf = if trial == Trial::Forged { program.checked() } else { program }.build(self)?;
         let mut pending = pairs.iter().map(|pair| join(pair)).peekable();
         let mut results = Vec::new();
         while let Some(first) = pending.next() {

@@ -4,6 +4,16 @@ pub mod generated;
 pub mod learned;
 pub mod naive;
 
+use spinney_runtime::format::crc32;
+use spinney_trainer::export::blob::Aligned;
+
+/// A blob or a file of vectors whose checksum hides that it was changed.
+pub fn with_right_checksum(mut bytes: Vec<u8>) -> Aligned {
+    bytes.truncate(bytes.len() - 4);
+    bytes.extend(crc32(&bytes).to_le_bytes());
+    bytes.as_slice().into()
+}
+
 /// Settings for a property test that is seeded and quick.
 pub fn seeded(cases: u32) -> proptest::test_runner::Config {
     let rng_seed = proptest::test_runner::RngSeed::Fixed(0);

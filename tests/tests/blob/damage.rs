@@ -1,10 +1,9 @@
 //! Damaged blobs are refused, and forged ones do no harm. Debug builds check every unchecked read.
 
 use proptest::prelude::*;
-use spinney_runtime::format::crc32;
 use spinney_runtime::{Error, Model, Vectors};
 use spinney_tests::generated::any_model;
-use spinney_tests::seeded;
+use spinney_tests::{seeded, with_right_checksum};
 use spinney_trainer::export::blob::{self, Aligned};
 use spinney_trainer::export::vectors::{self, Rows};
 
@@ -20,12 +19,6 @@ fn flips(bytes: &[u8]) -> impl Iterator<Item = Vec<u8>> {
         flipped[bit / 8] ^= 1 << (bit % 8);
         flipped
     })
-}
-
-fn with_right_checksum(mut bytes: Vec<u8>) -> Aligned {
-    bytes.truncate(bytes.len() - 4);
-    bytes.extend(crc32(&bytes).to_le_bytes());
-    bytes.as_slice().into()
 }
 
 /// Makes every call, and says whether the blob loaded.

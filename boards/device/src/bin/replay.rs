@@ -12,9 +12,13 @@ spinney_device::entry!(main);
 
 fn main() {
     let mut parts = parts();
+    let mut offset = 0;
     let trial: fn(&[u8], &[u8]) -> _ = match parts.next().expect("the first part names the trial") {
         b"Plain" => replay,
-        b"Misaligned" => |blob, vectors| replay(&blob[1..], vectors),
+        &[b'O', .., digit, b')'] => {
+            offset = usize::from(digit - b'0');
+            replay
+        }
         b"Forged" => survive,
         #[cfg(target_abi = "eabihf")]
         b"FlushToZero" => {
@@ -24,7 +28,7 @@ fn main() {
         _ => panic!("this core has no such trial"),
     };
     while let (Some(blob), Some(vectors)) = (parts.next(), parts.next()) {
-        println!("{:?}", trial(blob, vectors));
+        println!("{:?}", trial(&blob[offset..], vectors));
     }
 }
 

@@ -1,0 +1,37 @@
+//! No bit differs between a core and the host.
+
+use spinney_boards::{Board, Trial};
+use spinney_tests::generated::{any_model, awkward_sizes};
+use spinney_tests::learned;
+use spinney_trainer::model::Body;
+
+use crate::{assert_replays, export, generated_rows};
+
+#[test]
+fn for_every_learner_on_the_vectors_and_the_test_rows() {
+    let models = learned::all().iter().flat_map(|one| export(one.name, &one.model, &one.rows()));
+    assert_replays(&Board::ALL, Trial::Plain, &models.collect::<Vec<_>>());
+}
+
+#[test]
+fn on_generated_models() {
+    let models = (0..400).flat_map(|seed| {
+        let model = any_model(seed);
+        export(&format!("seed {seed}"), &model, &generated_rows(&model, 80))
+    });
+    assert_replays(&Board::ALL, Trial::Plain, &models.collect::<Vec<_>>());
+}
+
+#[test]
+fn at_awkward_sizes() {
+    let models = awkward_sizes();
+    let models = models.iter().flat_map(|(name, model)| export(name, model, &generated_rows(model, 200)));
+    assert_replays(&Board::ALL, Trial::Plain, &models.collect::<Vec<_>>());
+}
+
+#[test]
+fn for_learned_trees_while_the_fpu_flushes_subnormals() {
+    let trees = learned::all().iter().filter(|one| matches!(one.model.body, Body::Ensemble(_)));
+    let models = trees.flat_map(|one| export(one.name, &one.model, &one.rows()));
+    assert_replays(&[Board::M4F], Trial::FlushToZero, &models.collect::<Vec<_>>());
+}
