@@ -1,0 +1,121 @@
+//! Spinney as a user gets it: the example after a clone, and the crates from git or from their packages.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::{Mutex, PoisonError};
+
+use spinney_boards::{Board, cargo, copy_example, output_of, root};
+
+fn run(command: &mut Command) -> String {
+    output_of(command).unwrap_or_else(|error| panic!("{error:#}"))
+}
+
+/// Where these tests keep what they build, so that the trainer's dependencies are compiled once.
+fn builds() -> PathBuf {
+    root().join("target/installed")
+}
+
+/// Cargo for the host, set to build as quickly as it can.
+fn quick_cargo(folder: &Path) -> Command {
+    let mut command = Command::new("cargo");
+    command.current_dir(folder).env("CARGO_TARGET_DIR", builds());
+    command.envs(
+        ["CARGO_PROFILE_DEV_OPT_LEVEL", "CARGO_PROFILE_DEV_DEBUG", "CARGO_INCREMENTAL"].map(|key| (key, "0")),
+    );
+    command
+}
+
+/// Holds off the other tests, since they would overwrite the programs in the folders that all share.
+fn take_turn() -> impl Drop {
+    static TURN: Mutex<()> = Mutex::new(());
+    TURN.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Commits the working tree to a repository of its own, and gives its URL.
+fn snapshot() -> String {
+    let repository = builds().join("snapshot.git");
+    if repository.exists() {
+        fs::remove_dir_all(&repository).unwrap();
+    }
+    fs::create_dir_all(&repository).unwrap();
+    let git = |arguments: &[&str]| {
+        // With nothing of the user's and a fixed date, the same files make the same commit, which cargo has built.
+        let mut git = Command::new("git");
+        git.env_clear().env("PATH", std::env::var_os("PATH").unwrap()).env("GIT_DIR", &repository);
+        for role in ["AUTHOR", "COMMITTER"] {
+            for (key, value) in
+                [("NAME", "test"), ("EMAIL", "test@example.com"), ("DATE", "2000-01-01T00:00Z")]
+            {
+                git.env(format!("GIT_{role}_{key}"), value);
+            }
+        }
+        run(git.current_dir(root()).args(arguments));
+    };
+    git(&["init", "--bare"]);
+    git(&["--work-tree=.", "add", "--all"]);
+    git(&["--work-tree=.", "commit", "--message=Snapshot"]);
+    format!("file://{}", repository.display())
+}
+
+fn assert_reads_the_digit(firmware: &Path, board: Board) {
+    let log = run(cargo(firmware).args(["run", "--target", board.target]));
+    assert_eq!(log, "INFO 48 test vectors match the host\nINFO the digit is 4\n", "{board}");
+}
+
+/// Installs the trainer into `home` by these arguments, and makes and runs firmware there with its model.
+fn install_and_use(home: &Path, install: &[&str], runtime_source: &str) {
+    run(quick_cargo(home).args(["install", "--debug", "--root", "."]).args(install));
+    let firmware = home.join("my-firmware");
+    copy_example(&firmware, runtime_source).unwrap();
+    fs::copy(root().join("data/pendigits/test.csv"), firmware.join("digits.csv")).unwrap();
+    let trainer =
+        |line: &str| run(Command::new(home.join("bin/trainer")).current_dir(&firmware).args(line.split(' ')));
+
+    trainer("train digits.csv --target target --model forest --trees 10");
+    trainer("export model.bin");
+    trainer("export model.vectors");
+    let (predictions, digits) =
+        (trainer("predict model.json digits.csv"), fs::read_to_string(firmware.join("digits.csv")).unwrap());
+    let pairs = predictions.lines().zip(digits.lines());
+    let right = pairs.filter(|(found, row)| found.split(',').next() == row.rsplit(',').next()).count();
+    assert!(right > 2700, "{right} of 2748 training rows came back right");
+    assert_reads_the_digit(&firmware, Board::M0);
+}
+
+/// If the format has changed, make the example's model again as its README says.
+#[test]
+fn the_example_runs_on_every_core() {
+    let _turn = take_turn();
+    for board in Board::ALL {
+        assert_reads_the_digit(&root().join("firmware-example"), board);
+    }
+}
+
+#[test]
+fn from_git_the_trainer_makes_a_model_that_new_firmware_runs() {
+    let _turn = take_turn();
+    let (home, url) = (tempfile::tempdir().unwrap(), snapshot());
+    install_and_use(home.path(), &["--locked", "--git", &url, "spinney-trainer"], &format!("git = '{url}'"));
+}
+
+#[test]
+fn from_their_packages_the_trainer_makes_a_model_that_new_firmware_runs() {
+    let _turn = take_turn();
+    let home = tempfile::tempdir().unwrap();
+    // Installing builds the packages, so cargo need not.
+    let package = "package --allow-dirty --no-verify --package spinney-runtime --package spinney-trainer";
+    run(quick_cargo(root()).args(package.split(' ')));
+    let [runtime, trainer] = ["spinney-runtime", "spinney-trainer"].map(|name| {
+        let stem = format!("{name}-{}", env!("CARGO_PKG_VERSION"));
+        run(Command::new("tar")
+            .current_dir(&home)
+            .arg("-xzmf")
+            .arg(builds().join(format!("package/{stem}.crate"))));
+        assert!(home.path().join(&stem).join("LICENSE-MIT").is_file());
+        home.path().join(stem).display().to_string()
+    });
+    let source = format!("path = '{runtime}'");
+    let patch = format!("patch.crates-io.spinney-runtime.{source}");
+    install_and_use(home.path(), &["--path", &trainer, "--config", &patch], &source);
+}
