@@ -1,0 +1,47 @@
+//! The tasks behind `cargo xtask`. Each first installs what it lacks.
+
+mod demo;
+mod lint;
+mod run;
+mod shell;
+mod tools;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Parser;
+use spinney_boards::root;
+
+/// Spinney's tasks. Each first installs the Rust targets and the packages that it lacks.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Train on handwritten digits, export the model, and run it in QEMU
+    Demo,
+    Run(run::Run),
+    /// Run every test, on the host and in QEMU
+    Test,
+    /// Check the formatting, lints and documentation of all Rust and Python
+    Lint,
+}
+
+fn main() -> ExitCode {
+    let result = match Task::parse() {
+        Task::Demo => tools::install(&[tools::EMULATORS]).and_then(|()| demo::run()),
+        Task::Run(task) => task.run(),
+        Task::Test => test(),
+        Task::Lint => tools::install(&[tools::FOR_LINTS]).and_then(|()| lint::run()),
+    };
+    match result {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn test() -> Result<()> {
+    tools::install(&[tools::EMULATORS, tools::FOR_TESTS])?;
+    shell::run(shell::command("cargo test --workspace --no-fail-fast").current_dir(root()))
+}

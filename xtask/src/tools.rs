@@ -1,0 +1,78 @@
+//! The tools that the tasks need, and how they are installed.
+
+use std::process::Command;
+
+use anyhow::{Context, Result, bail};
+use spinney_boards::{Board, output_of};
+
+use crate::shell;
+
+/// A shell command that succeeds if the tool is there, then its packages for apt and for Homebrew.
+pub type Tool = (&'static str, &'static str, &'static str);
+
+pub const EMULATORS: &[Tool] = &[
+    ("command -v qemu-system-arm", "qemu-system-arm", "qemu"),
+    ("command -v qemu-system-riscv32", "qemu-system-misc", "qemu"),
+];
+
+#[rustfmt::skip]
+pub const FOR_TESTS: &[Tool] = &[
+    ("arm-none-eabi-gcc -E -include math.h -", "gcc-arm-none-eabi libnewlib-arm-none-eabi", "gcc-arm-embedded"),
+    ("command -v riscv64-unknown-elf-gcc", "gcc-riscv64-unknown-elf", "riscv-software-src/riscv/riscv-tools"),
+    ("avr-gcc -E -include math.h -", "gcc-avr avr-libc", "osx-cross/avr/avr-gcc"),
+    ("command -v simavr", "simavr", "osx-cross/avr/simavr"),
+    ("command -v clang", "clang", "llvm"),
+    ("command -v g++", "g++", "gcc"),
+    ("command -v cmake", "cmake", "cmake"),
+    ("command -v make", "make", "make"),
+    ("command -v git", "git", "git"),
+    ("command -v chromium", "chromium", "chromium"),
+];
+
+pub const FOR_LINTS: &[Tool] = &[("python3 -c 'import ensurepip'", "python3-venv", "python")];
+
+/// Installs the boards' Rust targets and these tools, where they are missing.
+pub fn install(lists: &[&[Tool]]) -> Result<()> {
+    let has_target =
+        |target: &&str| succeeds(&format!(r#"test -d "$(rustc --print target-libdir --target {target})""#));
+    let targets: Vec<_> =
+        Board::ALL.iter().map(|board| board.target).filter(|target| !has_target(target)).collect();
+    if !targets.is_empty() {
+        rustup("target", &targets.join(" "))?;
+    }
+
+    let missing: Vec<Tool> = lists.concat().into_iter().filter(|(probe, ..)| !succeeds(probe)).collect();
+    if missing.is_empty() {
+        return Ok(());
+    }
+    let apt = missing.iter().map(|tool| tool.1).collect::<Vec<_>>().join(" ");
+    let install = format!("apt-get install -y --no-install-recommends {apt}");
+    if cfg!(target_os = "macos") {
+        let mut brew: Vec<_> = missing.iter().map(|tool| tool.2).collect();
+        brew.dedup();
+        bail!("some tools are missing. Run this, then try again:\n  brew install {}", brew.join(" "));
+    }
+    if !succeeds("command -v apt-get") {
+        bail!(
+            "some tools are missing. Install what your system has in place of this, then try again:\n  {install}"
+        );
+    }
+    if !succeeds(r#"test "$(id -u)" = 0"#) {
+        bail!("some tools are missing. Run this, then try again:\n  sudo apt-get update && sudo {install}");
+    }
+    eprintln!("Installing {apt}.");
+    shell::run(&mut shell::command("apt-get update"))?;
+    shell::run(shell::command(&install).env("DEBIAN_FRONTEND", "noninteractive"))
+}
+
+/// Installs Rust's targets or components.
+pub fn rustup(kind: &str, names: &str) -> Result<()> {
+    eprintln!("Installing {names}.");
+    let line = format!("rustup {kind} add {names}");
+    shell::run(&mut shell::command(&line)).with_context(|| format!("run `{line}`, then try again"))
+}
+
+/// Whether a shell command succeeds. Nothing is shown.
+pub fn succeeds(script: &str) -> bool {
+    output_of(Command::new("sh").args(["-c", script])).is_ok()
+}
