@@ -37,13 +37,15 @@ fn checks() -> Vec<Command> {
     checks.push(on_host("cargo clippy --workspace --all-targets -- -D warnings"));
     checks.push(for_boards("firmware-example", "clippy --package qemu-runner -- -D warnings"));
     // The runtime has code for Arm alone, which the host's check does not see.
-    let targets = Board::ALL.map(|board| format!("--target {}", board.target)).join(" ");
     for (folder, clippy) in [
         (".", "clippy --package spinney-runtime --features defmt"),
         ("boards/device", "clippy"),
         ("firmware-example", "clippy"),
     ] {
-        checks.push(for_boards(folder, &format!("{clippy} {targets} -- -D warnings")));
+        // One target at a time, since cargo would merge the features that each needs.
+        let check =
+            |board: Board| for_boards(folder, &format!("{clippy} --target {} -- -D warnings", board.target));
+        checks.extend(Board::ALL.map(check));
     }
     for mut doc in [
         on_host("cargo doc --workspace --no-deps"),
@@ -52,8 +54,8 @@ fn checks() -> Vec<Command> {
         doc.env("RUSTDOCFLAGS", "-D warnings");
         checks.push(doc);
     }
-    checks.push(python("ruff check --extend-exclude target ."));
-    checks.push(python("mypy --exclude (^|/)target/ ."));
+    checks.push(python("ruff check ."));
+    checks.push(python("mypy ."));
     checks
 }
 

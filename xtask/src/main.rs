@@ -32,13 +32,13 @@ fn main() -> ExitCode {
         Task::Test => test(),
         Task::Lint => tools::install(&[tools::FOR_LINTS]).and_then(|()| lint::run()),
     };
-    match result {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            eprintln!("error: {error:#}");
-            ExitCode::FAILURE
-        }
+    let Err(error) = result else { return ExitCode::SUCCESS };
+    match error.downcast_ref::<spinney_trainer::Error>() {
+        // The trainer's messages name their cause already.
+        Some(error) => eprintln!("error: {error}"),
+        None => eprintln!("error: {error:#}"),
     }
+    ExitCode::FAILURE
 }
 
 fn test() -> Result<()> {
