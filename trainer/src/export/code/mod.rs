@@ -2,7 +2,7 @@
 //!
 //! A file is an interface around a body. The interface (`templates/interface.*`) has the names, the
 //! calls and the step from scores to answers. The body computes the scores: as branches, which
-//! [`lower`] lays out for both languages, or from tables.
+//! `lower` lays out for both languages, or from tables.
 
 mod interface;
 mod literal;
