@@ -2,7 +2,7 @@
 
 use super::algebra::{dot, gram};
 use super::design::{Coefficients, Design, Moments, Scaling};
-use super::path::{Penalty, Problem, Strength};
+use super::path::{Penalty, Precision, Problem, Strength};
 use super::quadratic::{Cost, Point};
 use crate::dataset::Target;
 use crate::learn::{Fit, Learner, Run};
@@ -95,7 +95,11 @@ impl Problem for LeastSquares {
         Point { coefficients: vec![0.0; self.gram.len()], gradient: self.gradient_at_zero.clone() }
     }
 
-    fn solve(&self, point: &mut Point, strength: Strength, tolerance: f64) -> bool {
+    fn solve(&self, point: &mut Point, strength: Strength, precision: Precision) -> bool {
+        let tolerance = match precision {
+            Precision::Rough => 1e-6,
+            Precision::Fine => 1e-10,
+        };
         let costs: Vec<Cost> =
             self.design.penalty_factors().map(|factor| strength.cost(factor, self.deviation)).collect();
         point.descend(&self.gram, &costs, tolerance * self.target.spread)

@@ -4,7 +4,7 @@
 use super::algebra::{add_scaled, dot, gram, product};
 use super::design::{Coefficients, Design, Scaling};
 use super::link_for;
-use super::path::{Penalty, Problem, Strength};
+use super::path::{Penalty, Precision, Problem, Strength};
 use super::quadratic::{Cost, Point};
 use crate::dataset::Target;
 use crate::learn::{Fit, Learner, Run};
@@ -180,7 +180,7 @@ impl CrossEntropy {
 impl Problem for CrossEntropy {
     type Answer = u16;
     const ERROR: &str = "cross-entropy";
-    const STEPS_PER_DECADE: f64 = 4.0;
+    const STEPS_PER_DECADE: f64 = 3.0;
 
     fn answers(data: &Dataset) -> &[u16] {
         if let Target::Classes { indices, .. } = &data.target { indices } else { &[] }
@@ -214,10 +214,15 @@ impl Problem for CrossEntropy {
         Point { coefficients, gradient: self.gradient(&here.probabilities) }
     }
 
-    fn solve(&self, point: &mut Point, strength: Strength, tolerance: f64) -> bool {
+    fn solve(&self, point: &mut Point, strength: Strength, precision: Precision) -> bool {
         let factors = self.design.penalty_factors().chain(self.design.scaling.intercept.then_some(0.0));
         let costs = factors.map(|factor| strength.cost(factor, 1.0)).collect::<Vec<_>>().repeat(self.scores);
         let mut here = self.evaluate(&point.coefficients, &self.design, &self.classes);
+        let tolerance = match precision {
+            // One Newton step from the last λ usually does this much.
+            Precision::Rough => (point.violation(&costs) / 5.0).max(1e-7),
+            Precision::Fine => 1e-10,
+        };
         for _ in 0..MAX_STEPS {
             let violation = point.violation(&costs);
             if violation <= tolerance {

@@ -13,10 +13,16 @@ use crate::{Dataset, Error, Result};
 pub const MAX_COEFFICIENTS: usize = 5000;
 
 /// The values of α that are searched, sparsest first.
-const L1_RATIOS: [f64; 4] = [1.0, 0.5, 0.1, 0.0];
-/// How far from optimal a fit may be that is only scored, and one that is kept.
-const ROUGH: f64 = 1e-6;
-const FINE: f64 = 1e-10;
+const L1_RATIOS: [f64; 3] = [1.0, 0.5, 0.0];
+
+/// How near to the optimum a fit must come.
+#[derive(Clone, Copy, Debug)]
+pub enum Precision {
+    /// Enough to score it, or to start the next fit from.
+    Rough,
+    /// Far closer than `f32` weights can show.
+    Fine,
+}
 
 /// An elastic-net penalty, or the part of it that is not left to cross-validation.
 #[derive(Clone, Debug, PartialEq)]
@@ -67,9 +73,8 @@ pub trait Problem {
     fn design(&self) -> &Design;
     /// The best model that has no terms. Each score's slopes lie together, in the columns' order.
     fn start(&self) -> Point;
-    /// Moves `point` to the optimum, to within `tolerance` of a gradient whose natural size is 1.
-    /// Returns whether it got there.
-    fn solve(&self, point: &mut Point, strength: Strength, tolerance: f64) -> bool;
+    /// Moves `point` to the optimum, and returns whether it got there.
+    fn solve(&self, point: &mut Point, strength: Strength, precision: Precision) -> bool;
     fn scores(&self, point: &Point) -> Vec<Coefficients>;
     /// The mean loss on other rows.
     fn error(&self, point: &Point, test: &Design, answers: &[Self::Answer]) -> f64;
@@ -95,7 +100,7 @@ impl Penalty {
         };
 
         let mut point = approach(&problem, scores, chosen);
-        if !problem.solve(&mut point, chosen, FINE) {
+        if !problem.solve(&mut point, chosen, Precision::Fine) {
             findings.notes.push("The solver stopped short of the optimum; try a larger --lambda.".to_owned());
         }
         findings.record("lambda", chosen.lambda);
@@ -133,8 +138,8 @@ impl Penalty {
                 let mut point = approach(problem, scores, path[0]);
                 let fits = path.iter().take_while(|&&strength| {
                     let mut exact = point.clone();
-                    problem.solve(&mut exact, strength, FINE);
-                    problem.solve(&mut point, strength, ROUGH);
+                    problem.solve(&mut exact, strength, Precision::Fine);
+                    problem.solve(&mut point, strength, Precision::Rough);
                     terms(&problem.scores(&exact)) <= limit
                 });
                 path = fits.copied().collect();
@@ -168,7 +173,7 @@ impl Penalty {
             for path in paths {
                 let mut point = problem.start();
                 for &strength in path {
-                    problem.solve(&mut point, strength, ROUGH);
+                    problem.solve(&mut point, strength, Precision::Rough);
                     errors.push(problem.error(&point, &design, P::answers(test)));
                 }
             }
@@ -192,7 +197,7 @@ fn approach(problem: &impl Problem, scores: usize, goal: Strength) -> Point {
     let mut point = problem.start();
     for strength in full_path(problem, scores, goal.l1_ratio) {
         if strength.lambda > goal.lambda {
-            problem.solve(&mut point, strength, ROUGH);
+            problem.solve(&mut point, strength, Precision::Rough);
         }
     }
     point

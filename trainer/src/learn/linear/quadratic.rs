@@ -1,7 +1,7 @@
 //! Coordinate descent on a quadratic with an elastic-net penalty (Friedman, Hastie and Tibshirani's
 //! covariance updates). Least squares is one such problem, and logistic regression a run of them.
 
-use super::algebra::{add_scaled, solve_definite};
+use super::algebra::{add_scaled, dot, solve_definite};
 
 /// Sweeps before the solver gives up.
 const MAX_SWEEPS: usize = 10_000;
@@ -41,13 +41,19 @@ pub struct Point {
 impl Point {
     /// The largest violation of the conditions for an optimum.
     pub fn violation(&self, costs: &[Cost]) -> f64 {
-        let slopes = (0..costs.len()).map(|i| costs[i].slope(self.coefficients[i], self.gradient[i]).abs());
-        slopes.fold(0.0, f64::max)
+        self.slopes(costs).map(f64::abs).fold(0.0, f64::max)
+    }
+
+    fn slopes(&self, costs: &[Cost]) -> impl Iterator<Item = f64> {
+        (0..costs.len()).map(|i| costs[i].slope(self.coefficients[i], self.gradient[i]))
     }
 
     /// Minimises the penalised quadratic that has this gradient here, and the given Hessian.
     /// Returns whether the violation came down to `tolerance`.
     pub fn descend(&mut self, hessian: &[Vec<f64>], costs: &[Cost], tolerance: f64) -> bool {
+        if costs.iter().all(|cost| cost.l1 == 0.0) {
+            self.conjugate_gradients(hessian, costs, tolerance);
+        }
         let mut since_solve = 0;
         for _ in 0..MAX_SWEEPS {
             if self.violation(costs) <= tolerance {
@@ -64,6 +70,32 @@ impl Point {
             since_solve += 1;
         }
         false
+    }
+
+    /// Ridge is a linear system. With far more columns than rows its matrix has few distinct
+    /// eigenvalues, so this takes a few steps where sweeps take thousands. It stops short once it
+    /// has cost as much as a direct solve.
+    fn conjugate_gradients(&mut self, hessian: &[Vec<f64>], costs: &[Cost], tolerance: f64) {
+        let (mut direction, mut last_size) = (vec![0.0; costs.len()], f64::INFINITY);
+        for _ in 0..costs.len() / 6 {
+            let slopes: Vec<f64> = self.slopes(costs).collect();
+            let scaled: Vec<f64> =
+                (0..costs.len()).map(|i| slopes[i] / (hessian[i][i] + costs[i].l2)).collect();
+            let size = dot(&slopes, &scaled);
+            direction
+                .iter_mut()
+                .zip(scaled)
+                .for_each(|(step, slope)| *step = *step * size / last_size - slope);
+            last_size = size;
+            let turn: Vec<f64> = hessian.iter().map(|row| dot(row, &direction)).collect();
+            let penalty: f64 = costs.iter().zip(&direction).map(|(cost, step)| cost.l2 * step * step).sum();
+            let curvature = dot(&turn, &direction) + penalty;
+            if self.violation(costs) <= tolerance || curvature <= 0.0 {
+                return;
+            }
+            add_scaled(&mut self.coefficients, size / curvature, &direction);
+            add_scaled(&mut self.gradient, size / curvature, &turn);
+        }
     }
 
     fn sweep(&mut self, hessian: &[Vec<f64>], costs: &[Cost], tolerance: f64) {
