@@ -1,9 +1,11 @@
-//! Small models from every learner, trained on the shipped data. Every cross-target test runs them all.
+//! Small models from every learner, trained on the shipped data, and from every importer.
+//! Every cross-target test runs them all.
 
 use std::sync::LazyLock;
 
 use spinney_trainer::dataset::Target;
 use spinney_trainer::export::vectors::{self, Rows};
+use spinney_trainer::import::Imported;
 use spinney_trainer::learn::linear::{ElasticNet, Logistic, Omp, Penalty};
 use spinney_trainer::learn::trees::{AdaBoost, Boosting, Forest, Limits, SingleTree};
 use spinney_trainer::learn::{Learner, Run};
@@ -21,7 +23,7 @@ pub struct Learned {
     pub name: &'static str,
     /// The model.
     pub model: Model,
-    /// The shipped test rows.
+    /// The shipped test rows, or an imported model's own.
     pub test_rows: Vec<Vec<f32>>,
 }
 
@@ -79,7 +81,24 @@ fn learn_all() -> Vec<Learned> {
         gappy_power.learn("elastic_net", &net(0.5)),
         high_power.learn("logistic_two_classes", &logistic),
         gappy_digits.learn("logistic_classes", &logistic),
+        import("sklearn_forest", "onnx"),
+        import("sklearn_is_missing", "onnx"),
+        import("sklearn_softmax", "onnx"),
+        import("xgboost_values", "json"),
+        import("lightgbm_two_classes", "txt"),
     ]
+}
+
+/// A model from another library, with the rows on which its fixture holds that library's answers.
+fn import(name: &'static str, ending: &str) -> Learned {
+    let stem = spinney_boards::root().join("tests/fixtures/import").join(name);
+    let model = Imported::read(&stem.with_extension(ending)).and_then(|imported| imported.round("target"));
+    let model = model.unwrap_or_else(|error| panic!("{name}: {error}"));
+    let table = Table::read(&[stem.with_extension("csv")], &Format::default());
+    let columns =
+        table.and_then(|table| table.columns_for(&model.features)).expect("the fixture is sound").value;
+    let test_rows = (0..columns[0].len()).map(|row| columns.iter().map(|column| column[row]).collect());
+    Learned { name, test_rows: test_rows.collect(), model }
 }
 
 /// Rows to train on and rows to test on.

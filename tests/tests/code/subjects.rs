@@ -37,7 +37,10 @@ pub fn both_forms(name: &str, model: &Model, rows: &[Vec<f32>]) -> [Subject; 2] 
 
 /// Every learner's model, with some real rows.
 pub fn learned() -> Vec<Subject> {
-    learned::all().iter().flat_map(|one| both_forms(one.name, &one.model, &one.test_rows[..60])).collect()
+    learned::all()
+        .iter()
+        .flat_map(|one| both_forms(one.name, &one.model, &one.test_rows[..one.test_rows.len().min(60)]))
+        .collect()
 }
 
 /// Random models of every kind, with thresholds and sums at the ends of their ranges.
