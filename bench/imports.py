@@ -151,6 +151,8 @@ def main() -> None:
     options.add_argument("--only", choices=["agreement", "forest"], help="one of the two tables")
     arguments = options.parse_args()
     sets = tabular_sets(arguments)
+    # Importing emlearn makes NumPy raise on every floating-point event, even a subnormal next to a threshold.
+    np.seterr(all="warn", under="ignore")
     with tempfile.TemporaryDirectory() as tmp:
         if arguments.only != "agreement":
             write_results("imports_forest", (row for data in sets for row in side_by_side(data, Path(tmp))))

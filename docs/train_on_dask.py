@@ -18,8 +18,9 @@ def train(client: Client, arguments: argparse.Namespace) -> list[str]:
     """Writes lightgbm.txt, and sample.csv with the model's predictions. Gives the flags that name the classes."""
     types = {} if arguments.regression else {arguments.target: str}
     table = dd.read_csv(arguments.data, dtype=types, assume_missing=True).dropna(subset=[arguments.target])
-    # Every worker needs a share of the rows.
-    table = table.repartition(npartitions=max(table.npartitions, len(client.nthreads()))).persist()
+    # Every worker needs rows of every class, also from a file that is sorted by class.
+    parts = max(table.npartitions, 4 * len(client.nthreads()))
+    table = table.repartition(npartitions=parts).shuffle(on=list(table.columns), ignore_index=True).persist()
     wait(table)
     client.rebalance()
     # A device's rows are float32, so train and check on those.
@@ -27,14 +28,14 @@ def train(client: Client, arguments: argparse.Namespace) -> list[str]:
 
     labels = [] if arguments.regression else sorted(y.unique().compute())
     if labels:
-        y = y.map({label: index for index, label in enumerate(labels)}, meta=(y.name, "int64"))
+        y = y.map({label: index for index, label in enumerate(labels)}, meta=(y.name, "int64")).astype("int64")
     kind = lightgbm.DaskLGBMClassifier if labels else lightgbm.DaskLGBMRegressor
     model = kind(client=client, n_estimators=arguments.trees, verbose=-1).fit(x, y).to_local()
     model.booster_.save_model("lightgbm.txt")
 
     sample = table.sample(frac=min(1.0, SAMPLE_ROWS / len(table)), random_state=0).compute()
     found = model.predict(sample.drop(columns=arguments.target).astype("float32"))
-    sample.assign(prediction=[labels[index] for index in found] if labels else found).to_csv("sample.csv", index=False)
+    sample.assign(prediction=[labels[int(index)] for index in found] if labels else found).to_csv("sample.csv", index=False)
     return [f"--labels={label}" for label in labels]
 
 

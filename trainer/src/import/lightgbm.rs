@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use super::splits::{Low, Split, Splits, Visits, categorical, check_lengths, ensemble};
+use super::splits::{Low, MAX_SPLITS, Split, Splits, Visits, categorical, check_lengths, ensemble, too_many};
 use super::{Imported, Shape, damaged, unsupported};
 use crate::Result;
 use crate::fitted::FittedTrees;
@@ -102,8 +102,11 @@ impl<'a> Section<'a> {
         if self.get("is_linear").is_some_and(|flag| flag.trim() != "0") {
             return Err(unsupported("linear leaves; train without linear_tree"));
         }
-        let leaves: Vec<f64> = self.list("leaf_value", self.number("num_leaves")?)?;
-        let count = leaves.len().saturating_sub(1);
+        let count = self.number::<usize>("num_leaves")?.saturating_sub(1);
+        if count > MAX_SPLITS {
+            return Err(too_many("splits"));
+        }
+        let leaves: Vec<f64> = self.list("leaf_value", count + 1)?;
         let (features, thresholds) =
             (self.list::<i32>("split_feature", count)?, self.list("threshold", count)?);
         let (left, right) = (self.list::<i32>("left_child", count)?, self.list::<i32>("right_child", count)?);

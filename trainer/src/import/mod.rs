@@ -10,6 +10,8 @@ mod xgboost;
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use serde::de::IgnoredAny;
+
 use crate::fitted::Fitted;
 use crate::model::{Feature, Link, MAX_CLASSES, MAX_FEATURES};
 use crate::{Error, Model, Result, files};
@@ -142,6 +144,13 @@ model.booster_.save_model(\"lightgbm.txt\")
 
 save_onnx(model, \"model.onnx\")"
     ))
+}
+
+/// A JSON list of the features' names. They are counted first, which takes no memory.
+fn names_from_json(list: &str) -> Result<Vec<String>> {
+    let count = serde_json::from_str::<Vec<IgnoredAny>>(list).map_err(damaged)?.len();
+    Shape::new(count.max(1), 1)?;
+    serde_json::from_str(list).map_err(damaged)
 }
 
 fn check_names(origin: &str, what: &str, names: &[String], count: usize) -> std::result::Result<(), String> {

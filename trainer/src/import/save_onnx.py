@@ -16,10 +16,9 @@ def save_onnx(model: Any, path: str) -> None:
         raise ValueError("skl2onnx drops this loss's link function")
     if np.any(getattr(last, "is_categorical_", None)):
         raise ValueError("skl2onnx writes categorical splits as numeric ones")
-    for node in onnx.graph.node:
-        if not node.op_type.startswith("TreeEnsemble"):
-            continue
-        field = {attribute.name: attribute for attribute in node.attribute}
+    ensembles = [node for node in onnx.graph.node if node.op_type.startswith("TreeEnsemble")]
+    if len(ensembles) == 1:
+        field = {attribute.name: attribute for attribute in ensembles[0].attribute}
         ids = list(zip(field["nodes_treeids"].ints, field["nodes_nodeids"].ints, strict=True))
         if hasattr(last, "_predictors"):  # Histogram boosting: round each threshold down.
             trees = [tree.nodes for stage in last._predictors for tree in stage]

@@ -83,7 +83,8 @@ impl Low {
     }
 }
 
-fn too_many(what: &str) -> Error {
+/// The refusal of a model past [`MAX_SPLITS`].
+pub fn too_many(what: &str) -> Error {
     Error::Model(format!("the model has more than the limit of {MAX_SPLITS} {what}"))
 }
 

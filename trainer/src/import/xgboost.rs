@@ -3,9 +3,10 @@
 use std::str::FromStr;
 
 use serde::Deserialize;
+use serde_json::value::RawValue;
 
 use super::splits::{Low, Split, Splits, Visits, categorical, check_lengths, ensemble};
-use super::{Imported, Shape, damaged, unsupported};
+use super::{Imported, Shape, damaged, names_from_json, unsupported};
 use crate::fitted::FittedTrees;
 use crate::model::Link;
 use crate::tree::{Branch, Tree};
@@ -20,8 +21,7 @@ struct File {
 struct Learner {
     #[serde(default)]
     attributes: Attributes,
-    #[serde(default)]
-    feature_names: Vec<String>,
+    feature_names: Option<Box<RawValue>>,
     gradient_booster: Booster,
     learner_model_param: Parameters,
     objective: Objective,
@@ -95,7 +95,7 @@ struct Flag(bool);
 
 impl<'de> Deserialize<'de> for Flag {
     fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
-        match <&serde_json::value::RawValue>::deserialize(deserializer)?.get() {
+        match <&RawValue>::deserialize(deserializer)?.get() {
             "0" | "false" => Ok(Self(false)),
             "1" | "true" => Ok(Self(true)),
             _ => Err(serde::de::Error::custom("`default_left` holds something other than 0 or 1")),
@@ -133,7 +133,8 @@ pub fn read(text: &[u8]) -> Result<Imported> {
     });
     let trees = FittedTrees::Numbers(trees.collect::<Result<_>>()?);
     let fitted = ensemble(link, base_margins(&parameters.base_score, link, shape)?, trees)?;
-    let mut imported = Imported::new("xgboost", shape, &feature_names, &[], fitted)?;
+    let names = names_from_json(feature_names.as_deref().map_or("[]", RawValue::get))?;
+    let mut imported = Imported::new("xgboost", shape, &names, &[], fitted)?;
     if kept < forest.trees.len() {
         imported.notes.push(format!(
             "Training stopped early: {kept} of {} trees are kept, up to the best iteration, \

@@ -48,6 +48,7 @@ fn cycles_stray_indices_and_huge_counts_are_refused() {
         ("\"left_children\":[1,", "\"left_children\":[99,", "node 99"),
         ("\"left_children\":[1,", "\"left_children\":[", "entries"),
         ("\"split_indices\":[0,", "\"split_indices\":[4,", "feature 4 of 4"),
+        ("\"feature_names\":[", &format!("\"feature_names\":[{}", "\"\",".repeat(9996)), "10000 features"),
         ("\"tree_info\":[0,", "\"tree_info\":[1,", "class 1 of 1"),
         ("\"num_class\":\"0\"", "\"num_class\":\"99999999999\"", "99999999999 outputs"),
     ] {
@@ -58,7 +59,7 @@ fn cycles_stray_indices_and_huge_counts_are_refused() {
         ("left_child=", "left_child=-9 -9 -9 -9\nold=", "node 8"),
         ("threshold=", "threshold=nan 1 1 1\nold=", "NaN"),
         ("leaf_value=", "leaf_value=1e300 1 1 1 1\nold=", "finite"),
-        ("num_leaves=5", "num_leaves=99999999999", "entries"),
+        ("num_leaves=5", "num_leaves=99999999999", "limit"),
         ("max_feature_idx=3", "max_feature_idx=99999999999", "features"),
     ] {
         assert_refused(&edited("lightgbm_values.txt", old, new), cause);

@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 use self::proto::{Graph, Model, Node};
 use self::scores::{Scaled, Scores};
 use self::value::Value;
-use super::{Imported, Shape, damaged, unsupported};
+use super::{Imported, Shape, damaged, names_from_json, unsupported};
 use crate::Result;
 use crate::model::Link;
 
@@ -24,7 +24,8 @@ pub fn read(bytes: &[u8]) -> Result<Imported> {
     let graph = model.graph.as_ref().filter(|_| !model.operator_sets.is_empty());
     let graph = graph.ok_or_else(|| damaged("it lacks a graph or its operator sets"))?;
     let names: Vec<String> = match model.metadata.iter().find(|entry| entry.key == "feature_names") {
-        Some(entry) => serde_json::from_str(&entry.value).unwrap_or_default(),
+        // Other programs use this key too, with other contents.
+        Some(entry) => names_from_json(&entry.value).unwrap_or_default(),
         None => Vec::new(),
     };
 
