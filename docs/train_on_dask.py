@@ -35,7 +35,8 @@ def train(client: Client, arguments: argparse.Namespace) -> list[str]:
 
     sample = table.sample(frac=min(1.0, SAMPLE_ROWS / len(table)), random_state=0).compute()
     found = model.predict(sample.drop(columns=arguments.target).astype("float32"))
-    sample.assign(prediction=[labels[int(index)] for index in found] if labels else found).to_csv("sample.csv", index=False)
+    prediction = [labels[int(index)] for index in found] if labels else found
+    sample.assign(prediction=prediction).to_csv("sample.csv", index=False)
     return [f"--labels={label}" for label in labels]
 
 
