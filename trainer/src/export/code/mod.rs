@@ -73,7 +73,9 @@ fn branches(model: &Model, language: Language, prefix: &str) -> (&'static str, V
         (Body::Linear(_), Language::Rust) => template!("sums.rs"),
     };
     let values = match &model.body {
-        Body::Ensemble(ensemble) => print::program(&lower::lower(ensemble, &model.output), language, prefix),
+        Body::Ensemble(ensemble) => {
+            print::program(&lower::lower(ensemble, &model.output, language == Language::C), language, prefix)
+        }
         Body::Linear(linear) => print::sums(linear),
     };
     (template, values)

@@ -4,14 +4,14 @@ use minijinja::value::Serde;
 use minijinja::{Value, context};
 use spinney_runtime::format::float_key;
 
-use super::lower::{Exit, Line, Operand, Program, Test};
+use super::lower::{Exit, Line, Operand, Program, Test, Walk};
 use super::{Language, literal};
 use crate::model::Linear;
 
 /// The values of the templates `branches.*`.
 pub fn program(program: &Program, language: Language, prefix: &str) -> Value {
     let walks = program.walks.iter().map(|walk| {
-        let printer = Printer { language, prefix, sample: walk.sample, words: program.tally.start.len() };
+        let printer = Printer { language, prefix, walk, words: program.tally.start.len() };
         let text = |lines: &Vec<Line>| printer.statements(lines);
         let parts: Vec<_> = walk.parts.iter().map(text).collect();
         context! { sample => walk.sample, keys => Serde(&walk.keys), main => text(&walk.main), parts }
@@ -42,14 +42,14 @@ struct Printer<'a> {
     language: Language,
     /// What C's names start with.
     prefix: &'a str,
-    sample: &'a str,
+    walk: &'a Walk,
     words: usize,
 }
 
 impl Printer<'_> {
     fn statements(&self, lines: &[Line]) -> String {
         let mut depth = if self.language == Language::C { 2 } else { 6 };
-        let indented = lines.iter().map(|line| {
+        let indented = lines.iter().map(|&line| {
             depth -= usize::from(matches!(line, Line::Else | Line::End));
             let text = "  ".repeat(depth) + &self.statement(line) + "\n";
             depth += usize::from(matches!(line, Line::If(_) | Line::Else));
@@ -58,16 +58,24 @@ impl Printer<'_> {
         indented.collect()
     }
 
-    fn statement(&self, line: &Line) -> String {
-        match *line {
-            Line::If(test) => self.open(&self.condition(test)),
-            Line::Else => "} else {".to_owned(),
-            Line::End => "}".to_owned(),
-            Line::Add { word, amount } => format!("sum[{word}] += {amount};"),
-            Line::Call(part) => self.function(&format!("part_{}_{part}", self.sample)) + "(row, key, sum);",
-            Line::Exit(exit) => {
+    fn statement(&self, line: Line) -> String {
+        match (line, self.language) {
+            // A fence at each split keeps LLVM from making the comparisons of both sides.
+            (Line::If(test), Language::Rust) if self.walk.parts.is_empty() => {
+                format!("fence(); if {} {{", self.condition(test))
+            }
+            (Line::If(test), _) => self.open(&self.condition(test)),
+            (Line::Else, _) => "} else {".to_owned(),
+            (Line::End, _) => "}".to_owned(),
+            (Line::Add { word, amount }, _) => format!("sum[{word}] += {amount};"),
+            (Line::Label(label), _) => format!("to{label}:;"),
+            (Line::Jump(label), _) => format!("goto to{label};"),
+            (Line::Fence, _) => self.function("fence") + "();",
+            (Line::Call(part), _) => {
+                self.function(&format!("part_{}_{part}", self.walk.sample)) + "(row, key, sum);"
+            }
+            (Line::Exit(exit), _) => {
                 let (settled, class) = self.exit(exit);
-                let class = if self.language == Language::C { class } else { format!("Some({class})") };
                 format!("{} return {class}; }}", self.open(&format!("{settled} && may_stop")))
             }
         }
@@ -88,13 +96,22 @@ impl Printer<'_> {
     }
 
     fn condition(&self, Test { operand, under, limit }: Test) -> String {
-        let (operand, suffix) = match (operand, self.language) {
-            (Operand::Row(feature), _) => (format!("row[{feature}]"), ""),
-            (Operand::Key(key), _) => (format!("key[{key}]"), ""),
-            (Operand::UnsignedKey(key), Language::C) => (format!("(uint32_t)key[{key}]"), "u"),
-            (Operand::UnsignedKey(key), Language::Rust) => (format!("(key[{key}] as u32)"), ""),
+        let sign = if under { "<" } else { ">=" };
+        let (key, unsigned) = match operand {
+            Operand::Row(feature) => return format!("row[{feature}] {sign} {limit}"),
+            Operand::Key(key) => (key, false),
+            Operand::UnsignedKey(key) => (key, true),
         };
-        format!("{operand} {} {limit}{suffix}", if under { "<" } else { ">=" })
+        let (sign, limit) = match (self.language == Language::Rust && self.walk.keys[key].spread, under) {
+            (false, _) => (sign, limit.to_string()),
+            (true, true) => ("<", format!("({limit} * STEP - UNDER)")),
+            (true, false) => (">", format!("({limit} * STEP - OVER)")),
+        };
+        match (unsigned, self.language) {
+            (false, _) => format!("key[{key}] {sign} {limit}"),
+            (true, Language::C) => format!("(uint32_t)key[{key}] {sign} {limit}u"),
+            (true, Language::Rust) => format!("(key[{key}] as u32) {sign} {limit} as u32"),
+        }
     }
 
     /// The condition under which the class is settled, and the class.

@@ -10,12 +10,11 @@ use crate::export::blob::linear_words;
 use crate::export::blob::packed::Packed;
 use crate::model::{Ensemble, Leaves, Linear};
 
-/// The blob's stream of bits as words, and the constants that specialise its walker.
+/// The blob's stream of bits, and the constants that specialise its walker.
 pub fn packed(ensemble: &Ensemble) -> Result<Value> {
     let Packed { widths, mut stream, .. } = Packed::new(ensemble)?;
-    // A read takes the word that its field starts in and the next, and an empty field may start at the end.
-    stream.resize((stream.len() / 4 + 2) * 4, 0);
-    let words: Vec<_> = stream.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
+    // A read takes up to five bytes, from the one that its field starts in.
+    stream.extend([0; 4]);
     let weights = || ensemble.trees.iter().map(|member| member.weight);
     let splits = || ensemble.trees.iter().map(|member| member.tree.splits());
     let head = usize::from(widths.count + widths.weight + widths.score);
@@ -24,8 +23,8 @@ pub fn packed(ensemble: &Ensemble) -> Result<Value> {
     Ok(context! {
         widths => Serde(widths),
         end => widths.trees_at as usize + tree_bits,
-        length => words.len(),
-        words => hex_lines(&words),
+        length => stream.len(),
+        bytes => hex_lines(&stream),
         bias => Serde(&ensemble.bias),
         one_bias => ensemble.bias.iter().all(|&bias| bias == ensemble.bias[0]),
         trees => ensemble.trees.len(),

@@ -80,14 +80,23 @@ impl Stage {
     }
 }
 
-/// Each split, with an estimate of the share of rows that reach it.
-pub fn visits(tree: &Tree<Gain>) -> impl Iterator<Item = (Cut, f64)> {
+/// For each node, an estimate of the share of rows that reach it.
+pub fn shares(tree: &Tree<Gain>) -> Vec<f64> {
     let mut shares = vec![1.0; tree.nodes().len()];
-    (0..shares.len()).filter_map(move |index| {
-        let Branch::Split(cut, left, right) = tree.branch(index) else { return None };
-        shares[left] = shares[index] * if cut.missing == Side::Left { LIKELIER } else { 1.0 - LIKELIER };
-        shares[right] = shares[index] - shares[left];
-        Some((cut, shares[index]))
+    for index in 0..shares.len() {
+        if let Branch::Split(cut, left, right) = tree.branch(index) {
+            shares[left] = shares[index] * if cut.missing == Side::Left { LIKELIER } else { 1.0 - LIKELIER };
+            shares[right] = shares[index] - shares[left];
+        }
+    }
+    shares
+}
+
+/// Each split, with its share of the rows.
+pub fn visits(tree: &Tree<Gain>) -> impl Iterator<Item = (Cut, f64)> {
+    tree.nodes().iter().zip(shares(tree)).filter_map(|(node, share)| match node {
+        Node::Split { cut, .. } => Some((*cut, share)),
+        Node::Leaf(_) => None,
     })
 }
 

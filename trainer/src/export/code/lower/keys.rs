@@ -13,7 +13,7 @@ use crate::tree::{Cut, Side};
 
 /// An `i16` that a row is expected to read this often is loaded once. Cortex-M0 takes two
 /// instructions for each load from the row, and at most one for a key.
-const OFTEN: f64 = 3.0;
+const OFTEN: f64 = 6.0;
 
 /// A number that is made once from a feature. For floats it is `(max(float_key, base) - base) >> shift`.
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -21,6 +21,8 @@ pub struct Key {
     feature: u16,
     base: i32,
     shift: u32,
+    /// Whether its limits are too large for a byte, and it has a byte to spare: see `STEP` in `branches.rs`.
+    pub spread: bool,
 }
 
 /// The left side of a comparison.
@@ -47,12 +49,15 @@ pub struct Keys {
 
 impl Keys {
     pub fn for_integers(gains: &Gains) -> Self {
-        let mut reads = BTreeMap::new();
+        let mut uses = BTreeMap::new();
         for (cut, share) in gains.stages.iter().flat_map(|stage| visits(&stage.tree)) {
-            *reads.entry(cut.feature).or_insert(0.0) += share;
+            let (reads, spread) = uses.entry(cut.feature).or_insert((0.0, false));
+            *reads += share;
+            *spread |= cut.threshold.is_finite() && cut.threshold.abs() > 255.0;
         }
-        let often = reads.into_iter().filter(|&(_, reads)| reads >= OFTEN);
-        Self { keys: often.map(|(feature, _)| Key { feature, base: 0, shift: 0 }).collect(), floats: false }
+        let often = uses.into_iter().filter(|&(_, (reads, _))| reads >= OFTEN);
+        let keys = often.map(|(feature, (_, spread))| Key { feature, base: 0, shift: 0, spread });
+        Self { keys: keys.collect(), floats: false }
     }
 
     pub fn for_floats(gains: &Gains) -> Self {
@@ -99,7 +104,7 @@ impl Keys {
 
 /// The one or two keys that serve a feature's thresholds.
 fn float_keys(feature: u16, thresholds: &[i32]) -> Vec<Key> {
-    let key = |base, shift| Key { feature, base, shift };
+    let key = |base, shift| Key { feature, base, shift, spread: shift >= 9 };
     let (Some(&least), Some(&most)) = (thresholds.iter().min(), thresholds.iter().max()) else {
         return vec![key(0, 0)];
     };

@@ -1,7 +1,9 @@
 //! Trees as nested conditions, cut into functions that compilers can manage.
 
+use std::collections::BTreeMap;
+
 use super::Line;
-use super::gains::{Gain, Gains};
+use super::gains::{Gain, Gains, shares};
 use super::keys::{Keys, Test};
 use super::tally::{Exit, Tally};
 use crate::tree::{Branch, Side, Tree};
@@ -12,6 +14,8 @@ const ONE_FUNCTION: usize = 6000;
 const PART_LINES: usize = 1000;
 /// C99 promises 127 levels of blocks, of which a braced `if` takes two.
 const DEEPEST: usize = 60;
+/// Equal leaves that fewer rows reach than this share one copy of their code, at the cost of a jump.
+const RARE: f64 = 0.025;
 
 /// Whole statements, and how deeply they nest.
 #[derive(Default)]
@@ -24,7 +28,9 @@ struct Layout<'a> {
     keys: &'a Keys,
     tally: &'a Tally,
     longest: usize,
+    may_jump: bool,
     parts: Vec<Vec<Line>>,
+    labels: usize,
 }
 
 /// The main function's lines, and those of the parts that it calls.
@@ -33,16 +39,19 @@ pub fn lay_out(
     exits: &[Vec<Exit>],
     keys: &Keys,
     tally: &Tally,
+    may_jump: bool,
 ) -> (Vec<Line>, Vec<Vec<Line>>) {
     let large = gains.cuts().count() > ONE_FUNCTION;
     let longest = if large { PART_LINES } else { usize::MAX };
-    let mut layout = Layout { keys, tally, longest, parts: Vec::new() };
+    let mut layout =
+        Layout { keys, tally, longest, may_jump: may_jump && !large, parts: Vec::new(), labels: 0 };
     let (mut main, mut run) = (Vec::new(), Vec::new());
     for (index, (stage, exits)) in gains.stages.iter().zip(exits).enumerate() {
-        run.extend(layout.tree(&stage.tree).lines);
+        run.push(Line::Fence);
+        run.extend(layout.tree(&stage.tree));
         if run.len() > longest || !exits.is_empty() || index + 1 == gains.stages.len() {
             let lines = std::mem::take(&mut run);
-            main.extend(if large && lines.len() > 1 { layout.call(lines).lines } else { lines });
+            main.extend(if large { layout.call(lines).lines } else { lines });
         }
         main.extend(exits.iter().copied().map(Line::Exit));
     }
@@ -50,12 +59,34 @@ pub fn lay_out(
 }
 
 impl Layout<'_> {
-    fn tree(&mut self, tree: &Tree<Gain>) -> Block {
-        // Splits that all rows of this type pass the same way are dropped first.
+    fn tree(&mut self, tree: &Tree<Gain>) -> Vec<Line> {
+        let tree = self.reachable(tree);
+        let rare: Vec<_> = shares(&tree).into_iter().map(|share| share < RARE).collect();
+        // A jump cannot leave its function.
+        let shared =
+            if self.may_jump && tree.depth() <= DEEPEST { worth_sharing(&tree, &rare) } else { Vec::new() };
+        let (first, end) = (self.labels, self.labels + shared.len());
+        let labels: BTreeMap<_, _> = shared.iter().copied().zip(first..).collect();
+        let mut lines =
+            self.conditions(&tree, |index, gain| labels.get(gain).copied().filter(|_| rare[index]));
+        if shared.is_empty() {
+            return lines;
+        }
+        self.labels = end + 1;
+        for (label, gain) in (first..).zip(shared) {
+            lines.extend([Line::Jump(end), Line::Label(label)]);
+            lines.extend(self.tally.additions(gain));
+        }
+        lines.push(Line::Label(end));
+        lines
+    }
+
+    /// The tree without the splits that all rows of this type pass the same way.
+    fn reachable(&self, tree: &Tree<Gain>) -> Tree<Gain> {
         let tree = Tree::build(0, |mut index| {
             loop {
                 match tree.branch(index) {
-                    Branch::Leaf(gain) => return Branch::Leaf(gain),
+                    Branch::Leaf(gain) => return Branch::Leaf(gain.clone()),
                     Branch::Split(cut, left, right) => match self.keys.test(cut) {
                         Ok(_) => return Branch::Split(cut, left, right),
                         Err(side) => index = if side == Side::Left { left } else { right },
@@ -63,20 +94,32 @@ impl Layout<'_> {
                 }
             }
         });
+        tree.folded()
+    }
+
+    /// `label_of` tells which leaves jump to shared code.
+    fn conditions(
+        &mut self,
+        tree: &Tree<Gain>,
+        label_of: impl Fn(usize, &Gain) -> Option<usize>,
+    ) -> Vec<Line> {
         // Backwards through preorder, a split finds its left child on top of its right.
         let mut done: Vec<Block> = Vec::new();
         for index in (0..tree.nodes().len()).rev() {
             let block = match tree.branch(index) {
-                Branch::Leaf(gain) => Block { lines: self.tally.additions(gain), depth: 0 },
+                Branch::Leaf(gain) => {
+                    let jump = label_of(index, gain).map(|label| vec![Line::Jump(label)]);
+                    Block { lines: jump.unwrap_or_else(|| self.tally.additions(gain)), depth: 0 }
+                }
                 Branch::Split(cut, ..) => {
-                    let test = self.keys.test(cut).expect("the others were dropped");
+                    let test = self.keys.test(cut).expect("the others are not reachable");
                     let [left, right] = [(); 2].map(|()| self.nestable(done.pop().unwrap_or_default()));
                     branch(test, left, right, cut.missing)
                 }
             };
             done.push(block);
         }
-        done.pop().unwrap_or_default()
+        done.pop().unwrap_or_default().lines
     }
 
     fn nestable(&mut self, block: Block) -> Block {
@@ -91,6 +134,20 @@ impl Layout<'_> {
         self.parts.push(lines);
         Block { lines: vec![Line::Call(self.parts.len() - 1)], depth: 0 }
     }
+}
+
+/// What several rare leaves add, the most common last, where it needs no jump back.
+fn worth_sharing<'t>(tree: &'t Tree<Gain>, rare: &[bool]) -> Vec<&'t Gain> {
+    let mut counts = BTreeMap::new();
+    for index in (0..rare.len()).filter(|&index| rare[index]) {
+        if let Branch::Leaf(gain) = tree.branch(index) {
+            *counts.entry(gain).or_insert(0) += 1;
+        }
+    }
+    let mut common: Vec<_> =
+        counts.into_iter().filter(|&(gain, count)| count > 2 && !gain.is_empty()).collect();
+    common.sort_by_key(|&(_, count)| count);
+    common.into_iter().map(|(gain, _)| gain).collect()
 }
 
 /// The likelier side comes first, where compilers let it fall through.

@@ -36,18 +36,26 @@ pub enum Line {
     If(Test),
     Else,
     End,
-    Add { word: usize, amount: i32 },
+    Add {
+        word: usize,
+        amount: i32,
+    },
+    Label(usize),
+    Jump(usize),
+    /// Keeps compilers from copying the start of a tree into the leaves of the one before.
+    Fence,
     Call(usize),
     Exit(Exit),
 }
 
-pub fn lower(ensemble: &Ensemble, output: &Output) -> Program {
+/// With `may_jump`, equal leaves share their code. GCC needs that done for it, and LLVM does it better itself.
+pub fn lower(ensemble: &Ensemble, output: &Output, may_jump: bool) -> Program {
     let gains = Gains::new(ensemble);
     let tally = Tally::new(ensemble, output, &gains);
     let exits = tally.exits(&gains);
     let walks = [("f32", keys::Keys::for_floats(&gains)), ("i16", keys::Keys::for_integers(&gains))];
     let walks = walks.map(|(sample, keys)| {
-        let (main, parts) = layout::lay_out(&gains, &exits, &keys, &tally);
+        let (main, parts) = layout::lay_out(&gains, &exits, &keys, &tally, may_jump);
         Walk { sample, keys: keys.keys, main, parts }
     });
     Program { tally, walks }
