@@ -6,6 +6,7 @@ use std::process::Command;
 
 use spinney_boards::{Board, Program, output_of};
 use spinney_trainer::export::code::c_header;
+use spinney_trainer::export::{Optimize, blob};
 use tempfile::TempDir;
 
 use crate::subjects::{self, Subject};
@@ -108,6 +109,67 @@ fn every_learner_on_the_four_cores() {
     let batch = Batch::new(&subjects::learned());
     for (board, flags) in Board::ALL.into_iter().zip(["-Os", "-O0", "-O2 -ffp-contract=fast", "-O1"]) {
         batch.assert_passes_on(board, flags);
+    }
+}
+
+#[test]
+fn a_self_test_notices_a_changed_model() {
+    let batch = Batch::new(&subjects::shortcuts()[..1]);
+    let header = fs::read_to_string(batch.path("decimal_speed.h")).unwrap();
+    batch.write("decimal_speed.h", &header.replace("sum[0] += 1;", ""));
+    batch.write("main.c", "#include \"all.c\"\nint main(void) { return failures(0) == 0; }\n");
+    batch.run("gcc main.c -o main");
+    batch.run("./main");
+}
+
+#[test]
+fn two_models_link_into_one_program_and_one_model_into_two_files() {
+    let subjects = subjects::learned();
+    let batch = Batch::new(subjects.iter().filter(|subject| subject.name.starts_with("forest_classes")));
+    let call = "forest_classes_speed_self_test() + forest_classes_size_self_test()";
+    let includes = "#include \"forest_classes_speed.h\"\n#include \"forest_classes_size.h\"\n".repeat(2);
+    let main =
+        format!("extern \"C\" int32_t failures(int32_t);\nint main() {{ return failures(0) + {call}; }}");
+    batch.write("main.cpp", &format!("{includes}{main}\n"));
+    batch.run("gcc main.cpp all.c -o main");
+    batch.run("./main");
+}
+
+#[test]
+fn classifying_with_trees_links_no_library_and_no_self_test() {
+    let classifies = |subject: &Subject| subject.has_trees() && !subject.model.output.labels().is_empty();
+    let subjects: Vec<_> = subjects::learned().into_iter().filter(classifies).collect();
+    let batch = Batch::new(&subjects);
+    let source = subjects.iter().map(|Subject { name, .. }| {
+        format!(
+            "#include \"{name}.h\"\nint32_t {name}(const float *row) {{ return {name}_classify(row); }}\n"
+        )
+    });
+    batch.write("calls.c", &source.collect::<String>());
+    output_of(Board::M0.gcc().args(["-Os", "-c", "calls.c"]).current_dir(&batch.folder)).unwrap();
+    let symbols = batch.run("arm-none-eabi-nm calls.o");
+    assert!(
+        symbols.contains("forest_classes_size") && !symbols.contains(" U ") && !symbols.contains("cases"),
+        "{symbols}"
+    );
+}
+
+#[test]
+fn the_tables_of_the_size_form_are_no_larger_than_the_blob() {
+    let subjects: Vec<_> = subjects::learned().into_iter().filter(|one| one.form == Optimize::Size).collect();
+    let batch = Batch::new(&subjects);
+    for Subject { name, model, form, .. } in &subjects {
+        let call = if model.output.labels().is_empty() { "regress" } else { "classify" };
+        batch.write(
+            "one.c",
+            &format!("#include \"{name}.h\"\nfloat f(float *x) {{ return {name}_{call}(x); }}\n"),
+        );
+        output_of(Board::M4F.gcc().args(["-Os", "-c", "one.c"]).current_dir(&batch.folder)).unwrap();
+        let sections = batch.run("arm-none-eabi-size -A one.o");
+        let tables =
+            sections.lines().find_map(|line| line.strip_prefix(".rodata")?.split_whitespace().next());
+        let bytes: usize = tables.unwrap().parse().unwrap();
+        assert!(bytes <= blob::encode(model, *form).unwrap().len(), "{name} has {bytes} bytes");
     }
 }
 

@@ -68,9 +68,17 @@ pub fn shortcuts() -> Vec<Subject> {
         both_forms("every_vote_of_2", &voters(2, 6), &every_row(2, 6)),
         both_forms("every_vote_of_3", &voters(3, 4), &every_row(3, 4)),
         both_forms("every_vote_of_3_odd", &voters(3, 5), &every_row(3, 5)),
+        both_forms("bushy", &bushy(), &[]),
         both_forms("full_swing", &full_swing(), &every_row(2, 1)),
     ]
     .concat()
+}
+
+/// Enough equal leaves, deep enough, that they share their code in C.
+fn bushy() -> Model {
+    let Body::Ensemble(ensemble) = large_tree(400).body else { unreachable!("it has a tree") };
+    let tree = &ensemble.trees[0].tree;
+    vote(20, 5, (0..3).map(|turn| tree.map(|leaf| (leaf + turn * leaf) % 5)).collect())
 }
 
 /// Trees that each vote for the class that their own feature names, after several comparisons.

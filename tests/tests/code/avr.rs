@@ -1,0 +1,49 @@
+//! Headers on an ATmega328P, where `int` has 16 bits and constants in RAM would crowd out the stack.
+
+use std::process::Command;
+
+use crate::c::{Batch, WARNINGS};
+use crate::subjects;
+
+/// Prints through the UART, and ends the simulation.
+pub const BOARD: &str = r#"
+#include <avr/interrupt.h>
+#include <avr/sleep.h>
+static inline void put(char c) {
+    UCSR0B = 1 << TXEN0;
+    while (!(UCSR0A & 1 << UDRE0)) {}
+    UDR0 = (unsigned char)c;
+}
+static inline void stop(void) {
+    cli();
+    sleep_mode();
+}
+"#;
+
+/// Builds `main.cpp` or `main.c`, and gives what the simulator shows of the UART.
+pub fn simulate(batch: &Batch, compile: &str) -> String {
+    batch.run(&format!("{compile} -mmcu=atmega328p -Os -o main.elf"));
+    let mut simavr = Command::new("simavr");
+    let output =
+        simavr.args(["-m", "atmega328p", "-f", "16000000"]).arg(batch.path("main.elf")).output().unwrap();
+    String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned()
+}
+
+#[test]
+fn small_models_pass_their_self_tests_with_nothing_in_ram() {
+    let small = ["forest_classes", "gbdt_two_classes", "gbdt_classes", "gbdt_values", "omp_classes", "ridge"];
+    let all = subjects::learned();
+    let chosen: Vec<_> =
+        all.iter().filter(|one| small.iter().any(|name| one.name.starts_with(name))).collect();
+    assert_eq!(chosen.len(), 2 * small.len());
+    for subject in chosen {
+        let batch = Batch::new([subject]);
+        let main = "int main(void) { put('='); put(failures(0) ? 'N' : 'Y'); put('\\n'); stop(); }";
+        batch.write("main.c", &format!("{BOARD}#include \"all.c\"\n{main}\n"));
+        let printed = simulate(&batch, &format!("avr-gcc -std=c99 {WARNINGS} main.c"));
+        assert!(printed.contains("=Y"), "{}: {printed}", subject.name);
+        let sizes = batch.run("avr-size main.elf");
+        let in_ram: Vec<_> = sizes.lines().nth(1).unwrap().split_whitespace().skip(1).take(2).collect();
+        assert_eq!(in_ram, ["0", "0"], "{}", subject.name);
+    }
+}

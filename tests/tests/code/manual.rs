@@ -1,0 +1,84 @@
+//! The examples of `docs/code.md`, built as they stand there.
+
+use std::fs;
+
+use spinney_boards::{output_of, root};
+use spinney_tests::generated::{stump, vote};
+use spinney_trainer::Model;
+use spinney_trainer::export::{self, Options};
+use spinney_trainer::model::{Feature, Link, Output};
+
+use crate::avr::{self, BOARD};
+use crate::c::Batch;
+use crate::rust::Crate;
+
+/// The manual's block of code whose first line names this file.
+fn example(file: &str) -> String {
+    let manual = fs::read_to_string(root().join("docs/code.md")).unwrap();
+    let mut blocks = manual.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap().1);
+    let names_file = |block: &&str| block.lines().next().unwrap().split(' ').any(|word| word == file);
+    blocks.find(names_file).unwrap().to_owned()
+}
+
+/// A fan has stalled under 1,000 rpm.
+fn fan() -> Model {
+    Model {
+        features: ["temperature", "rpm"].map(Feature::numeric).into(),
+        output: Output::Classes { labels: vec!["running".into(), "stalled".into()], link: Link::Share },
+        ..vote(2, 2, vec![stump(1, 1000.0).map(|leaf| 1 - leaf)])
+    }
+}
+
+fn folder_with(files: &[&str]) -> Batch {
+    let folder = Batch::new([]);
+    export::to_file(&fan(), folder.path("fan.h"), &Options::default()).unwrap();
+    files.iter().for_each(|file| folder.write(file, &example(file)));
+    folder
+}
+
+#[test]
+fn a_cmake_project() {
+    let folder = folder_with(&["CMakeLists.txt", "main.c"]);
+    // This stands in for the trainer, whose own command is tested elsewhere.
+    fs::rename(folder.path("fan.h"), folder.path("exported")).unwrap();
+    folder.write("model.json", "");
+    folder.write("trainer", "#!/bin/sh\n[ \"$1 $3\" = 'export --from' ] && cp \"${4%/*}/exported\" \"$2\"\n");
+    folder.run("chmod +x trainer");
+    folder.run(&format!("cmake -B build -DTRAINER={}", folder.path("trainer").display()));
+    folder.run("cmake --build build");
+    assert_eq!(folder.run("build/firmware"), "stalled, with probability 1.00\n");
+}
+
+#[test]
+fn an_arduino_sketch() {
+    let folder = folder_with(&["fan.ino"]);
+    let core = "
+        #include <avr/pgmspace.h>
+        class __FlashStringHelper;
+        enum { A0 = 14, A1 };
+        int analogRead(int) { return 900; }
+        struct {
+            void begin(long) {}
+            void println(const __FlashStringHelper *text) {
+                for (const char *c = (const char *)text; pgm_read_byte(c); c++) put(pgm_read_byte(c));
+                put('\\n');
+            }
+        } Serial;
+        #include \"fan.ino\"
+        int main() { setup(); loop(); stop(); }\n";
+    folder.write("main.cpp", &format!("{BOARD}{core}"));
+    let printed = avr::simulate(&folder, "avr-g++ -std=gnu++11 -Wall -Werror main.cpp");
+    assert!(printed.contains("stalled"), "{printed}");
+}
+
+#[test]
+fn a_build_script() {
+    let user = Crate::new("fan", "[build-dependencies]\nspinney-trainer.path = '../../../../trainer'\n");
+    fan().save(user.0.join("model.json")).unwrap();
+    user.write("build.rs", example("build.rs"));
+    user.write("src/main.rs", example("src/main.rs"));
+    // The tests of installation compile the trainer's dependencies into this folder too.
+    let mut cargo = spinney_boards::cargo(&user.0);
+    cargo.env("CARGO_TARGET_DIR", root().join("target/installed")).env("CARGO_INCREMENTAL", "0");
+    assert_eq!(output_of(cargo.arg("run")).unwrap(), "stalled, with probability 1.00\n");
+}
