@@ -1,6 +1,6 @@
 //! A model as a learner or an importer leaves it, before it is rounded to device numbers.
 
-use crate::model::{Body, Link};
+use crate::model::{Body, Link, Model};
 use crate::tree::Tree;
 
 /// An unrounded model.
@@ -10,6 +10,12 @@ pub struct Fitted {
     pub link: Option<Link>,
     /// What computes the scores.
     pub body: FittedBody,
+}
+
+impl From<Model> for Fitted {
+    fn from(model: Model) -> Self {
+        Self { link: model.output.link(), body: FittedBody::Rounded(model.body) }
+    }
 }
 
 /// What computes a [`Fitted`] model's scores.

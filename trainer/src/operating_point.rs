@@ -2,12 +2,12 @@
 //! so every export honours it at no cost.
 
 use crate::dataset::Target;
-use crate::fitted::{Fitted, FittedBody};
+use crate::fitted::Fitted;
 use crate::folds::folds;
 use crate::inspect::figure;
 use crate::learn::{Fit, Learner, Run};
 use crate::metrics::Tradeoff;
-use crate::model::{Body, Curve, EXPONENTS, Ensemble, Findings, Leaves, Link, Output};
+use crate::model::{Body, Curve, EXPONENTS, Ensemble, Findings, Leaves, Link};
 use crate::predict::Predictor;
 use crate::{Dataset, Error, Model, Result};
 
@@ -56,7 +56,7 @@ impl<'a> Aimed<'a> {
 
     fn fit_and_round(&self, data: &Dataset, run: Run<'_>) -> Result<(Model, Findings)> {
         let fit = self.learner.fit(data, run)?;
-        Ok((fit.fitted.round(&data.features, &data.target_name, two_classes(data)?.0)?, fit.findings))
+        Ok((data.round(&fit.fitted)?, fit.findings))
     }
 
     /// How each row fares with a model that never saw it.
@@ -120,6 +120,10 @@ impl Learner for Aimed<'_> {
         self.learner.name()
     }
 
+    fn budget(&self) -> Option<usize> {
+        self.learner.budget()
+    }
+
     fn fit(&self, data: &Dataset, run: Run<'_>) -> Result<Fit> {
         let (mut model, mut findings) = self.fit_and_round(data, run)?;
         if matches!(&model.body, Body::Ensemble(Ensemble { leaves: Leaves::Votes, trees, .. }) if trees.len() == 1)
@@ -141,7 +145,7 @@ impl Learner for Aimed<'_> {
         findings.record("positive", label);
         findings.record("threshold", threshold);
         findings.record("score_offset", offset);
-        let fitted = Fitted { link: link(&model), body: FittedBody::Rounded(model.body) };
+        let fitted = Fitted::from(model);
         // The learner's out-of-bag predictions are those of the model before it was moved.
         Ok(Fit { fitted, findings, out_of_bag: None })
     }
@@ -184,13 +188,6 @@ fn two_classes(data: &Dataset) -> Result<(&[String], &[u16])> {
     Err(Error::Settings(format!("--threshold and --min-recall need two classes, and the target {found}")))
 }
 
-fn link(model: &Model) -> Option<Link> {
-    match model.output {
-        Output::Classes { link, .. } => Some(link),
-        Output::Value => None,
-    }
-}
-
 /// The threshold with the fewest false alarms that can be expected to reach `recall` on new rows.
 ///
 /// A new positive row is as likely to fall in any of the n + 1 gaps between n sorted ones, so all
@@ -212,7 +209,7 @@ fn offset_for(model: &Model, positive: usize, threshold: f64) -> f64 {
     let log_odds = libm::log(threshold / (1.0 - threshold));
     let Body::Ensemble(ensemble) = &model.body else { return -log_odds };
     let unit = libm::ldexp(1.0, ensemble.exponent.into());
-    let least_lead = match link(model) {
+    let least_lead = match model.output.link() {
         // Less a hair, so that 11 votes in 20 reach 0.55, which no f64 is.
         Some(Link::Share) => (2.0 * threshold - 1.0 - 1e-12) * total_vote(ensemble),
         _ => log_odds / unit,
@@ -234,12 +231,12 @@ fn total_vote(ensemble: &Ensemble) -> f64 {
 
 /// Adds `offset` to the positive class's lead over the other.
 fn shift(model: &mut Model, positive: usize, offset: f64) -> Result<()> {
-    let (score, offset) = match (link(model), positive) {
+    let (score, offset) = match (model.output.link(), positive) {
         (Some(Link::Sigmoid), 0) => (0, -offset),
         (Some(Link::Sigmoid), _) => (0, offset),
         _ => (positive, offset),
     };
-    let shares = link(model) == Some(Link::Share);
+    let shares = model.output.link() == Some(Link::Share);
     match &mut model.body {
         Body::Linear(linear) => linear.bias[score] += offset as f32,
         Body::Ensemble(ensemble) => {

@@ -6,7 +6,14 @@ use std::collections::HashMap;
 use crate::fitted::{Fitted, FittedBody, FittedEnsemble, FittedTrees};
 use crate::model::{Body, EXPONENTS, Ensemble, Feature, Leaves, Link, Member, Model, Output};
 use crate::tree::Tree;
-use crate::{Error, Result};
+use crate::{Dataset, Error, Result};
+
+impl Dataset {
+    /// [`Fitted::round`] for a model of this data.
+    pub fn round(&self, fitted: &Fitted) -> Result<Model> {
+        fitted.round(&self.features, &self.target_name, self.target.labels().unwrap_or_default())
+    }
+}
 
 impl Fitted {
     /// Rounds to device numbers and checks the result. `labels` are ignored for a model of values.
@@ -190,6 +197,32 @@ fn round_vectors(trees: &[Tree<Vec<f64>>], count: impl Fn(f64) -> i64) -> (Leave
 }
 
 impl Ensemble {
+    /// Gives up precision so that numbers in leaves take no more than `bits` bits. Votes stay as they are.
+    pub fn narrow_leaves(&mut self, bits: u32) {
+        let weighted = |member: &Member| {
+            member.tree.leaves().map(|&leaf| i64::from(leaf) * i64::from(member.weight)).collect::<Vec<_>>()
+        };
+        let numbers: Vec<i64> = match &self.leaves {
+            Leaves::Votes => return,
+            Leaves::Numbers => self.trees.iter().flat_map(weighted).collect(),
+            Leaves::Vectors(table) => table.iter().flatten().map(|&entry| entry.into()).collect(),
+        };
+        let span = numbers.iter().max().zip(numbers.iter().min()).map_or(0, |(most, least)| most - least);
+        let shift =
+            ((span + 1).ilog2() + 1).saturating_sub(bits).min(EXPONENTS.end().abs_diff(self.exponent).into());
+        let narrowed = |number: i64| ((number + (1 << shift >> 1)) >> shift) as i32;
+        if let Leaves::Vectors(table) = &mut self.leaves {
+            table.iter_mut().flatten().for_each(|entry| *entry = narrowed((*entry).into()));
+        } else {
+            for member in &mut self.trees {
+                let weight = i64::from(std::mem::replace(&mut member.weight, 1));
+                member.tree = member.tree.map(|&leaf| narrowed(i64::from(leaf) * weight)).folded();
+            }
+        }
+        self.bias.iter_mut().for_each(|bias| *bias = narrowed((*bias).into()));
+        self.exponent += shift as i8;
+    }
+
     /// Takes the largest power of two out of the weights and the bias, so that a plain vote counts in ones.
     fn reduce_weights(&mut self) {
         let all_bits = self.trees.iter().map(|member| member.weight.into()).chain(self.bias.iter().copied());

@@ -68,12 +68,12 @@ impl Job<'_> {
     fn fit(&self, data: &Dataset) -> Result<(Model, Option<Vec<Option<f64>>>)> {
         let data = if self.options.balance { Cow::Owned(balanced(data)?) } else { Cow::Borrowed(data) };
         let fit = self.learner.fit(&data, self.run)?;
-        let mut model =
-            fit.fitted.round(&data.features, &data.target_name, data.target.labels().unwrap_or_default())?;
+        let mut model = data.round(&fit.fitted)?;
         model.training = Training {
             learner: self.learner.name().to_owned(),
             rows: data.rows(),
             seed: self.run.seed,
+            budget: self.learner.budget(),
             findings: fit.findings,
             ..Training::default()
         };

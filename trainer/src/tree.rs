@@ -143,6 +143,14 @@ impl<L> Tree<L> {
         })
     }
 
+    /// The splits' questions, to be changed.
+    pub fn cuts_mut(&mut self) -> impl Iterator<Item = &mut Cut> {
+        self.nodes.iter_mut().filter_map(|node| match node {
+            Node::Split { cut, .. } => Some(cut),
+            Node::Leaf(_) => None,
+        })
+    }
+
     /// The number of splits.
     pub fn splits(&self) -> usize {
         self.nodes.len() / 2

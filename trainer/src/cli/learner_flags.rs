@@ -6,13 +6,17 @@ use clap::{Args, ValueEnum};
 use serde::Serialize;
 use serde_json::Value;
 use spinney_trainer::learn::Learner;
+use spinney_trainer::learn::budget::{DEFAULT_FLASH, Search};
 use spinney_trainer::{Error, Result};
 
+use super::budget_flags::BudgetFlags;
 use super::linear_flags::LinearFlags;
 use super::tree_flags::TreeFlags;
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Kind {
+    /// The best of several families that fits the flash budget
+    Auto,
     /// One tree, pruned by cross-validation
     Tree,
     /// Trees on bootstrap samples
@@ -39,12 +43,15 @@ pub enum Kind {
 #[command(next_help_heading = "Learner")]
 pub struct LearnerFlags {
     /// The kind of model
-    #[arg(long, value_name = "KIND", default_value = "forest")]
+    #[arg(long, value_name = "KIND", default_value = "auto")]
     #[serde(skip)]
     model: Kind,
     /// The number of cross-validation folds, where a setting is chosen by them
     #[arg(long, value_name = "N")]
     folds: Option<usize>,
+    #[command(flatten)]
+    #[serde(skip)]
+    budget: BudgetFlags,
     #[command(flatten)]
     #[serde(flatten)]
     trees: TreeFlags,
@@ -54,19 +61,28 @@ pub struct LearnerFlags {
 }
 
 impl LearnerFlags {
-    pub fn into_learner(mut self) -> Result<Box<dyn Learner>> {
-        let kind = self.model;
-        let learner = match kind {
+    /// `graded` says that the operating point will be moved.
+    pub fn into_learner(mut self, graded: bool) -> Result<Box<dyn Learner>> {
+        let (kind, BudgetFlags { flash, max_comparisons }) = (self.model, self.budget);
+        let searches = kind == Kind::Auto || flash.is_some() || max_comparisons.is_some();
+        let family = match kind {
+            Kind::Auto => None,
             Kind::Tree | Kind::Bagging | Kind::Forest | Kind::Adaboost | Kind::Gbdt => {
-                self.trees.take_learner(kind, &mut self.folds)
+                Some(self.trees.take_family(kind, &mut self.folds, searches))
             }
             Kind::Omp | Kind::Ridge | Kind::Lasso | Kind::ElasticNet | Kind::Logistic => {
-                self.linear.take_learner(kind, &mut self.folds)
+                Some(self.linear.take_family(kind, &mut self.folds))
             }
         };
+        let flash = flash.or((kind == Kind::Auto).then_some(DEFAULT_FLASH));
+        let learner = match family {
+            Some(family) if !searches => family.learner(),
+            family => Box::new(Search { family, flash, max_comparisons, graded, reserved: 0 }),
+        };
+        let hint = if kind == Kind::Auto { ", which chooses its own settings; name a --model" } else { "" };
         match self.first_flag_left() {
             Some(flag) => {
-                Err(Error::Settings(format!("--{flag} does not apply to --model {}", learner.name())))
+                Err(Error::Settings(format!("--{flag} does not apply to --model {}{hint}", learner.name())))
             }
             None => Ok(learner),
         }

@@ -4,7 +4,7 @@ use std::mem::take;
 
 use clap::Args;
 use serde::Serialize;
-use spinney_trainer::learn::Learner;
+use spinney_trainer::learn::budget::Family;
 use spinney_trainer::learn::linear::{ElasticNet, Logistic, Omp, Penalty, Scaling};
 
 use super::learner_flags::Kind;
@@ -37,7 +37,7 @@ pub struct LinearFlags {
 
 impl LinearFlags {
     /// Takes the flags that `kind` uses.
-    pub fn take_learner(&mut self, kind: Kind, folds: &mut Option<usize>) -> Box<dyn Learner> {
+    pub fn take_family(&mut self, kind: Kind, folds: &mut Option<usize>) -> Family {
         let scaling = Scaling {
             intercept: !take(&mut self.no_intercept),
             standardize: !take(&mut self.no_standardize),
@@ -45,7 +45,7 @@ impl LinearFlags {
         let (max_terms, folds) = (self.max_terms.take(), folds.take().unwrap_or(Penalty::default().folds));
         if kind == Kind::Omp {
             let (sparsity, residual) = (self.sparsity.take(), self.residual.take());
-            return Box::new(Omp { sparsity, residual, max_terms, folds, scaling });
+            return Family::Omp(Omp { sparsity, residual, max_terms, folds, scaling });
         }
         let l1_ratio = match kind {
             Kind::Ridge => Some(0.0),
@@ -54,8 +54,8 @@ impl LinearFlags {
         };
         let penalty = Penalty { lambda: self.lambda.take(), l1_ratio, max_terms, folds };
         match kind {
-            Kind::Logistic => Box::new(Logistic { penalty, scaling }),
-            _ => Box::new(ElasticNet { penalty, scaling }),
+            Kind::Logistic => Family::Logistic(Logistic { penalty, scaling }),
+            _ => Family::ElasticNet(ElasticNet { penalty, scaling }),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! One module for each command, and one for each group of flags.
 
+mod budget_flags;
 mod console;
 mod evaluate;
 mod export;

@@ -20,6 +20,10 @@ pub struct OperatingFlags {
 }
 
 impl OperatingFlags {
+    pub fn is_given(&self) -> bool {
+        self.threshold.or(self.min_recall).is_some()
+    }
+
     /// The learner with its operating point moved, if any flag asks for that.
     pub fn aim<'a>(&self, learner: &'a dyn Learner, data: &Dataset) -> Result<Option<Aimed<'a>>> {
         let aim = self.threshold.map(Aim::Threshold).or(self.min_recall.map(Aim::MinRecall));

@@ -15,7 +15,7 @@ use super::table_flags::TableFlags;
 /// Fit a model to a table, and save it as model.json
 #[derive(Args)]
 #[command(
-    after_help = "Example:\n  trainer train readings.csv --target state --model forest --trees 20 --max-depth 8"
+    after_help = "Example:\n  trainer train readings.csv --target state --flash 4K\n  trainer train readings.csv --target state --model forest --trees 20 --max-depth 8"
 )]
 pub struct Train {
     /// CSV files with the same columns, or - for standard input
@@ -74,7 +74,7 @@ struct ColumnFlags {
 
 impl Train {
     pub fn run(self, console: &Console) -> Result<()> {
-        let learner = self.learner.into_learner()?;
+        let learner = self.learner.into_learner(self.operating_point.is_given())?;
         files::check_output(&self.output, self.data.iter().chain(&self.validation).map(PathBuf::as_path))?;
         let ColumnFlags { target, task, features, drop, categories, weight, group } = self.columns;
         let task = task.or(learner.only_regresses().then_some(Task::Regression));

@@ -4,7 +4,7 @@ use std::mem::take;
 
 use clap::{Args, ValueEnum};
 use serde::Serialize;
-use spinney_trainer::learn::Learner;
+use spinney_trainer::learn::budget::Family;
 use spinney_trainer::learn::trees::{AdaBoost, Boosting, Forest, Impurity, Limits, SingleTree};
 
 use super::learner_flags::Kind;
@@ -68,25 +68,34 @@ pub struct TreeFlags {
 
 impl TreeFlags {
     /// Takes the flags that `kind` uses.
-    pub fn take_learner(&mut self, kind: Kind, folds: &mut Option<usize>) -> Box<dyn Learner> {
+    pub fn take_family(&mut self, kind: Kind, folds: &mut Option<usize>, searches: bool) -> Family {
         let limits = Limits {
             max_depth: self.max_depth.take(),
             max_leaves: self.max_leaves.take(),
             min_leaf: self.min_leaf.take(),
         };
         match kind {
-            Kind::Tree => Box::new(SingleTree {
+            Kind::Tree => Family::Tree(SingleTree {
                 limits,
                 impurity: self.take_impurity(),
                 prune: self.prune.take(),
                 folds: folds.take(),
                 soft_votes: take(&mut self.soft_votes),
             }),
-            Kind::Adaboost => {
-                Box::new(AdaBoost { trees: self.trees.take(), limits, impurity: self.take_impurity() })
-            }
-            Kind::Gbdt => Box::new(self.take_boosting(limits)),
-            _ => Box::new(Forest {
+            Kind::Adaboost => Family::AdaBoost(AdaBoost {
+                trees: self.trees.take(),
+                limits,
+                impurity: self.take_impurity(),
+            }),
+            Kind::Gbdt => Family::Boosting {
+                open_rate: self.learning_rate.is_none(),
+                open_sampling: self.row_fraction.is_none() && self.feature_fraction.is_none(),
+                settings: self.take_boosting(
+                    limits,
+                    if searches { Family::boosting_defaults() } else { Boosting::default() },
+                ),
+            },
+            _ => Family::Forest(Forest {
                 bagging: kind == Kind::Bagging,
                 trees: self.trees.take(),
                 limits,
@@ -107,8 +116,7 @@ impl TreeFlags {
         })
     }
 
-    fn take_boosting(&mut self, limits: Limits) -> Boosting {
-        let default = Boosting::default();
+    fn take_boosting(&mut self, limits: Limits, default: Boosting) -> Boosting {
         Boosting {
             trees: self.trees.take(),
             limits,

@@ -1,7 +1,7 @@
 use std::fmt::{self, Display};
 
 use super::BlobFacts;
-use super::text::{fact, figure, list, printable};
+use super::text::{fact, figure, list, printable, write_table};
 use crate::Result;
 use crate::metrics::{ClassMetrics, Metrics};
 use crate::model::{Model, Training};
@@ -32,9 +32,34 @@ impl Display for Summary<'_> {
             training.findings.facts.iter().filter(|(_, value)| !value.is_array() && !value.is_object());
         let facts = facts.map(|(name, value)| format!("{} {}", name.replace('_', " "), fact(value)));
         writeln!(f, "Model: {}", list([training.learner.clone()].into_iter().chain(facts)))?;
+        write_tradeoffs(f, training)?;
         write_score(f, training)?;
         self.blob.write_cost(f)
     }
+}
+
+/// The sizes around the chosen one.
+pub(super) fn write_tradeoffs(f: &mut fmt::Formatter<'_>, training: &Training) -> fmt::Result {
+    let tradeoffs = &training.findings.tradeoffs;
+    let Some(chosen) = tradeoffs.iter().position(|row| row.chosen) else { return Ok(()) };
+    let heading = ["bytes", "comparisons", "validation score", "model", ""].map(String::from);
+    let rows = tradeoffs.iter().skip(chosen.saturating_sub(3)).take(6).map(|row| {
+        let mark = if row.chosen {
+            "<- chosen"
+        } else if training.budget.is_some_and(|budget| row.bytes > budget) {
+            "over budget"
+        } else {
+            ""
+        };
+        [
+            row.bytes.to_string(),
+            row.comparisons.to_string(),
+            format!("{:.4}", row.score),
+            row.learner.clone(),
+            mark.into(),
+        ]
+    });
+    write_table(f, [heading].into_iter().chain(rows))
 }
 
 pub(super) fn write_score(f: &mut fmt::Formatter<'_>, training: &Training) -> fmt::Result {

@@ -1,7 +1,7 @@
 //! The learners. Each takes a [`Dataset`] and gives a [`Fitted`] model with what it found out.
 
+pub mod budget;
 pub mod linear;
-
 pub mod trees;
 
 use crate::fitted::Fitted;
@@ -17,6 +17,11 @@ pub trait Learner: Sync {
     /// Whether the learner predicts values alone, so that a target of whole numbers is not classes.
     fn only_regresses(&self) -> bool {
         false
+    }
+
+    /// The flash budget in bytes that the learner's models are made for, if there is one.
+    fn budget(&self) -> Option<usize> {
+        None
     }
 
     /// Checks the settings, chooses those left open from `data` alone, and fits on all of `data`.

@@ -12,7 +12,7 @@ pub use ensemble::{Ensemble, Leaves, Member};
 pub use json::MAX_FILE_BYTES;
 pub use linear::{Linear, Term};
 pub use spinney_runtime::format::EXPONENTS;
-pub use training::{Curve, Findings, Score, Training};
+pub use training::{Curve, Findings, Score, Tradeoff, Training};
 
 /// The most classes that a model can have.
 pub const MAX_CLASSES: usize = spinney_runtime::format::MAX_CLASSES;
@@ -97,6 +97,14 @@ impl Output {
         match self {
             Self::Value => &[],
             Self::Classes { labels, .. } => labels,
+        }
+    }
+
+    /// How scores become probabilities, or `None` for a value.
+    pub fn link(&self) -> Option<Link> {
+        match self {
+            Self::Value => None,
+            Self::Classes { link, .. } => Some(*link),
         }
     }
 

@@ -39,10 +39,29 @@ pub struct Findings {
     pub facts: serde_json::Map<String, serde_json::Value>,
     /// The curves behind the choices.
     pub curves: Vec<Curve>,
+    /// From a search within a budget: the best model at each size, smallest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tradeoffs: Vec<Tradeoff>,
     /// Each feature's share of the credit. They sum to 1, or are all 0, or are unknown and empty.
     pub importance: Vec<f64>,
     /// Sentences that the user should read, such as why training stopped early.
     pub notes: Vec<String>,
+}
+
+/// What a model of one size costs, and what it buys.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Tradeoff {
+    /// The size of its blob.
+    pub bytes: usize,
+    /// The most comparisons that one prediction takes.
+    pub comparisons: usize,
+    /// Its accuracy or R² on the validation rows that chose it.
+    #[serde(rename = "validation_score")]
+    pub score: f64,
+    /// Its family.
+    pub learner: String,
+    /// Whether it is the model that was saved.
+    pub chosen: bool,
 }
 
 /// A figure against a setting.

@@ -2,8 +2,8 @@
 
 use maud::{Markup, html};
 
+use super::bars;
 use super::chart::{Chart, Mark, Series};
-use super::{bars, size};
 use crate::inspect::fact;
 use crate::model::{Body, Curve, Findings};
 use crate::{Model, Result};
@@ -55,7 +55,7 @@ fn shares_of_use(model: &Model) -> Vec<f64> {
 }
 
 pub(super) fn choices(findings: &Findings) -> Result<Markup> {
-    let curves: Vec<_> = findings.curves.iter().filter(|curve| curve.name != size::CURVE).collect();
+    let curves: Vec<_> = findings.curves.iter().collect();
     Ok(html! {
         section #choices {
             h2 { "Choices made in training" }

@@ -8,14 +8,19 @@ use super::{bars, learning, score_name};
 use crate::export::{Optimize, blob};
 use crate::inspect::BlobFacts;
 use crate::metrics::Metrics;
-use crate::model::Body;
+use crate::model::{Body, Curve};
 use crate::{Model, Result};
 
-/// The name of the curve in which a search for a budget leaves its candidates' bytes and scores.
-pub(super) const CURVE: &str = "flash";
-
 pub(super) fn against_score(model: &Model, blob: &BlobFacts, metrics: &Metrics) -> Result<Markup> {
-    let content = match model.training.findings.curves.iter().find(|curve| curve.name == CURVE) {
+    let tradeoffs = &model.training.findings.tradeoffs;
+    let searched = tradeoffs.iter().find(|row| row.chosen).map(|chosen| Curve {
+        name: "flash".into(),
+        x: "bytes in the blob".into(),
+        y: format!("validation {}", score_name(metrics)),
+        points: tradeoffs.iter().map(|row| (row.bytes as f64, row.score)).collect(),
+        chosen: Some(chosen.bytes as f64),
+    });
+    let content = match &searched {
         Some(curve) => html! {
             div.charts { (learning::draw(curve, vec![Series { name: "a model that was tried", mark: Mark::Dots, points: curve.points.clone() }])?) }
             @if let Some(budget) = model.training.budget { p.aside { "The budget was " (budget) " bytes." } }

@@ -56,7 +56,7 @@ impl Default for Boosting {
 }
 
 impl Boosting {
-    fn check(&self) -> Result<()> {
+    pub(super) fn check(&self) -> Result<()> {
         check::trees(self.trees)?;
         check::limits(self.limits)?;
         check::fraction("--learning-rate", Some(self.learning_rate))?;
@@ -157,7 +157,7 @@ impl Course<'_> {
 }
 
 /// Draws a share of `items`, at least one, and gives them and the rest, both in order.
-fn draw<T: Copy>(items: &[T], share: f64, random: &mut Random) -> (Vec<T>, Vec<T>) {
+pub(super) fn draw<T: Copy>(items: &[T], share: f64, random: &mut Random) -> (Vec<T>, Vec<T>) {
     let mut wanted = ((items.len() as f64 * share).round() as u32).max(1);
     let mut left = items.len() as u32;
     if wanted == left {

@@ -6,6 +6,7 @@ mod boosting;
 mod cart;
 mod check;
 mod forest;
+mod frugal;
 pub mod grow;
 mod loss;
 mod out_of_bag;
@@ -16,6 +17,7 @@ mod single;
 pub use adaboost::AdaBoost;
 pub use boosting::Boosting;
 pub use forest::Forest;
+pub(crate) use frugal::Frugal;
 pub use grow::Impurity;
 pub use single::SingleTree;
 

@@ -207,6 +207,7 @@ pub struct Derivatives {
 }
 
 /// A second-order estimate of any loss. The sums are the rows, their hessians and their gradients.
+#[derive(Clone, Copy)]
 pub struct Newton {
     /// Each leaf costs `l2 · value² / 2`.
     pub l2: f64,

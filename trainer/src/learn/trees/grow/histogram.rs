@@ -41,6 +41,32 @@ impl<'a, C: Criterion> Histograms<'a, C> {
         self.features.iter().zip(starts).map(part)
     }
 
+    /// The best of the cuts that `allowed` admits, given a feature and the highest code that goes left.
+    pub(super) fn best_among(
+        &mut self,
+        histogram: &[f64],
+        sums: &[f64],
+        allowed: impl Fn(usize, usize) -> bool,
+    ) -> Option<Split> {
+        let (width, parts) = (self.problem.criterion.width(), self.parts());
+        let mut sweep = Sweep::new(self.problem.criterion, self.problem.min_leaf, sums, &mut self.left);
+        let mut best = None;
+        for (feature, part) in parts {
+            let (missing, bins) = histogram[part].split_at(width);
+            let steps = bins.chunks_exact(width).zip(1..bins.len() / width);
+            let place = sweep.over(missing, steps, |left, (bin, below)| {
+                if C::IS_SMALL || bin[0] > 0.0 {
+                    left.iter_mut().zip(bin).for_each(|(sum, part)| *sum += part);
+                }
+                allowed(feature, below)
+            });
+            best = place.map(|place| (feature as u16, place)).or(best);
+        }
+        let (feature, place) = best?;
+        let below = place.steps as u32;
+        Some(Split { feature, below, above: below + 1, missing: place.missing, gain: sweep.gain() })
+    }
+
     fn add_rows(&self, rows: &[u32], histogram: &mut [f64]) {
         let Problem { criterion, samples, .. } = *self.problem;
         let width = criterion.width();

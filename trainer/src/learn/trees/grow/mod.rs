@@ -9,8 +9,10 @@ mod criterion;
 mod exact;
 mod grown;
 mod histogram;
+mod shared;
 mod sort;
 mod sweep;
+mod thrifty;
 
 use std::collections::BinaryHeap;
 use std::ops::Range;
@@ -20,6 +22,8 @@ pub use criterion::{Classes, Criterion, Derivatives, Impurity, Newton, Squares, 
 pub use exact::{Draw, Exact};
 pub use grown::{Fork, Grown};
 pub use histogram::Histograms;
+pub use shared::{SharedNewton, by_score};
+pub use thrifty::{KnownCuts, Thrifty};
 
 use crate::tree::{Cut, Side};
 

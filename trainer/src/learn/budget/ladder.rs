@@ -1,0 +1,273 @@
+//! The search itself. It climbs through doubling budgets, and at each turns the knobs that won at the
+//! one before. Small budgets are cheap to try, so the costly ones start from good settings.
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+
+use super::Limit;
+use super::family::{Family, Knobs};
+use super::grid::Grid;
+use crate::dataset::Target;
+use crate::folds::folds;
+use crate::learn::Run;
+use crate::model::Tradeoff;
+use crate::predict::{Answer, Predictor};
+use crate::{Dataset, Model, Result};
+
+const LOWEST_RUNG: usize = 96;
+/// Below this, a rung that gains nothing does not end the climb: small models can all be useless.
+const PATIENT_UNTIL: usize = 2048;
+/// Larger data is sampled for the search. The winner is still fitted on all of it.
+const MOST_ROWS: usize = 20_000;
+const FOLDS: usize = 5;
+/// Folds are added until about this many rows are held out.
+const ENOUGH_ROWS: usize = 3000;
+/// The work that one rung may take, in bytes of model times cells of data.
+const WORK_A_RUNG: f64 = 2e10;
+
+/// A candidate and how it did on the validation folds.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Trial {
+    /// An index into the families.
+    pub family: usize,
+    pub knobs: Knobs,
+    pub limit: Limit,
+    /// What candidates are ranked by. It is smoother than the score.
+    pub loss: f64,
+    pub figures: Figures,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Figures {
+    pub bytes: usize,
+    pub comparisons: usize,
+    pub score: f64,
+}
+
+pub(super) struct Ladder<'a> {
+    families: &'a [Family],
+    /// The rows to fit on and the rows to score on.
+    folds: Vec<(Dataset, Dataset)>,
+    /// For each number of bins, a grid for each fold.
+    grids: BTreeMap<usize, Vec<Grid>>,
+    run: Run<'a>,
+}
+
+impl<'a> Ladder<'a> {
+    /// Gives `None` for data that cannot be cut into folds.
+    pub fn new(families: &'a [Family], data: &Dataset, run: Run<'a>) -> Option<Self> {
+        let sample;
+        let data = if data.rows() > MOST_ROWS {
+            let ungrouped = Dataset::from_columns(Vec::new(), data.target.clone());
+            let parts = folds(&ungrouped, data.rows().div_ceil(MOST_ROWS), run.seed);
+            sample = data.subset(&parts.first()?.test);
+            &sample
+        } else {
+            data
+        };
+        let mut folds = folds(data, FOLDS, run.seed);
+        folds.truncate((ENOUGH_ROWS * FOLDS).div_ceil(crate::folds::units(data).len().max(1)));
+        let folds: Vec<_> =
+            folds.iter().map(|fold| (data.subset(&fold.train), data.subset(&fold.test))).collect();
+        (!folds.is_empty()).then_some(Self { families, folds, grids: BTreeMap::new(), run })
+    }
+
+    pub fn validation_rows(&self) -> usize {
+        self.folds.iter().map(|(_, test)| test.rows()).sum()
+    }
+
+    /// The best trial at each rung up to `top`, and then at twice that if the score was still rising.
+    pub fn climb(&mut self, top: Limit) -> Vec<Trial> {
+        let rungs = std::iter::successors(Some(top.flash), |flash| {
+            Some(flash / 2).filter(|&half| half >= LOWEST_RUNG)
+        });
+        let mut rungs: Vec<_> = rungs.map(|flash| Limit { flash, ..top }).collect();
+        rungs.reverse();
+        self.run.progress.begin("Searching", rungs.len() + 1);
+
+        let mut leaders: Vec<(Knobs, Option<Trial>)> = vec![(Knobs::START, None); self.families.len()];
+        let mut winners: Vec<Trial> = Vec::new();
+        for limit in rungs {
+            self.take_rung(limit, &mut leaders);
+            winners.extend(best(leaders.iter().filter_map(|(_, trial)| *trial)));
+            self.run.progress.step();
+            let stalled = matches!(winners[..], [.., early, _, last] if last.loss >= early.loss * 0.999);
+            if stalled && limit.flash >= PATIENT_UNTIL {
+                return winners;
+            }
+        }
+        if let Some(&last) = winners.last() {
+            winners.extend(
+                self.try_all(
+                    &[(last.family, last.knobs)],
+                    Limit { flash: top.flash.saturating_mul(2), ..top },
+                ),
+            );
+        }
+        winners
+    }
+
+    /// Tries each family's knobs at this rung, and turns those of the families that lead.
+    fn take_rung(&mut self, limit: Limit, leaders: &mut [(Knobs, Option<Trial>)]) {
+        let least =
+            leaders.iter().filter_map(|(_, trial)| Some(trial.as_ref()?.loss)).fold(f64::INFINITY, f64::min);
+        let in_the_race = |trial: &Trial| {
+            let has_room_left =
+                trial.figures.bytes * 5 < trial.limit.flash * 3 && limit.flash > PATIENT_UNTIL;
+            !has_room_left && (limit.flash <= PATIENT_UNTIL || trial.loss <= 1.5 * least + 0.005)
+        };
+        let entrants =
+            leaders.iter().enumerate().filter(|(_, (_, trial))| trial.as_ref().is_none_or(in_the_race));
+        let entrants: Vec<_> = entrants.map(|(family, (knobs, _))| (family, *knobs)).collect();
+        let mut standing = self.try_all(&entrants, limit);
+        standing.sort_by(|a, b| a.loss.total_cmp(&b.loss));
+
+        let data = &self.folds[0].0;
+        let cells = data.rows() * (data.columns.len().min(64) + 10) * self.folds.len();
+        let mut allowance = (WORK_A_RUNG / (cells as f64 * limit.flash as f64)) as usize;
+        let least = standing.first().map_or(0.0, |trial| trial.loss);
+        for mut trial in standing {
+            let mut tried = vec![trial.knobs];
+            // Cheap rungs can afford to go on turning for as long as that helps.
+            while allowance > 0 && (trial.loss <= 1.15 * least || allowance > 50) {
+                let mut turns = self.families[trial.family].neighbours(trial.knobs, &self.folds[0].0);
+                turns.retain(|knobs| !tried.contains(knobs));
+                turns.truncate(allowance);
+                allowance -= turns.len();
+                let better = self.improve(trial, &turns, &mut tried);
+                if better.knobs == trial.knobs {
+                    break;
+                }
+                trial = better;
+                if allowance < 20 {
+                    break;
+                }
+            }
+            leaders[trial.family] = (trial.knobs, Some(trial));
+        }
+    }
+
+    /// The best of `trial`, each of `turns`, and all turns that helped taken together.
+    fn improve(&mut self, trial: Trial, turns: &[Knobs], tried: &mut Vec<Knobs>) -> Trial {
+        tried.extend(turns);
+        let mut gains =
+            self.try_all(&turns.iter().map(|&knobs| (trial.family, knobs)).collect::<Vec<_>>(), trial.limit);
+        gains.retain(|other| other.loss < trial.loss);
+        gains.sort_by(|a, b| a.loss.total_cmp(&b.loss));
+        let together = trial.knobs.combined(gains.iter().map(|gain| gain.knobs));
+        if !tried.contains(&together) {
+            tried.push(together);
+            gains.extend(self.try_all(&[(trial.family, together)], trial.limit));
+        }
+        best(gains.into_iter()).unwrap_or(trial)
+    }
+
+    /// The trials of those candidates that can be fitted within the limit.
+    fn try_all(&mut self, candidates: &[(usize, Knobs)], limit: Limit) -> Vec<Trial> {
+        let features = self.folds[0].0.columns.len();
+        for &(family, _) in candidates {
+            let bins = self.families[family].bins(limit, features);
+            self.grids
+                .entry(bins)
+                .or_insert_with(|| self.folds.iter().map(|(train, _)| Grid::new(train, bins)).collect());
+        }
+        let try_one = |&(family, knobs): &(usize, Knobs)| {
+            let grids = &self.grids[&self.families[family].bins(limit, features)];
+            let on_fold = |((train, test), grid): (&(Dataset, Dataset), &Grid)| {
+                // An error that matters comes up again in the final fit.
+                let model = self.families[family].fit(knobs, train, grid, limit, self.run.seed).ok()?;
+                limit.admits(&model).ok()?.then(|| Outcome::of(&model, test).ok())?
+            };
+            let outcomes: Option<Vec<_>> = self.folds.par_iter().zip(grids).map(on_fold).collect();
+            let (loss, figures) = Outcome::pooled(&outcomes?);
+            if std::env::var_os("SPINNEY_TRACE").is_some() {
+                eprintln!("{} {family} {knobs:?} {loss:.5} {figures:?}", limit.flash);
+            }
+            loss.is_finite().then_some(Trial { family, knobs, limit, loss, figures })
+        };
+        candidates.par_iter().filter_map(try_one).collect()
+    }
+}
+
+fn best(trials: impl Iterator<Item = Trial>) -> Option<Trial> {
+    trials.min_by(|a, b| a.loss.total_cmp(&b.loss).then(a.figures.bytes.cmp(&b.figures.bytes)))
+}
+
+impl Trial {
+    pub fn tradeoff(&self, families: &[Family]) -> Tradeoff {
+        let Figures { bytes, comparisons, score } = self.figures;
+        Tradeoff {
+            bytes,
+            comparisons,
+            score,
+            learner: families[self.family].learner().name().to_owned(),
+            chosen: false,
+        }
+    }
+}
+
+/// Weighted sums over one fold's test rows.
+struct Outcome {
+    bytes: usize,
+    comparisons: usize,
+    /// Of wrong classes, or of squared errors.
+    error: f64,
+    /// For classes, half of the Brier score, which does not move in steps as the error does. For values, the error.
+    smooth_error: f64,
+    /// What the error is a share of: the weight, or the squared deviations from the mean.
+    whole: f64,
+}
+
+impl Outcome {
+    fn of(model: &Model, test: &Dataset) -> Result<Self> {
+        let mut outcome = Self {
+            bytes: Limit::bytes(model)?,
+            comparisons: model.comparisons(),
+            error: 0.0,
+            smooth_error: 0.0,
+            whole: 0.0,
+        };
+        let mean = if let Target::Values(values) = &test.target {
+            values.iter().sum::<f64>() / values.len() as f64
+        } else {
+            0.0
+        };
+        for (row, answer) in Predictor::new(model)?.answers_by_column(&test.columns)?.iter().enumerate() {
+            let square = |x: f64| x * x;
+            let (error, smooth_error, whole) = match (&test.target, answer) {
+                (Target::Classes { indices, .. }, Answer::Class { index, probabilities }) => {
+                    let truth = usize::from(indices[row]);
+                    let misses = probabilities
+                        .iter()
+                        .enumerate()
+                        .map(|(class, &p)| square(f64::from(p) - f64::from(class == truth)));
+                    (f64::from(*index != truth), misses.sum::<f64>() / 2.0, 1.0)
+                }
+                (Target::Values(values), _) => {
+                    let error = square(answer.number() - values[row]);
+                    (error, error, square(values[row] - mean))
+                }
+                (Target::Classes { .. }, Answer::Value(_)) => (1.0, 1.0, 1.0),
+            };
+            outcome.error += test.weight(row) * error;
+            outcome.smooth_error += test.weight(row) * smooth_error;
+            outcome.whole += test.weight(row) * whole;
+        }
+        Ok(outcome)
+    }
+
+    fn pooled(outcomes: &[Self]) -> (f64, Figures) {
+        let sum = |part: fn(&Self) -> f64| outcomes.iter().map(part).sum::<f64>();
+        // A constant target has no deviations to compare with.
+        let whole = Some(sum(|outcome| outcome.whole)).filter(|&whole| whole > 0.0).unwrap_or(1.0);
+        let (error, smooth_error) =
+            (sum(|outcome| outcome.error) / whole, sum(|outcome| outcome.smooth_error) / whole);
+        let figures = Figures {
+            bytes: outcomes.iter().map(|outcome| outcome.bytes).max().unwrap_or(0),
+            comparisons: outcomes.iter().map(|outcome| outcome.comparisons).max().unwrap_or(0),
+            score: 1.0 - error,
+        };
+        (error.midpoint(smooth_error), figures)
+    }
+}
