@@ -21,6 +21,7 @@ pub mod progress;
 pub mod random;
 pub mod report;
 mod round;
+pub mod shrink;
 pub mod table;
 pub mod threshold;
 pub mod train;

@@ -11,7 +11,7 @@ use crate::predict::Predictor;
 use crate::{Dataset, Error, Model, Result};
 
 /// With fewer rows, a fifth of them says too little to be worth printing.
-const FEWEST_ROWS_TO_SCORE: usize = 25;
+pub(crate) const FEWEST_ROWS_TO_SCORE: usize = 25;
 
 /// Where a model's score comes from.
 #[derive(Clone, Copy, Debug, Default)]

@@ -5,7 +5,7 @@ use clap::Args;
 #[derive(Args, Clone, Copy)]
 #[command(next_help_heading = "Budget")]
 pub struct BudgetFlags {
-    /// The most bytes of model.bin, such as 4096 or 4K [default: 32K for --model auto, else no limit]
+    /// The most bytes of model.bin, such as 4096 or 4K
     #[arg(long, value_name = "BYTES", value_parser = parse_bytes)]
     pub flash: Option<usize>,
     /// The most comparisons that one prediction may take

@@ -15,7 +15,7 @@ use super::tree_flags::TreeFlags;
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Kind {
-    /// The best of several families that fits the flash budget
+    /// The best of several families that fits --flash, which is 32K by default
     Auto,
     /// One tree, pruned by cross-validation
     Tree,

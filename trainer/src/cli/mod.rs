@@ -11,6 +11,7 @@ mod linear_flags;
 mod operating_flags;
 mod predict;
 mod report;
+mod shrink;
 mod table_flags;
 mod train;
 mod tree_flags;
@@ -46,6 +47,7 @@ RAYON_NUM_THREADS sets the number of threads.";
 enum Command {
     Train(Box<train::Train>),
     Import(import::Import),
+    Shrink(shrink::Shrink),
     Export(export::Export),
     Predict(predict::Predict),
     Evaluate(evaluate::Evaluate),
@@ -67,6 +69,7 @@ pub fn main() -> ExitCode {
     let outcome = match cli.command {
         Command::Train(train) => train.run(&console),
         Command::Import(import) => import.run(&console),
+        Command::Shrink(shrink) => shrink.run(&console),
         Command::Export(export) => export.run(&console),
         Command::Predict(predict) => predict.run(&console),
         Command::Evaluate(evaluate) => evaluate.run(&console),

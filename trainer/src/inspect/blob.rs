@@ -15,6 +15,8 @@ pub struct BlobFacts {
     pub layout: &'static str,
     /// The size of the blob.
     pub bytes: usize,
+    /// About how much code the runtime adds on a Cortex-M, where firmware links this layout alone.
+    pub code_bytes: usize,
     /// The length of a row.
     pub feature_count: usize,
     /// By class index. There are none for a value.
@@ -36,13 +38,15 @@ impl BlobFacts {
         let header = model.header();
         let label = |class| model.label(class).map(str::to_owned).ok_or(spinney_runtime::Error::Malformed);
         let members = header.members as usize;
-        let (layout, trees, terms) = match header.layout {
-            layout::FIXED => ("fixed", members, 0),
-            layout::PACKED => ("packed", members, 0),
-            _ => ("linear", 0, members),
+        // The code's sizes are those that bench/footprint.py measures.
+        let (layout, trees, terms, code_bytes) = match header.layout {
+            layout::FIXED => ("fixed", members, 0, 2300),
+            layout::PACKED => ("packed", members, 0, 1500),
+            _ => ("linear", 0, members, 1000),
         };
         Ok(Self {
             layout,
+            code_bytes,
             // What follows the frame is a partition's padding.
             bytes: bytemuck::pod_read_unaligned::<u32>(&blob[4..8]) as usize,
             feature_count: model.features(),
@@ -61,17 +65,21 @@ impl BlobFacts {
 
     pub(super) fn write_cost(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Blob: {} bytes, ", self.bytes)?;
-        match (self.layout, self.trees) {
-            ("linear", _) => writeln!(f, "linear terms: {}.", self.terms),
-            (layout, trees) => {
-                let plural = if trees == 1 { "" } else { "s" };
-                writeln!(
-                    f,
-                    "{trees} {layout} tree{plural}, at most {} comparisons a prediction.",
-                    self.max_comparisons
-                )
-            }
+        let (plural, comparisons) = (if self.trees == 1 { "" } else { "s" }, self.max_comparisons);
+        match self.layout {
+            "linear" => writeln!(f, "linear terms: {}.", self.terms)?,
+            layout => writeln!(
+                f,
+                "{} {layout} tree{plural}, at most {comparisons} comparisons a prediction.",
+                self.trees
+            )?,
         }
+        let beside = match self.layout {
+            "linear" => ", and soft float where there is no FPU",
+            "packed" => "; a C header's walker adds about 300 instead",
+            _ => "",
+        };
+        writeln!(f, "Code: the runtime adds about {} bytes{beside}.", self.code_bytes)
     }
 }
 

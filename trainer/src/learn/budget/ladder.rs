@@ -181,9 +181,6 @@ impl<'a> Ladder<'a> {
             };
             let outcomes: Option<Vec<_>> = self.folds.par_iter().zip(grids).map(on_fold).collect();
             let (loss, figures) = Outcome::pooled(&outcomes?);
-            if std::env::var_os("SPINNEY_TRACE").is_some() {
-                eprintln!("{} {family} {knobs:?} {loss:.5} {figures:?}", limit.flash);
-            }
             loss.is_finite().then_some(Trial { family, knobs, limit, loss, figures })
         };
         candidates.par_iter().filter_map(try_one).collect()

@@ -22,7 +22,7 @@ const SPLIT_BITS: usize = 12;
 /// About what an entry in the table of cuts takes.
 const CUT_BITS: usize = 22;
 /// A split must gain this share of what recent splits did, or its bits are better spent on another tree.
-const LEAST_GAIN: f64 = 0.2;
+const LEAST_GAIN: f64 = 0.4;
 /// Half of what a score may reach is kept for its prior, and half for the trees.
 const REACH: i64 = 1 << 30;
 
@@ -83,9 +83,9 @@ impl Frugal {
         Ok(booster.finish())
     }
 
-    /// The entries that the table of cuts may have: a power of two that takes up to a quarter of the budget.
+    /// The entries that the table of cuts may have: a power of two that takes under half of the budget.
     pub fn cut_capacity(flash: usize) -> usize {
-        1 << (flash.saturating_mul(2) / CUT_BITS).clamp(16, 1 << 12).ilog2()
+        1 << (flash.saturating_mul(7) / 2 / CUT_BITS).clamp(16, 1 << 12).ilog2()
     }
 }
 

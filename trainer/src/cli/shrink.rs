@@ -1,0 +1,92 @@
+use std::path::PathBuf;
+
+use clap::{ArgGroup, Args};
+use spinney_trainer::inspect::BlobFacts;
+use spinney_trainer::learn::Run;
+use spinney_trainer::learn::budget::Search;
+use spinney_trainer::metrics::Metrics;
+use spinney_trainer::shrink::{Shrunk, shrink};
+use spinney_trainer::{Model, Result, files};
+
+use super::budget_flags::BudgetFlags;
+use super::console::Console;
+use super::table_flags::TableFlags;
+
+/// Fit an existing model to a flash budget, and say what that cost
+#[derive(Args)]
+#[command(after_help = "Example:\n  trainer shrink large.json readings.csv --flash 8K")]
+#[command(group = ArgGroup::new("limit").args(["flash", "max_comparisons"]).required(true).multiple(true))]
+pub struct Shrink {
+    /// A model.json
+    model: PathBuf,
+    /// CSV files of typical rows. With the target column, the report has both models' scores
+    #[arg(required = true)]
+    data: Vec<PathBuf>,
+    /// Where the smaller model goes [default: model.json, or shrunk.json if MODEL is that]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// The column with the right answers [default: the one that the model learned, if it is there]
+    #[arg(long, value_name = "COLUMN")]
+    target: Option<String>,
+    /// Decides every random choice
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    #[command(flatten)]
+    budget: BudgetFlags,
+    #[command(flatten)]
+    table: TableFlags,
+}
+
+impl Shrink {
+    pub fn run(self, console: &Console) -> Result<()> {
+        let check = |output: &PathBuf| {
+            files::check_output(output, self.data.iter().chain([&self.model]).map(PathBuf::as_path))
+        };
+        let default = Some(PathBuf::from("model.json")).filter(|path| check(path).is_ok());
+        let output = self.output.clone().or(default).unwrap_or_else(|| "shrunk.json".into());
+        check(&output)?;
+
+        let (original, table) = (Model::load(&self.model)?, self.table.read(&self.data)?);
+        let target = self.target.as_ref().or(Some(&original.target).filter(|name| table.has_column(name)));
+        let (columns, truth) = match target {
+            Some(target) => {
+                let data = console.noted(table.dataset_for(
+                    &original.features,
+                    target,
+                    original.output.link().map(|_| original.output.labels()),
+                    None,
+                )?);
+                (data.columns, Some(data.target))
+            }
+            None => (console.noted(table.columns_for(&original.features)?), None),
+        };
+        let search = Search {
+            flash: self.budget.flash,
+            max_comparisons: self.budget.max_comparisons,
+            ..Search::default()
+        };
+        let shrunk = shrink(&original, columns, truth, &search, Run { seed: self.seed, progress: console })?;
+        console.print(cost(&original, &shrunk)?)?;
+        super::train::save(&shrunk.model, &output, console)
+    }
+}
+
+fn cost(original: &Model, shrunk: &Shrunk) -> Result<String> {
+    let name = |metrics: &Metrics| if matches!(metrics, Metrics::Regression(_)) { "R²" } else { "accuracy" };
+    let (before, after) = (BlobFacts::of(original)?.bytes, BlobFacts::of(&shrunk.model)?.bytes);
+    let mut lines = vec![format!("From {before} to {after} bytes: {}.", shrunk.method)];
+    lines.push(match &shrunk.agreement {
+        Some(found) => format!(
+            "Agreement with the old model on {} rows: {} {:.4}.",
+            found.rows(),
+            name(found),
+            found.score()
+        ),
+        None => "There are too few rows to measure what that cost.".into(),
+    });
+    lines.extend(shrunk.before_and_after.as_ref().map(|[before, after]| {
+        let caveat = "If the old model was trained on these rows, they flatter it";
+        format!("Cost: {} went from {:.4} to {:.4}. {caveat}.", name(before), before.score(), after.score())
+    }));
+    Ok(lines.join("\n") + "\n")
+}
