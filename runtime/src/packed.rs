@@ -45,7 +45,10 @@ pub struct Widths {
 // SAFETY: 28 bytes of integers.
 unsafe impl Plain for Widths {}
 
-/// Checked bit-packed trees.
+/// Streams are shorter than this, so that a count of their bits or nodes cannot overflow.
+const MOST_WORDS: u32 = 1 << 25;
+
+/// Bit-packed trees.
 #[derive(Clone, Copy, Debug)]
 pub struct Packed<'a> {
     widths: &'a Widths,
@@ -139,20 +142,8 @@ impl<'a> Scorer<'a> for Packed<'a> {
     }
 
     #[inline(always)]
-    fn load(header: &Header, mut arrays: &'a [u8]) -> Option<Self> {
-        let widths: &Widths = cast::take_one(&mut arrays)?;
-        let mut bits = Cursor { words: cast::view(arrays)?, position: widths.trees_at };
-        // Each tree and each split takes a bit or more, which bounds a prediction's work by the blob's size.
-        require(arrays.len() < 1 << 27)?;
-        let length = arrays.len() as u32 * 8;
-        let mut nodes_left = length.checked_sub(header.members)?;
-        for _ in 0..header.members {
-            let splits = bits.take(widths.count);
-            nodes_left = nodes_left.checked_sub(splits)?;
-            let shape = end_of(bits.position, 1, u32::from(widths.weight) + u32::from(widths.score));
-            bits.position = widths.end_of_tree(shape, splits);
-        }
-        (bits.position <= length).then_some(Self { widths, words: bits.words })
+    fn load(_: &Header, mut arrays: &'a [u8]) -> Option<Self> {
+        Some(Self { widths: cast::take_one(&mut arrays)?, words: cast::view(arrays)? })
     }
 
     #[inline(never)]
@@ -160,9 +151,13 @@ impl<'a> Scorer<'a> for Packed<'a> {
         let Work { header, row, scores, .. } = work;
         let widths = self.widths;
         let mut bits = Cursor { words: self.words, position: widths.trees_at };
+        // Each tree and each split takes a bit or more, which bounds the work by the blob's size.
+        let mut bits_left = (self.words.len() as u32 % MOST_WORDS) * 32;
         for _ in 0..header.members {
             let (splits, weight, mut score) =
                 (bits.take(widths.count), bits.take(widths.weight), bits.take(widths.score));
+            require(splits < bits_left)?;
+            bits_left -= splits + 1;
             let next_tree = widths.end_of_tree(bits.position, splits);
             widths.descend(&mut bits, splits, row, header.flags & flag::FLOAT_KEYS != 0)?;
             if widths.indexed != 0 {

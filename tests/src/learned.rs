@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use spinney_trainer::dataset::Target;
 use spinney_trainer::export::vectors::{self, Rows};
 use spinney_trainer::import::Imported;
+use spinney_trainer::learn::budget::{Family, Search};
 use spinney_trainer::learn::linear::{ElasticNet, Logistic, Omp, Penalty};
 use spinney_trainer::learn::trees::{AdaBoost, Boosting, Forest, Limits, SingleTree};
 use spinney_trainer::learn::{Learner, Run};
@@ -58,6 +59,14 @@ fn learn_all() -> Vec<Learned> {
     let penalty = |l1_ratio| Penalty { lambda: Some(0.02), l1_ratio: Some(l1_ratio), ..Penalty::default() };
     let net = |l1_ratio| ElasticNet { penalty: penalty(l1_ratio), ..ElasticNet::default() };
     let logistic = Logistic { penalty: penalty(0.5), ..Logistic::default() };
+    let within = |flash, family| Search { family, flash: Some(flash), ..Search::default() };
+    let boosting = || {
+        Some(Family::Boosting {
+            settings: Family::boosting_defaults(),
+            open_rate: false,
+            open_sampling: false,
+        })
+    };
     vec![
         digits.learn("tree_classes", &tree),
         high_power.learn("tree_averaged", &SingleTree { soft_votes: true, ..tree.clone() }),
@@ -81,6 +90,10 @@ fn learn_all() -> Vec<Learned> {
         gappy_power.learn("elastic_net", &net(0.5)),
         high_power.learn("logistic_two_classes", &logistic),
         gappy_digits.learn("logistic_classes", &logistic),
+        digits.learn("budget_classes", &within(1500, boosting())),
+        high_power.learn("budget_two_classes", &within(400, boosting())),
+        gappy_power.learn("budget_values", &within(600, None)),
+        power.learn("budget_forest", &within(600, Some(Family::Forest(forest.clone())))),
         import("sklearn_forest", "onnx"),
         import("sklearn_is_missing", "onnx"),
         import("sklearn_softmax", "onnx"),

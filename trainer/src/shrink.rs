@@ -153,11 +153,7 @@ fn with_rows_between(real: &Dataset, seed: u64) -> (Vec<Vec<f32>>, Vec<u32>) {
             let share = random.random::<f32>();
             match column[from] + share * (column[to] - column[from]) {
                 value if value.is_finite() && real.features[feature].categories.is_empty() => {
-                    if whole[feature] {
-                        value.round()
-                    } else {
-                        value
-                    }
+                    if whole[feature] { value.round() } else { value }
                 }
                 _ => column[if share < 0.5 { from } else { to }],
             }

@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use spinney_trainer::inspect::Summary;
-use spinney_trainer::learn::Run;
+use spinney_trainer::learn::{InNameOrder, Run};
 use spinney_trainer::table::{Roles, Task};
 use spinney_trainer::train::{Options, Scoring, train};
 use spinney_trainer::{Dataset, Result, files};
@@ -99,7 +99,7 @@ impl Train {
         let run = Run { seed: self.seed, progress: console };
         let aimed = self.operating_point.aim(&*learner, &data)?;
         let learner = aimed.as_ref().map_or(&*learner, |aimed| aimed);
-        let model = train(&data, learner, Options { balance: self.balance, scoring }, run)?;
+        let model = train(&data, &InNameOrder(learner), Options { balance: self.balance, scoring }, run)?;
         save(&model, &self.output, console)
     }
 }

@@ -2,7 +2,10 @@
 
 pub mod budget;
 pub mod linear;
+mod name_order;
 pub mod trees;
+
+pub use name_order::InNameOrder;
 
 use crate::fitted::Fitted;
 use crate::model::Findings;

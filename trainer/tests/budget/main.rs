@@ -1,6 +1,5 @@
 //! Models made for a budget.
 
-mod commands;
 mod search;
 
 use rand::RngExt;

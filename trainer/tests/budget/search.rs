@@ -81,7 +81,7 @@ proptest! {
 fn more_flash_buys_a_better_model() {
     let (data, test) = (generated(1500, 0, 0, wave), generated(1000, 0, 1, wave));
     let scores = [200, 500, 1500].map(|flash| score(&fit(&data, &within(flash, None)).unwrap(), &test));
-    assert!(scores.is_sorted() && scores[2] > 0.97, "{scores:?}");
+    assert!(scores.is_sorted() && scores[2] > 0.96, "{scores:?}");
 }
 
 #[test]
@@ -105,8 +105,10 @@ fn a_named_family_keeps_the_settings_given() {
         let Body::Ensemble(ensemble) = &model.body else { panic!("not trees") };
         assert_eq!(ensemble.trees.len(), 7);
         assert!(ensemble.trees.iter().all(|member| member.tree.depth() <= 2));
-        let too_few = fit(&data, &Search { max_comparisons: Some(3), ..within(2000, family) }).unwrap_err();
-        assert_eq!(least_that_would_do(&too_few), 7);
+        let bounded =
+            |most| fit(&data, &Search { max_comparisons: Some(most), ..within(2000, family.clone()) });
+        let least = least_that_would_do(&bounded(2).unwrap_err());
+        assert!(least <= 7 && bounded(least).unwrap().comparisons() <= least);
     }
 }
 

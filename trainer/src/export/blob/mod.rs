@@ -68,7 +68,7 @@ fn encode_ensemble(ensemble: &Ensemble, optimize: Optimize, header: &mut Header)
         }
         Optimize::Size => {
             header.layout = layout::PACKED;
-            packed::Packed::new(ensemble)?.write(&mut body);
+            packed::Packed::new(ensemble, header.features.into())?.write(&mut body);
         }
     }
     Ok(body)

@@ -39,14 +39,14 @@ fn widest(numbers: impl Iterator<Item = impl Into<u32>>) -> u8 {
 
 impl Packed {
     /// Packs an ensemble that has passed [`Model::check`](crate::Model::check).
-    pub fn new(ensemble: &Ensemble) -> Result<Self> {
+    pub fn new(ensemble: &Ensemble, features: usize) -> Result<Self> {
         let whole = ensemble.has_whole_thresholds();
         let key = |cut: &Cut| (cut.feature, threshold_key(cut.threshold, whole));
         let mut cuts: Vec<_> = ensemble.cuts().map(key).collect();
         cuts.sort_unstable();
         cuts.dedup();
 
-        let widths = choose_widths(ensemble, &cuts);
+        let widths = choose_widths(ensemble, features, &cuts);
         let mut packed = Self { widths, stream: Vec::new(), bits: 0 };
         for &(feature, threshold) in &cuts {
             packed.put(feature.into(), widths.feature);
@@ -135,7 +135,7 @@ impl Packed {
 }
 
 /// All of the widths but the offsets, for an ensemble with these distinct cuts.
-fn choose_widths(ensemble: &Ensemble, cuts: &[(u16, i32)]) -> Widths {
+fn choose_widths(ensemble: &Ensemble, features: usize, cuts: &[(u16, i32)]) -> Widths {
     let members = || ensemble.trees.iter();
     let leaves = || members().flat_map(|member| member.tree.leaves()).copied();
     let (threshold_base, thresholds) = offsets(cuts.iter().map(|&(_, threshold)| threshold));
@@ -145,7 +145,8 @@ fn choose_widths(ensemble: &Ensemble, cuts: &[(u16, i32)]) -> Widths {
         threshold_base,
         threshold_shift,
         threshold: widest(thresholds.map(|offset| offset >> threshold_shift)),
-        feature: widest(cuts.iter().map(|&(feature, _)| feature)),
+        // Of all features, so that their order changes no size.
+        feature: width_of(features.saturating_sub(1)),
         count: widest(members().map(|member| member.tree.splits() as u32)),
         // A tree takes a bit at least, which is how the runtime bounds their number.
         weight: widest(members().map(|member| member.weight)).max(1),

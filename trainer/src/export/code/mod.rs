@@ -33,7 +33,9 @@ pub fn c_header(model: &Model, prefix: &str, optimize: Optimize, rows: &Rows) ->
     let prefix = names::prefix(prefix);
     let body = match (&model.body, optimize) {
         (_, Optimize::Speed) => branches(model, Language::C, &prefix),
-        (Body::Ensemble(ensemble), Optimize::Size) => (template!("packed.h"), tables::packed(ensemble)?),
+        (Body::Ensemble(ensemble), Optimize::Size) => {
+            (template!("packed.h"), tables::packed(ensemble, model.features.len())?)
+        }
         (Body::Linear(linear), Optimize::Size) => (template!("terms.h"), tables::terms(linear)),
     };
     let shared = context! {

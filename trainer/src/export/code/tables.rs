@@ -11,8 +11,8 @@ use crate::export::blob::packed::Packed;
 use crate::model::{Ensemble, Leaves, Linear};
 
 /// The blob's stream of bits, and the constants that specialise its walker.
-pub fn packed(ensemble: &Ensemble) -> Result<Value> {
-    let Packed { widths, mut stream, .. } = Packed::new(ensemble)?;
+pub fn packed(ensemble: &Ensemble, features: usize) -> Result<Value> {
+    let Packed { widths, mut stream, .. } = Packed::new(ensemble, features)?;
     // A read takes up to five bytes, from the one that its field starts in.
     stream.extend([0; 4]);
     let weights = || ensemble.trees.iter().map(|member| member.weight);

@@ -1,0 +1,77 @@
+//! The `trainer` program, run as a user runs it.
+
+mod budget;
+mod failures;
+mod results;
+
+use std::fs;
+
+use assert_cmd::cargo::cargo_bin_cmd;
+
+/// A fresh folder to run the trainer in.
+struct Folder(tempfile::TempDir);
+
+/// How a command ended.
+#[derive(Debug)]
+struct Ended {
+    code: i32,
+    out: String,
+    err: String,
+}
+
+impl Folder {
+    /// With this table as `data.csv`.
+    fn with(table: &str) -> Self {
+        let folder = Self(tempfile::tempdir().unwrap());
+        folder.write("data.csv", table);
+        folder
+    }
+
+    /// With 400 rows of `x`, `y` and a `state` that follows a chequered pattern.
+    fn with_readings() -> Self {
+        let row = |row: u32| {
+            let (x, y) = (row * 37 % 101, row * 59 % 103);
+            format!("{x},{y},{}\n", if (x / 25 + y / 35).is_multiple_of(2) { "idle" } else { "busy" })
+        };
+        Self::with(&("x,y,state\n".to_owned() + &(0..400).map(row).collect::<String>()))
+    }
+
+    fn write(&self, name: &str, text: &str) {
+        fs::write(self.0.path().join(name), text).unwrap();
+    }
+
+    fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.0.path().join(name)).unwrap()
+    }
+
+    fn run_on_threads(&self, threads: &str, arguments: &str) -> Ended {
+        let mut trainer = cargo_bin_cmd!("trainer");
+        let output = trainer
+            .current_dir(&self.0)
+            .env("RAYON_NUM_THREADS", threads)
+            .args(arguments.split(' '))
+            .output()
+            .unwrap();
+        let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Ended { code: output.status.code().unwrap(), out, err }
+    }
+
+    /// Runs a command that must succeed, and gives its standard output.
+    fn run(&self, arguments: &str) -> String {
+        let ended = self.run_on_threads("2", arguments);
+        assert_eq!(ended.code, 0, "{ended:?}");
+        ended.out
+    }
+
+    fn assert_fails(&self, arguments: &str, code: i32, causes: &[&str]) {
+        let ended = self.run_on_threads("2", arguments);
+        assert_eq!((ended.code, ended.out.as_str()), (code, ""), "{ended:?}");
+        assert_mentions(&ended.err, causes);
+    }
+}
+
+fn assert_mentions(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(text.contains(part), "{part:?} is not in:\n{text}");
+    }
+}
