@@ -131,19 +131,21 @@ pub(crate) fn open<'a, T: Deserialize<'a>>(bytes: &'a [u8], magic: [u8; 4]) -> R
 /// The CRC-32 of any bytes that end in their own CRC-32.
 const CRC_RESIDUE: u32 = 0x2144_DF1C;
 
-/// The CRC-32 of zlib and Ethernet, four bits at a time: the usual table would cost 1 KiB of flash.
+/// The CRC-32 of zlib and Ethernet.
 pub fn crc32(bytes: &[u8]) -> u32 {
-    const TABLE: [u32; 16] = {
-        let (mut table, mut step) = ([0; 16], 0);
-        while step < 64 {
-            let crc = if step % 4 == 0 { step as u32 / 4 } else { table[step / 4] };
-            table[step / 4] = (crc >> 1) ^ (0xEDB8_8320 * (crc & 1));
+    // The usual table, for a byte at a time, would cost a device 1 KiB of flash.
+    const BITS: usize = if cfg!(target_os = "none") { 2 } else { 8 };
+    static TABLE: [u32; 1 << BITS] = {
+        let (mut table, mut step) = ([0; 1 << BITS], 0);
+        while step < BITS << BITS {
+            let crc = if step % BITS == 0 { (step / BITS) as u32 } else { table[step / BITS] };
+            table[step / BITS] = (crc >> 1) ^ (0xEDB8_8320 * (crc & 1));
             step += 1;
         }
         table
     };
-    let nibble = |crc: u32| (crc >> 4) ^ TABLE[crc as usize % 16];
-    !bytes.iter().fold(u32::MAX, |crc, &byte| nibble(nibble(crc ^ u32::from(byte))))
+    let step = |crc: u32, _| (crc >> BITS) ^ TABLE[crc as usize % TABLE.len()];
+    !bytes.iter().fold(u32::MAX, |crc, &byte| (0..8 / BITS).fold(crc ^ u32::from(byte), step))
 }
 
 #[cfg(test)]

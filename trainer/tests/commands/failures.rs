@@ -11,7 +11,7 @@ fn bad_tables_are_named_and_the_old_model_stays() {
     let before = folder.read("model.json");
     for (table, causes) in [
         ("x,y,state\n1,2,a\n3,4,b\n5,6,7,a\n8,9,b\n", &["bad.csv", "line 4"][..]),
-        ("x,y,state\n1,2,a\n3,oops,b\n5,6,a\n8,9,b\n", &["line 3", "\"y\"", "oops"]),
+        ("x,y,state\n1,2,a\n3,oops,b\n5,6,a\n8,9,b\n", &["line 3", "`y`", "oops"]),
         ("x,y,state\n1,2,a\n3,4,a\n", &["state", "one class"]),
         ("", &["bad.csv", "empty"]),
     ] {
@@ -19,7 +19,7 @@ fn bad_tables_are_named_and_the_old_model_stays() {
         folder.assert_fails("train bad.csv --target state", 3, causes);
     }
     folder.write("bad.csv", "x,state\n1,a\n");
-    folder.assert_fails("predict model.json bad.csv", 3, &["\"y\""]);
+    folder.assert_fails("predict model.json bad.csv", 3, &["`y`"]);
     assert_eq!(folder.read("model.json"), before);
 }
 
