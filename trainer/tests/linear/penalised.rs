@@ -161,6 +161,15 @@ fn a_limit_on_terms_keeps_the_strongest() {
 }
 
 #[test]
+fn a_limit_on_terms_is_reached_where_many_enter_in_one_step() {
+    let signal: Vec<_> = (0..8).map(|feature| (feature, 1.0 + feature as f64 / 10.0)).collect();
+    let x = noise(7, 1000, 8);
+    let signs = mix(&x, &signal, 0.0).iter().map(|&y| u16::from(y > 0.0)).collect();
+    let penalty = Penalty { max_terms: Some(3), ..Penalty::default() };
+    assert_eq!(fit(&Logistic { penalty, ..Logistic::default() }, &classes(x, 2, signs)).0.terms.len(), 3);
+}
+
+#[test]
 fn groups_keep_the_search_from_rewarding_memory() {
     // Twenty subjects, each seen five times, whose features say nothing about their target.
     let rows: Vec<usize> = (0..100).map(|row| row / 5).collect();

@@ -14,6 +14,8 @@ pub const MAX_COEFFICIENTS: usize = 5000;
 
 /// The values of α that are searched, sparsest first.
 const L1_RATIOS: [f64; 3] = [1.0, 0.5, 0.0];
+/// How often the step of λ in which a limit on terms is passed gets halved.
+const BISECTIONS: usize = 6;
 
 /// How near to the optimum a fit must come.
 #[derive(Clone, Copy, Debug)]
@@ -31,7 +33,7 @@ pub struct Penalty {
     pub lambda: Option<f64>,
     /// The share α of the L1 norm: 0 is ridge and 1 is LASSO.
     pub l1_ratio: Option<f64>,
-    /// Ends each path before the first λ that leaves more terms than this.
+    /// Ends each path at the λ where it would take more terms than this.
     pub max_terms: Option<usize>,
     /// The number of cross-validation folds.
     pub folds: usize,
@@ -129,22 +131,14 @@ impl Penalty {
     fn paths(&self, problem: &impl Problem, scores: usize) -> Result<Vec<Vec<Strength>>> {
         let ratios = self.l1_ratio.map_or(L1_RATIOS.to_vec(), |ratio| vec![ratio]);
         let paths = ratios.into_iter().map(|l1_ratio| {
-            let mut path = match self.lambda {
+            let path = match self.lambda {
                 Some(lambda) => vec![Strength { lambda, l1_ratio }],
                 None => full_path(problem, scores, l1_ratio),
             };
-            if let Some(limit) = self.max_terms {
-                // These are the steps of the refit, so the model kept is the one counted here.
-                let mut point = approach(problem, scores, path[0]);
-                let fits = path.iter().take_while(|&&strength| {
-                    let mut exact = point.clone();
-                    problem.solve(&mut exact, strength, Precision::Fine);
-                    problem.solve(&mut point, strength, Precision::Rough);
-                    terms(&problem.scores(&exact)) <= limit
-                });
-                path = fits.copied().collect();
+            match self.max_terms {
+                Some(limit) => within_terms(problem, scores, &path, limit),
+                None => path,
             }
-            path
         });
         let paths: Vec<_> = paths.filter(|path| !path.is_empty()).collect();
         if paths.is_empty() {
@@ -190,6 +184,34 @@ impl Penalty {
         }));
         Ok(chosen)
     }
+}
+
+/// The start of `path`, down to the least λ that leaves at most `limit` terms. It takes the steps
+/// of the refit, so the model that is kept is the one counted here.
+fn within_terms(problem: &impl Problem, scores: usize, path: &[Strength], limit: usize) -> Vec<Strength> {
+    let fits = |from: &Point, strength: Strength| {
+        let mut point = from.clone();
+        problem.solve(&mut point, strength, Precision::Fine);
+        terms(&problem.scores(&point)) <= limit
+    };
+    let (mut point, mut kept) = (approach(problem, scores, path[0]), Vec::new());
+    for &strength in path {
+        if !fits(&point, strength) {
+            break;
+        }
+        problem.solve(&mut point, strength, Precision::Rough);
+        kept.push(strength);
+    }
+    // Many terms can enter in one step of the grid, so look between its last two values.
+    if let (Some(&last), Some(next)) = (kept.last(), path.get(kept.len())) {
+        let (mut good, mut too_low) = (last, next.lambda);
+        for _ in 0..BISECTIONS {
+            let middle = Strength { lambda: (good.lambda * too_low).sqrt(), ..good };
+            if fits(&point, middle) { good = middle } else { too_low = middle.lambda }
+        }
+        kept.extend((good.lambda < last.lambda).then_some(good));
+    }
+    kept
 }
 
 /// A warm start for `goal`: the fit at the last λ above it on its path.
