@@ -6,6 +6,7 @@ Each of our figures is the better of two optimisation levels, as the peers' are.
 
 import io
 import resource
+import subprocess
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -42,7 +43,12 @@ def link(source: Path, data: Data, cpu: str, level: str) -> mcu.Image:
     whole, call = data.x.dtype == np.int16, "regress" if data.regression else "classify"
     if source.suffix == ".rs":
         values = {"sample": "i16" if whole else "f32", "answer": "f32" if data.regression else "u32", "call": call}
-        return mcu.link([staticlib.build(source.read_text() + RUST_FIRMWARE % values, cpu, level)], cpu)
+        root, library = source.with_name("lib.rs"), source.with_name("lib.a")
+        root.write_text(staticlib.PRELUDE + source.read_text() + RUST_FIRMWARE % values)
+        # The speed form needs no crate, so it needs no cargo.
+        flags = ["--edition=2024", "--crate-type=staticlib", "-Ccodegen-units=1", "-Clto", f"-Copt-level={level}"]
+        subprocess.run(["rustc", *flags, "--target", staticlib.TARGETS[cpu], root, "-o", library], check=True)
+        return mcu.link([library], cpu)
     main = source.with_suffix(".c")
     main.write_text(C_FIRMWARE % {"answer": "float" if data.regression else "int32_t", "call": call + "_i16" * whole})
     return mcu.link([main], cpu, [f"-O{level}"])
