@@ -15,7 +15,7 @@ macro_rules! plain {
         unsafe impl Plain for $number {}
     )*};
 }
-plain!(u8 i16 u16 i32 u32 f32);
+plain!(i8 u8 i16 u16 i32 u32 f32);
 
 /// Takes `count` values off the front of `bytes`.
 #[inline(always)]

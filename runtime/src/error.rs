@@ -21,7 +21,7 @@ pub enum Error {
     OtherKind,
     /// The model has other features, categories or labels than the firmware or the vectors expect.
     Fingerprint,
-    /// The row does not have one value for each of the model's features.
+    /// The row does not have one value for each of the model's features, or the sample for each channel.
     RowLength,
     /// There is not room for a number for each class.
     TooManyClasses,
@@ -29,6 +29,10 @@ pub enum Error {
     NotAClassifier,
     /// A value was asked of a model that predicts a class.
     NotARegressor,
+    /// A stream was asked of a model that was trained on a table, without `--window`.
+    NoWindow,
+    /// The stream's storage is too small for the model. `trainer inspect` prints the size that it needs.
+    Storage,
     /// A test vector's answer differs from the host's.
     Mismatch {
         /// The first vector that differs, counted from 0.
@@ -47,10 +51,12 @@ impl fmt::Display for Error {
             Self::Malformed => "the file's contents contradict each other",
             Self::OtherKind => "the model is of a kind that this type does not load",
             Self::Fingerprint => "the model has other features, categories or labels than expected",
-            Self::RowLength => "the row's length is not the model's number of features",
+            Self::RowLength => "the row's length is not the model's number of features or channels",
             Self::TooManyClasses => "there is not room for a number for each class",
             Self::NotAClassifier => "the model predicts a value, not a class",
             Self::NotARegressor => "the model predicts a class, not a value",
+            Self::NoWindow => "the model takes rows, not a stream of samples",
+            Self::Storage => "the storage is too small for the model's window",
             Self::Mismatch { case } => return write!(f, "test vector {case} differs from the host's answer"),
         })
     }

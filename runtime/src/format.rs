@@ -57,7 +57,8 @@ pub mod flag {
 /// What a model's frame holds.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Envelope<'a> {
-    /// The labels, as postcard strings one after another, then zeros that bring `body` to a multiple of four.
+    /// The labels, as postcard strings one after another, any [window section](crate::window::Plan), and
+    /// zeros that bring `body` to a multiple of four.
     pub labels: &'a [u8],
     /// The [`Header`], the scores' bias, and the layout's arrays.
     pub body: &'a [u8],

@@ -16,6 +16,7 @@
 //!
 //! [`Model`] loads any blob. [`Trees`], [`FixedTrees`], [`PackedTrees`] and [`Linear`] have the same
 //! calls, which are listed under [`Loaded`], and link only the code for their own kind.
+//! A model that was trained with `--window` takes raw samples, through a [`Stream`].
 
 #![no_std]
 
@@ -33,12 +34,14 @@ mod output;
 mod packed;
 mod sample;
 mod vectors;
+pub mod window;
 
 pub use body::{Body, Either};
 pub use error::Error;
 pub use loaded::{Loaded, STACK_CLASSES};
 pub use sample::Sample;
 pub use vectors::{Case, Row, Vectors};
+pub use window::{Storage, Stream};
 
 /// A model of any kind.
 pub type Model<'a> = Loaded<'a, Either<Either<fixed::Fixed<'a>, packed::Packed<'a>>, linear::Terms<'a>>>;

@@ -21,7 +21,7 @@ fn stack() -> [MaybeUninit<i32>; STACK_WORDS] {
 pub struct Loaded<'a, B> {
     header: &'a Header,
     bias: &'a [i32],
-    labels: &'a [u8],
+    pub(crate) labels: &'a [u8],
     body: B,
 }
 
@@ -123,7 +123,7 @@ impl<'a, B: Body<'a>> Loaded<'a, B> {
     }
 
     #[inline(always)]
-    fn classify_with<S: Sample>(
+    pub(crate) fn classify_with<S: Sample>(
         &self,
         row: &[S],
         room: &mut [impl Slot],

@@ -1,0 +1,129 @@
+//! From raw samples to decisions. `docs/windows.md` gives the rules and the features' definitions.
+//!
+//! Firmware needs only [`Stream`] and [`Storage`]. The rest is what the trainer calls, so that the
+//! features which a model learns from are computed by the code that the device runs.
+
+mod band;
+mod features;
+mod plan;
+mod replay;
+mod ring;
+
+pub use band::SINE;
+pub use plan::{EXPONENTS, LENGTHS, MARKER, MAX_CHANNELS, MAX_FRACTION, MAX_VOTE, Plan, Recipe, kind};
+pub use replay::{Recorded, STREAMS_MAGIC, StreamVectors, StreamsHeader};
+pub use ring::{Window, count};
+
+use crate::{Body, Error, Loaded, Sample};
+
+/// Room for a stream's samples and working values. `trainer inspect` prints the `N` that a model needs.
+pub type Storage<const N: usize> = heapless::Vec<i16, N>;
+
+/// A model that takes one sample at a time, and decides every hop. [`Loaded::stream`] makes one.
+///
+/// ```no_run
+/// use spinney_runtime::{Model, Storage};
+/// # let (blob, read_sensor) = (&[], || [0_i16; 3]);
+///
+/// let model = Model::from_bytes(blob)?;
+/// let mut storage = Storage::<512>::new();
+/// let mut stream = model.stream(&mut storage)?;
+/// loop {
+///     if let Some(class) = stream.push(&read_sensor())? {
+///         println!("{:?}", model.label(class));
+///     }
+/// }
+/// # Ok::<(), spinney_runtime::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct Stream<'a, B> {
+    window: Window<'a>,
+    model: Loaded<'a, B>,
+}
+
+impl<'a, B: Body<'a>> Loaded<'a, B> {
+    /// How the model turns samples into a row, or [`Error::NoWindow`] if it was trained on a table.
+    #[inline]
+    pub fn plan(&self) -> Result<Plan<'a>, Error> {
+        Plan::read(self.labels, self.classes(), self.header())
+    }
+
+    /// Starts a stream, if the model was trained with `--window` and the storage is large enough.
+    #[inline]
+    pub fn stream(self, storage: &'a mut heapless::VecView<i16>) -> Result<Stream<'a, B>, Error> {
+        storage.resize(storage.capacity(), 0).map_err(|_| Error::Storage)?;
+        self.stream_in(storage)
+    }
+
+    /// [`stream`](Self::stream) in any slice, such as one whose length is chosen at run time.
+    #[inline]
+    pub fn stream_in(self, storage: &'a mut [i16]) -> Result<Stream<'a, B>, Error> {
+        Ok(Stream { window: Window::new(self.plan()?, storage)?, model: self })
+    }
+}
+
+impl<'a, B: Body<'a>> Stream<'a, B> {
+    /// Takes a value for each channel. Gives a class, after the model's vote, when a window is complete.
+    ///
+    /// An `i16` is a count. An `f32` is in the training data's units, and NaN repeats the channel's last value.
+    #[inline(always)]
+    pub fn push<S: Sample>(&mut self, sample: &[S]) -> Result<Option<usize>, Error> {
+        if self.window.push(sample)? { self.classify().map(Some) } else { Ok(None) }
+    }
+
+    /// [`push`](Self::push) for a model that predicts a value.
+    #[inline(always)]
+    pub fn push_regress<S: Sample>(&mut self, sample: &[S]) -> Result<Option<f32>, Error> {
+        if self.window.push(sample)? { self.model.regress(self.window.measure()).map(Some) } else { Ok(None) }
+    }
+
+    /// Forgets all samples and votes, as at the start of a recording.
+    pub fn reset(&mut self) {
+        self.window.reset();
+    }
+
+    /// The features of the last complete window: a row for [`Loaded::probabilities`].
+    pub fn features(&self) -> &[i16] {
+        self.window.row()
+    }
+
+    /// The model, for its labels.
+    pub fn model(&self) -> &Loaded<'a, B> {
+        &self.model
+    }
+
+    #[inline(never)]
+    fn classify(&mut self) -> Result<usize, Error> {
+        self.window.measure();
+        let parts = self.window.parts().ok_or(Error::Storage)?;
+        // Scores in the storage and no room for keys, which a row of `i16` does without, spare 200 B of stack.
+        let class = self.model.classify_with(parts.row, parts.scratch, &mut [])?;
+        Ok(vote(parts.votes, class))
+    }
+}
+
+/// Adds a class to the last few, and gives the commonest. Of those that tie, the latest wins.
+///
+/// `votes` holds class indices plus one, latest first, and zeros until it has filled.
+#[inline(always)]
+fn vote(votes: &mut [i16], class: usize) -> usize {
+    votes.iter_mut().fold(class as i16 + 1, |newer, place| core::mem::replace(place, newer));
+    let (mut winner, mut most) = (class, 0);
+    for &candidate in votes.iter().take_while(|&&vote| vote > 0) {
+        let count = votes.iter().filter(|&&vote| vote == candidate).count();
+        if count > most {
+            (winner, most) = (candidate as usize - 1, count);
+        }
+    }
+    winner
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_commonest_class_wins_and_the_latest_breaks_a_tie() {
+        let mut votes = [0; 3];
+        let winners = [4, 0, 4, 4, 0, 7, 0, 7].map(|class| super::vote(&mut votes, class));
+        assert_eq!(winners, [4, 0, 4, 4, 4, 7, 0, 7]);
+    }
+}

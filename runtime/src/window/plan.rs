@@ -1,0 +1,133 @@
+//! The blob's window section, which follows the labels.
+
+use core::ops::RangeInclusive;
+
+use crate::Error;
+use crate::cast::{self, Plain};
+use crate::format::Header;
+
+/// The section's first byte. After a table model's labels there are only zeros.
+pub const MARKER: u8 = 1;
+/// The samples that a window can have. No sum over so few can overflow.
+pub const LENGTHS: RangeInclusive<u16> = 4..=4096;
+/// The most channels.
+pub const MAX_CHANNELS: usize = 32;
+/// The most decisions in a vote.
+pub const MAX_VOTE: u8 = 64;
+/// The most bits that a feature has after the binary point.
+pub const MAX_FRACTION: u8 = 4;
+/// The powers of two that a channel can be scaled by.
+pub const EXPONENTS: RangeInclusive<i8> = -100..=100;
+
+/// The values of [`Recipe::kind`].
+pub mod kind {
+    /// The least sample.
+    pub const MINIMUM: u8 = 0;
+    /// The greatest sample.
+    pub const MAXIMUM: u8 = 1;
+    /// The greatest less the least.
+    pub const RANGE: u8 = 2;
+    /// The mean absolute difference between neighbours.
+    pub const DIFFERENCE: u8 = 3;
+    /// The amplitude in a frequency band.
+    pub const BAND: u8 = 4;
+    /// The mean.
+    pub const MEAN: u8 = 5;
+    /// The standard deviation.
+    pub const DEVIATION: u8 = 6;
+    /// The root of the mean square.
+    pub const RMS: u8 = 7;
+    /// How often the samples cross their mean.
+    pub const CROSSINGS: u8 = 8;
+    /// The correlation with another channel, in thousandths.
+    pub const CORRELATION: u8 = 9;
+}
+
+/// How to compute one feature.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(C)]
+pub struct Recipe {
+    /// One of [`kind`].
+    pub kind: u8,
+    /// The channel that it measures.
+    pub channel: u8,
+    /// The bits after the binary point, for the kinds that average.
+    pub fraction: u8,
+    /// A correlation's other channel, or a band's cycles in 256 samples.
+    pub detail: u8,
+    /// A band's segments have 2 to the power of this many samples.
+    pub segment: u8,
+}
+
+// SAFETY: five bytes.
+unsafe impl Plain for Recipe {}
+
+/// How samples become a model's row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Plan<'a> {
+    /// The samples in a window.
+    pub length: u16,
+    /// The samples from one window's start to the next one's.
+    pub hop: u16,
+    /// The decisions in the vote, which 1 turns off.
+    pub vote: u8,
+    /// The model's number of scores, which the storage has room for.
+    pub scores: u16,
+    /// For each channel: an `f32` sample times 2 to the power of this is its count.
+    pub exponents: &'a [i8],
+    /// The features, in row order.
+    pub recipes: &'a [Recipe],
+}
+
+impl<'a> Plan<'a> {
+    #[inline(always)]
+    pub(super) fn read(mut labels: &'a [u8], classes: usize, header: &Header) -> Result<Self, Error> {
+        for _ in 0..classes {
+            (_, labels) = postcard::take_from_bytes::<&[u8]>(labels).map_err(|_| Error::Malformed)?;
+        }
+        match labels {
+            [] | [0, ..] => Err(Error::NoWindow),
+            [MARKER, section @ ..] => Self::decode(section, header).ok_or(Error::Malformed),
+            _ => Err(Error::Version),
+        }
+    }
+
+    #[inline(always)]
+    fn decode(section: &'a [u8], header: &Header) -> Option<Self> {
+        let (&[channels, vote, l0, l1, h0, h1], mut rest) = section.split_first_chunk()?;
+        let exponents = cast::take(&mut rest, channels.into())?;
+        let mut recipes = rest.get(..usize::from(header.features) * size_of::<Recipe>())?;
+        let recipes = cast::take(&mut recipes, header.features.into())?;
+        let (length, hop) = (u16::from_le_bytes([l0, l1]), u16::from_le_bytes([h0, h1]));
+        Some(Self { length, hop, vote, scores: header.scores, exponents, recipes })
+    }
+
+    /// Whether every number is in its range.
+    #[inline]
+    pub fn is_valid(&self) -> bool {
+        let channels = self.exponents.len();
+        let is_valid = |recipe: &Recipe| {
+            usize::from(recipe.channel) < channels
+                && recipe.fraction <= MAX_FRACTION
+                && match recipe.kind {
+                    kind::BAND => (2..=8).contains(&recipe.segment) && self.length >> recipe.segment > 0,
+                    kind::CORRELATION => usize::from(recipe.detail) < channels,
+                    other => other < kind::CORRELATION,
+                }
+        };
+        LENGTHS.contains(&self.length)
+            && self.hop > 0
+            && (1..=MAX_VOTE).contains(&self.vote)
+            && (1..=MAX_CHANNELS).contains(&channels)
+            && self.exponents.iter().all(|exponent| EXPONENTS.contains(exponent))
+            && self.recipes.iter().all(is_valid)
+    }
+
+    /// The least `N` for a [`Storage`](super::Storage), which takes two bytes for each.
+    pub fn storage(&self) -> usize {
+        let channels = self.exponents.len();
+        // Two sums for each channel, and later the scores, with one place to spare for aligning them.
+        let scratch = 2 * (2 * channels).max(self.scores.into()) + 1;
+        channels * usize::from(self.length) + self.recipes.len() + usize::from(self.vote) + scratch
+    }
+}

@@ -1,0 +1,151 @@
+//! The last window's samples, channel by channel.
+
+use super::Plan;
+use super::features::Frame;
+use crate::{Error, Sample};
+
+/// Collects samples and measures their features. A [`Stream`](super::Stream) is one of these and a model.
+#[derive(Debug)]
+pub struct Window<'a> {
+    /// A ring of samples for each channel, the row, the votes, and scratch space.
+    storage: &'a mut [i16],
+    /// Where in each ring the latest sample is: always under the plan's length.
+    latest: usize,
+    /// The samples still to come before the next window is complete.
+    due: usize,
+    plan: Plan<'a>,
+}
+
+/// The storage, by purpose.
+pub(super) struct Parts<'s> {
+    pub rings: &'s [i16],
+    pub row: &'s mut [i16],
+    pub votes: &'s mut [i16],
+    pub scratch: &'s mut [i32],
+}
+
+impl<'a> Window<'a> {
+    /// Checks the plan, and that the storage has room for it.
+    #[inline]
+    pub fn new(plan: Plan<'a>, storage: &'a mut [i16]) -> Result<Self, Error> {
+        if !plan.is_valid() {
+            return Err(Error::Malformed);
+        }
+        let storage = storage.get_mut(..plan.storage()).ok_or(Error::Storage)?;
+        let mut window = Self { storage, latest: 0, due: 0, plan };
+        window.reset();
+        Ok(window)
+    }
+
+    /// Forgets all samples and votes.
+    #[inline]
+    pub fn reset(&mut self) {
+        self.storage.fill(0);
+        self.due = self.plan.length.into();
+    }
+
+    /// Takes a value for each channel, and says whether that completes a window.
+    #[inline(always)]
+    pub fn push<S: Sample>(&mut self, sample: &[S]) -> Result<bool, Error> {
+        if sample.len() != self.plan.exponents.len() {
+            return Err(Error::RowLength);
+        }
+        let (length, previous) = (usize::from(self.plan.length), self.latest);
+        let latest = if previous + 1 == length { 0 } else { previous + 1 };
+        let mut ring = self.storage.as_mut_ptr();
+        for (&value, &exponent) in sample.iter().zip(self.plan.exponents) {
+            // SAFETY: `new` checked that the storage starts with a ring of `length` for each exponent,
+            // and both places are under `length`. Checking here would cost a quarter of a push.
+            unsafe {
+                *ring.add(latest) = if S::WHOLE {
+                    value.whole_key()
+                } else {
+                    count(value.to_f32(), exponent).unwrap_or_else(|| *ring.add(previous))
+                };
+                ring = ring.add(length);
+            }
+        }
+        self.latest = latest;
+        self.due -= 1;
+        if self.due > 0 {
+            return Ok(false);
+        }
+        self.due = self.plan.hop.into();
+        Ok(true)
+    }
+
+    /// Computes the features of the latest samples.
+    #[inline(always)]
+    pub fn measure(&mut self) -> &[i16] {
+        self.write_row();
+        self.row()
+    }
+
+    /// The features that were last computed.
+    #[inline(always)]
+    pub fn row(&self) -> &[i16] {
+        self.storage
+            .get(self.ring_space()..)
+            .and_then(|rest| rest.get(..self.plan.recipes.len()))
+            .unwrap_or(&[])
+    }
+
+    /// The plan was checked against the storage, so this is never `None`.
+    #[inline(never)]
+    fn write_row(&mut self) -> Option<()> {
+        let (Plan { length, recipes, .. }, oldest) = (self.plan, self.latest + 1);
+        let Parts { rings, row, scratch, .. } = self.parts()?;
+        let mut frame = Frame::new(rings, length, oldest, scratch)?;
+        for (place, recipe) in row.iter_mut().zip(recipes) {
+            *place = frame.feature(recipe)?.clamp(i16::MIN.into(), i16::MAX.into()) as i16;
+        }
+        Some(())
+    }
+
+    fn ring_space(&self) -> usize {
+        self.plan.exponents.len() * usize::from(self.plan.length)
+    }
+
+    #[inline(always)]
+    pub(super) fn parts(&mut self) -> Option<Parts<'_>> {
+        let (rings, rest) = self.storage.split_at_mut_checked(self.ring_space())?;
+        let (row, rest) = rest.split_at_mut_checked(self.plan.recipes.len())?;
+        let (votes, rest) = rest.split_at_mut_checked(self.plan.vote.into())?;
+        // SAFETY: any bits are an `i16` and an `i32`.
+        let (_, scratch, _) = unsafe { rest.align_to_mut() };
+        Some(Parts { rings, row, votes, scratch })
+    }
+}
+
+/// `value * 2^exponent` as a count: the nearest, with halves away from zero, saturated. NaN has none.
+///
+/// It works on the bits, so that a core with no FPU needs no soft float.
+#[cfg_attr(target_arch = "arm", inline(never))]
+pub fn count(value: f32, exponent: i8) -> Option<i16> {
+    let bits = value.to_bits();
+    if bits << 1 > 0xFF00_0000 {
+        return None;
+    }
+    let mantissa = bits & 0x7F_FFFF | 0x80_0000;
+    let magnitude = match 150 - (bits << 1 >> 24) as i32 - i32::from(exponent) {
+        ..9 => 1 << 15,
+        shift @ 9..25 => (((mantissa >> (shift - 1)) + 1) >> 1) as i32,
+        _ => 0,
+    };
+    Some(if bits >> 31 == 0 { magnitude.min(i16::MAX.into()) } else { -magnitude } as i16)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_count_is_the_rounded_product() {
+        let round = (0..=u16::MAX).map(|high| f32::from_bits(u32::from(high) << 16));
+        let halves = (-66_000..66_000).map(|twice| twice as f32 / 2.0);
+        for x in round.chain(halves).flat_map(|x| [x.next_down(), x]) {
+            for exponent in [-100, -3, 0, 11, 100] {
+                let product = libm::round(libm::ldexp(x.into(), exponent.into()));
+                assert_eq!(super::count(x, exponent), (!x.is_nan()).then_some(product as i16), "{x:e}");
+            }
+        }
+    }
+}
