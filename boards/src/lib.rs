@@ -28,6 +28,7 @@ mod measure;
 mod program;
 mod qemu;
 mod replay;
+mod stream;
 
 use std::path::Path;
 use std::process::Command;
@@ -41,6 +42,7 @@ pub use measure::{Cost, Costs};
 pub use program::Program;
 pub use qemu::{MAX_INPUT, join};
 pub use replay::Trial;
+pub use stream::Streamed;
 
 /// The root of the checkout.
 pub fn root() -> &'static Path {

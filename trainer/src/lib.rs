@@ -26,6 +26,7 @@ pub mod table;
 pub mod threshold;
 pub mod train;
 pub mod tree;
+pub mod window;
 
 pub use dataset::Dataset;
 pub use error::{Error, Result};

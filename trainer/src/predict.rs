@@ -6,6 +6,8 @@ use spinney_runtime::Sample;
 use crate::export::Optimize;
 use crate::export::blob::{self, Aligned};
 use crate::metrics::Metrics;
+use crate::table::{Noted, Table};
+use crate::window::{Signals, Streamer};
 use crate::{Dataset, Error, Model, Result};
 
 /// What a model says about one row.
@@ -83,6 +85,39 @@ impl Predictor {
             Ok(Answer::Class { index: model.probabilities(row, &mut probabilities)?, probabilities })
         };
         (0..rows).into_par_iter().map(|index| answer(row(index).as_ref())).collect()
+    }
+}
+
+impl Model {
+    /// The rows of features that a table gives this model, by column. For a window model there is
+    /// one for each window.
+    pub fn columns_from(&self, table: &Table) -> Result<Noted<Vec<Vec<f32>>>> {
+        let Some(window) = &self.window else { return table.columns_for(&self.features) };
+        let Noted { value: signals, notes } = Signals::read(table, window)?;
+        Ok(Noted { value: Streamer::new(self)?.columns(&signals)?, notes })
+    }
+
+    /// Those of the rows of [`Model::columns_from`] that have a `target`, with it.
+    pub fn dataset_from(&self, table: &Table, target: &str) -> Result<Noted<Dataset>> {
+        if self.window.is_none() {
+            let labels = Some(self.output.labels()).filter(|labels| !labels.is_empty());
+            return table.dataset_for(&self.features, target, labels, None);
+        }
+        let Noted { value: (data, _), notes } = Streamer::new(self)?.answer(table, target)?;
+        Ok(Noted { value: data, notes })
+    }
+
+    /// How well the model predicts a table's `target`, as a device would: after any vote.
+    pub fn evaluate(&self, table: &Table, target: &str) -> Result<Noted<Metrics>> {
+        if self.window.is_none() {
+            let Noted { value: data, notes } = self.dataset_from(table, target)?;
+            return Ok(Noted { value: Predictor::new(self)?.evaluate(&data)?, notes });
+        }
+        let Noted { value: (data, answers), notes } = Streamer::new(self)?.answer(table, target)?;
+        Ok(Noted {
+            value: Metrics::new(&data.target, answers.iter().map(|answer| Some(answer.number())))?,
+            notes,
+        })
     }
 }
 

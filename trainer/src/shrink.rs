@@ -15,6 +15,7 @@ use crate::metrics::Metrics;
 use crate::model::{Body, Score};
 use crate::predict::Predictor;
 use crate::train::{FEWEST_ROWS_TO_SCORE, Options, Scoring, train};
+use crate::window::Window;
 use crate::{Dataset, Model, Result, random};
 
 /// Rows are made up until there are this many, or ten for each real one.
@@ -55,6 +56,7 @@ pub fn shrink(
         let seen = fold.as_ref().map_or_else(|| lessons.clone(), |fold| lessons.subset(&fold.train));
         let (columns, groups) = with_rows_between(&seen, run.seed);
         let course = Dataset { groups: Some(groups), ..with_answers(original, &teacher, columns)? };
+        let run = Run { window_bytes: original.window.as_ref().map(Window::blob_bytes), ..run };
         let mut model =
             train(&course, search, Options { scoring: Scoring::Skip, ..Options::default() }, run)?;
         model
@@ -66,7 +68,12 @@ pub fn shrink(
     };
     model.training.budget = search.flash;
     if unseen.is_empty() {
-        return Ok(Shrunk { model, method, agreement: None, before_and_after: None });
+        return Ok(Shrunk {
+            model: with_window(model, original),
+            method,
+            agreement: None,
+            before_and_after: None,
+        });
     }
     let pupil = Predictor::new(&model)?;
     let agreement = Some(pupil.evaluate(&lessons.subset(&unseen))?);
@@ -79,17 +86,28 @@ pub fn shrink(
             .as_ref()
             .map(|[_, after]| Score { source: "comparison".into(), metrics: after.clone() });
     }
-    Ok(Shrunk { model, method, agreement, before_and_after })
+    Ok(Shrunk { model: with_window(model, original), method, agreement, before_and_after })
+}
+
+fn with_window(mut model: Model, original: &Model) -> Model {
+    if let Some(window) = original.window.clone() {
+        window.attach_to(&mut model);
+    }
+    model
 }
 
 fn with_the_same_trees(original: &Model, search: &Search) -> Result<Option<(Model, &'static str)>> {
     let fits = |model: &Model| -> Result<bool> {
-        let bytes = blob::encode(model, Optimize::Size)?.len() + search.reserved;
+        let bytes =
+            blob::encode(model, if model.window.is_some() { Optimize::Speed } else { Optimize::Size })?.len();
         Ok(search.flash.is_none_or(|flash| bytes <= flash)
             && search.max_comparisons.is_none_or(|most| model.comparisons() <= most))
     };
     if fits(original)? {
-        return Ok(Some((original.clone(), "packed as it was")));
+        return Ok(Some((
+            original.clone(),
+            if original.window.is_some() { "kept as it was" } else { "packed as it was" },
+        )));
     }
     for bits in [16, 12] {
         let mut model = original.clone();

@@ -90,7 +90,7 @@ impl Job<'_> {
 }
 
 /// The same rows, weighted so that every class that occurs has the same total and the sum is as before.
-fn balanced(data: &Dataset) -> Result<Dataset> {
+pub(crate) fn balanced(data: &Dataset) -> Result<Dataset> {
     let Target::Classes { labels, indices } = &data.target else {
         return Err(Error::Settings("--balance weighs classes, but the target holds values".into()));
     };

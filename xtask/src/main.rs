@@ -4,6 +4,7 @@ mod demo;
 mod lint;
 mod run;
 mod shell;
+mod stream;
 mod tools;
 
 use std::process::ExitCode;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use clap::Args;
-use spinney_boards::{Board, Cost, Footprint, Program, Trial};
+use spinney_boards::{Board, Footprint, Program, Trial};
 use spinney_runtime::STACK_CLASSES;
 use spinney_trainer::Model;
 use spinney_trainer::export::Optimize;
@@ -15,7 +15,7 @@ use spinney_trainer::model::Body;
 use spinney_trainer::table::{Format, Table};
 use tabwriter::TabWriter;
 
-use crate::tools;
+use crate::{stream, tools};
 
 /// The most rows of the user's that are measured. All of them are checked.
 const MEASURED_ROWS: usize = 200;
@@ -38,17 +38,21 @@ impl Run {
     pub fn run(self) -> Result<()> {
         let model = Model::load(&self.model)?;
         let rows = self.rows.map(|path| read_rows(&path, &model)).transpose()?.unwrap_or_default();
-        let job = Job::new(&model, self.optimize.unwrap_or_else(|| Optimize::default_for(&model)), &rows)?;
+        let optimize = self.optimize.unwrap_or_else(|| Optimize::default_for(&model));
         tools::install(&[tools::EMULATORS])?;
-        job.report(&Board::ALL, io::stdout())
+        if model.window.is_some() {
+            return stream::report(&model, optimize, rows, &Board::ALL, io::stdout());
+        }
+        Job::new(&model, optimize, &rows)?.report(&Board::ALL, io::stdout())
     }
 }
 
 fn read_rows(path: &Path, model: &Model) -> Result<Vec<Vec<f32>>> {
-    let table = Table::read(&[path.to_owned()], &Format::default())?;
-    let columns = table.columns_for(&model.features)?;
-    columns.notes.iter().for_each(|note| eprintln!("{note}"));
-    Ok((0..table.rows()).map(|row| columns.value.iter().map(|column| column[row]).collect()).collect())
+    let table =
+        Table::read(&[path.to_owned()], &Format { samples: model.window.is_some(), ..Format::default() })?;
+    let rows = vectors::own_rows(model, &table)?;
+    rows.notes.iter().for_each(|note| eprintln!("{note}"));
+    Ok(rows.value)
 }
 
 struct Job {
@@ -127,15 +131,15 @@ impl Job {
             .chain(&costs.integers)
             .map(|cost| cost.stack)
             .fold(costs.load.stack, u64::max);
-        let (floats, integers) = (mean_and_most(&costs.floats), mean_and_most(&costs.integers));
+        let [floats, integers] = [&costs.floats, &costs.integers]
+            .map(|costs| mean_and_most(costs.iter().map(|cost| cost.instructions)));
         Ok(format!("{stack} B\t{}\t{floats}\t{integers}", costs.load.instructions))
     }
 }
 
-fn mean_and_most(costs: &[Cost]) -> String {
-    let counts = costs.iter().map(|cost| cost.instructions);
+pub fn mean_and_most(counts: impl ExactSizeIterator<Item = u64> + Clone) -> String {
     match counts.clone().max() {
-        Some(most) => format!("{:.0} ({most})", counts.sum::<u64>() as f64 / costs.len() as f64),
+        Some(most) => format!("{:.0} ({most})", counts.clone().sum::<u64>() as f64 / counts.len() as f64),
         None => "-".to_owned(),
     }
 }

@@ -20,6 +20,7 @@ use crate::{Body, Error, Loaded, Sample};
 pub type Storage<const N: usize> = heapless::Vec<i16, N>;
 
 /// A model that takes one sample at a time, and decides every hop. [`Loaded::stream`] makes one.
+/// Its type is such as `Stream<'static, Trees<'static>>`.
 ///
 /// ```no_run
 /// use spinney_runtime::{Model, Storage};
@@ -36,9 +37,9 @@ pub type Storage<const N: usize> = heapless::Vec<i16, N>;
 /// # Ok::<(), spinney_runtime::Error>(())
 /// ```
 #[derive(Debug)]
-pub struct Stream<'a, B> {
+pub struct Stream<'a, M> {
     window: Window<'a>,
-    model: Loaded<'a, B>,
+    model: M,
 }
 
 impl<'a, B: Body<'a>> Loaded<'a, B> {
@@ -50,19 +51,20 @@ impl<'a, B: Body<'a>> Loaded<'a, B> {
 
     /// Starts a stream, if the model was trained with `--window` and the storage is large enough.
     #[inline]
-    pub fn stream(self, storage: &'a mut heapless::VecView<i16>) -> Result<Stream<'a, B>, Error> {
-        storage.resize(storage.capacity(), 0).map_err(|_| Error::Storage)?;
+    pub fn stream(self, storage: &'a mut heapless::VecView<i16>) -> Result<Stream<'a, Self>, Error> {
+        // Not `resize`, which links 200 bytes of `memset`.
+        while storage.push(core::hint::black_box(0)).is_ok() {}
         self.stream_in(storage)
     }
 
     /// [`stream`](Self::stream) in any slice, such as one whose length is chosen at run time.
     #[inline]
-    pub fn stream_in(self, storage: &'a mut [i16]) -> Result<Stream<'a, B>, Error> {
+    pub fn stream_in(self, storage: &'a mut [i16]) -> Result<Stream<'a, Self>, Error> {
         Ok(Stream { window: Window::new(self.plan()?, storage)?, model: self })
     }
 }
 
-impl<'a, B: Body<'a>> Stream<'a, B> {
+impl<'a, B: Body<'a>> Stream<'a, Loaded<'a, B>> {
     /// Takes a value for each channel. Gives a class, after the model's vote, when a window is complete.
     ///
     /// An `i16` is a count. An `f32` is in the training data's units, and NaN repeats the channel's last value.
@@ -98,32 +100,6 @@ impl<'a, B: Body<'a>> Stream<'a, B> {
         let parts = self.window.parts().ok_or(Error::Storage)?;
         // Scores in the storage and no room for keys, which a row of `i16` does without, spare 200 B of stack.
         let class = self.model.classify_with(parts.row, parts.scratch, &mut [])?;
-        Ok(vote(parts.votes, class))
-    }
-}
-
-/// Adds a class to the last few, and gives the commonest. Of those that tie, the latest wins.
-///
-/// `votes` holds class indices plus one, latest first, and zeros until it has filled.
-#[inline(always)]
-fn vote(votes: &mut [i16], class: usize) -> usize {
-    votes.iter_mut().fold(class as i16 + 1, |newer, place| core::mem::replace(place, newer));
-    let (mut winner, mut most) = (class, 0);
-    for &candidate in votes.iter().take_while(|&&vote| vote > 0) {
-        let count = votes.iter().filter(|&&vote| vote == candidate).count();
-        if count > most {
-            (winner, most) = (candidate as usize - 1, count);
-        }
-    }
-    winner
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn the_commonest_class_wins_and_the_latest_breaks_a_tie() {
-        let mut votes = [0; 3];
-        let winners = [4, 0, 4, 4, 0, 7, 0, 7].map(|class| super::vote(&mut votes, class));
-        assert_eq!(winners, [4, 0, 4, 4, 4, 7, 0, 7]);
+        Ok(self.window.vote(class))
     }
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Stream;
-use crate::{Body, Error, Row, Sample, cast, format};
+use crate::{Body, Error, Loaded, Row, Sample, cast, format};
 
 /// The first four bytes of a window model's test vectors.
 pub const STREAMS_MAGIC: [u8; 4] = *b"SPS\x01";
@@ -74,7 +74,7 @@ impl<'a> Iterator for StreamVectors<'a> {
     }
 }
 
-impl<'a, B: Body<'a>> Stream<'a, B> {
+impl<'a, B: Body<'a>> Stream<'a, Loaded<'a, B>> {
     /// Replays a `model.vectors` file, and gives its number of rows and windows if every feature and
     /// answer has the host's bits. It resets the stream, and takes about 1.5 KiB of stack.
     pub fn replay(&mut self, vectors: &[u8]) -> Result<usize, Error> {

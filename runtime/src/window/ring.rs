@@ -40,7 +40,10 @@ impl<'a> Window<'a> {
     /// Forgets all samples and votes.
     #[inline]
     pub fn reset(&mut self) {
-        self.storage.fill(0);
+        for place in self.storage.iter_mut() {
+            // SAFETY: it is a reference. Volatile keeps this from linking 200 bytes of `memset`.
+            unsafe { core::ptr::write_volatile(place, 0) };
+        }
         self.due = self.plan.length.into();
     }
 
@@ -90,6 +93,24 @@ impl<'a> Window<'a> {
             .unwrap_or(&[])
     }
 
+    /// Adds a class to the last few, and gives the commonest. Of those that tie, the latest wins.
+    #[inline]
+    pub fn vote(&mut self, class: usize) -> usize {
+        // Class indices plus one, latest first, and zeros until they have filled.
+        let Some(Parts { votes, .. }) = self.parts() else { return class };
+        votes
+            .iter_mut()
+            .fold((class as i16).wrapping_add(1), |newer, place| core::mem::replace(place, newer));
+        let (mut winner, mut most) = (class, 0);
+        for &candidate in votes.iter().take_while(|&&vote| vote > 0) {
+            let count = votes.iter().filter(|&&vote| vote == candidate).count();
+            if count > most {
+                (winner, most) = (candidate as usize - 1, count);
+            }
+        }
+        winner
+    }
+
     /// The plan was checked against the storage, so this is never `None`.
     #[inline(never)]
     fn write_row(&mut self) -> Option<()> {
@@ -137,6 +158,16 @@ pub fn count(value: f32, exponent: i8) -> Option<i16> {
 
 #[cfg(test)]
 mod tests {
+    use super::{Plan, Window};
+
+    #[test]
+    fn the_commonest_class_wins_and_the_latest_breaks_a_tie() {
+        let (plan, mut storage) =
+            (Plan { length: 4, hop: 1, vote: 3, scores: 1, exponents: &[0], recipes: &[] }, [0; 12]);
+        let mut window = Window::new(plan, &mut storage).unwrap();
+        assert_eq!([4, 0, 4, 4, 0, 7, 0, 7].map(|class| window.vote(class)), [4, 0, 4, 4, 4, 7, 0, 7]);
+    }
+
     #[test]
     fn a_count_is_the_rounded_product() {
         let round = (0..=u16::MAX).map(|high| f32::from_bits(u32::from(high) << 16));

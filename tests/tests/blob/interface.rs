@@ -76,7 +76,8 @@ fn the_fingerprint_follows_names_and_not_trees() {
         },
     ];
     let vectors =
-        vectors::encode(&original, &vectors::Rows { floats: vec![vec![0.0; 2]], integers: vec![] }).unwrap();
+        vectors::encode(&original, &vectors::Rows { floats: vec![vec![0.0; 2]], ..Default::default() })
+            .unwrap();
     for change in changes {
         let mut update = original.clone();
         change(&mut update);

@@ -6,6 +6,7 @@ use std::path::Path;
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use serde::Serialize;
+use spinney_trainer::learn::Run;
 use spinney_trainer::progress::Progress;
 use spinney_trainer::table::Noted;
 use spinney_trainer::{Error, Result};
@@ -25,6 +26,11 @@ impl Console {
             quiet,
             bar: ProgressBar::with_draw_target(None, target).with_style(style.progress_chars("=> ")),
         }
+    }
+
+    /// A run whose progress is shown here.
+    pub fn run(&self, seed: u64) -> Run<'_> {
+        Run { progress: self, ..Run::quiet(seed) }
     }
 
     /// Writes a result.

@@ -1,7 +1,6 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use spinney_trainer::predict::Predictor;
 use spinney_trainer::{Model, Result};
 
 use super::console::Console;
@@ -30,9 +29,7 @@ impl Evaluate {
     pub fn run(self, console: &Console) -> Result<()> {
         let model = Model::load(&self.model)?;
         let target = self.target.as_ref().unwrap_or(&model.target);
-        let labels = Some(model.output.labels()).filter(|labels| !labels.is_empty());
-        let data =
-            console.noted(self.table.read(&self.data)?.dataset_for(&model.features, target, labels, None)?);
-        console.print_text_or_json(&Predictor::new(&model)?.evaluate(&data)?, self.json)
+        let metrics = console.noted(model.evaluate(&self.table.read_for(&model, &self.data)?, target)?);
+        console.print_text_or_json(&metrics, self.json)
     }
 }

@@ -24,7 +24,7 @@ pub struct Export {
     /// The number of generated test vectors [default: 48]
     #[arg(long, value_name = "N")]
     count: Option<usize>,
-    /// Add this table's rows to the test vectors
+    /// Add this table's rows, or for a window model its recordings, to the test vectors
     #[arg(long, value_name = "DATA")]
     rows: Option<PathBuf>,
     #[command(flatten)]
@@ -45,9 +45,7 @@ impl Export {
         let mut vectors = vectors::Options::default();
         vectors.count = self.count.unwrap_or(vectors.count);
         if let Some(path) = self.rows {
-            let columns = console.noted(self.table.read(&[path])?.columns_for(&model.features)?);
-            let row = |index: usize| columns.iter().map(|column| column[index]).collect();
-            vectors.rows = (0..columns.first().map_or(0, Vec::len)).map(row).collect();
+            vectors.rows = console.noted(vectors::own_rows(&model, &self.table.read_for(&model, &[path])?)?);
         }
         let bytes =
             export::to_file(&model, &self.out, &export::Options { optimize: self.optimize, vectors })?;

@@ -39,7 +39,7 @@ pub enum Kind {
     Logistic,
 }
 
-#[derive(Args, Serialize)]
+#[derive(Args, Clone, Serialize)]
 #[command(next_help_heading = "Learner")]
 pub struct LearnerFlags {
     /// The kind of model
@@ -77,7 +77,7 @@ impl LearnerFlags {
         let flash = flash.or((kind == Kind::Auto).then_some(DEFAULT_FLASH));
         let learner = match family {
             Some(family) if !searches => family.learner(),
-            family => Box::new(Search { family, flash, max_comparisons, graded, reserved: 0 }),
+            family => Box::new(Search { family, flash, max_comparisons, graded }),
         };
         let hint = if kind == Kind::Auto { ", which chooses its own settings; name a --model" } else { "" };
         match self.first_flag_left() {

@@ -9,7 +9,7 @@ use spinney_trainer::learn::linear::{ElasticNet, Logistic, Omp, Penalty, Scaling
 
 use super::learner_flags::Kind;
 
-#[derive(Args, Serialize)]
+#[derive(Args, Clone, Serialize)]
 #[command(next_help_heading = "Linear models")]
 pub struct LinearFlags {
     /// omp: stop at this many terms [default: by cross-validation]

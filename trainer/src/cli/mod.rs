@@ -15,6 +15,7 @@ mod shrink;
 mod table_flags;
 mod train;
 mod tree_flags;
+mod window_flags;
 
 use std::io::ErrorKind;
 use std::process::ExitCode;

@@ -3,12 +3,13 @@ use std::path::PathBuf;
 
 use clap::Args;
 use spinney_trainer::predict::{Answer, Predictor};
+use spinney_trainer::window::{Signals, Streamer};
 use spinney_trainer::{Error, Model, Result};
 
 use super::console::Console;
 use super::table_flags::TableFlags;
 
-/// Print each row's prediction as CSV, exactly as a device would make it
+/// Print each row's or window's prediction as CSV, exactly as a device would make it
 #[derive(Args)]
 #[command(after_help = "Example:\n  trainer predict model.json readings.csv > predictions.csv")]
 pub struct Predict {
@@ -33,28 +34,51 @@ impl Predict {
                 "--probabilities needs classes, and this model predicts a value".into(),
             ));
         }
-        let columns = console.noted(self.table.read(&self.data)?.columns_for(&model.features)?);
-        let answers = Predictor::new(&model)?.answers_by_column(&columns)?;
-        console.write(|out| write_csv(out, &answers, labels, self.probabilities).map_err(into_io))
+        let table = self.table.read_for(&model, &self.data)?;
+        let (answers, places) = if let Some(window) = &model.window {
+            by_window(&model, &console.noted(Signals::read(&table, window)?))?
+        } else {
+            let columns = console.noted(table.columns_for(&model.features)?);
+            (Predictor::new(&model)?.answers_by_column(&columns)?, Vec::new())
+        };
+        console.write(|out| write_csv(out, &answers, &places, labels, self.probabilities).map_err(into_io))
     }
 }
 
+/// A window's recording, and its first sample there.
+type Place = (String, usize);
+
+fn by_window(model: &Model, signals: &Signals) -> Result<(Vec<Answer>, Vec<Place>)> {
+    let recordings = signals.recordings.iter().zip(Streamer::new(model)?.decide_all(signals)?);
+    let rows = recordings.flat_map(|(recording, decisions)| {
+        decisions.into_iter().map(|decision| (decision.answer, (inert(&recording.name), decision.start)))
+    });
+    Ok(rows.unzip())
+}
+
+/// `places` is empty unless the answers are for windows.
 fn write_csv(
     out: &mut dyn Write,
     answers: &[Answer],
+    places: &[Place],
     labels: &[String],
     with_probabilities: bool,
 ) -> csv::Result<()> {
     let shown = if with_probabilities { labels.len() } else { 0 };
-    let mut csv = csv::Writer::from_writer(out);
+    let mut csv = csv::WriterBuilder::new().has_headers(false).from_writer(out);
     csv.write_field("prediction")?;
+    if !places.is_empty() {
+        csv.write_field("recording")?;
+        csv.write_field("start")?;
+    }
     csv.write_record(labels[..shown].iter().map(|label| format!("p_{label}")))?;
     let cells: Vec<_> = labels.iter().map(|label| inert(label)).collect();
-    for answer in answers {
+    for (row, answer) in answers.iter().enumerate() {
+        let place = places.get(row..=row).unwrap_or_default();
         match answer {
-            Answer::Value(value) => csv.serialize(value)?,
+            Answer::Value(value) => csv.serialize((value, place))?,
             Answer::Class { index, probabilities } => {
-                csv.serialize((&cells[*index], &probabilities[..shown]))?
+                csv.serialize((&cells[*index], place, &probabilities[..shown]))?
             }
         }
     }

@@ -31,9 +31,8 @@ impl Report {
         files::check_output(&self.output, self.data.iter().chain([&self.model]).map(PathBuf::as_path))?;
         let model = Model::load(&self.model)?;
         let target = self.target.as_ref().unwrap_or(&model.target);
-        let labels = Some(model.output.labels()).filter(|labels| !labels.is_empty());
-        let table = self.table.read(&self.data)?;
-        let rows = table.dataset_for(&model.features, target, labels, None)?;
+        let table = self.table.read_for(&model, &self.data)?;
+        let rows = model.dataset_from(&table, target)?;
         let report = report::Report {
             model: &model,
             model_path: &self.model,

@@ -2,7 +2,6 @@ use std::path::PathBuf;
 
 use clap::{ArgGroup, Args};
 use spinney_trainer::inspect::BlobFacts;
-use spinney_trainer::learn::Run;
 use spinney_trainer::learn::budget::Search;
 use spinney_trainer::metrics::Metrics;
 use spinney_trainer::shrink::{Shrunk, shrink};
@@ -46,26 +45,22 @@ impl Shrink {
         let output = self.output.clone().or(default).unwrap_or_else(|| "shrunk.json".into());
         check(&output)?;
 
-        let (original, table) = (Model::load(&self.model)?, self.table.read(&self.data)?);
+        let original = Model::load(&self.model)?;
+        let table = self.table.read_for(&original, &self.data)?;
         let target = self.target.as_ref().or(Some(&original.target).filter(|name| table.has_column(name)));
         let (columns, truth) = match target {
             Some(target) => {
-                let data = console.noted(table.dataset_for(
-                    &original.features,
-                    target,
-                    original.output.link().map(|_| original.output.labels()),
-                    None,
-                )?);
+                let data = console.noted(original.dataset_from(&table, target)?);
                 (data.columns, Some(data.target))
             }
-            None => (console.noted(table.columns_for(&original.features)?), None),
+            None => (console.noted(original.columns_from(&table)?), None),
         };
         let search = Search {
             flash: self.budget.flash,
             max_comparisons: self.budget.max_comparisons,
             ..Search::default()
         };
-        let shrunk = shrink(&original, columns, truth, &search, Run { seed: self.seed, progress: console })?;
+        let shrunk = shrink(&original, columns, truth, &search, console.run(self.seed))?;
         console.print(cost(&original, &shrunk)?)?;
         super::train::save(&shrunk.model, &output, console)
     }

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use spinney_trainer::Result;
 use spinney_trainer::table::{DecimalMark, Format, Table};
+use spinney_trainer::{Model, Result};
 
 #[derive(Args)]
 #[command(next_help_heading = "Reading tables")]
@@ -30,8 +30,18 @@ pub struct TableFlags {
 }
 
 impl TableFlags {
+    /// Reads rows or samples, whichever the model takes.
+    pub fn read_for(&self, model: &Model, paths: &[PathBuf]) -> Result<Table> {
+        self.read_as(model.window.is_some(), paths)
+    }
+
     pub fn read(&self, paths: &[PathBuf]) -> Result<Table> {
+        self.read_as(false, paths)
+    }
+
+    pub fn read_as(&self, samples: bool, paths: &[PathBuf]) -> Result<Table> {
         let format = Format {
+            samples,
             no_header: self.no_header,
             columns: self.columns.clone(),
             header_line: self.header_line.map(usize::from),

@@ -2,20 +2,23 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use spinney_trainer::inspect::Summary;
-use spinney_trainer::learn::{InNameOrder, Run};
+use spinney_trainer::learn::{InNameOrder, Learner};
+use spinney_trainer::model::Score;
 use spinney_trainer::table::{Roles, Task};
 use spinney_trainer::train::{Options, Scoring, train};
-use spinney_trainer::{Dataset, Result, files};
+use spinney_trainer::window::{Settings, Windows};
+use spinney_trainer::{Dataset, Model, Result, files};
 
 use super::console::{Console, shell_word};
 use super::learner_flags::LearnerFlags;
 use super::operating_flags::OperatingFlags;
 use super::table_flags::TableFlags;
+use super::window_flags::WindowFlags;
 
 /// Fit a model to a table, and save it as model.json
 #[derive(Args)]
 #[command(
-    after_help = "Example:\n  trainer train readings.csv --target state --flash 4K\n  trainer train readings.csv --target state --model forest --trees 20 --max-depth 8"
+    after_help = "Example:\n  trainer train readings.csv --target state --flash 4K\n  trainer train readings.csv --target state --model forest --trees 20 --max-depth 8\n  trainer train samples.csv --target state --window 128 --hop 64 --recording run"
 )]
 pub struct Train {
     /// CSV files with the same columns, or - for standard input
@@ -39,6 +42,8 @@ pub struct Train {
     #[command(flatten)]
     columns: ColumnFlags,
     #[command(flatten)]
+    window: WindowFlags,
+    #[command(flatten)]
     learner: LearnerFlags,
     #[command(flatten)]
     operating_point: OperatingFlags,
@@ -46,7 +51,7 @@ pub struct Train {
     table: TableFlags,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Columns")]
 struct ColumnFlags {
     /// The column to predict
@@ -74,15 +79,23 @@ struct ColumnFlags {
 
 impl Train {
     pub fn run(self, console: &Console) -> Result<()> {
-        let learner = self.learner.into_learner(self.operating_point.is_given())?;
+        let learner = self.learner.clone().into_learner(self.operating_point.is_given())?;
         files::check_output(&self.output, self.data.iter().chain(&self.validation).map(PathBuf::as_path))?;
-        let ColumnFlags { target, task, features, drop, categories, weight, group } = self.columns;
+        let ColumnFlags { target, task, features, drop, categories, weight, group } = self.columns.clone();
         let task = task.or(learner.only_regresses().then_some(Task::Regression));
         let roles = Roles { target, task, features, drop, categories, weight, group };
-        let data = console.noted(self.table.read(&self.data)?.dataset(&roles)?);
-        console.note(describe(&data));
+        let model = match self.window.settings() {
+            Some(settings) => self.on_windows(&settings, &roles, &*learner, console)?,
+            None => self.on_rows(&roles, &*learner, console)?,
+        };
+        save(&model, &self.output, console)
+    }
 
-        let validation = self.validation.map(|path| {
+    fn on_rows(&self, roles: &Roles, learner: &dyn Learner, console: &Console) -> Result<Model> {
+        let data = console.noted(self.table.read(&self.data)?.dataset(roles)?);
+        console.note(describe(&data, "rows"));
+
+        let validation = self.validation.clone().map(|path| {
             self.table.read(&[path])?.dataset_for(
                 &data.features,
                 &data.target_name,
@@ -96,24 +109,44 @@ impl Train {
             None if self.no_score => Scoring::Skip,
             None => Scoring::Estimate,
         };
-        let run = Run { seed: self.seed, progress: console };
-        let aimed = self.operating_point.aim(&*learner, &data)?;
-        let learner = aimed.as_ref().map_or(&*learner, |aimed| aimed);
-        let model = train(&data, &InNameOrder(learner), Options { balance: self.balance, scoring }, run)?;
-        save(&model, &self.output, console)
+        let aimed = self.operating_point.aim(learner, &data)?;
+        let learner = InNameOrder(aimed.as_ref().map_or(learner, |aimed| aimed));
+        train(&data, &learner, Options { balance: self.balance, scoring }, console.run(self.seed))
+    }
+
+    fn on_windows(
+        &self,
+        settings: &Settings,
+        roles: &Roles,
+        learner: &dyn Learner,
+        console: &Console,
+    ) -> Result<Model> {
+        let windows = console.noted(Windows::cut(&self.table.read_as(true, &self.data)?, roles, settings)?);
+        console.note(describe(windows.answers(), "windows"));
+
+        let validation = self.validation.clone().map(|path| self.table.read_as(true, &[path])).transpose()?;
+        let aimed = self.operating_point.aim(learner, windows.answers())?;
+        let learner = aimed.as_ref().map_or(learner, |aimed| aimed);
+        let held_out = !self.no_score && validation.is_none();
+        let mut model = windows.train(learner, self.balance, held_out, console.run(self.seed))?;
+        if let Some(table) = validation {
+            let metrics = console.noted(model.evaluate(&table, &model.target)?);
+            model.training.score = Some(Score { source: "validation-file".to_owned(), metrics });
+        }
+        Ok(model)
     }
 }
 
-fn describe(data: &Dataset) -> String {
+fn describe(data: &Dataset, rows: &str) -> String {
     let task = match data.target.labels() {
         Some(labels) => format!("classification into {} classes", labels.len()),
         None => "regression".to_owned(),
     };
-    format!("Learning {:?} from {} rows: {task} (--task chooses).", data.target_name, data.rows())
+    format!("Learning {:?} from {} {rows}: {task} (--task chooses).", data.target_name, data.rows())
 }
 
 /// Saves a new model, sums it up, and says what to run next.
-pub fn save(model: &spinney_trainer::Model, path: &Path, console: &Console) -> Result<()> {
+pub fn save(model: &Model, path: &Path, console: &Console) -> Result<()> {
     let summary = Summary::new(model)?;
     model.save(path)?;
     model.training.findings.notes.iter().for_each(|note| console.note(note));

@@ -16,7 +16,7 @@ enum Criterion {
     Misclassification,
 }
 
-#[derive(Args, Serialize)]
+#[derive(Args, Clone, Serialize)]
 #[command(next_help_heading = "Trees")]
 pub struct TreeFlags {
     /// The number of trees, or of rounds for adaboost and gbdt [default: chosen by validation]

@@ -2,6 +2,7 @@
 
 pub mod blob;
 pub mod code;
+pub mod streams;
 pub mod vectors;
 
 use std::io::Write;
@@ -19,9 +20,10 @@ pub enum Optimize {
 }
 
 impl Optimize {
-    /// Size for a model that was fitted to a flash budget, and speed for any other.
+    /// Size for a model that was fitted to a flash budget, and speed for any other. A window model
+    /// decides every hop, so it is fitted to its budget in the fast form.
     pub fn default_for(model: &Model) -> Self {
-        if model.training.budget.is_some() { Self::Size } else { Self::Speed }
+        if model.training.budget.is_some() && model.window.is_none() { Self::Size } else { Self::Speed }
     }
 }
 

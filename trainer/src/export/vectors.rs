@@ -6,17 +6,20 @@ use spinney_runtime::Sample;
 use spinney_runtime::format::{VECTORS_MAGIC, VectorsHeader};
 
 use super::blob::{Aligned, frame};
+use super::streams::{self, Streams};
 use crate::model::{Body, Model};
 use crate::predict::{Answer, Predictor};
 use crate::random::{self, Random};
+use crate::table::{Noted, Table};
 use crate::tree::{Branch, Tree};
+use crate::window::Signals;
 use crate::{Error, Result};
 
 /// The most values that the generated rows may hold together.
 const MAX_VALUES: usize = 50_000_000;
 
 /// Values that cores and compilers are apt to disagree on. The second NaN is negative, and signals.
-const AWKWARD_FLOATS: [f32; 9] = [
+pub(super) const AWKWARD_FLOATS: [f32; 9] = [
     f32::NAN,
     f32::INFINITY,
     f32::NEG_INFINITY,
@@ -34,7 +37,7 @@ const AWKWARD_INTEGERS: [i16; 3] = [i16::MIN, i16::MAX, 0];
 pub struct Options {
     /// The number of generated rows.
     pub count: usize,
-    /// Further rows of the user's own.
+    /// Further rows of the user's own. For a window model each is a recording, sample after sample.
     pub rows: Vec<Vec<f32>>,
 }
 
@@ -51,6 +54,8 @@ pub struct Rows {
     pub floats: Vec<Vec<f32>>,
     /// Those passed as `i16`.
     pub integers: Vec<Vec<i16>>,
+    /// For a window model, whose rows are of features, the streams of samples.
+    pub streams: Streams,
 }
 
 impl Rows {
@@ -65,8 +70,21 @@ impl Rows {
         let integer_rows = options.count / 4;
         let mut floats: Vec<_> =
             (0..options.count - integer_rows).map(|number| probe.float_row(number)).collect();
-        floats.extend_from_slice(&options.rows);
-        Ok(Self { floats, integers: (0..integer_rows).map(|number| probe.integer_row(number)).collect() })
+        let mut streams = Streams::default();
+        if let Some(window) = &model.window {
+            streams = Streams::generate(window, options.count);
+            streams.floats.extend_from_slice(&options.rows);
+            if floats.is_empty() {
+                floats.push(probe.float_row(0));
+            }
+        } else {
+            floats.extend_from_slice(&options.rows);
+        }
+        Ok(Self {
+            floats,
+            integers: (0..integer_rows).map(|number| probe.integer_row(number)).collect(),
+            streams,
+        })
     }
 
     /// Adds rows as `f32`, and again as `i16` those that hold only such numbers.
@@ -77,8 +95,28 @@ impl Rows {
     }
 }
 
+/// A table's rows or recordings, as [`Options::rows`] takes them.
+pub fn own_rows(model: &Model, table: &Table) -> Result<Noted<Vec<Vec<f32>>>> {
+    if let Some(window) = &model.window {
+        let Noted { value: signals, notes } = Signals::read(table, window)?;
+        return Ok(Noted {
+            value: signals.recordings.iter().map(|recording| signals.samples(recording)).collect(),
+            notes,
+        });
+    }
+    let Noted { value: columns, notes } = table.columns_for(&model.features)?;
+    let row = |index: usize| columns.iter().map(|column| column[index]).collect();
+    Ok(Noted { value: (0..table.rows()).map(row).collect(), notes })
+}
+
 /// The file of vectors for these rows.
 pub fn encode(model: &Model, rows: &Rows) -> Result<Aligned> {
+    let file = encode_rows(model, rows)?;
+    if model.window.is_some() { streams::encode(model, &file, &rows.streams) } else { Ok(file) }
+}
+
+/// The file of vectors without any streams.
+pub(super) fn encode_rows(model: &Model, rows: &Rows) -> Result<Aligned> {
     fn write<S: Sample + bytemuck::Pod>(
         predictor: &Predictor,
         rows: &[Vec<S>],

@@ -4,6 +4,7 @@ use serde::Serialize;
 use spinney_runtime::format::layout;
 
 use super::text::list;
+use super::window::{self, WindowFacts};
 use crate::export::Optimize;
 use crate::export::blob::{self, Aligned};
 use crate::{Model, Result};
@@ -29,6 +30,9 @@ pub struct BlobFacts {
     pub max_comparisons: usize,
     /// What firmware passes to `require_fingerprint`.
     pub fingerprint: u32,
+    /// For a model that takes raw samples.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub window: Option<WindowFacts>,
 }
 
 impl BlobFacts {
@@ -44,9 +48,14 @@ impl BlobFacts {
             layout::PACKED => ("packed", members, 0, 1500),
             _ => ("linear", 0, members, 1000),
         };
+        let window = match model.plan() {
+            Err(spinney_runtime::Error::NoWindow) => None,
+            plan => Some(WindowFacts::new(plan?)?),
+        };
         Ok(Self {
             layout,
-            code_bytes,
+            code_bytes: code_bytes + window.as_ref().map_or(0, |_| window::CODE_BYTES),
+            window,
             // What follows the frame is a partition's padding.
             bytes: bytemuck::pod_read_unaligned::<u32>(&blob[4..8]) as usize,
             feature_count: model.features(),
@@ -79,7 +88,8 @@ impl BlobFacts {
             "packed" => "; a C header's walker adds about 300 instead",
             _ => "",
         };
-        writeln!(f, "Code: the runtime adds about {} bytes{beside}.", self.code_bytes)
+        writeln!(f, "Code: the runtime adds about {} bytes{beside}.", self.code_bytes)?;
+        self.window.iter().try_for_each(|window| window.fmt(f))
     }
 }
 

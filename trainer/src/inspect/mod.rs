@@ -5,6 +5,7 @@ mod rules;
 mod scores;
 mod summary;
 mod text;
+mod window;
 
 use std::fmt::{self, Display};
 
@@ -17,12 +18,16 @@ pub use summary::Summary;
 pub(crate) use text::fact;
 pub use text::figure;
 use text::{list, printable, write_table};
+pub use window::WindowFacts;
 
 /// All that there is to know about a model, short of its nodes.
 #[derive(Debug, Serialize)]
 pub struct Inspection<'m> {
     /// The column that it predicts.
     pub target: &'m str,
+    /// The values of a window model's sample, in order.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub channels: Vec<&'m str>,
     /// In row order.
     pub features: Vec<&'m str>,
     /// The values of each feature that is a category, by their codes.
@@ -53,6 +58,12 @@ impl<'m> Inspection<'m> {
         let categorical = model.features.iter().filter(|feature| !feature.categories.is_empty());
         Ok(Self {
             target: &model.target,
+            channels: model
+                .window
+                .iter()
+                .flat_map(|window| &window.channels)
+                .map(|channel| &*channel.name)
+                .collect(),
             features: names().collect(),
             categories: categorical
                 .map(|feature| (feature.name.clone(), feature.categories.clone().into()))
@@ -71,11 +82,23 @@ impl<'m> Inspection<'m> {
     }
 
     fn write_features(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "\nFeatures, in row order:")?;
+        let window = self.model.window.as_ref();
+        if let Some(window) = window {
+            window::write_channels(f, window)?;
+        }
+        writeln!(
+            f,
+            "\nFeatures, {}:",
+            if window.is_some() { "which the device computes" } else { "in row order" }
+        )?;
         let rows = self.model.features.iter().enumerate().map(|(index, feature)| {
             let codes =
                 feature.categories.iter().enumerate().map(|(code, value)| format!("{code} = {value}"));
-            [index.to_string(), feature.name.clone(), list(codes)]
+            [
+                index.to_string(),
+                feature.name.clone(),
+                window.map_or_else(|| list(codes), |window| window::unit(window, index)),
+            ]
         });
         write_table(f, rows)?;
         if !self.unused_features.is_empty() {

@@ -27,6 +27,9 @@ impl Display for Summary<'_> {
         let rest =
             (features.len() > NAMES_SHOWN).then(|| format!("and {} more", features.len() - NAMES_SHOWN));
         let names = features.iter().take(NAMES_SHOWN).map(|feature| &feature.name).chain(&rest);
+        if let Some(window) = &self.model.window {
+            writeln!(f, "Channels: {}", list(window.channels.iter().map(|channel| &channel.name)))?;
+        }
         writeln!(f, "Features: {}", list(names))?;
         let facts =
             training.findings.facts.iter().filter(|(_, value)| !value.is_array() && !value.is_object());

@@ -38,12 +38,14 @@ pub struct Run<'a> {
     pub seed: u64,
     /// Where progress goes.
     pub progress: &'a dyn Progress,
+    /// Where the rows are a window's features, the bytes that the window will add to the blob.
+    pub window_bytes: Option<usize>,
 }
 
 impl Run<'static> {
     /// A run that reports no progress.
     pub fn quiet(seed: u64) -> Self {
-        Self { seed, progress: &() }
+        Self { seed, progress: &(), window_bytes: None }
     }
 }
 

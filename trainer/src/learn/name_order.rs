@@ -2,7 +2,6 @@
 
 use super::{Fit, Learner, Run};
 use crate::fitted::Fitted;
-use crate::model::Body;
 use crate::{Dataset, Result};
 
 /// A learner that sees the features sorted by name, since their order decides ties and random draws.
@@ -31,20 +30,7 @@ impl Learner for InNameOrder<'_> {
 
         let mut fit = self.0.fit(&sorted, run)?;
         let mut model = sorted.round(&fit.fitted)?;
-        let restore = |feature: &mut u16| *feature = order[usize::from(*feature)] as u16;
-        match &mut model.body {
-            Body::Ensemble(ensemble) => {
-                ensemble
-                    .trees
-                    .iter_mut()
-                    .flat_map(|member| member.tree.cuts_mut())
-                    .for_each(|cut| restore(&mut cut.feature));
-            }
-            Body::Linear(linear) => {
-                linear.terms.iter_mut().for_each(|term| restore(&mut term.feature));
-                linear.terms.sort_by_key(|term| term.feature);
-            }
-        }
+        model.body.renumber(|feature| order[feature]);
         let importance = fit.findings.importance.clone();
         order.iter().zip(importance).for_each(|(&feature, share)| fit.findings.importance[feature] = share);
         Ok(Fit { fitted: Fitted::from(model), ..fit })

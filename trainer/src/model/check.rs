@@ -41,6 +41,7 @@ impl Model {
             require!(*link != Link::Sigmoid || classes == 2, "a sigmoid serves two classes, not {classes}");
             distinct("label", labels.iter())?;
         }
+        self.window.iter().try_for_each(|window| window.check(self))?;
         match &self.body {
             Body::Ensemble(ensemble) => ensemble.check(features, &self.output),
             Body::Linear(linear) => linear.check(features, &self.output),

@@ -11,6 +11,7 @@ use serde_json::value::RawValue;
 
 use super::{Body, Feature, Model, Output, Training};
 use crate::tree::{Cut, Node, Side, Tree};
+use crate::window::Window;
 use crate::{Error, Result, files};
 
 const VERSION: u32 = 1;
@@ -22,6 +23,8 @@ pub const MAX_FILE_BYTES: u64 = 2 << 30;
 struct Document<'a> {
     /// The format's version.
     spinney: u32,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    window: Option<Window>,
     features: Cow<'a, [Feature]>,
     target: Cow<'a, str>,
     output: Cow<'a, Output>,
@@ -56,6 +59,7 @@ impl Model {
             target: document.target.into_owned(),
             output: document.output.into_owned(),
             body: document.body.into_owned(),
+            window: document.window,
             training: document.training.into_owned(),
         };
         model.check().map(|()| model)
@@ -65,6 +69,7 @@ impl Model {
     pub fn write_json(&self, mut out: impl Write) -> io::Result<()> {
         let document = Document {
             spinney: VERSION,
+            window: self.window.clone(),
             features: Cow::Borrowed(&self.features),
             target: Cow::Borrowed(&self.target),
             output: Cow::Borrowed(&self.output),

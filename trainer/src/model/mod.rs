@@ -8,6 +8,8 @@ mod training;
 
 use serde::{Deserialize, Serialize};
 
+use crate::Result;
+use crate::window::Window;
 pub use ensemble::{Ensemble, Leaves, Member};
 pub use json::MAX_FILE_BYTES;
 pub use linear::{Linear, Term};
@@ -32,6 +34,8 @@ pub struct Model {
     pub output: Output,
     /// What computes the scores.
     pub body: Body,
+    /// For a model that takes raw samples, how those become its row.
+    pub window: Option<Window>,
     /// How the model came about. No prediction depends on it.
     pub training: Training,
 }
@@ -91,6 +95,23 @@ pub enum Body {
     Linear(Linear),
 }
 
+impl Body {
+    /// Makes it read each feature from another place in the row.
+    pub(crate) fn renumber(&mut self, place_of: impl Fn(usize) -> usize) {
+        let renumber = |feature: &mut u16| *feature = place_of(usize::from(*feature)) as u16;
+        match self {
+            Self::Ensemble(ensemble) => {
+                let cuts = ensemble.trees.iter_mut().flat_map(|member| member.tree.cuts_mut());
+                cuts.for_each(|cut| renumber(&mut cut.feature));
+            }
+            Self::Linear(linear) => {
+                linear.terms.iter_mut().for_each(|term| renumber(&mut term.feature));
+                linear.terms.sort_by_key(|term| term.feature);
+            }
+        }
+    }
+}
+
 impl Output {
     /// The class labels, which are none for a value.
     pub fn labels(&self) -> &[String] {
@@ -120,15 +141,33 @@ impl Output {
 impl Model {
     /// A model with no record of its training. It is not checked.
     pub fn new(features: Vec<Feature>, target: &str, output: Output, body: Body) -> Self {
-        Self { features, target: target.to_owned(), output, body, training: Training::default() }
+        Self {
+            features,
+            target: target.to_owned(),
+            output,
+            body,
+            window: None,
+            training: Training::default(),
+        }
+    }
+
+    /// The window, or an error for a model that takes rows.
+    pub fn require_window(&self) -> Result<&Window> {
+        self.window.as_ref().ok_or_else(|| spinney_runtime::Error::NoWindow.into())
     }
 
     /// A hash of all that firmware assumes: the names and order of features, categories and labels.
+    /// With a window, its settings and channels stand for the features, which firmware never sees.
     pub fn fingerprint(&self) -> u32 {
         let features: Vec<_> =
             self.features.iter().map(|feature| (&feature.name, &feature.categories)).collect();
-        let assumed = postcard::to_stdvec(&(features, self.output.labels())).expect("strings serialise");
-        spinney_runtime::format::crc32(&assumed)
+        let assumed = match &self.window {
+            None => postcard::to_stdvec(&(features, self.output.labels())),
+            Some(Window { length, hop, vote, channels, .. }) => {
+                postcard::to_stdvec(&(0_u8, length, hop, vote, channels, self.output.labels()))
+            }
+        };
+        spinney_runtime::format::crc32(&assumed.expect("strings serialise"))
     }
 
     /// The most comparisons that one prediction can take in trees.

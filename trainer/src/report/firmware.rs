@@ -8,20 +8,25 @@ use spinney_runtime::STACK_CLASSES;
 use crate::Model;
 use crate::inspect::BlobFacts;
 use crate::model::Feature;
+use crate::window::Window;
 
 pub(super) fn section(model: &Model, path: &Path, blob: &BlobFacts) -> Markup {
     let path = path.to_string_lossy();
     let from = shlex::try_quote(&path).unwrap_or_default();
+    let (what, [rust, c]) = match (&model.window, &blob.window) {
+        (Some(window), Some(facts)) => ("sample", streaming(model, blob, window, facts.storage)),
+        _ => ("row", [rust(model, blob), c(model)]),
+    };
     html! {
         section #firmware {
             h2 { "Firmware" }
-            p.aside { "Fill the row in this order. NaN is a missing value." }
+            p.aside { "Fill the " (what) " in this order. NaN is a missing value." }
             h3 { "Rust" }
             pre { code { "trainer export model.bin --from " (from) } }
-            pre #rust { code { (rust(model, blob)) } }
+            pre #rust { code { (rust) } }
             h3 { "C" }
             pre { code { "trainer export model.h --from " (from) } }
-            pre #c { code { (c(model)) } }
+            pre #c { code { (c) } }
         }
     }
 }
@@ -32,15 +37,44 @@ fn rust(model: &Model, blob: &BlobFacts) -> String {
         classes if classes <= STACK_CLASSES => "let class = model.classify(&row)?;".to_owned(),
         classes => format!("let class = model.classify_in(&row, &mut [0; {classes}])?;"),
     };
+    let (length, row) = (model.features.len(), row(&model.features, "0.0"));
+    format!("{}let row: [f32; {length}] = [\n{row}];\n{call} // {}", load(blob), answer(model))
+}
+
+fn load(blob: &BlobFacts) -> String {
     let kind = if blob.layout == "linear" { "Linear" } else { "Trees" };
     format!(
         "let model = spinney_runtime::{kind}::from_bytes(spinney_runtime::include_model!(\"model.bin\"))?\n    \
-         .require_fingerprint({:#010x})?;\nlet row: [f32; {}] = [\n{}];\n{call} // {}",
-        blob.fingerprint,
-        model.features.len(),
-        row(model, "0.0"),
-        answer(model)
+         .require_fingerprint({:#010x})?;\n",
+        blob.fingerprint
     )
+}
+
+/// The Rust and the C for a window model.
+fn streaming(model: &Model, blob: &BlobFacts, window: &Window, storage: usize) -> [String; 2] {
+    let (channels, answer) = (window.columns(), answer(model));
+    let (length, hop) = (channels.len(), window.hop);
+    let (push, name, kind) = if model.output.labels().is_empty() {
+        ("push_regress", "value", "float")
+    } else {
+        ("push", "answer", "int32_t")
+    };
+    [
+        format!(
+            "{}let mut storage = spinney_runtime::Storage::<{storage}>::new();\n\
+             let mut stream = model.stream(&mut storage)?;\n\n// For each sample:\n\
+             let sample: [f32; {length}] = [\n{}];\n\
+             if let Some({name}) = stream.{push}(&sample)? {{\n    // Every {hop} samples: {answer}\n}}",
+            load(blob),
+            row(&channels, "0.0")
+        ),
+        format!(
+            "#include \"model.h\"\n\nstatic model_stream stream;\n{kind} {name};\n\n// For each sample:\n\
+             float sample[{length}] = {{\n{}}};\n\
+             if (model_push(&stream, sample, &{name})) {{\n    // Every {hop} samples: {answer}\n}}",
+            row(&channels, "0.0f")
+        ),
+    ]
 }
 
 fn c(model: &Model) -> String {
@@ -51,17 +85,17 @@ fn c(model: &Model) -> String {
     let length = model.features.len();
     format!(
         "#include \"model.h\"\n\nfloat row[{length}] = {{\n{}}};\n{call} // {}",
-        row(model, "0.0f"),
+        row(&model.features, "0.0f"),
         answer(model)
     )
 }
 
-fn row(model: &Model, zero: &str) -> String {
+fn row(features: &[Feature], zero: &str) -> String {
     let line = |Feature { name, categories, .. }: &Feature| {
         let codes = if categories.is_empty() { String::new() } else { format!(": {}", numbered(categories)) };
         format!("    {zero}, // {name:?}{codes}\n")
     };
-    model.features.iter().map(line).collect()
+    features.iter().map(line).collect()
 }
 
 fn answer(model: &Model) -> String {

@@ -91,6 +91,12 @@ impl Report<'_> {
                     "The model was trained on just this many rows. If they are the same rows, these scores flatter it."
                 }
             }
+            @if let Some(window) = &self.model.window {
+                p.aside {
+                    "Each row is a window of " (window.length) " samples."
+                    @if window.vote > 1 { " These scores are from before the vote; " code { "trainer evaluate" } " applies it." }
+                }
+            }
             @for note in self.data_notes { p.caution { (note) } }
             p.aside {
                 "Ranges are 95% intervals. They take the rows to be independent, and are too narrow for "

@@ -60,8 +60,10 @@ pub(super) fn breakdown(model: &Model, facts: &BlobFacts) -> Result<Markup> {
         }
         Body::Linear(_) => format!("Linear terms: {}", facts.terms),
     };
+    let window = model.window.as_ref().map_or(0, |window| window.section().len());
     let parts = [
-        (members.as_str(), facts.bytes - bias - labels - frame),
+        (members.as_str(), facts.bytes - bias - labels - window - frame),
+        ("Window and its features", window),
         ("Class labels", labels),
         ("Bias", bias),
         ("Header and checksum", frame),

@@ -27,7 +27,7 @@ mod number;
 mod records;
 mod sheet;
 mod source;
-mod words;
+pub(crate) mod words;
 
 use std::ops::Range;
 use std::path::PathBuf;
@@ -65,6 +65,8 @@ pub struct Format {
     pub decimal: Option<DecimalMark>,
     /// The only spellings of a missing value, beside the empty cell.
     pub missing: Option<Vec<String>>,
+    /// The rows are samples in time, so an empty one between others keeps its place, with all values missing.
+    pub samples: bool,
 }
 
 impl Format {

@@ -20,6 +20,11 @@ pub(super) struct Record {
 }
 
 impl Record {
+    /// A row of empty cells.
+    pub fn empty(line: usize) -> Self {
+        Self { line, ..Self::default() }
+    }
+
     /// Whether it has `width` cells, give or take empty ones after those.
     pub fn fits(&self, width: usize) -> bool {
         self.cells.len() == width || (self.cells.extent()..=self.cells.len()).contains(&width)

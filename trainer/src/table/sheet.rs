@@ -86,8 +86,13 @@ impl Sheet {
         let width = self.names.len();
         let least = self.names.iter().rposition(|name| !name.is_empty()).map_or(width, |last| last + 1);
         let (mut empty, mut empty_inside, mut headers) = (0, 0, 0);
+        let mut previous_line = None;
         let header_is_text = !header.cells.iter().any(number::is_number) && header.cells.extent() > 1;
         while cursor.read(&text, &mut record)? {
+            if format.samples && width == 1 {
+                // With no delimiter to show for it, a missing sample is an empty line.
+                empty += previous_line.map_or(0, |line| record.line - line - 1);
+            }
             if record.is_blank(width) {
                 empty += 1;
             } else if header_is_text && record.cells == header.cells {
@@ -98,9 +103,14 @@ impl Sheet {
                 if record.cells.len() < least || record.cells.extent() > width {
                     return Err(self.wrong_length(&record, least, layout.delimiter, format));
                 }
+                if format.samples {
+                    let gap = Record::empty(record.line);
+                    (0..std::mem::take(&mut empty)).try_for_each(|_| self.push(&gap))?;
+                }
                 self.push(&record)?;
                 empty_inside = empty;
             }
+            previous_line = Some(record.line);
             if cursor.at > RELEASE_BYTES.max(text.len() / 4) {
                 text.drain(..std::mem::take(&mut cursor.at));
                 text.shrink_to_fit();

@@ -102,7 +102,7 @@ pub(super) fn is_date(cell: &str) -> bool {
 }
 
 /// A user's text for a message: short, and with nothing in it that a terminal would act on.
-pub(super) fn quoted(text: &str) -> String {
+pub(crate) fn quoted(text: &str) -> String {
     const LONGEST: usize = 60;
     let escape = |c: char| if c.is_control() { c.escape_default().to_string() } else { c.to_string() };
     let shown: String = text.chars().take(LONGEST).map(escape).collect();
@@ -121,6 +121,6 @@ pub(super) fn listed<T: AsRef<str>>(texts: impl IntoIterator<Item = T>) -> Strin
 }
 
 /// `1 row`, `2 rows`.
-pub(super) fn counted(count: usize, noun: &str) -> String {
+pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -37,7 +37,7 @@ extern "C" fn _start() {
     }
 }
 
-fn call<'a, B: Body<'a>>(loaded: Result<Loaded<'a, B>, Error>) {
+fn call<'a, B: Body<'a> + Copy>(loaded: Result<Loaded<'a, B>, Error>) {
     let Ok(model) = loaded.and_then(|model| model.require_fingerprint(black_box(0))) else { return };
     if cfg!(sample = "f32") {
         predict::<B, f32>(&model);
@@ -51,12 +51,15 @@ fn call<'a, B: Body<'a>>(loaded: Result<Loaded<'a, B>, Error>) {
     if cfg!(call = "replay") {
         black_box(&model.replay(black_box(&[])));
     }
+    if cfg!(call = "replay_streams") {
+        black_box(&model.stream_in(black_box(&mut [])).and_then(|mut stream| stream.replay(black_box(&[]))));
+    }
     if cfg!(call = "unwrap") {
         black_box(model.label(black_box(0)).unwrap());
     }
 }
 
-fn predict<'a, B: Body<'a>, S: Sample>(model: &Loaded<'a, B>) {
+fn predict<'a, B: Body<'a> + Copy, S: Sample>(model: &Loaded<'a, B>) {
     let row: &[S] = black_box(&[]);
     if cfg!(call = "classify") {
         black_box(&model.classify(row));
@@ -69,5 +72,15 @@ fn predict<'a, B: Body<'a>, S: Sample>(model: &Loaded<'a, B>) {
     }
     if cfg!(call = "regress") {
         black_box(&model.regress(row));
+    }
+    if cfg!(any(call = "push", call = "push_regress"))
+        && let Ok(stream) = &mut model.stream_in(black_box(&mut []))
+    {
+        if cfg!(call = "push") {
+            black_box(&black_box(&mut *stream).push(row));
+        }
+        if cfg!(call = "push_regress") {
+            black_box(&black_box(stream).push_regress(row));
+        }
     }
 }

@@ -9,6 +9,7 @@ use spinney_runtime::format::{self, Envelope, Header, flag, layout, output};
 use super::Optimize;
 use crate::Result;
 use crate::model::{Body, Ensemble, Leaves, Linear, Link, Model, Output};
+use crate::window::Window;
 pub use frame::Aligned;
 
 /// The model as a blob. A linear model has one layout, whatever `optimize` says.
@@ -16,7 +17,7 @@ pub fn encode(model: &Model, optimize: Optimize) -> Result<Aligned> {
     model.check()?;
     let labels =
         model.output.labels().iter().flat_map(|label| postcard::to_stdvec(label).expect("strings serialise"));
-    let labels: Vec<u8> = labels.collect();
+    let labels: Vec<u8> = labels.chain(model.window.iter().flat_map(Window::section)).collect();
     let mut header = Header {
         fingerprint: model.fingerprint(),
         output: match model.output {

@@ -10,6 +10,7 @@ mod lower;
 mod names;
 mod print;
 mod tables;
+mod window;
 
 use minijinja::syntax::SyntaxConfig;
 use minijinja::value::Serde;
@@ -43,12 +44,20 @@ pub fn c_header(model: &Model, prefix: &str, optimize: Optimize, rows: &Rows) ->
         P => prefix.to_ascii_uppercase(),
         model => Serde(Interface::new(model, Language::C)),
     };
-    let cases = tables::cases(&vectors::encode(model, rows)?)?;
+    let cases = tables::cases(&vectors::encode_rows(model, rows)?)?;
+    let (mut stream_interface, mut stream) = (String::new(), String::new());
+    if let Some(window) = &model.window {
+        let streams = window::cases(&vectors::encode(model, rows)?, model.features.len())?;
+        let values = context! { ..window::values(window, model.output.scores(), Language::C), ..streams, ..shared.clone() };
+        stream_interface = render(template!("stream_interface.h"), values.clone());
+        stream = render(template!("stream.h"), values);
+    }
+    let shared = context! { stream_interface, stream, ..shared };
     let self_test = render(template!("self_test.h"), context! { ..cases, ..shared.clone() });
     Ok(wrap(template!("interface.h"), body, context! { self_test, ..shared }))
 }
 
-/// The model as a Rust module. Only the size form depends on a crate, which is the runtime.
+/// The model as a Rust module. Only the size form and a window depend on a crate, which is the runtime.
 pub fn rust_module(model: &Model, optimize: Optimize) -> Result<String> {
     model.check()?;
     let shared = context! { model => Serde(Interface::new(model, Language::Rust)) };
@@ -63,7 +72,11 @@ pub fn rust_module(model: &Model, optimize: Optimize) -> Result<String> {
             (template!("blob.rs"), context! { length => blob.len(), bytes => literal::hex_lines(&blob) })
         }
     };
-    Ok(wrap(template!("interface.rs"), body, shared))
+    let stream = model.window.as_ref().map(|window| {
+        let values = window::values(window, model.output.scores(), Language::Rust);
+        render(template!("stream.rs"), context! { ..values, ..shared.clone() })
+    });
+    Ok(wrap(template!("interface.rs"), body, context! { stream, ..shared }))
 }
 
 /// The template and the values of a body in the speed form.

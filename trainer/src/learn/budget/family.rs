@@ -270,7 +270,7 @@ impl Job<'_> {
             settings.feature_fraction =
                 settings.feature_fraction.min(MOST_FEATURES_A_TREE / self.data.columns.len() as f64);
         }
-        let Limit { flash, comparisons } = self.limit;
+        let Limit { flash, comparisons, .. } = self.limit;
         let shared = knobs[SHARED] == 1;
         let scores = self
             .data
@@ -291,7 +291,7 @@ impl Job<'_> {
                 comparisons,
             };
             self.finish(
-                frugal.fit(&self.grid.binned, self.seed, |fitted| Limit::bytes(&self.round(fitted)?))?,
+                frugal.fit(&self.grid.binned, self.seed, |fitted| self.limit.bytes(&self.round(fitted)?))?,
             )
         };
         let mut splits = (2 << knobs[SIZE]) - 1;
@@ -320,7 +320,7 @@ impl Job<'_> {
         let (mut may_grow, mut last_bytes) = (true, 0);
         loop {
             let model = self.finish(learner(splits).fit(&self.grid.binned, Run::quiet(self.seed))?)?;
-            let bytes = Limit::bytes(&model)?;
+            let bytes = self.limit.bytes(&model)?;
             let fill = bytes as f64 / self.limit.flash.max(1) as f64;
             let Body::Ensemble(ensemble) = &model.body else { return Ok(model) };
             let grown = ensemble.cuts().count();
@@ -347,7 +347,7 @@ impl Job<'_> {
             match &model.body {
                 Body::Linear(linear) if terms > 1 && !self.limit.admits(&model)? => {
                     let (each, excess) =
-                        (8 + 4 * linear.bias.len(), Limit::bytes(&model)? - self.limit.flash);
+                        (8 + 4 * linear.bias.len(), self.limit.bytes(&model)? - self.limit.flash);
                     terms = terms.min(linear.terms.len()).saturating_sub(excess.div_ceil(each));
                 }
                 _ => return Ok(model),

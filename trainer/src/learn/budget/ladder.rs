@@ -177,7 +177,7 @@ impl<'a> Ladder<'a> {
             let on_fold = |((train, test), grid): (&(Dataset, Dataset), &Grid)| {
                 // An error that matters comes up again in the final fit.
                 let model = self.families[family].fit(knobs, train, grid, limit, self.run.seed).ok()?;
-                limit.admits(&model).ok()?.then(|| Outcome::of(&model, test).ok())?
+                limit.admits(&model).ok()?.then(|| Outcome::of(&model, limit, test).ok())?
             };
             let outcomes: Option<Vec<_>> = self.folds.par_iter().zip(grids).map(on_fold).collect();
             let (loss, figures) = Outcome::pooled(&outcomes?);
@@ -217,9 +217,9 @@ struct Outcome {
 }
 
 impl Outcome {
-    fn of(model: &Model, test: &Dataset) -> Result<Self> {
+    fn of(model: &Model, limit: Limit, test: &Dataset) -> Result<Self> {
         let mut outcome = Self {
-            bytes: Limit::bytes(model)?,
+            bytes: limit.bytes(model)?,
             comparisons: model.comparisons(),
             error: 0.0,
             smooth_error: 0.0,

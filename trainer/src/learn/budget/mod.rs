@@ -17,6 +17,8 @@ use ladder::{Ladder, Trial};
 
 /// The budget of `--model auto` where none is given.
 pub const DEFAULT_FLASH: usize = 32 << 10;
+/// The comparisons of `--model auto` for a window model, which decides every hop, where none are given.
+pub const WINDOW_COMPARISONS: usize = 160;
 /// The search goes no higher, whatever the budget: larger models gain little, and take long to find.
 const MOST_FLASH: usize = 256 << 10;
 
@@ -27,8 +29,6 @@ pub struct Search {
     pub family: Option<Family>,
     /// The most bytes of the blob. With `None` only the comparisons are bounded.
     pub flash: Option<usize>,
-    /// The part of `flash` that the caller will add to the blob.
-    pub reserved: usize,
     /// The most comparisons that one prediction may take.
     pub max_comparisons: Option<usize>,
     /// Whether the probabilities must have more values than 0 and 1, as moving the operating point needs.
@@ -40,15 +40,21 @@ pub struct Search {
 struct Limit {
     flash: usize,
     comparisons: usize,
+    /// As in [`Run`].
+    window_bytes: Option<usize>,
 }
 
 impl Limit {
-    fn bytes(model: &Model) -> Result<usize> {
-        Ok(blob::encode(model, Optimize::Size)?.len())
+    /// The size of the blob as it will be exported: packed, or with a window in the fast layout.
+    fn bytes(self, model: &Model) -> Result<usize> {
+        Ok(match self.window_bytes {
+            None => blob::encode(model, Optimize::Size)?.len(),
+            Some(window) => blob::encode(model, Optimize::Speed)?.len() + window,
+        })
     }
 
     fn admits(self, model: &Model) -> Result<bool> {
-        Ok(model.comparisons() <= self.comparisons && Self::bytes(model)? <= self.flash)
+        Ok(model.comparisons() <= self.comparisons && self.bytes(model)? <= self.flash)
     }
 }
 
@@ -70,9 +76,11 @@ impl Learner for Search {
         if self.graded && self.family.is_none() {
             families.retain(|family| !matches!(family, Family::Tree(_) | Family::Forest(_)));
         }
+        let by_default = (run.window_bytes.is_some() && self.family.is_none()).then_some(WINDOW_COMPARISONS);
         let budget = Limit {
-            flash: self.flash.map_or(usize::MAX, |flash| flash.saturating_sub(self.reserved)),
-            comparisons: self.max_comparisons.unwrap_or(usize::MAX),
+            flash: self.flash.unwrap_or(usize::MAX),
+            comparisons: self.max_comparisons.or(by_default).unwrap_or(usize::MAX),
+            window_bytes: run.window_bytes,
         };
         let top = Limit { flash: budget.flash.min(MOST_FLASH), ..budget };
         let finale = Finale { families: &families, data, seed: run.seed, budget };
@@ -106,7 +114,7 @@ impl Search {
     }
 
     fn refusal(&self, smallest: Result<Model>, budget: Limit) -> Error {
-        let (model, bytes) = match smallest.and_then(|model| Ok((Limit::bytes(&model)?, model))) {
+        let (model, bytes) = match smallest.and_then(|model| Ok((budget.bytes(&model)?, model))) {
             Ok((bytes, model)) => (model, bytes),
             Err(error) => return error,
         };
@@ -116,10 +124,7 @@ impl Search {
             "any model".into()
         };
         Error::Settings(if bytes > budget.flash {
-            format!(
-                "the flash budget is too small for {what}; the least that would do is --flash {}",
-                bytes + self.reserved
-            )
+            format!("the flash budget is too small for {what}; the least that would do is --flash {bytes}")
         } else {
             format!(
                 "too few comparisons are allowed for {what}; the least that would do is --max-comparisons {}",
@@ -145,7 +150,7 @@ fn ranked(trials: &[Trial], top: Limit, class_rows: Option<usize>) -> Vec<Trial>
 /// A row for each size that was tried. The winner's has the size of the final model.
 fn tradeoffs(trials: &[Trial], winner: &Trial, model: &Model, families: &[Family]) -> Result<Vec<Tradeoff>> {
     let chosen = Tradeoff {
-        bytes: Limit::bytes(model)?,
+        bytes: winner.limit.bytes(model)?,
         comparisons: model.comparisons(),
         chosen: true,
         ..winner.tradeoff(families)
@@ -180,7 +185,8 @@ impl Finale<'_> {
         for flash in [self.budget.flash.min(DEFAULT_FLASH), 0] {
             for family in 0..self.families.len() {
                 let sized = self.fit(family, Knobs::START, Limit { flash, ..self.budget });
-                match sized.and_then(|model| Ok((self.budget.admits(&model)?, Limit::bytes(&model)?, model)))
+                match sized
+                    .and_then(|model| Ok((self.budget.admits(&model)?, self.budget.bytes(&model)?, model)))
                 {
                     Ok((true, _, model)) => return Ok(model),
                     // Only the second round's models are the same whatever the budget.

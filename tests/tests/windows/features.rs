@@ -1,0 +1,129 @@
+//! Each feature against its definition in `f64`, within the bounds that docs/windows.md states.
+
+use std::f64::consts::TAU;
+
+use rand::RngExt;
+use spinney_trainer::random;
+use spinney_trainer::window::{Measure, Statistic, Window};
+
+use crate::full_window;
+
+fn mean(values: impl ExactSizeIterator<Item = f64>) -> f64 {
+    let count = values.len() as f64;
+    values.sum::<f64>() / count
+}
+
+fn covariance(x: &[f64], y: &[f64]) -> f64 {
+    let [mean_x, mean_y] = [x, y].map(|values| mean(values.iter().copied()));
+    mean(x.iter().zip(y).map(|(x, y)| (x - mean_x) * (y - mean_y)))
+}
+
+fn band(x: &[f64], cycles: f64, samples: usize) -> f64 {
+    let power = |segment: &[f64]| {
+        let along = |wave: fn(f64) -> f64| -> f64 {
+            segment
+                .iter()
+                .zip(0..)
+                .map(|(x, time)| x * wave(TAU * cycles * f64::from(time) / samples as f64))
+                .sum()
+        };
+        along(f64::cos).powi(2) + along(f64::sin).powi(2)
+    };
+    mean(x.rchunks_exact(samples).map(power)).sqrt() * 2.0 / samples as f64 * 127.0 / 128.0
+}
+
+/// The feature's value, and how far the runtime's may be from it.
+fn expected(measure: Measure, channels: &[Vec<f64>]) -> (f64, f64) {
+    let x = &channels[usize::from(measure.channel)];
+    let (level, deviation) = (mean(x.iter().copied()), covariance(x, x).sqrt());
+    let [least, greatest] = [f64::min, f64::max].map(|pick| x.iter().copied().reduce(pick).unwrap());
+    let steps = f64::from(1 << measure.fraction);
+    let (value, bound) = match measure.statistic {
+        Statistic::Mean => (level, 1.0),
+        Statistic::Deviation => (deviation, 3.0),
+        Statistic::Rms => (mean(x.iter().map(|x| x * x)).sqrt(), 4.0),
+        Statistic::Minimum => (least, 0.0),
+        Statistic::Maximum => (greatest, 0.0),
+        Statistic::Range => (greatest - least, 0.0),
+        Statistic::Difference => (mean(x.windows(2).map(|pair| (pair[1] - pair[0]).abs())), 1.0),
+        Statistic::Crossings => {
+            (x.windows(2).filter(|pair| (pair[0] > level) != (pair[1] > level)).count() as f64, 0.0)
+        }
+        Statistic::Correlation { with } => {
+            let y = &channels[usize::from(with)];
+            let other = covariance(y, y).sqrt();
+            if deviation * other == 0.0 {
+                return (0.0, 0.0);
+            }
+            (
+                1000.0 * covariance(x, y) / (deviation * other),
+                2.0 + 140.0 / (x.len() as f64 * deviation.min(other)),
+            )
+        }
+        Statistic::Band { cycles, samples } => {
+            (band(x, cycles.into(), samples.into()), 3.0 + 0.012 * deviation * steps)
+        }
+    };
+    ((value * steps).clamp(-32768.0, 32767.0), bound)
+}
+
+/// Pushes the signal, and checks each of its three windows.
+fn check(what: &str, length: u16, mut signal: impl FnMut(usize, usize) -> f64) {
+    let window @ Window { hop, .. } = &full_window(length, length / 3, 1);
+    let (length, hop) = (usize::from(length), usize::from(*hop));
+    let samples: Vec<[i16; 3]> =
+        (0..length + 2 * hop).map(|time| [0, 1, 2].map(|channel| signal(time, channel) as i16)).collect();
+    let mut windows = samples.windows(length).step_by(hop);
+    window.with_plan(1, |plan| {
+        let mut storage = vec![0; plan.storage()];
+        let mut ring = spinney_runtime::window::Window::new(plan, &mut storage).unwrap();
+        for sample in &samples {
+            if !ring.push(sample).unwrap() {
+                continue;
+            }
+            let span = windows.next().unwrap();
+            let channels =
+                [0, 1, 2].map(|channel| span.iter().map(|sample| f64::from(sample[channel])).collect());
+            for (&measure, &found) in window.measures.iter().zip(ring.measure()) {
+                let (value, bound) = expected(measure, &channels);
+                assert!(
+                    (f64::from(found) - value).abs() <= bound,
+                    "{what} of {length}, {measure:?}: {found}, not {value}"
+                );
+            }
+        }
+    });
+    assert!(windows.next().is_none());
+}
+
+const LENGTHS: [u16; 6] = [4, 7, 100, 128, 4095, 4096];
+
+#[test]
+fn noise_and_tones_of_every_size() {
+    let mut random = random::stream(0, "features", 0);
+    for length in LENGTHS {
+        for size in [1.5, 4.0, 60.0, 900.0, 32767.0] {
+            let offset = random.random_range(-1.0..1.0) * (32767.0 - size);
+            check("noise", length, |_, _| offset + size * random.random_range(-1.0..1.0));
+            for cycles in [1.0 / 256.0, 3.0 / 32.0, 0.113, 0.25] {
+                check("a tone", length, |time, channel| {
+                    size * (TAU * cycles * time as f64 + channel as f64).sin()
+                });
+            }
+        }
+    }
+}
+
+#[test]
+fn full_scale_overflows_nothing() {
+    let rail = |high: bool| if high { 32767.0 } else { -32768.0 };
+    for length in LENGTHS {
+        check("the rails", length, |_, channel| rail(channel == 2));
+        check("one spike", length, |time, _| rail(time == 3));
+        for half_period in [1, 2, 8, 128, 2048] {
+            check("a square wave", length, |time, channel| {
+                rail((time / half_period % 2 == 0) == (channel == 2))
+            });
+        }
+    }
+}

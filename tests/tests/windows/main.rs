@@ -1,0 +1,99 @@
+//! Models that take raw samples. Every signal here is generated.
+
+mod cores;
+mod features;
+mod rules;
+mod stream;
+mod training;
+
+use std::f64::consts::TAU;
+
+use rand::RngExt;
+use spinney_trainer::dataset::Target;
+use spinney_trainer::learn::linear::Omp;
+use spinney_trainer::learn::trees::{Forest, Limits};
+use spinney_trainer::learn::{Learner, Run};
+use spinney_trainer::table::{Format, Noted, Roles, Table};
+use spinney_trainer::train::{Options, Scoring, train};
+use spinney_trainer::window::{Channel, Measure, Settings, Statistic, Window, Windows};
+use spinney_trainer::{Dataset, Model, random};
+
+fn table(csv: &str) -> Table {
+    Table::from_bytes("log.csv", csv.as_bytes(), &Format { samples: true, ..Format::default() }).unwrap()
+}
+
+fn roles() -> Roles {
+    Roles { target: "state".into(), ..Roles::default() }
+}
+
+fn settings(length: usize, hop: usize) -> Settings {
+    Settings { length, hop: Some(hop), ..Settings::default() }
+}
+
+fn cut(csv: &str, settings: &Settings) -> Noted<Windows> {
+    Windows::cut(&table(csv), &roles(), settings).unwrap()
+}
+
+fn forest() -> Forest {
+    Forest { trees: Some(9), limits: Limits { max_depth: Some(5), ..Limits::default() }, ..Forest::default() }
+}
+
+/// Recordings of a loud hum and noise, with a faint tone whose cycles a sample depend on the class.
+fn vibration(seed: u64, tones: [f64; 2]) -> String {
+    let (mut random, mut csv) = (random::stream(seed, "vibration", 0), "run,x,state\n".to_owned());
+    for run in 0..12 {
+        let (hum, phase) = (random.random_range(1.0..2.0), random.random_range(0.0..TAU));
+        for time in (0..1024).map(f64::from) {
+            let tone = 0.3 * (TAU * tones[run % 2] * time + phase).sin();
+            let x = hum * (TAU * 0.031 * time).sin() + tone + random.random_range(-0.5..0.5);
+            csv += &format!("{run},{x:.4},{}\n", ["healthy", "worn"][run % 2]);
+        }
+    }
+    csv
+}
+
+/// A window of three channels with every statistic, a few bands of each width, and every number of fraction bits.
+fn full_window(length: u16, hop: u16, vote: u8) -> Window {
+    let channels = [("x", 0), ("1st y", 11), ("z */", -3)]
+        .map(|(name, exponent)| Channel { name: name.into(), exponent });
+    let mut measures = Measure::candidates(&channels, length);
+    measures.retain(|measure| match measure.statistic {
+        Statistic::Band { cycles, samples } => measure.channel == 1 && [1, 3, samples / 2].contains(&cycles),
+        _ => true,
+    });
+    for (index, measure) in
+        measures.iter_mut().enumerate().filter(|(_, measure)| measure.statistic.averages())
+    {
+        measure.fraction = (index % 5) as u8;
+    }
+    Window { length, hop, vote, recording: None, channels: channels.into(), measures }
+}
+
+/// A model of that window, fitted on noise so that its answers vary. With no `classes` it predicts a value.
+fn model_of(window: Window, classes: u16, learner: &dyn Learner) -> Model {
+    let mut random = random::stream(0, "noise", 0);
+    let mut column = || (0..200).map(|_| f32::from(random.random_range(-2000..6000_i16))).collect::<Vec<_>>();
+    let columns: Vec<_> = window.measures.iter().map(|_| column()).collect();
+    let target = match classes {
+        0 => Target::Values(columns[1].iter().map(|&x| f64::from(x) / 7.0).collect()),
+        _ => Target::Classes {
+            labels: (0..classes).map(|class| class.to_string()).collect(),
+            indices: (0..200).map(|row| row % classes).collect(),
+        },
+    };
+    let data = Dataset { features: window.features(), ..Dataset::from_columns(columns, target) };
+    let model =
+        train(&data, learner, Options { scoring: Scoring::Skip, ..Options::default() }, Run::quiet(0));
+    Model { window: Some(window), ..model.unwrap() }
+}
+
+/// Odd and even lengths, hops on both sides of them, votes, and each kind of answer.
+fn models() -> Vec<Model> {
+    vec![
+        model_of(full_window(128, 64, 1), 7, &forest()),
+        model_of(full_window(37, 5, 3), 3, &forest()),
+        model_of(full_window(4, 9, 4), 40, &forest()),
+        model_of(full_window(300, 300, 1), 0, &forest()),
+        model_of(full_window(16, 1, 1), 0, &Omp { sparsity: Some(3), ..Omp::default() }),
+    ]
+}

@@ -1,0 +1,84 @@
+//! What training finds, and what its score claims.
+
+use rand::RngExt;
+use spinney_trainer::export::{Optimize, blob};
+use spinney_trainer::learn::Run;
+use spinney_trainer::learn::budget::Search;
+use spinney_trainer::learn::trees::Forest;
+use spinney_trainer::random;
+use spinney_trainer::shrink::shrink;
+use spinney_trainer::window::{Settings, Statistic};
+
+use crate::{cut, forest, settings, table, vibration};
+
+const TONES: [f64; 2] = [0.2, 0.22];
+
+fn by_run() -> Settings {
+    Settings { recording: Some("run".into()), ..settings(128, 64) }
+}
+
+#[test]
+fn a_fault_that_differs_only_in_frequency_is_found_by_a_band() {
+    let accuracy = |settings| {
+        let model =
+            cut(&vibration(1, TONES), &settings).value.train(&forest(), false, false, Run::quiet(0)).unwrap();
+        assert!(model.features.len() <= 4 && !model.features_read().contains(&false), "{:?}", model.features);
+        model.evaluate(&table(&vibration(2, TONES)), "state").unwrap().value.score()
+    };
+    assert!(accuracy(by_run()) > 0.97);
+    let others = ["mean", "deviation", "rms", "range"].map(String::from).to_vec();
+    assert!(accuracy(Settings { statistics: Some(others), ..by_run() }) < 0.7);
+}
+
+#[test]
+fn a_cheap_feature_is_taken_where_it_will_do() {
+    let mut random = random::stream(0, "loudness", 0);
+    let row = |row: usize| {
+        format!("{},{}\n", random.random_range(-100..100) * [1, 4][row / 500 % 2], row / 500 % 2)
+    };
+    let csv = "x,state\n".to_owned() + &(0..10_000).map(row).collect::<String>();
+    let model = cut(&csv, &settings(50, 50)).value.train(&forest(), false, true, Run::quiet(0)).unwrap();
+    assert_eq!(model.training.score.unwrap().metrics.score(), 1.0);
+    let measures = model.window.unwrap().measures;
+    assert!(
+        measures.len() <= 3 && measures.iter().all(|one| !matches!(one.statistic, Statistic::Band { .. })),
+        "{measures:?}"
+    );
+}
+
+/// A random split of these windows scores over 0.9, since neighbours share 15 of their 16 parts.
+#[test]
+fn labels_that_nothing_predicts_get_no_good_score() {
+    let (mut random, mut csv) = (random::stream(0, "chance", 0), "x,y,state\n".to_owned());
+    for _ in 0..100 {
+        let state = random.random_range(0..2);
+        for _ in 0..128 {
+            csv +=
+                &format!("{},{},{state}\n", random.random_range(-999..999), random.random_range(-999..999));
+        }
+    }
+    let learner = Forest { trees: Some(20), ..Forest::default() };
+    let settings = Settings {
+        statistics: Some(vec!["minimum".into(), "maximum".into(), "rms".into()]),
+        ..settings(128, 8)
+    };
+    let model = cut(&csv, &settings).value.train(&learner, false, true, Run::quiet(0)).unwrap();
+    assert!(model.evaluate(&table(&csv), "state").unwrap().value.score() > 0.85);
+    assert!(model.training.score.unwrap().metrics.score() < 0.7);
+}
+
+#[test]
+fn a_budget_holds_with_the_window_included_and_when_shrinking() {
+    let (csv, search) =
+        (vibration(1, [0.2, 0.202]), |flash| Search { flash: Some(flash), ..Search::default() });
+    let bytes = |model: &_| blob::encode(model, Optimize::default_for(model)).unwrap().len();
+    let windows = cut(&csv, &by_run()).value;
+    for flash in [120, 300] {
+        assert!(bytes(&windows.train(&search(flash), false, false, Run::quiet(0)).unwrap()) <= flash);
+    }
+    let large = windows.train(&forest(), false, false, Run::quiet(0)).unwrap();
+    let data = large.dataset_from(&table(&csv), "state").unwrap().value;
+    let small = shrink(&large, data.columns, Some(data.target), &search(200), Run::quiet(0)).unwrap().model;
+    assert!(bytes(&large) > 200 && bytes(&small) <= 200);
+    assert_eq!(small.fingerprint(), large.fingerprint());
+}
