@@ -1,5 +1,8 @@
 #!/usr/bin/env python3
-"""Our fixed-width blob of 20 trees of depth 8, through `Trees`, beside emlearn in results/peer_speed.csv."""
+"""Our fixed-width blob of 20 trees of depth 8, through `Trees`, beside emlearn in results/peer_speed.csv.
+
+Flash is the better of opt-levels s and z, as the peers' is of two levels; all else is at s.
+"""
 
 import functools
 import shutil
@@ -45,18 +48,19 @@ LIBRARIES = tempfile.TemporaryDirectory()
 
 
 @functools.cache
-def firmware(loader: str, sample: str, regression: bool, cpu: str) -> Path:
+def firmware(loader: str, sample: str, regression: bool, cpu: str, level: str) -> Path:
     call, answer = ("regress", "f32") if regression else ("classify", "usize")
     source = FIRMWARE % {"loader": loader, "sample": sample, "answer": answer, "call": call}
-    return Path(shutil.copy(staticlib.build(source, cpu), Path(LIBRARIES.name, f"{loader}-{sample}-{call}-{cpu}.a")))
+    kept = Path(LIBRARIES.name, f"{loader}-{sample}-{call}-{cpu}-{level}.a")
+    return Path(shutil.copy(staticlib.build(source, cpu, level), kept))
 
 
-def link(blob: Path, data: Data, cpu: str, loader: str = "Trees") -> mcu.Image:
+def link(blob: Path, data: Data, cpu: str, loader: str = "Trees", level: str = "s") -> mcu.Image:
     """Firmware that loads the blob and predicts from rows of this data's type."""
     assembly = blob.with_suffix(".s")
     assembly.write_text(BLOB % (blob.stat().st_size, blob))
     sample = "i16" if data.x.dtype == np.int16 else "f32"
-    return mcu.link([assembly, firmware(loader, sample, data.regression, cpu)], cpu)
+    return mcu.link([assembly, firmware(loader, sample, data.regression, cpu, level)], cpu)
 
 
 def measure(data: Data) -> Iterator[Row]:
@@ -72,7 +76,7 @@ def measure(data: Data) -> Iterator[Row]:
                     "set": data.name,
                     "rows": rows,
                     "cpu": cpu,
-                    "flash": image.flash,
+                    "flash": min(image.flash, link(blob, fed, cpu, level="z").flash),
                     "code": image.flash - blob.stat().st_size,
                     "stack": run.stack,
                     "load": run.setup_instructions,
@@ -80,6 +84,16 @@ def measure(data: Data) -> Iterator[Row]:
                     "max": run.instructions.max(),
                     "score": data.score(mcu.run(image, fed.test_x, data.regression, count=False).answers),
                 }
+
+
+def footprints() -> Iterator[Row]:
+    """The code that each type links to load and classify."""
+    x, y = np.zeros((1, 1), "<f4"), np.zeros(1)
+    with tempfile.TemporaryDirectory() as tmp:
+        (empty := Path(tmp, "model.bin")).touch()
+        for loader in ("Trees", "FixedTrees", "PackedTrees", "Linear"):
+            sizes = {cpu: link(empty, Data("", x, y, x, y, regression=False), cpu, loader).flash for cpu in mcu.CPUS}
+            yield {"type": loader, **sizes}
 
 
 def compare(ours: pd.DataFrame) -> None:
@@ -104,3 +118,4 @@ def compare(ours: pd.DataFrame) -> None:
 if __name__ == "__main__":
     sets = common.tabular_sets(common.parser(__doc__).parse_args())
     compare(common.write_results("blob", (row for data in sets for row in measure(data))))
+    common.write_results("footprint", footprints())

@@ -29,7 +29,8 @@ pub const FOR_TESTS: &[Tool] = &[
     ("command -v chromium", "chromium", "chromium"),
 ];
 
-pub const FOR_LINTS: &[Tool] = &[("python3 -c 'import ensurepip'", "python3-venv", "python")];
+pub const FOR_LINTS: &[Tool] =
+    &[("python3 -c 'import ensurepip'", "python3-venv", "python"), ("command -v g++", "g++", "gcc")];
 
 /// Installs the boards' Rust targets and these tools, where they are missing.
 pub fn install(lists: &[&[Tool]]) -> Result<()> {

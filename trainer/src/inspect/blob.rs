@@ -42,7 +42,7 @@ impl BlobFacts {
         let header = model.header();
         let label = |class| model.label(class).map(str::to_owned).ok_or(spinney_runtime::Error::Malformed);
         let members = header.members as usize;
-        // The code's sizes are those that bench/footprint.py measures.
+        // The code's sizes are those that bench/blob.py measures.
         let (layout, trees, terms, code_bytes) = match header.layout {
             layout::FIXED => ("fixed", members, 0, 2300),
             layout::PACKED => ("packed", members, 0, 1500),

@@ -1,0 +1,12 @@
+//! Any file of vectors is refused, or has all of its cases replayed.
+#![no_main]
+
+use spinney_runtime::{Model, Vectors, include_model};
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let vectors = spinney_fuzz::reframed(bytes);
+    let model = Model::from_bytes(include_model!("../../../runtime/tests/fan.bin")).unwrap();
+    if let Ok(passed) = model.replay(&vectors) {
+        assert_eq!(passed, Vectors::from_bytes(&vectors).unwrap().count());
+    }
+});
