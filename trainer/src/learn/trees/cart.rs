@@ -1,7 +1,7 @@
 //! Exact classification and regression trees, as single trees, forests and AdaBoost grow them.
 
 use super::grow::{
-    self, Classes, Column, Criterion, Draw, Exact, Grown, Impurity, Problem, Squares, TwoClasses, Weighted,
+    Classes, Criterion, Draw, Exact, Grown, Impurity, Problem, Ranked, Squares, TwoClasses, Weighted,
 };
 use super::{Limits, check, unit_weights};
 use crate::Result;
@@ -10,7 +10,7 @@ use crate::dataset::{Dataset, Target};
 /// A data set that is ready to grow any number of exact trees.
 pub struct Cart<'a> {
     pub data: &'a Dataset,
-    columns: Vec<Column<u32>>,
+    ranked: Ranked,
     /// The data's own weights, if it has any.
     weights: Option<Vec<f64>>,
     limits: Limits,
@@ -24,13 +24,7 @@ impl<'a> Cart<'a> {
         check::needs_classes("--criterion", impurity.is_some(), data)?;
         check::data(data)?;
         let weights = data.weights.is_some().then(|| unit_weights(data));
-        Ok(Self {
-            data,
-            weights,
-            columns: grow::ranked(data),
-            limits,
-            impurity: impurity.unwrap_or_default(),
-        })
+        Ok(Self { data, weights, ranked: Ranked::new(data), limits, impurity: impurity.unwrap_or_default() })
     }
 
     /// Grows a tree on `rows`. `weights` has an entry for every row of the data.
@@ -58,7 +52,7 @@ impl<'a> Cart<'a> {
         draw: Option<Draw>,
     ) -> Grown {
         let problem = Problem {
-            columns: &self.columns,
+            columns: &self.ranked.columns,
             criterion,
             samples: &samples,
             weights: self.weights.as_deref(),
@@ -66,7 +60,7 @@ impl<'a> Cart<'a> {
             max_leaves: self.limits.max_leaves,
             min_leaf: self.limits.min_leaf.unwrap_or(1),
         };
-        problem.grow(Exact::new(&problem, draw), rows)
+        problem.grow(Exact::new(&problem, &self.ranked, draw), rows)
     }
 }
 

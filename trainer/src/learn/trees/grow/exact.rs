@@ -2,7 +2,7 @@
 
 use rand::RngExt;
 
-use super::coded::MISSING;
+use super::coded::{MISSING, Ranked};
 use super::criterion::Criterion;
 use super::sort::{Entry, Sorter};
 use super::sweep::{Sweep, next_filled};
@@ -23,6 +23,7 @@ pub struct Draw {
 /// Searches rank-coded columns: by counting where a node's codes lie close, and else by sorting.
 pub struct Exact<'a, C: Criterion> {
     problem: &'a Problem<'a, C, u32>,
+    ranked: &'a Ranked,
     draw: Option<Draw>,
     order: Vec<u16>,
     left: Vec<f64>,
@@ -34,16 +35,17 @@ type Found = Option<(u32, u32, Option<Side>)>;
 
 impl<'a, C: Criterion> Exact<'a, C> {
     /// Without a `draw`, every feature is searched and the first wins a tie.
-    pub fn new(problem: &'a Problem<'a, C, u32>, draw: Option<Draw>) -> Self {
+    pub fn new(problem: &'a Problem<'a, C, u32>, ranked: &'a Ranked, draw: Option<Draw>) -> Self {
         let node = NodeRows {
             criterion: problem.criterion,
             samples: Vec::new(),
+            nearby: Vec::new(),
             entries: Vec::new(),
             histogram: Vec::new(),
             sorter: Sorter::default(),
         };
         let order = (0..problem.columns.len()).map(|feature| feature as u16).collect();
-        Self { problem, draw, order, left: vec![0.0; problem.criterion.width()], node }
+        Self { problem, ranked, draw, order, left: vec![0.0; problem.criterion.width()], node }
     }
 }
 
@@ -55,7 +57,7 @@ impl<C: Criterion> Finder for Exact<'_, C> {
     fn divide(&mut self, _parent: &mut (), _smaller: &[u32]) {}
 
     fn best(&mut self, (): &(), rows: &[u32], sums: &[f64]) -> Option<Split> {
-        let Self { problem, draw, order, left, node } = self;
+        let Self { problem, ranked, draw, order, left, node } = self;
         node.samples.clear();
         node.samples.extend(rows.iter().map(|&row| problem.samples[row as usize]));
         let mut sweep = Sweep::new(problem.criterion, problem.min_leaf, sums, left);
@@ -70,7 +72,7 @@ impl<C: Criterion> Finder for Exact<'_, C> {
                 order.swap(tried, pick as usize);
             }
             let column = &problem.columns[usize::from(order[tried])];
-            let Some((least, most)) = node.load(&column.codes, rows) else { continue };
+            let Some((least, most)) = node.load(ranked.gather(order[tried].into(), rows)) else { continue };
             let found = match draw {
                 Some(Draw { random_cuts: true, random, .. }) => {
                     let (from, to) = (f64::from(column.least(least)), f64::from(column.least(most)));
@@ -105,6 +107,8 @@ impl<C: Criterion> Finder for Exact<'_, C> {
 struct NodeRows<'a, C: Criterion> {
     criterion: &'a C,
     samples: Vec<C::Sample>,
+    /// For a large node, the samples again, in nearly the order of one feature.
+    nearby: Vec<C::Sample>,
     /// The feature's code for each of `samples`.
     entries: Vec<Entry>,
     histogram: Vec<f64>,
@@ -113,11 +117,10 @@ struct NodeRows<'a, C: Criterion> {
 
 impl<C: Criterion> NodeRows<'_, C> {
     /// Reads a feature. Gives the least and the greatest code present, unless all rows are alike.
-    fn load(&mut self, codes: &[u32], rows: &[u32]) -> Option<(u32, u32)> {
+    fn load(&mut self, codes: impl Iterator<Item = u32>) -> Option<(u32, u32)> {
         let (mut before_least, mut most) = (u32::MAX, MISSING);
         self.entries.clear();
-        self.entries.extend(rows.iter().enumerate().map(|(position, &row)| {
-            let code = codes[row as usize];
+        self.entries.extend(codes.enumerate().map(|(position, code)| {
             // The code of a missing value wraps around, and so is never the least.
             (before_least, most) = (before_least.min(code.wrapping_sub(1)), most.max(code));
             Entry::new(code, position)
@@ -152,14 +155,13 @@ impl<C: Criterion> NodeRows<'_, C> {
     }
 
     fn sort(&mut self, most: u32, sweep: &mut Sweep<C>) -> Found {
-        self.sorter.sort(&mut self.entries, MISSING, most);
-        let Self { criterion, samples, entries, histogram: missing, .. } = self;
+        let Self { criterion, samples, nearby, entries, histogram: missing, sorter } = self;
+        let samples = sorter.sort_with(entries, most, samples, nearby);
         let (absent, present) =
             entries.split_at(entries.iter().take_while(|entry| entry.key() == MISSING).count());
         missing.clear();
         missing.resize(criterion.width(), 0.0);
         absent.iter().for_each(|entry| criterion.add(missing, samples[entry.position()]));
-        let samples = &samples[..];
         let place = sweep.over(missing, present.windows(2), |left, pair| {
             criterion.add(left, samples[pair[0].position()]);
             pair[0].key() != pair[1].key()

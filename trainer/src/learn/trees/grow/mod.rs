@@ -17,7 +17,7 @@ mod thrifty;
 use std::collections::BinaryHeap;
 use std::ops::Range;
 
-pub use coded::{Binned, Column, MAX_BINS, ranked};
+pub use coded::{Binned, Column, MAX_BINS, Ranked};
 pub use criterion::{Classes, Criterion, Derivatives, Impurity, Newton, Squares, TwoClasses, Weighted};
 pub use exact::{Draw, Exact};
 pub use grown::{Fork, Grown};
