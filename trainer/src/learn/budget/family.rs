@@ -74,7 +74,9 @@ impl Family {
     /// Those that `--model auto` looks through. Each wins on some data.
     pub(super) fn all_for(data: &Dataset) -> Vec<Self> {
         let extra_random = Forest { extra_random: true, ..Forest::default() };
-        let linear = if data.target.labels().is_some() {
+        // Logistic regression takes too long for many classes and features at once; OMP classifies too.
+        let quick = |labels: &[String]| labels.len().saturating_sub(1) * data.columns.len().pow(2) <= 1000;
+        let linear = if data.target.labels().is_some_and(quick) {
             let penalty = Penalty { lambda: Some(1e-3), l1_ratio: Some(0.5), ..Penalty::default() };
             Self::Logistic(Logistic { penalty, ..Logistic::default() })
         } else {
@@ -119,8 +121,8 @@ impl Family {
             _ => [0; 4],
         };
         let turns = [
-            (SIZE, 1),
             (RATE, -1),
+            (SIZE, 1),
             (RANDOM, 1),
             (SHARED, 1),
             (SHARED, -1),

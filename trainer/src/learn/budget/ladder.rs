@@ -2,6 +2,7 @@
 //! one before. Small budgets are cheap to try, so the costly ones start from good settings.
 
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 
 use rayon::prelude::*;
 
@@ -23,8 +24,17 @@ const MOST_ROWS: usize = 20_000;
 const FOLDS: usize = 5;
 /// Folds are added until about this many rows are held out.
 const ENOUGH_ROWS: usize = 3000;
-/// The work that one rung may take, in bytes of model times cells of data.
-const WORK_A_RUNG: f64 = 2e10;
+/// The [`work`] that a rung may spend on turning knobs, and that one candidate may take on all of its folds.
+const WORK_A_RUNG: f64 = 1.2e10;
+/// However little or much work a candidate is, a rung tries this many turns.
+const TURNS_A_RUNG: RangeInclusive<usize> = 2..=16;
+
+/// About what one fit costs, in bytes of model times cells of data.
+fn work(data: &Dataset, limit: Limit) -> f64 {
+    let softmax = data.target.labels().is_some_and(|labels| labels.len() > 2);
+    let cells = data.rows() * (data.columns.len().min(64) + 10) * (1 + usize::from(softmax));
+    cells as f64 * (limit.flash + 400) as f64
+}
 
 /// A candidate and how it did on the validation folds.
 #[derive(Clone, Copy, Debug)]
@@ -47,6 +57,7 @@ pub(super) struct Figures {
 
 pub(super) struct Ladder<'a> {
     families: &'a [Family],
+    top: Limit,
     /// The rows to fit on and the rows to score on.
     folds: Vec<(Dataset, Dataset)>,
     /// For each number of bins, a grid for each fold.
@@ -56,7 +67,7 @@ pub(super) struct Ladder<'a> {
 
 impl<'a> Ladder<'a> {
     /// Gives `None` for data that cannot be cut into folds.
-    pub fn new(families: &'a [Family], data: &Dataset, run: Run<'a>) -> Option<Self> {
+    pub fn new(families: &'a [Family], data: &Dataset, top: Limit, run: Run<'a>) -> Option<Self> {
         let sample;
         let data = if data.rows() > MOST_ROWS {
             let ungrouped = Dataset::from_columns(Vec::new(), data.target.clone());
@@ -68,17 +79,19 @@ impl<'a> Ladder<'a> {
         };
         let mut folds = folds(data, FOLDS, run.seed);
         folds.truncate((ENOUGH_ROWS * FOLDS).div_ceil(crate::folds::units(data).len().max(1)));
+        folds.truncate((WORK_A_RUNG / work(data, top)).round().max(1.0) as usize);
         let folds: Vec<_> =
             folds.iter().map(|fold| (data.subset(&fold.train), data.subset(&fold.test))).collect();
-        (!folds.is_empty()).then_some(Self { families, folds, grids: BTreeMap::new(), run })
+        (!folds.is_empty()).then_some(Self { families, top, folds, grids: BTreeMap::new(), run })
     }
 
     pub fn validation_rows(&self) -> usize {
         self.folds.iter().map(|(_, test)| test.rows()).sum()
     }
 
-    /// The best trial at each rung up to `top`, and then at twice that if the score was still rising.
-    pub fn climb(&mut self, top: Limit) -> Vec<Trial> {
+    /// The best trial at each rung up to the top, and then at twice that unless the score had stalled.
+    pub fn climb(&mut self) -> Vec<Trial> {
+        let top = self.top;
         let rungs = std::iter::successors(Some(top.flash), |flash| {
             Some(flash / 2).filter(|&half| half >= LOWEST_RUNG)
         });
@@ -108,13 +121,12 @@ impl<'a> Ladder<'a> {
         winners
     }
 
-    /// Tries each family's knobs at this rung, and turns those of the families that lead.
+    /// Tries each family's knobs at this rung, and turns them, the leading family's first.
     fn take_rung(&mut self, limit: Limit, leaders: &mut [(Knobs, Option<Trial>)]) {
         let least =
             leaders.iter().filter_map(|(_, trial)| Some(trial.as_ref()?.loss)).fold(f64::INFINITY, f64::min);
         let in_the_race = |trial: &Trial| {
-            let has_room_left =
-                trial.figures.bytes * 5 < trial.limit.flash * 3 && limit.flash > PATIENT_UNTIL;
+            let has_room_left = trial.figures.bytes * 2 < trial.limit.flash;
             !has_room_left && (limit.flash <= PATIENT_UNTIL || trial.loss <= 1.5 * least + 0.005)
         };
         let entrants =
@@ -123,33 +135,26 @@ impl<'a> Ladder<'a> {
         let mut standing = self.try_all(&entrants, limit);
         standing.sort_by(|a, b| a.loss.total_cmp(&b.loss));
 
-        let data = &self.folds[0].0;
-        let cells = data.rows() * (data.columns.len().min(64) + 10) * self.folds.len();
-        let mut allowance = (WORK_A_RUNG / (cells as f64 * limit.flash as f64)) as usize;
-        let least = standing.first().map_or(0.0, |trial| trial.loss);
+        let affordable = WORK_A_RUNG / (work(&self.folds[0].0, limit) * self.folds.len() as f64);
+        let mut turns_left = (affordable as usize).clamp(*TURNS_A_RUNG.start(), *TURNS_A_RUNG.end());
         for mut trial in standing {
             let mut tried = vec![trial.knobs];
-            // Cheap rungs can afford to go on turning for as long as that helps.
-            while allowance > 0 && (trial.loss <= 1.15 * least || allowance > 50) {
+            loop {
                 let mut turns = self.families[trial.family].neighbours(trial.knobs, &self.folds[0].0);
                 turns.retain(|knobs| !tried.contains(knobs));
-                turns.truncate(allowance);
-                allowance -= turns.len();
-                let better = self.improve(trial, &turns, &mut tried);
-                if better.knobs == trial.knobs {
-                    break;
-                }
-                trial = better;
-                if allowance < 20 {
-                    break;
+                turns.truncate(turns_left);
+                turns_left -= turns.len();
+                match self.improve(trial, &turns, &mut tried) {
+                    Some(better) => trial = better,
+                    None => break,
                 }
             }
             leaders[trial.family] = (trial.knobs, Some(trial));
         }
     }
 
-    /// The best of `trial`, each of `turns`, and all turns that helped taken together.
-    fn improve(&mut self, trial: Trial, turns: &[Knobs], tried: &mut Vec<Knobs>) -> Trial {
+    /// What beats `trial` most, of each of `turns` and of all turns that helped taken together.
+    fn improve(&mut self, trial: Trial, turns: &[Knobs], tried: &mut Vec<Knobs>) -> Option<Trial> {
         tried.extend(turns);
         let mut gains =
             self.try_all(&turns.iter().map(|&knobs| (trial.family, knobs)).collect::<Vec<_>>(), trial.limit);
@@ -160,7 +165,7 @@ impl<'a> Ladder<'a> {
             tried.push(together);
             gains.extend(self.try_all(&[(trial.family, together)], trial.limit));
         }
-        best(gains.into_iter()).unwrap_or(trial)
+        best(gains.into_iter())
     }
 
     /// The trials of those candidates that can be fitted within the limit.

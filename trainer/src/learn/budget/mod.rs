@@ -85,8 +85,8 @@ impl Learner for Search {
         let top = Limit { flash: budget.flash.min(MOST_FLASH), ..budget };
         let finale = Finale { families: &families, data, seed: run.seed, budget };
 
-        let mut ladder = Ladder::new(&families, data, run);
-        let trials = ladder.as_mut().map(|ladder| ladder.climb(top)).unwrap_or_default();
+        let mut ladder = Ladder::new(&families, data, top, run);
+        let trials = ladder.as_mut().map(Ladder::climb).unwrap_or_default();
         let rows = ladder.map_or(0, |ladder| ladder.validation_rows());
         run.progress.begin("Fitting the winner", 1);
         for trial in ranked(&trials, top, data.target.labels().map(|_| rows)) {
