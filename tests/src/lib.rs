@@ -2,6 +2,7 @@
 
 pub mod generated;
 pub mod learned;
+pub mod manual;
 pub mod naive;
 
 use spinney_runtime::format::crc32;

@@ -4,6 +4,7 @@ use std::fs;
 
 use spinney_boards::{output_of, root};
 use spinney_tests::generated::{stump, vote};
+use spinney_tests::manual::block_with;
 use spinney_trainer::Model;
 use spinney_trainer::export::{self, Options};
 use spinney_trainer::model::{Feature, Link, Output};
@@ -12,12 +13,9 @@ use crate::avr::{self, BOARD};
 use crate::c::Batch;
 use crate::rust::Crate;
 
-/// The manual's block of code whose first line names this file.
+/// The manual's block of code whose first line is a comment that names this file.
 fn example(file: &str) -> String {
-    let manual = fs::read_to_string(root().join("docs/code.md")).unwrap();
-    let mut blocks = manual.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap().1);
-    let names_file = |block: &&str| block.lines().next().unwrap().split(' ').any(|word| word == file);
-    blocks.find(names_file).unwrap().to_owned()
+    block_with("docs/code.md", &format!(" {file}\n"))
 }
 
 /// A fan has stalled under 1,000 rpm.

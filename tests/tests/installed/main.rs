@@ -1,4 +1,4 @@
-//! Spinney as a user gets it: the example after a clone, and the crates from git or from their packages.
+//! Spinney as a user gets it: the demo and the example after a clone, and the crates from git or from their packages.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -6,6 +6,7 @@ use std::process::Command;
 use std::sync::{Mutex, PoisonError};
 
 use spinney_boards::{Board, cargo, copy_example, output_of, root};
+use spinney_tests::manual::block_with;
 
 fn run(command: &mut Command) -> String {
     output_of(command).unwrap_or_else(|error| panic!("{error:#}"))
@@ -58,29 +59,14 @@ fn snapshot() -> String {
     format!("file://{}", repository.display())
 }
 
+const DIGIT: &str = "INFO 48 test vectors match the host\nINFO the digit is 4\n";
+
 fn assert_reads_the_digit(firmware: &Path, board: Board) {
-    let log = run(cargo(firmware).args(["run", "--target", board.target]));
-    assert_eq!(log, "INFO 48 test vectors match the host\nINFO the digit is 4\n", "{board}");
+    assert_eq!(run(cargo(firmware).args(["run", "--target", board.target])), DIGIT, "{board}");
 }
 
-/// Installs the trainer into `home` by these arguments, and makes and runs firmware there with its model.
-fn install_and_use(home: &Path, install: &[&str], runtime_source: &str) {
-    run(quick_cargo(home).args(["install", "--debug", "--root", "."]).args(install));
-    let firmware = home.join("my-firmware");
-    copy_example(&firmware, runtime_source).unwrap();
-    fs::copy(root().join("data/pendigits/test.csv"), firmware.join("digits.csv")).unwrap();
-    let trainer =
-        |line: &str| run(Command::new(home.join("bin/trainer")).current_dir(&firmware).args(line.split(' ')));
-
-    trainer("train digits.csv --target target --model forest --trees 10");
-    trainer("export model.bin");
-    trainer("export model.vectors");
-    let (predictions, digits) =
-        (trainer("predict model.json digits.csv"), fs::read_to_string(firmware.join("digits.csv")).unwrap());
-    let pairs = predictions.lines().zip(digits.lines());
-    let right = pairs.filter(|(found, row)| found.split(',').next() == row.rsplit(',').next()).count();
-    assert!(right > 2700, "{right} of 2748 training rows came back right");
-    assert_reads_the_digit(&firmware, Board::M0);
+fn readme(text: &str) -> String {
+    block_with("README.md", text)
 }
 
 /// If the format has changed, make the example's model again as its README says.
@@ -93,10 +79,48 @@ fn the_example_runs_on_every_core() {
 }
 
 #[test]
-fn from_git_the_trainer_makes_a_model_that_new_firmware_runs() {
+fn the_demo_prints_what_the_readme_shows() {
+    let _turn = take_turn();
+    let shown = readme("cargo xtask demo");
+    let (command, log) = shown.strip_prefix("$ ").unwrap().split_once('\n').unwrap();
+    let printed = run(Command::new("sh").args(["-c", command]).current_dir(root()));
+    assert!(printed.contains(log), "{printed}");
+    assert_eq!(printed.matches(" match  ").count(), Board::ALL.len(), "{printed}");
+}
+
+#[test]
+fn the_readme_leads_from_git_to_new_firmware_in_rust_and_in_c() {
     let _turn = take_turn();
     let (home, url) = (tempfile::tempdir().unwrap(), snapshot());
-    install_and_use(home.path(), &["--locked", "--git", &url, "spinney-trainer"], &format!("git = '{url}'"));
+    let path = format!("{}/bin:{}", home.path().display(), std::env::var("PATH").unwrap());
+    let shell = |like: Command, script: &str| {
+        let mut shell = Command::new("sh");
+        shell.current_dir(like.get_current_dir().unwrap()).args(["-ec", script]);
+        for (key, value) in like.get_envs() {
+            match value {
+                Some(value) => shell.env(key, value),
+                None => shell.env_remove(key),
+            };
+        }
+        run(shell.env("SPINNEY", &url).env("CARGO_INSTALL_ROOT", home.path()).env("PATH", &path))
+    };
+    // An optimised build would take minutes.
+    shell(quick_cargo(home.path()), &readme("cargo install").replace("install", "install --debug"));
+
+    let firmware = home.path().join("my-firmware");
+    let read = |file: &str| fs::read_to_string(firmware.join(file)).unwrap();
+    let manifest = read("Cargo.toml");
+    let old = manifest.split_inclusive('\n').find(|line| line.starts_with("spinney-runtime")).unwrap();
+    let new = readme("spinney-runtime =").replace("$SPINNEY", &url);
+    fs::write(firmware.join("Cargo.toml"), manifest.replace(old, &new)).unwrap();
+    assert!(read("src/main.rs").contains(&readme("fn run()")));
+    assert_eq!(shell(cargo(&firmware), &readme("cargo run --target")), DIGIT);
+
+    let main = "#include <stdio.h>
+        int main(void) { puts(read_digit((int16_t[]){25, 100, 11, 86, 0, 60, 51, 57, 100, 71, 92, 51, 72, 26, 57, 0})); }";
+    fs::write(firmware.join("main.c"), readme("#include") + main).unwrap();
+    let build = readme("trainer export model.h") + "gcc -Wall -Werror main.c -o main && ./main";
+    assert_eq!(shell(cargo(&firmware), &build).lines().last(), Some("4"));
 }
 
 #[test]
@@ -117,5 +141,21 @@ fn from_their_packages_the_trainer_makes_a_model_that_new_firmware_runs() {
     });
     let source = format!("path = '{runtime}'");
     let patch = format!("patch.crates-io.spinney-runtime.{source}");
-    install_and_use(home.path(), &["--path", &trainer, "--config", &patch], &source);
+    let install = ["install", "--debug", "--root", ".", "--path", &trainer, "--config", &patch];
+    run(quick_cargo(home.path()).args(install));
+
+    let firmware = home.path().join("my-firmware");
+    copy_example(&firmware, &source).unwrap();
+    fs::copy(root().join("data/pendigits/test.csv"), firmware.join("digits.csv")).unwrap();
+    let program = home.path().join("bin/trainer");
+    let trainer = |line: &str| run(Command::new(&program).current_dir(&firmware).args(line.split(' ')));
+    trainer("train digits.csv --target target --model forest --trees 10");
+    trainer("export model.bin");
+    trainer("export model.vectors");
+    let (predictions, digits) =
+        (trainer("predict model.json digits.csv"), fs::read_to_string(firmware.join("digits.csv")).unwrap());
+    let pairs = predictions.lines().zip(digits.lines());
+    let right = pairs.filter(|(found, row)| found.split(',').next() == row.rsplit(',').next()).count();
+    assert!(right > 2700, "{right} of 2748 training rows came back right");
+    assert_reads_the_digit(&firmware, Board::M0);
 }

@@ -2,6 +2,7 @@
 
 mod budget;
 mod failures;
+mod readme;
 mod results;
 
 use std::fs;
