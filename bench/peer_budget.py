@@ -31,7 +31,7 @@ def best_emlearn(data: Data, budget: int) -> tuple[float, int, str]:
         return ints.estimator(ensemble, name, n_estimators=trees, max_leaf_nodes=leaves, max_features=features)
 
     shapes = [("DecisionTree", 1)] + [(n, t) for n in ("RandomForest", "ExtraTrees") for t in (3, 5, 9, 15, 25)]
-    shapes.sort(key=lambda shape: -ints.score(fit(*shape, budget // 10).predict(ints.test_x)))
+    shapes.sort(key=lambda shape: -ints.score(fit(shape[0], shape[1], budget // 10).predict(ints.test_x)))
     best = (-np.inf, 0, "")
     for name, trees in shapes[:3]:
         for method in ("inline", "loadable"):

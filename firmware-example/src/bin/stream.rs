@@ -25,7 +25,8 @@ fn main() -> ! {
 }
 
 fn run() -> Result<(), Error> {
-    let model = FixedTrees::from_bytes(include_model!("../../stream.bin"))?.require_fingerprint(FINGERPRINT)?;
+    let model =
+        FixedTrees::from_bytes(include_model!("../../stream.bin"))?.require_fingerprint(FINGERPRINT)?;
     let mut storage = Storage::<STORAGE>::new();
     let mut stream = model.stream(&mut storage)?;
 

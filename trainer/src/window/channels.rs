@@ -15,13 +15,16 @@ const GLITCH: f32 = 16.0;
 /// A channel that spans fewer counts has lost most of its detail.
 const FEW_COUNTS: f64 = 32.0;
 
+/// A channel, with its value in each sample.
+type Sampled = (Channel, Vec<f32>);
+
 /// The columns that hold signals, with their scales. `named` says that the user chose all of them.
 pub(super) fn choose(
     columns: Vec<(Feature, Vec<f32>)>,
     named: bool,
     recordings: &[Recording],
     length: usize,
-) -> Result<Noted<Vec<(Channel, Vec<f32>)>>> {
+) -> Result<Noted<Vec<Sampled>>> {
     let (text, numbers): (Vec<_>, Vec<_>) =
         columns.into_iter().partition(|(feature, _)| !feature.categories.is_empty());
     if let Some((feature, _)) = text.first().filter(|_| named || numbers.is_empty()) {

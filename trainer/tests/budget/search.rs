@@ -146,7 +146,8 @@ fn a_shrunk_model_fits_and_keeps_most_of_the_score() {
 
         let small = run(1000, Some(few_rows.target.clone()));
         assert!(bytes(&small.model) <= 1000 && small.model.fingerprint() == large.fingerprint());
-        assert!(score(&small.model, &test) > score(&large, &test) - 0.08);
+        let (before, after) = (score(&large, &test), score(&small.model, &test));
+        assert!(after > before - 0.08, "{classes} classes: from {before} to {after}");
         assert!(small.before_and_after.is_some());
 
         let roomy = run(bytes(&large), None);

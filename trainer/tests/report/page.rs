@@ -3,7 +3,7 @@ use std::path::Path;
 
 use assert_cmd::Command;
 use spinney_trainer::learn::trees::SingleTree;
-use spinney_trainer::model::Curve;
+use spinney_trainer::model::{Curve, Tradeoff};
 use spinney_trainer::report::Report;
 
 use super::*;
@@ -66,7 +66,14 @@ fn a_search_for_a_budget_is_drawn_in_place_of_the_one_point() {
     let mut model = fit(&data, &forest(false));
     let dots = |model: &Model| section(&page(model, &data), "flash").matches("<circle").count();
     assert_eq!(dots(&model), 1);
-    model.training.findings.curves.push(curve("flash", vec![(200.0, 0.7), (800.0, 0.9), (400.0, 0.8)]));
+    let tried = |(bytes, score)| Tradeoff {
+        bytes,
+        comparisons: 9,
+        score,
+        learner: "gbdt".into(),
+        chosen: bytes == 400,
+    };
+    model.training.findings.tradeoffs = [(200, 0.7), (400, 0.8), (800, 0.9)].map(tried).into();
     assert_eq!(dots(&model), 3);
 }
 

@@ -53,7 +53,9 @@ fn measure<'a, S: Sample>(
             }
         }
     };
-    let Some((first, rest)) = samples.split_at_checked(usize::from(plan.length) * channels) else { return Ok(()) };
+    let Some((first, rest)) = samples.split_at_checked(usize::from(plan.length) * channels) else {
+        return Ok(());
+    };
     push_all(first);
     for hop in rest.chunks_exact(usize::from(plan.hop) * channels) {
         println!("{what} {}", counter.instructions(&mut || push_all(hop)));

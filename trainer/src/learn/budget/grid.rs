@@ -60,8 +60,10 @@ fn edges(column: &[f32], bins: usize) -> Vec<f32> {
     gaps.select_nth_unstable_by(widest, |a, b| {
         (b[1] - b[0]).total_cmp(&(a[1] - a[0])).then(a[0].total_cmp(&b[0]))
     });
-    let mut edges: Vec<_> =
-        gaps[..widest].iter().map(|pair| threshold::between(pair[0], pair[1], whole)).collect();
+    // An edge in a gap much narrower than a bin is not round, and would widen the whole table.
+    let bin = (distinct[distinct.len() * 3 / 4] - distinct[distinct.len() / 4]) / bins as f32;
+    let wide = gaps[..widest].iter().filter(|pair| pair[1] - pair[0] >= bin / 2.0);
+    let mut edges: Vec<_> = wide.map(|pair| threshold::between(pair[0], pair[1], whole)).collect();
     edges.extend(near_quantiles(&sorted, bins - 1 - widest));
     let spare = bins - 1 - edges.len();
     edges.extend(near_quantiles(&distinct, spare));

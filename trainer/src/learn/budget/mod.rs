@@ -96,7 +96,10 @@ impl Learner for Search {
                 return Ok(self.finish(model));
             }
         }
-        let mut model = finale.without_validation().map_err(|smallest| self.refusal(smallest, budget))?;
+        let mut model = finale.without_validation()?;
+        if !budget.admits(&model)? {
+            return Err(self.refusal(budget.bytes(&model)?, model.comparisons(), budget));
+        }
         model.training.findings.notes.push(
             "No settings could be compared on validation rows: the data or the budget is too small.".into(),
         );
@@ -113,11 +116,8 @@ impl Search {
         Fit { findings: std::mem::take(findings), fitted: Fitted::from(model), out_of_bag: None }
     }
 
-    fn refusal(&self, smallest: Result<Model>, budget: Limit) -> Error {
-        let (model, bytes) = match smallest.and_then(|model| Ok((budget.bytes(&model)?, model))) {
-            Ok((bytes, model)) => (model, bytes),
-            Err(error) => return error,
-        };
+    /// Why the smallest model, of so many bytes and comparisons, will not do.
+    fn refusal(&self, bytes: usize, comparisons: usize, budget: Limit) -> Error {
         let what = if self.family.is_some() {
             format!("--model {} with these settings", self.name())
         } else {
@@ -127,8 +127,7 @@ impl Search {
             format!("the flash budget is too small for {what}; the least that would do is --flash {bytes}")
         } else {
             format!(
-                "too few comparisons are allowed for {what}; the least that would do is --max-comparisons {}",
-                model.comparisons()
+                "too few comparisons are allowed for {what}; the least that would do is --max-comparisons {comparisons}"
             )
         })
     }
@@ -179,29 +178,29 @@ impl Finale<'_> {
         Ok(model)
     }
 
-    /// Any model within the budget. Failing that, the smallest that there is, or why there is none.
-    fn without_validation(&self) -> std::result::Result<Model, Result<Model>> {
-        let mut smallest: Option<Result<(usize, Model)>> = None;
+    /// Any model within the budget. Failing that, the smallest that there is.
+    fn without_validation(&self) -> Result<Model> {
+        let (mut smallest, mut failure) = (None::<(usize, Model)>, None);
         for flash in [self.budget.flash.min(DEFAULT_FLASH), 0] {
             for family in 0..self.families.len() {
-                let sized = self.fit(family, Knobs::START, Limit { flash, ..self.budget });
-                match sized
-                    .and_then(|model| Ok((self.budget.admits(&model)?, self.budget.bytes(&model)?, model)))
-                {
-                    Ok((true, _, model)) => return Ok(model),
-                    // Only the second round's models are the same whatever the budget.
-                    Ok((_, bytes, model))
-                        if flash == 0 && !matches!(smallest, Some(Ok((least, _))) if least <= bytes) =>
-                    {
-                        smallest = Some(Ok((bytes, model)));
+                let model = match self.fit(family, Knobs::START, Limit { flash, ..self.budget }) {
+                    Ok(model) => model,
+                    Err(error) => {
+                        failure.get_or_insert(error);
+                        continue;
                     }
-                    Err(error) if smallest.is_none() => smallest = Some(Err(error)),
-                    _ => {}
+                };
+                if self.budget.admits(&model)? {
+                    return Ok(model);
+                }
+                let bytes = self.budget.bytes(&model)?;
+                // Only the second round's models are the same whatever the budget.
+                if flash == 0 && smallest.as_ref().is_none_or(|(least, _)| bytes < *least) {
+                    smallest = Some((bytes, model));
                 }
             }
         }
-        Err(smallest
-            .unwrap_or_else(|| Err(Error::Settings("there is no family to search".into())))
-            .map(|(_, model)| model))
+        let failure = failure.unwrap_or_else(|| Error::Settings("there is no family to search".into()));
+        smallest.map(|(_, model)| model).ok_or(failure)
     }
 }
