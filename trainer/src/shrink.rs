@@ -18,10 +18,11 @@ use crate::train::{FEWEST_ROWS_TO_SCORE, Options, Scoring, train};
 use crate::window::Window;
 use crate::{Dataset, Model, Result, random};
 
-/// Rows are made up until there are this many, or ten for each real one.
+/// Rows are made up until there are this many, or sixty for each real one.
 const TEACHING_ROWS: usize = 12_000;
-/// A made-up row lies between a real one and the nearest of this many others.
-const NEIGHBOURS_TRIED: usize = 64;
+/// A made-up row lies between a real one and the nearest of this many others, by turns. Few real
+/// rows get many turns, and so reach into the space that they leave empty.
+const NEIGHBOURS_TRIED: [usize; 6] = [64, 32, 16, 8, 4, 2];
 
 /// A model within a budget, and what that cost.
 #[derive(Clone, Debug)]
@@ -139,7 +140,7 @@ fn with_answers(original: &Model, teacher: &Predictor, columns: Vec<Vec<f32>>) -
 
 /// The real rows and made-up ones, by column, with the real row that each came from.
 fn with_rows_between(real: &Dataset, seed: u64) -> (Vec<Vec<f32>>, Vec<u32>) {
-    let (rows, total) = (real.rows(), TEACHING_ROWS.min(11 * real.rows()).max(real.rows()));
+    let (rows, total) = (real.rows(), TEACHING_ROWS.min(61 * real.rows()).max(real.rows()));
     let spread = |column: &Vec<f32>| {
         let steps = column
             .iter()
@@ -160,7 +161,7 @@ fn with_rows_between(real: &Dataset, seed: u64) -> (Vec<Vec<f32>>, Vec<u32>) {
     let whole: Vec<_> = real.columns.iter().map(|column| crate::threshold::is_whole(column)).collect();
     let make_up = |index: usize| {
         let (mut random, from) = (random::stream(seed, "shrink", index), index % rows);
-        let others = (0..NEIGHBOURS_TRIED)
+        let others = (0..NEIGHBOURS_TRIED[(index / rows - 1) % NEIGHBOURS_TRIED.len()])
             .map(|_| random.random_range(0..rows as u32) as usize)
             .filter(|&other| other != from);
         let (_, to) = others
