@@ -1,4 +1,4 @@
-//! The common case of a prediction in Thumb assembly: eight or nine instructions a split.
+//! The common case of a prediction in Thumb assembly: seven to nine instructions a split.
 //! It needs the row as keys, and so serves short rows with nothing missing.
 
 use core::arch::naked_asm;
@@ -61,9 +61,24 @@ struct Job {
     leaf_size: usize,
 }
 
+/// Picks the Thumb-2 form, or the one for any core. Stable Rust has no `cfg` for Thumb-2, but hard float implies it.
+#[cfg(target_abi = "eabihf")]
+macro_rules! by_core {
+    ($thumb2:expr, $any:expr) => {
+        $thumb2
+    };
+}
+#[cfg(not(target_abi = "eabihf"))]
+macro_rules! by_core {
+    ($thumb2:expr, $any:expr) => {
+        $any
+    };
+}
+
 /// Defines the walk for keys of `1 << $shift` bytes. `step` is the size of a node with one leaf.
 ///
-/// r0 node, r1 keys, r2 head, r4 zero, r5 tree, r6 scores, r7 leaf size, r12 nodes, lr end of the trees.
+/// r0 node, r1 keys, r2 head, r3 threshold, r5 tree, r6 scores, r7 leaf size, r12 nodes, lr end of the trees.
+/// Without Thumb-2, a signed load takes its offset from r4, which is zero between special nodes.
 macro_rules! walk {
     ($name:ident, $load:literal, $shift:literal) => {
         #[unsafe(naked)]
@@ -75,33 +90,35 @@ macro_rules! walk {
                 "mov lr, r3",
                 "b 9f",
                 "20:", // A special node sent the row to a split, which is the next node.
-                "ldr r3, [sp]",
-                "adds r0, r0, r3",
-                "movs r4, #0",
-                "b 3f",
+                "ldr r2, [sp]",
+                by_core!("", "movs r4, #0"),
+                "b 21f",
                 "2:", // An ordinary node sent it left, to the next node.
-                "adds r0, #{key} + 4",
-                "3:",
+                by_core!(
+                    concat!($load, " r3, [r0, #{key} + 4]!"),
+                    concat!("adds r0, #{key} + 4; ", $load, " r3, [r0, r4]")
+                ),
                 "ldrh r2, [r0, #{key}]",
                 "lsrs r2, r2, #2",
                 "bcs 5f",
                 "4:", // An ordinary node, whose head is now its key's offset.
                 concat!($load, " r2, [r1, r2]"),
-                concat!($load, " r3, [r0, r4]"),
                 "cmp r2, r3",
                 "blt 2b",
                 "ldrh r2, [r0, #{key} + 2]",
                 "21:",
                 "adds r0, r0, r2",
+                concat!($load, by_core!(" r3, [r0]", " r3, [r0, r4]")),
                 "ldrh r2, [r0, #{key}]",
                 "lsrs r2, r2, #2",
                 "bcc 4b",
                 "5:", // A special node, whose head now ends in the bits for a right and a left leaf.
-                "lsrs r3, r2, #2",
-                "lsls r3, r3, #{shift}",
-                concat!($load, " r3, [r1, r3]"),
-                concat!($load, " r4, [r0, r4]"),
-                "cmp r3, r4",
+                "lsrs r4, r2, #2",
+                by_core!(
+                    concat!($load, " r4, [r1, r4, lsl #{shift}]"),
+                    concat!("lsls r4, r4, #{shift}; ", $load, " r4, [r1, r4]")
+                ),
+                "cmp r4, r3",
                 "blt 6f",
                 "lsrs r3, r2, #2", // Right.
                 "bcc 20b",
@@ -115,20 +132,18 @@ macro_rules! walk {
                 "ldrh r4, [r5, #4]",
                 "cmp r7, #2",
                 "blo 22f",
-                "ldrh r3, [r0, #{key} + 2]",
+                by_core!("ldrsh r3, [r0, #{key} + 2]", "ldrh r3, [r0, #{key} + 2]; sxth r3, r3"),
                 "bne 23f",
-                "sxth r3, r3",
                 "8:", // Adds the number in r3, times the weight in r4.
-                "muls r3, r4, r3",
                 "ldrh r2, [r5, #6]",
-                "lsls r2, r2, #2",
-                "ldr r4, [r6, r2]",
-                "adds r4, r4, r3",
-                "str r4, [r6, r2]",
+                by_core!(
+                    "ldr r0, [r6, r2, lsl #2]; mla r0, r3, r4, r0; str r0, [r6, r2, lsl #2]",
+                    "lsls r2, r2, #2; ldr r0, [r6, r2]; muls r3, r4, r3; adds r0, r0, r3; str r0, [r6, r2]"
+                ),
                 "24:",
                 "adds r5, #8",
                 "9:", // The next tree, if there is one.
-                "movs r4, #0",
+                by_core!("", "movs r4, #0"),
                 "mov r0, r12",
                 "ldr r2, [r5]", // Past the last tree, this reads the first node or the checksum.
                 "cmp r5, lr",
@@ -146,8 +161,7 @@ macro_rules! walk {
                 "pop {{r2-r7, pc}}",
                 "23:", // A number of 32 bits.
                 "ldrh r2, [r0, #{key} + 4]",
-                "lsls r2, r2, #16",
-                "orrs r3, r2",
+                by_core!("bfi r3, r2, #16, #16", "uxth r3, r3; lsls r2, r2, #16; orrs r3, r2"),
                 "b 8b",
                 key = const 1 << $shift,
                 shift = const $shift,

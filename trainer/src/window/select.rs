@@ -2,7 +2,7 @@
 //!
 //! A small forest is cross-validated on whole groups. The features whose shuffling hurts it least,
 //! for what they cost, are dropped, and so on down to one. Of the sets on the way, the one with the
-//! best score after a charge for its instructions wins.
+//! best score after a charge for its instructions wins, and takes along what its passes give for nothing.
 
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
@@ -19,6 +19,8 @@ use crate::{Dataset, Result, random};
 
 /// The score that one more instruction for each sample has to gain.
 const CHARGE: f64 = 0.0004;
+/// A feature that adds fewer instructions for each sample than this needs no pass of its own.
+const NEARLY_FREE: f64 = 5.0;
 /// The bands, and the other features, that are cross-validated. The rest lose on a first look.
 const SHORTLIST: [usize; 2] = [16, 64];
 /// The features that are kept where nothing can be held out.
@@ -46,7 +48,7 @@ pub(super) fn choose(
     let (mut points, mut best) = (Vec::new(), (f64::NEG_INFINITY, 0.0, Vec::new()));
     while !kept.is_empty() {
         let (score, credit) = validate(&with_columns(data, &kept), &folds, run.seed)?;
-        let costs = costs(&kept.iter().map(|&index| measures[index]).collect::<Vec<_>>());
+        let costs = costs(&picked(measures, &kept));
         let cost: f64 = costs.iter().sum();
         points.push((cost, score));
         if kept.len() <= most && score - CHARGE * cost >= best.0 {
@@ -56,11 +58,30 @@ pub(super) fn choose(
         kept.truncate(fewer(kept.len()));
         run.progress.step();
     }
-    let (_, cost, mut chosen) = best;
-    chosen.sort_unstable();
+    let (_, cost, chosen) = best;
+    let chosen = with_riders(chosen, measures, most);
     points.reverse();
     let (x, y) = ("instructions a sample".to_owned(), "validation score of a small forest".to_owned());
     Ok((chosen, Some(Curve { name: "features".to_owned(), x, y, points, chosen: Some(cost) })))
+}
+
+/// Adds the features that share all of their passes with those chosen, and sorts them all.
+///
+/// Validation dropped them as redundant on the groups at hand, but they steady the model on new ones.
+fn with_riders(mut chosen: Vec<usize>, measures: &[Measure], most: usize) -> Vec<usize> {
+    let cost = |set: &[usize]| -> f64 { costs(&picked(measures, set)).iter().sum() };
+    for index in 0..measures.len() {
+        let more = [&chosen[..], &[index]].concat();
+        if more.len() <= most && !chosen.contains(&index) && cost(&more) - cost(&chosen) < NEARLY_FREE {
+            chosen = more;
+        }
+    }
+    chosen.sort_unstable();
+    chosen
+}
+
+fn picked(measures: &[Measure], indices: &[usize]) -> Vec<Measure> {
+    indices.iter().map(|&index| measures[index]).collect()
 }
 
 /// The features that a forest splits on most, for what they cost alone, best first.

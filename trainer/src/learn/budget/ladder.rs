@@ -9,12 +9,11 @@ use rayon::prelude::*;
 use super::Limit;
 use super::family::{Family, Knobs};
 use super::grid::Grid;
-use crate::dataset::Target;
+use super::outcome::{Figures, Outcome};
+use crate::Dataset;
 use crate::folds::folds;
 use crate::learn::Run;
 use crate::model::Tradeoff;
-use crate::predict::{Answer, Predictor};
-use crate::{Dataset, Model, Result};
 
 const LOWEST_RUNG: usize = 96;
 /// Below this, a rung that gains nothing does not end the climb: small models can all be useless.
@@ -24,6 +23,8 @@ const MOST_ROWS: usize = 20_000;
 const FOLDS: usize = 5;
 /// Folds are added until about this many rows are held out.
 const ENOUGH_ROWS: usize = 3000;
+/// With no more groups than this, validation mostly measures which groups were held out.
+const FEW_GROUPS: usize = 50;
 /// The [`work`] that a rung may spend on turning knobs, and that one candidate may take on all of its folds.
 const WORK_A_RUNG: f64 = 1.2e10;
 /// However little or much work a candidate is, a rung tries this many turns.
@@ -45,14 +46,9 @@ pub(super) struct Trial {
     pub limit: Limit,
     /// What candidates are ranked by. It is smoother than the score.
     pub loss: f64,
+    /// With few groups, the standard error of the loss between folds, and else 0.
+    pub doubt: f64,
     pub figures: Figures,
-}
-
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Figures {
-    pub bytes: usize,
-    pub comparisons: usize,
-    pub score: f64,
 }
 
 pub(super) struct Ladder<'a> {
@@ -62,6 +58,7 @@ pub(super) struct Ladder<'a> {
     folds: Vec<(Dataset, Dataset)>,
     /// For each number of bins, a grid for each fold.
     grids: BTreeMap<usize, Vec<Grid>>,
+    few_groups: bool,
     run: Run<'a>,
 }
 
@@ -78,11 +75,13 @@ impl<'a> Ladder<'a> {
             data
         };
         let mut folds = folds(data, FOLDS, run.seed);
-        folds.truncate((ENOUGH_ROWS * FOLDS).div_ceil(crate::folds::units(data).len().max(1)));
+        let units = crate::folds::units(data).len();
+        let few_groups = data.groups.is_some() && units <= FEW_GROUPS;
+        folds.truncate((ENOUGH_ROWS * FOLDS).div_ceil(units.max(1)));
         folds.truncate((WORK_A_RUNG / work(data, top)).round().max(1.0) as usize);
         let folds: Vec<_> =
             folds.iter().map(|fold| (data.subset(&fold.train), data.subset(&fold.test))).collect();
-        (!folds.is_empty()).then_some(Self { families, top, folds, grids: BTreeMap::new(), run })
+        (!folds.is_empty()).then_some(Self { families, top, folds, grids: BTreeMap::new(), few_groups, run })
     }
 
     pub fn validation_rows(&self) -> usize {
@@ -185,14 +184,18 @@ impl<'a> Ladder<'a> {
                 limit.admits(&model).ok()?.then(|| Outcome::of(&model, limit, test).ok())?
             };
             let outcomes: Option<Vec<_>> = self.folds.par_iter().zip(grids).map(on_fold).collect();
-            let (loss, figures) = Outcome::pooled(&outcomes?);
-            loss.is_finite().then_some(Trial { family, knobs, limit, loss, figures })
+            let (loss, standard_error, figures) = Outcome::pooled(&outcomes?);
+            let doubt = if self.few_groups { standard_error } else { 0.0 };
+            // Forests carry over to new groups best, so any other family must win by more than chance.
+            let is_forest = matches!(self.families[family], Family::Forest(_));
+            let loss = if is_forest { loss } else { loss + doubt };
+            loss.is_finite().then_some(Trial { family, knobs, limit, loss, doubt, figures })
         };
         candidates.par_iter().filter_map(try_one).collect()
     }
 }
 
-fn best(trials: impl Iterator<Item = Trial>) -> Option<Trial> {
+pub(super) fn best(trials: impl Iterator<Item = Trial>) -> Option<Trial> {
     trials.min_by(|a, b| a.loss.total_cmp(&b.loss).then(a.figures.bytes.cmp(&b.figures.bytes)))
 }
 
@@ -206,70 +209,5 @@ impl Trial {
             learner: families[self.family].learner().name().to_owned(),
             chosen: false,
         }
-    }
-}
-
-/// Weighted sums over one fold's test rows.
-struct Outcome {
-    bytes: usize,
-    comparisons: usize,
-    /// Of wrong classes, or of squared errors.
-    error: f64,
-    /// For classes, half of the Brier score, which does not move in steps as the error does. For values, the error.
-    smooth_error: f64,
-    /// What the error is a share of: the weight, or the squared deviations from the mean.
-    whole: f64,
-}
-
-impl Outcome {
-    fn of(model: &Model, limit: Limit, test: &Dataset) -> Result<Self> {
-        let mut outcome = Self {
-            bytes: limit.bytes(model)?,
-            comparisons: model.comparisons(),
-            error: 0.0,
-            smooth_error: 0.0,
-            whole: 0.0,
-        };
-        let mean = if let Target::Values(values) = &test.target {
-            values.iter().sum::<f64>() / values.len() as f64
-        } else {
-            0.0
-        };
-        for (row, answer) in Predictor::new(model)?.answers_by_column(&test.columns)?.iter().enumerate() {
-            let square = |x: f64| x * x;
-            let (error, smooth_error, whole) = match (&test.target, answer) {
-                (Target::Classes { indices, .. }, Answer::Class { index, probabilities }) => {
-                    let truth = usize::from(indices[row]);
-                    let misses = probabilities
-                        .iter()
-                        .enumerate()
-                        .map(|(class, &p)| square(f64::from(p) - f64::from(class == truth)));
-                    (f64::from(*index != truth), misses.sum::<f64>() / 2.0, 1.0)
-                }
-                (Target::Values(values), _) => {
-                    let error = square(answer.number() - values[row]);
-                    (error, error, square(values[row] - mean))
-                }
-                (Target::Classes { .. }, Answer::Value(_)) => (1.0, 1.0, 1.0),
-            };
-            outcome.error += test.weight(row) * error;
-            outcome.smooth_error += test.weight(row) * smooth_error;
-            outcome.whole += test.weight(row) * whole;
-        }
-        Ok(outcome)
-    }
-
-    fn pooled(outcomes: &[Self]) -> (f64, Figures) {
-        let sum = |part: fn(&Self) -> f64| outcomes.iter().map(part).sum::<f64>();
-        // A constant target has no deviations to compare with.
-        let whole = Some(sum(|outcome| outcome.whole)).filter(|&whole| whole > 0.0).unwrap_or(1.0);
-        let (error, smooth_error) =
-            (sum(|outcome| outcome.error) / whole, sum(|outcome| outcome.smooth_error) / whole);
-        let figures = Figures {
-            bytes: outcomes.iter().map(|outcome| outcome.bytes).max().unwrap_or(0),
-            comparisons: outcomes.iter().map(|outcome| outcome.comparisons).max().unwrap_or(0),
-            score: 1.0 - error,
-        };
-        (error.midpoint(smooth_error), figures)
     }
 }

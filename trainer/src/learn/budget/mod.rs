@@ -3,6 +3,7 @@
 mod family;
 mod grid;
 mod ladder;
+mod outcome;
 
 pub use family::Family;
 
@@ -18,7 +19,7 @@ use ladder::{Ladder, Trial};
 /// The budget of `--model auto` where none is given.
 pub const DEFAULT_FLASH: usize = 32 << 10;
 /// The comparisons of `--model auto` for a window model, which decides every hop, where none are given.
-pub const WINDOW_COMPARISONS: usize = 160;
+pub const WINDOW_COMPARISONS: usize = 320;
 /// The search goes no higher, whatever the budget: larger models gain little, and take long to find.
 const MOST_FLASH: usize = 256 << 10;
 
@@ -138,9 +139,9 @@ impl Search {
 /// First comes the smallest whose loss is as good as the best, as far as `class_rows` validation rows can tell.
 fn ranked(trials: &[Trial], top: Limit, class_rows: Option<usize>) -> Vec<Trial> {
     let mut within: Vec<_> = trials.iter().copied().filter(|trial| trial.limit.flash <= top.flash).collect();
-    let least = within.iter().map(|trial| trial.loss).fold(f64::INFINITY, f64::min);
+    let Some(Trial { loss: least, doubt, .. }) = ladder::best(within.iter().copied()) else { return within };
     let one_row = class_rows.map_or(1e-6, |rows| 1.0 / rows as f64);
-    let good_enough = least + (0.02 * least).min(0.0007).max(one_row / 2.0);
+    let good_enough = least + (0.02 * least).min(0.0007).max(one_row / 2.0).max(doubt / 10.0);
     let key = |trial: &Trial| trial.loss.max(good_enough);
     within.sort_by(|a, b| key(a).total_cmp(&key(b)).then(a.figures.bytes.cmp(&b.figures.bytes)));
     within
