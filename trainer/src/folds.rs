@@ -68,9 +68,26 @@ pub fn units(data: &Dataset) -> Vec<Vec<usize>> {
     members.into_values().collect()
 }
 
+/// The standard error of a pooled ratio, from each fold's numerator and denominator.
+pub(crate) fn standard_error(parts: &[(f64, f64)]) -> f64 {
+    let (above, below) = parts.iter().fold((0.0, 0.0), |sums, part| (sums.0 + part.0, sums.1 + part.1));
+    if parts.len() < 2 || below <= 0.0 {
+        return 0.0;
+    }
+    let excesses = parts.iter().map(|part| part.0 - above / below * part.1);
+    let count = parts.len() as f64;
+    (excesses.map(|excess| excess * excess).sum::<f64>() * count / (count - 1.0)).sqrt() / below
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn equal_folds_give_the_standard_error_of_their_mean() {
+        // The ratios 1, 2 and 3 have a deviation of 1.
+        assert!((standard_error(&[(4.0, 4.0), (8.0, 4.0), (12.0, 4.0)]) - 1.0 / 3_f64.sqrt()).abs() < 1e-12);
+    }
 
     fn classes(indices: Vec<u16>) -> Dataset {
         Dataset::from_columns(vec![], Target::Classes { labels: vec!["a".into(), "b".into()], indices })

@@ -5,6 +5,7 @@ mod channels;
 mod cut;
 mod decide;
 mod measure;
+mod probe;
 mod select;
 mod signals;
 mod train;

@@ -2,20 +2,17 @@
 //!
 //! A small forest is cross-validated on whole groups. The features whose shuffling hurts it least,
 //! for what they cost, are dropped, and so on down to one. Of the sets on the way, the one with the
-//! best score after a charge for its instructions wins, and takes along what its passes give for nothing.
-
-use rand::seq::SliceRandom;
-use rayon::prelude::*;
+//! best score after a charge for its instructions wins. Few groups make that choice too narrow,
+//! so it is widened where that costs little, or less than validation can tell.
 
 use super::measure::costs;
+use super::probe::{TREES, Validation, probe, validate};
 use super::{Measure, Statistic};
-use crate::dataset::Target;
-use crate::folds::{Fold, folds};
-use crate::learn::trees::{Forest, Limits};
+use crate::folds::folds;
+use crate::learn::trees::Forest;
 use crate::learn::{Learner, Run};
 use crate::model::Curve;
-use crate::predict::Predictor;
-use crate::{Dataset, Result, random};
+use crate::{Dataset, Result};
 
 /// The score that one more instruction for each sample has to gain.
 const CHARGE: f64 = 0.0004;
@@ -26,7 +23,6 @@ const SHORTLIST: [usize; 2] = [16, 64];
 /// The features that are kept where nothing can be held out.
 const UNVALIDATED: usize = 8;
 const FOLDS: usize = 5;
-const TREES: usize = 32;
 
 /// The indices of at most `most` of `data`'s features, in order, and the curve that chose them.
 pub(super) fn choose(
@@ -45,21 +41,27 @@ pub(super) fn choose(
     let fewer = |count: usize| count - count.div_ceil(6);
     let rounds = std::iter::successors(Some(kept.len()), |&count| (count > 1).then(|| fewer(count))).count();
     run.progress.begin("Choosing features", rounds);
-    let (mut points, mut best) = (Vec::new(), (f64::NEG_INFINITY, 0.0, Vec::new()));
+    let (mut points, mut best) = (Vec::new(), (f64::NEG_INFINITY, 0.0, 0.0, Vec::new()));
     while !kept.is_empty() {
-        let (score, credit) = validate(&with_columns(data, &kept), &folds, run.seed)?;
+        let Validation { score, doubt, credit } = validate(&with_columns(data, &kept), &folds, run.seed)?;
         let costs = costs(&picked(measures, &kept));
         let cost: f64 = costs.iter().sum();
         points.push((cost, score));
         if kept.len() <= most && score - CHARGE * cost >= best.0 {
-            best = (score - CHARGE * cost, cost, kept.clone());
+            best = (score - CHARGE * cost, doubt, cost, kept.clone());
         }
         kept = by_worth(&kept, &credit, &costs);
         kept.truncate(fewer(kept.len()));
         run.progress.step();
     }
-    let (_, cost, chosen) = best;
-    let chosen = with_riders(chosen, measures, most);
+    let (merit, doubt, cost, narrow) = best;
+    let means = (0..measures.len())
+        .filter(|index| measures[*index].statistic == Statistic::Mean && !narrow.contains(index));
+    let every_channel = with_riders(narrow.iter().copied().chain(means).collect(), measures, most);
+    let score = validate(&with_columns(data, &every_channel), &folds, run.seed)?.score;
+    let is_as_good =
+        every_channel.len() <= most && score - CHARGE * cost_of(measures, &every_channel) > merit - doubt;
+    let chosen = if is_as_good { every_channel } else { with_riders(narrow, measures, most) };
     points.reverse();
     let (x, y) = ("instructions a sample".to_owned(), "validation score of a small forest".to_owned());
     Ok((chosen, Some(Curve { name: "features".to_owned(), x, y, points, chosen: Some(cost) })))
@@ -69,15 +71,21 @@ pub(super) fn choose(
 ///
 /// Validation dropped them as redundant on the groups at hand, but they steady the model on new ones.
 fn with_riders(mut chosen: Vec<usize>, measures: &[Measure], most: usize) -> Vec<usize> {
-    let cost = |set: &[usize]| -> f64 { costs(&picked(measures, set)).iter().sum() };
     for index in 0..measures.len() {
         let more = [&chosen[..], &[index]].concat();
-        if more.len() <= most && !chosen.contains(&index) && cost(&more) - cost(&chosen) < NEARLY_FREE {
+        if more.len() <= most
+            && !chosen.contains(&index)
+            && cost_of(measures, &more) - cost_of(measures, &chosen) < NEARLY_FREE
+        {
             chosen = more;
         }
     }
     chosen.sort_unstable();
     chosen
+}
+
+fn cost_of(measures: &[Measure], indices: &[usize]) -> f64 {
+    costs(&picked(measures, indices)).iter().sum()
 }
 
 fn picked(measures: &[Measure], indices: &[usize]) -> Vec<Measure> {
@@ -111,80 +119,11 @@ fn by_worth(features: &[usize], credit: &[f64], costs: &[f64]) -> Vec<usize> {
     order.into_iter().map(|index| features[index]).collect()
 }
 
-fn probe(data: &Dataset) -> Forest {
-    Forest {
-        trees: Some(TREES),
-        limits: Limits { max_depth: Some(10), ..Limits::default() },
-        max_features: Some(data.columns.len().div_ceil(3)),
-        extra_random: true,
-        ..Forest::default()
-    }
-}
-
 fn with_columns(data: &Dataset, kept: &[usize]) -> Dataset {
     let columns = kept.iter().map(|&index| data.columns[index].clone()).collect();
     Dataset {
         weights: data.weights.clone(),
         groups: data.groups.clone(),
         ..Dataset::from_columns(columns, data.target.clone())
-    }
-}
-
-/// The share of the squared error that the forest removes, and how much of that each feature's shuffling loses.
-fn validate(data: &Dataset, folds: &[Fold], seed: u64) -> Result<(f64, Vec<f64>)> {
-    let on_fold = |(number, fold): (usize, &Fold)| {
-        let fit = probe(data).fit(&data.subset(&fold.train), Run::quiet(seed))?;
-        let predictor = Predictor::new(&data.round(&fit.fitted)?)?;
-        let mut test = data.subset(&fold.test);
-        let (mut errors, mut random) =
-            (vec![squared_error(&predictor, &test)?], random::stream(seed, "shuffle", number));
-        for feature in 0..test.columns.len() {
-            let intact = test.columns[feature].clone();
-            // From all rows, since a fold's few groups may hardly vary.
-            let mut others = data.columns[feature].clone();
-            others.shuffle(&mut random);
-            test.columns[feature] = others[..intact.len()].to_vec();
-            errors.push(squared_error(&predictor, &test)?);
-            test.columns[feature] = intact;
-        }
-        Ok(errors)
-    };
-    let errors: Vec<Vec<f64>> = folds.par_iter().enumerate().map(on_fold).collect::<Result<_>>()?;
-    let whole = Some(scatter(data)).filter(|&whole| whole > 0.0).unwrap_or(1.0);
-    let share = |trial: usize| errors.iter().map(|fold| fold[trial]).sum::<f64>() / whole;
-    Ok((1.0 - share(0), (1..=data.columns.len()).map(|trial| share(trial) - share(0)).collect()))
-}
-
-/// For classes this is the Brier score, which does not move in steps as accuracy does.
-fn squared_error(predictor: &Predictor, test: &Dataset) -> Result<f64> {
-    let square = |x: f64| x * x;
-    let answers = predictor.answers_by_column(&test.columns)?;
-    let errors = answers.iter().enumerate().map(|(row, answer)| {
-        test.weight(row)
-            * match &test.target {
-                Target::Values(values) => square(answer.number() - values[row]),
-                Target::Classes { labels, indices } => (0..labels.len())
-                    .map(|class| {
-                        square(answer.probability(class) - f64::from(class == usize::from(indices[row])))
-                    })
-                    .sum(),
-            }
-    });
-    Ok(errors.sum())
-}
-
-/// The squared error of always giving the mean answer.
-fn scatter(data: &Dataset) -> f64 {
-    let weighted =
-        |value: &dyn Fn(usize) -> f64| (0..data.rows()).map(|row| data.weight(row) * value(row)).sum::<f64>();
-    let about_mean = |value: &dyn Fn(usize) -> f64| {
-        let mean = weighted(value) / weighted(&|_| 1.0);
-        weighted(&|row| (value(row) - mean) * (value(row) - mean))
-    };
-    match &data.target {
-        Target::Values(values) => about_mean(&|row| values[row]),
-        Target::Classes { labels, indices } => (0..labels.len())
-            .map(|class| about_mean(&|row| f64::from(usize::from(indices[row]) == class)))
-            .sum(),
     }
 }

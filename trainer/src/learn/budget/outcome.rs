@@ -2,6 +2,7 @@
 
 use super::Limit;
 use crate::dataset::Target;
+use crate::folds::standard_error;
 use crate::predict::{Answer, Predictor};
 use crate::{Dataset, Model, Result};
 
@@ -75,10 +76,11 @@ impl Outcome {
             comparisons: outcomes.iter().map(|outcome| outcome.comparisons).max().unwrap_or(0),
             score: 1.0 - error,
         };
-        let loss = error.midpoint(smooth_error);
-        let excess = |outcome: &Self| outcome.error.midpoint(outcome.smooth_error) - loss * outcome.whole;
-        let scatter: f64 = outcomes.iter().map(|outcome| excess(outcome) * excess(outcome)).sum();
-        let folds = outcomes.len() as f64;
-        (loss, (scatter * folds / (folds - 1.0).max(1.0)).sqrt() / whole, figures)
+        let part = |outcome: &Self| (outcome.error.midpoint(outcome.smooth_error), outcome.whole);
+        (
+            error.midpoint(smooth_error),
+            standard_error(&outcomes.iter().map(part).collect::<Vec<_>>()),
+            figures,
+        )
     }
 }
