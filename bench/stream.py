@@ -106,13 +106,30 @@ def images(folder: Path, facts: dict[str, int], sample: str, cpu: str) -> Iterat
     yield "spinney-c", mcu.link([source], cpu)
 
 
+def accuracy(train: Path, test: Path, model: Path, seed: int = 0) -> float:
+    common.trainer("train", train, "--target", "target", "--no-score", "--seed", seed, "-o", model, *FLAGS)
+    return round(float(json.loads(common.trainer("evaluate", model, test, "--json"))["accuracy"]), 4)
+
+
+def spread(data: Path, folder: Path) -> Iterator[Row]:
+    """Three wearers make a noisy test. These are other seeds, and pairs held out of the training wearers."""
+    model, table = folder / "model.json", pd.read_csv(data / "train.csv")
+    for seed in range(5):
+        yield {"tested_on": "test", "seed": seed, "score": accuracy(data / "train.csv", data / "test.csv", model, seed)}
+    subjects = np.unique(table["subject"])
+    for seed, pair in enumerate(zip(subjects, np.roll(subjects, -2), strict=True)):
+        held_out, kept, left = table["subject"].isin(pair), folder / "kept.csv", folder / "left.csv"
+        table[~held_out].to_csv(kept, index=False)
+        table[held_out].to_csv(left, index=False)
+        yield {"tested_on": f"subjects {pair[0]} and {pair[1]}", "seed": seed, "score": accuracy(kept, left, model, seed)}
+
+
 def ours(data: Path, folder: Path) -> Iterator[Row]:
     model, test = folder / "model.json", data / "test.csv"
-    common.trainer("train", data / "train.csv", "--target", "target", "--no-score", "-o", model, *FLAGS)
+    score = accuracy(data / "train.csv", test, model)
     for name in ("model.bin", "model.h"):
         common.trainer("export", folder / name, "--from", model)
     inspected = json.loads(common.trainer("inspect", model, "--json"))
-    score = round(json.loads(common.trainer("evaluate", model, test, "--json"))["accuracy"], 4)
     facts = {"storage": inspected["window"]["storage"], "channels": len(inspected["channels"])}
 
     # The pieces are pushed as one recording, and the host must decide the same on it.
@@ -157,3 +174,4 @@ if __name__ == "__main__":
     watch = common.parser(__doc__).parse_args().data / "watch_exercises"
     with tempfile.TemporaryDirectory() as tmp:
         common.write_results("stream", itertools.chain(ours(watch, Path(tmp)), peer(watch)))
+        common.write_results("stream_spread", spread(watch, Path(tmp)))

@@ -72,7 +72,7 @@ impl<'s> Frame<'s> {
                 }
             }
         };
-        Some((total >> (MAX_FRACTION - recipe.fraction)).checked_div(count)? as i32)
+        Some(divide(total >> (MAX_FRACTION - recipe.fraction), NonZeroU32::new(count)?) as i32)
     }
 
     #[inline(always)]
@@ -102,35 +102,31 @@ impl Moments {
     fn mean(self, length: NonZeroU32, fraction: u8) -> i32 {
         // With no sample under zero, division rounds down.
         let raised = (length.get() << 15).wrapping_add_signed(self.sum);
-        ((raised << fraction) / length) as i32 - (1 << 15 << fraction)
+        divide(raised << fraction, length) as i32 - (1 << 15 << fraction)
     }
 }
 
-/// Visits the samples four at a time, since a loop's own instructions would outnumber the work.
+/// Most windows are a power of two long, which spares a Cortex-M0 its long division.
 #[inline(always)]
-fn each(samples: &[i16], mut visit: impl FnMut(i32)) {
-    let (fours, rest) = samples.as_chunks();
-    for &[a, b, c, d] in fours {
-        visit(a.into());
-        visit(b.into());
-        visit(c.into());
-        visit(d.into());
-    }
-    rest.iter().for_each(|&x| visit(x.into()));
+fn divide(total: u32, count: NonZeroU32) -> u32 {
+    if count.is_power_of_two() { total >> count.ilog2() } else { total / count }
 }
 
 /// The sum of the samples, and of their squares.
-#[inline(never)]
+#[inline(always)]
 fn sums(samples: &[i16]) -> (i32, u64) {
     let (mut sum, mut squares) = (0, 0);
-    each(
-        samples,
-        #[inline(always)]
-        |x| {
-            sum += x;
-            squares += u64::from((x * x) as u32);
-        },
-    );
+    // Three squares still fit 32 bits, which spares two in three of the long additions.
+    let (threes, rest) = samples.as_chunks();
+    for &[a, b, c] in threes {
+        let (a, b, c) = (i32::from(a), i32::from(b), i32::from(c));
+        sum += a + b + c;
+        squares += u64::from((a * a) as u32 + (b * b) as u32 + (c * c) as u32);
+    }
+    for &x in rest {
+        sum += i32::from(x);
+        squares += u64::from((i32::from(x) * i32::from(x)) as u32);
+    }
     (sum, squares)
 }
 
@@ -142,8 +138,13 @@ fn products(first: &[i16], second: &[i16]) -> i64 {
 #[inline(never)]
 fn extremes(samples: &[i16]) -> (i32, i32) {
     let (mut least, mut greatest) = (i32::MAX, i32::MIN);
+    let mut width = 0;
     for &x in samples {
-        (least, greatest) = (least.min(x.into()), greatest.max(x.into()));
+        // One comparison passes over the many samples that are between the two.
+        if i32::from(x).wrapping_sub(least) as u32 > width {
+            (least, greatest) = (least.min(x.into()), greatest.max(x.into()));
+            width = (greatest - least) as u32;
+        }
     }
     (least, greatest)
 }
@@ -200,19 +201,14 @@ pub(super) fn square(x: u32) -> u64 {
 
 /// The square root, rounded down to 16 significant bits. `isqrt` would link a table of 512 bytes.
 #[inline(never)]
-pub(super) fn root(mut square: u64) -> u32 {
-    let mut shift = 0;
-    while square >> 32 != 0 {
-        (square, shift) = (square >> 2, shift + 1);
-    }
-    // Newton's steps fall until they reach the root's floor.
-    let mut guess = u32::from(u16::MAX);
-    while let Some(next) = (square as u32).checked_div(guess).map(|quotient| (guess + quotient) / 2)
-        && next < guess
-    {
-        guess = next;
-    }
-    guess << shift
+pub(super) fn root(square: u64) -> u32 {
+    let shift = (33 - ((square >> 32) as u32).leading_zeros()) / 2;
+    let square = (square >> (2 * shift)) as u32;
+    // The first of Newton's steps is a shift, and comes within 6%. Two more end on the floor or one above.
+    let half = (32 - square.leading_zeros()) / 2;
+    let step = |guess: u32| (guess + square.checked_div(guess).unwrap_or(0)) / 2;
+    let guess = step(step(((1 << half) + (square >> half)) / 2)).min(u16::MAX.into());
+    (guess - u32::from(guess * guess > square)) << shift
 }
 
 #[cfg(test)]

@@ -70,7 +70,12 @@ impl<'a, B: Body<'a>> Stream<'a, Loaded<'a, B>> {
     /// An `i16` is a count. An `f32` is in the training data's units, and NaN repeats the channel's last value.
     #[inline(always)]
     pub fn push<S: Sample>(&mut self, sample: &[S]) -> Result<Option<usize>, Error> {
-        if self.window.push(sample)? { self.classify().map(Some) } else { Ok(None) }
+        if !self.window.push(sample)? {
+            return Ok(None);
+        }
+        // Two calls, so that their stack frames do not add up.
+        self.window.measure();
+        self.classify().map(Some)
     }
 
     /// [`push`](Self::push) for a model that predicts a value.
@@ -96,7 +101,6 @@ impl<'a, B: Body<'a>> Stream<'a, Loaded<'a, B>> {
 
     #[inline(never)]
     fn classify(&mut self) -> Result<usize, Error> {
-        self.window.measure();
         let parts = self.window.parts().ok_or(Error::Storage)?;
         // Scores in the storage and no room for keys, which a row of `i16` does without, spare 200 B of stack.
         let class = self.model.classify_with(parts.row, parts.scratch, &mut [])?;

@@ -45,8 +45,8 @@ impl BlobFacts {
         // The code's sizes are those that bench/blob.py measures.
         let (layout, trees, terms, code_bytes) = match header.layout {
             layout::FIXED => ("fixed", members, 0, 2300),
-            layout::PACKED => ("packed", members, 0, 1500),
-            _ => ("linear", 0, members, 1000),
+            layout::PACKED => ("packed", members, 0, 1400),
+            _ => ("linear", 0, members, 900),
         };
         let window = match model.plan() {
             Err(spinney_runtime::Error::NoWindow) => None,

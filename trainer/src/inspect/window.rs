@@ -10,7 +10,7 @@ use crate::Result;
 use crate::window::{Statistic, Window};
 
 /// About what a stream adds to the runtime's code on a Cortex-M0.
-pub(super) const CODE_BYTES: usize = 3400;
+pub(super) const CODE_BYTES: usize = 3600;
 /// The size of a `Stream` on a 32-bit core, whatever its model, and of its storage's own length.
 const STREAM_BYTES: usize = 96;
 
