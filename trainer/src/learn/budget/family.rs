@@ -53,6 +53,8 @@ const SIZE: usize = 0;
 const RATE: usize = 1;
 const RANDOM: usize = 2;
 const SHARED: usize = 3;
+/// Large, random trees in small steps. Noisy data wants these, and no single turn from small trees leads there.
+const GENTLE: [(usize, u8); 3] = [(SIZE, 3), (RATE, 2), (RANDOM, 3)];
 
 impl Knobs {
     pub const START: Self = Self([2, 6, 0, 0]);
@@ -100,7 +102,7 @@ impl Family {
         }
     }
 
-    /// The knobs one turn away, with those first that a larger budget most often wants.
+    /// The knobs one turn or one leap away, with those first that a larger budget most often wants.
     pub(super) fn neighbours(&self, knobs: Knobs, data: &Dataset) -> Vec<Knobs> {
         let many_classes = data.target.labels().is_some_and(|labels| labels.len() > 2);
         let highest = |open: bool, highest: usize| if open { highest as u8 } else { 0 };
@@ -137,7 +139,17 @@ impl Family {
                 .filter(|&value| value <= highest[knob] && highest[knob] > 0)?;
             Some(turned)
         };
-        turns.into_iter().filter_map(turn).collect()
+        let mut neighbours: Vec<_> = turns.into_iter().filter_map(turn).collect();
+        if matches!(self, Self::Boosting { .. }) {
+            let mut leap = knobs;
+            for (knob, value) in GENTLE.into_iter().filter(|&(knob, _)| highest[knob] > 0) {
+                leap.0[knob] = value;
+            }
+            if !neighbours.contains(&leap) {
+                neighbours.insert(neighbours.len().min(3), leap);
+            }
+        }
+        neighbours
     }
 
     /// The bins for each feature that suit a budget.

@@ -26,14 +26,14 @@ const ENOUGH_ROWS: usize = 3000;
 /// With no more groups than this, validation mostly measures which groups were held out.
 const FEW_GROUPS: usize = 50;
 /// The [`work`] that a rung may spend on turning knobs, and that one candidate may take on all of its folds.
-const WORK_A_RUNG: f64 = 1.2e10;
+const WORK_A_RUNG: f64 = 2.4e10;
 /// However little or much work a candidate is, a rung tries this many turns.
 const TURNS_A_RUNG: RangeInclusive<usize> = 2..=16;
 
 /// About what one fit costs, in bytes of model times cells of data.
 fn work(data: &Dataset, limit: Limit) -> f64 {
     let softmax = data.target.labels().is_some_and(|labels| labels.len() > 2);
-    let cells = data.rows() * (data.columns.len().min(64) + 10) * (1 + usize::from(softmax));
+    let cells = data.rows() * (data.columns.len().min(64) + 10) * if softmax { 4 } else { 1 };
     cells as f64 * (limit.flash + 400) as f64
 }
 
