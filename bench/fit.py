@@ -124,13 +124,12 @@ def summary(table: pd.DataFrame) -> Iterator[Row]:
 
 
 def two_threads(sets: list[Data], folder: Path) -> Iterator[Row]:
-    """The least wall-clock time of three, for a forest of 100 trees. It needs two idle cores."""
+    """The least wall-clock time of nine, for a forest of 100 trees. It needs two idle cores."""
     for data in sets:
         rows, _ = data.write(folder)
-        one, two = (
-            min(train(rows, data.task, "--model forest --trees 100", threads).wall_seconds for _ in range(3))
-            for threads in (1, 2)
-        )
+        flags = "--model forest --trees 100"
+        runs = [[train(rows, data.task, flags, threads).wall_seconds for threads in (1, 2)] for _ in range(9)]
+        one, two = np.min(runs, 0)
         yield {
             "set": data.name,
             "one_thread": round(one, 3),
@@ -140,7 +139,7 @@ def two_threads(sets: list[Data], folder: Path) -> Iterator[Row]:
 
 
 def scaling(folder: Path) -> Iterator[Row]:
-    """Two classes from Friedman's first function of five features, with noise and 15 idle features."""
+    """Two classes from Friedman's first function of five features, with noise and 15 idle features. The least of three."""
     rows, first = folder / "train.csv", dict[str, float]()
     for count in (100_000, 1_000_000):
         random = np.random.default_rng(0)
@@ -150,7 +149,7 @@ def scaling(folder: Path) -> Iterator[Row]:
         header = ",".join([*(f"x{index}" for index in range(20)), "target"])
         np.savetxt(rows, table, fmt=["%.6f"] * 20 + ["%d"], delimiter=",", header=header, comments="")
         for flags in ("--model gbdt --trees 100", "--model forest --trees 20 --max-depth 12"):
-            cost = train(rows, "classification", flags)
+            cost = min((train(rows, "classification", flags) for _ in range(3)), key=lambda cost: cost.cpu_seconds)
             yield {
                 "flags": flags,
                 "rows": count,

@@ -3,6 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
+use rayon::prelude::*;
+
 use crate::fitted::{Fitted, FittedBody, FittedEnsemble, FittedTrees};
 use crate::model::{Body, EXPONENTS, Ensemble, Feature, Leaves, Link, Member, Model, Output};
 use crate::tree::Tree;
@@ -146,39 +148,44 @@ impl FittedEnsemble {
                         reach: span.magnitude(),
                     }
                 };
-                trees.iter().map(centred).collect()
+                trees.par_iter().map(centred).collect()
             }
         }
     }
 }
 
 /// The heaviest trees come first, so that a vote is settled early.
-fn round_votes(voters: &[(f64, Tree<u16>)], count: impl Fn(f64) -> i64) -> Vec<Member> {
+fn round_votes(voters: &[(f64, Tree<u16>)], count: impl Fn(f64) -> i64 + Sync) -> Vec<Member> {
     let member = |(weight, tree): &(f64, Tree<u16>)| Member {
         weight: count(*weight) as u16,
         score: 0,
         tree: tree.map(|&class| class.into()).folded(),
     };
-    let mut members: Vec<_> = voters.iter().map(member).filter(|member| member.weight > 0).collect();
+    let mut members: Vec<_> = voters.par_iter().map(member).filter(|member| member.weight > 0).collect();
     members.sort_by_key(|member| Reverse(member.weight));
     members
 }
 
 /// Moves the middle of each tree's leaves into the bias, which halves what a leaf must hold.
-fn round_numbers(trees: &[(usize, Tree<f64>)], count: impl Fn(f64) -> i64, bias: &mut [i64]) -> Vec<Member> {
-    let member = |(score, tree): &(usize, Tree<f64>)| {
+fn round_numbers(
+    trees: &[(usize, Tree<f64>)],
+    count: impl Fn(f64) -> i64 + Sync,
+    bias: &mut [i64],
+) -> Vec<Member> {
+    let centred = |(score, tree): &(usize, Tree<f64>)| {
         let span = Span::of(tree.leaves().copied());
         let middle = count(span.least).midpoint(count(span.most));
+        let tree = tree.map(|&leaf| (count(leaf) - middle) as i32).folded();
+        (middle, Member { weight: 1, score: *score as u16, tree })
+    };
+    let (middles, mut members): (Vec<_>, Vec<_>) = trees.par_iter().map(centred).unzip();
+    for (middle, (score, _)) in middles.into_iter().zip(trees) {
         if let Some(bias) = bias.get_mut(*score) {
             *bias += middle;
         }
-        Member {
-            weight: 1,
-            score: *score as u16,
-            tree: tree.map(|&leaf| (count(leaf) - middle) as i32).folded(),
-        }
-    };
-    trees.iter().map(member).filter(|member| member.tree.splits() > 0).collect()
+    }
+    members.retain(|member| member.tree.splits() > 0);
+    members
 }
 
 fn round_vectors(trees: &[Tree<Vec<f64>>], count: impl Fn(f64) -> i64) -> (Leaves, Vec<Member>) {

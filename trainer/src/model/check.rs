@@ -2,8 +2,11 @@
 
 use std::collections::HashSet;
 
+use rayon::prelude::*;
+
 use super::{
-    Body, EXPONENTS, Ensemble, Leaves, Linear, Link, MAX_CLASSES, MAX_FEATURES, MAX_NODES, Model, Output,
+    Body, EXPONENTS, Ensemble, Leaves, Linear, Link, MAX_CLASSES, MAX_FEATURES, MAX_NODES, Member, Model,
+    Output,
 };
 use crate::{Error, Result};
 
@@ -95,7 +98,7 @@ impl Ensemble {
                 Some(table.len())
             }
         };
-        for (number, member) in self.trees.iter().enumerate() {
+        let check_tree = |(number, member): (usize, &Member)| {
             let own_scores = if indices.is_none() { scores } else { 1 };
             require!(
                 usize::from(member.score) < own_scores,
@@ -116,7 +119,9 @@ impl Ensemble {
                     "tree {number} has the leaf {leaf}, which is out of range"
                 );
             }
-        }
+            Ok(())
+        };
+        self.trees.par_iter().enumerate().map(check_tree).find_first(Result::is_err).unwrap_or(Ok(()))?;
         let least = if shares(output) { 0 } else { -i64::from(i32::MAX) };
         for range in self.score_ranges() {
             let fits = least <= *range.start() && *range.end() <= i32::MAX.into();

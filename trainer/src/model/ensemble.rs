@@ -1,5 +1,6 @@
 use std::ops::RangeInclusive;
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::tree::{Cut, Tree};
@@ -75,19 +76,21 @@ impl Ensemble {
 
     /// For each score, bounds on its bias plus what any of the trees add, in any order.
     pub fn score_ranges(&self) -> Vec<RangeInclusive<i64>> {
-        let mut totals: Vec<_> = self.bias.iter().map(|&bias| (i64::from(bias), i64::from(bias))).collect();
-        for member in &self.trees {
-            let mut extremes = vec![(0, 0); totals.len()];
+        let bias: Vec<_> = self.bias.iter().map(|&bias| (i64::from(bias), i64::from(bias))).collect();
+        let extremes_of = |member: &Member| {
+            let mut extremes = vec![(0, 0); self.bias.len()];
             for &leaf in member.tree.leaves() {
                 self.for_each_addend(member, leaf, |score, amount| {
                     let (least, most) = &mut extremes[score];
                     (*least, *most) = (amount.min(*least), amount.max(*most));
                 });
             }
-            for (total, (least, most)) in totals.iter_mut().zip(extremes) {
-                *total = (total.0.saturating_add(least), total.1.saturating_add(most));
-            }
-        }
-        totals.into_iter().map(|(least, most)| least..=most).collect()
+            extremes
+        };
+        let add = |a: Vec<(i64, i64)>, b: Vec<(i64, i64)>| {
+            a.iter().zip(b).map(|(a, b)| (a.0.saturating_add(b.0), a.1.saturating_add(b.1))).collect()
+        };
+        let sums = self.trees.par_iter().map(extremes_of).reduce(|| vec![(0, 0); self.bias.len()], add);
+        add(sums, bias).into_iter().map(|(least, most)| least..=most).collect()
     }
 }

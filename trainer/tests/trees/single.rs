@@ -129,9 +129,13 @@ fn sides(data: &Dataset, cut: Cut, rows: &[usize]) -> (Vec<usize>, Vec<usize>) {
 }
 
 /// Checks every split of `tree` against all the cuts that its node allows.
-fn assert_greedy<L>(tree: &Tree<L>, data: &Dataset, impurity: Option<Impurity>, min_leaf: usize) {
+fn assert_greedy<L>(tree: &Tree<L>, data: &Dataset, impurity: Option<Impurity>, limits: Limits) {
+    let min_leaf = limits.min_leaf.unwrap_or(1);
     let mut pending = vec![(0, (0..data.rows()).collect::<Vec<_>>())];
     while let Some((node, rows)) = pending.pop() {
+        if limits.max_depth.is_some() && matches!(tree.branch(node), Branch::Leaf(_)) {
+            continue;
+        }
         let after = |cut: Cut| {
             let (left, right) = sides(data, cut, &rows);
             (left.len().min(right.len()) >= min_leaf)
@@ -171,26 +175,46 @@ fn rows() -> impl Strategy<Value = Vec<(f32, f32, u16, f64)>> {
     vec((coarse, prop_oneof![9 => -9.0..9.0_f32, 1 => Just(NAN)], 0..3_u16, 0.1..3.0), 1..70)
 }
 
+fn assert_every_split_is_best(rows: Vec<(f32, f32, u16, f64)>, kind: usize, limits: Limits) {
+    let (a, b, y, weights): (Vec<_>, Vec<_>, Vec<_>, Vec<_>) = rows.into_iter().collect();
+    let mut data = match kind {
+        0 => values(vec![a, b], y.into_iter().map(f64::from).collect()),
+        1 => classes(vec![a, b], y.iter().map(|class| class % 2).collect()),
+        _ => classes(vec![a, b], y),
+    };
+    data.weights = Some(weights);
+    let gini = Some(Impurity::Gini);
+    let impurity = [None, gini, gini, Some(Impurity::Entropy), Some(Impurity::Misclassification)][kind];
+    match trees(&fit(&SingleTree { impurity, ..whole_tree(limits) }, &data)) {
+        FittedTrees::Numbers(trees) => assert_greedy(&trees[0].1, &data, impurity, limits),
+        FittedTrees::Votes { voters, .. } => assert_greedy(&voters[0].1, &data, impurity, limits),
+        FittedTrees::Vectors(_) => panic!("soft votes were not asked for"),
+    }
+}
+
+/// Large nodes whose values lie far apart among those of all rows are screened, not sorted.
+#[test]
+fn screening_a_large_node_loses_no_split() {
+    for seed in 0..12 {
+        let (x, chance) = (noise(seed, 2400), noise(seed + 100, 2400));
+        let row = |row: usize| {
+            // The root parts every fourth row from the rest. Those have a weak signal, or none.
+            let signal = x[row] * (seed % 2) as f32 / 4.0;
+            let class = if row.is_multiple_of(4) { 1 + u16::from(chance[row] + signal > 0.0) } else { 0 };
+            (f32::from(row.is_multiple_of(4)), x[row], class, 1.0 + (row % 7) as f64)
+        };
+        let limits =
+            Limits { max_depth: Some(2), min_leaf: Some(1 + seed as usize * 5), ..Limits::default() };
+        assert_every_split_is_best((0..2400).map(row).collect(), seed as usize % 3, limits);
+    }
+}
+
 proptest! {
     #![proptest_config(seeded())]
 
     #[test]
     fn every_split_is_the_best_that_exhaustive_search_finds(rows in rows(), kind in 0..5_usize, min_leaf in 1..4_usize) {
-        let (a, b, y, weights): (Vec<_>, Vec<_>, Vec<_>, Vec<_>) = rows.into_iter().collect();
-        let mut data = match kind {
-            0 => values(vec![a, b], y.into_iter().map(f64::from).collect()),
-            1 => classes(vec![a, b], y.iter().map(|class| class % 2).collect()),
-            _ => classes(vec![a, b], y),
-        };
-        data.weights = Some(weights);
-        let gini = Some(Impurity::Gini);
-        let impurity = [None, gini, gini, Some(Impurity::Entropy), Some(Impurity::Misclassification)][kind];
-        let limits = Limits { min_leaf: Some(min_leaf), ..Limits::default() };
-        match trees(&fit(&SingleTree { impurity, ..whole_tree(limits) }, &data)) {
-            FittedTrees::Numbers(trees) => assert_greedy(&trees[0].1, &data, impurity, min_leaf),
-            FittedTrees::Votes { voters, .. } => assert_greedy(&voters[0].1, &data, impurity, min_leaf),
-            FittedTrees::Vectors(_) => panic!("soft votes were not asked for"),
-        }
+        assert_every_split_is_best(rows, kind, Limits { min_leaf: Some(min_leaf), ..Limits::default() });
     }
 
     #[test]

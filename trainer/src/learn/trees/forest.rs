@@ -21,6 +21,8 @@ const FEWEST_TREES: usize = 24;
 const MOST_TREES: usize = 500;
 /// The trees for data that leaves no row out of bag.
 const BLIND_TREES: usize = 100;
+/// A tree holds memory for each row until its batch is counted. This bounds a thread's trees times the rows.
+const BATCH_ROWS: usize = 4 << 20;
 
 /// Trees on bootstrap samples, which vote or are averaged.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -156,7 +158,8 @@ impl Planter<'_> {
         let (wanted, most) = (self.settings.trees, self.settings.trees.unwrap_or(MOST_TREES));
         self.run.progress.begin("Growing trees", wanted.unwrap_or(BLIND_TREES));
         // Trees grow in parallel batches but are counted one by one, so the batch size changes nothing.
-        let batch = rayon::current_num_threads() * if wanted.is_some() { 10 } else { 4 };
+        let batch = rayon::current_num_threads()
+            * if wanted.is_some() { (BATCH_ROWS / data.rows()).max(4) } else { 4 };
         let planted = (0..most).step_by(batch).flat_map(|first| {
             (first..most.min(first + batch))
                 .into_par_iter()

@@ -23,6 +23,15 @@ pub trait Criterion: Sync {
     fn baseline(&self, total: &[f64]) -> f64;
     /// Whether two rows want the same answer, so that nothing is won by parting them.
     fn agree(&self, a: Self::Sample, b: Self::Sample) -> bool;
+
+    /// How far a node's answers lie from their mean at most, or `None` if the criterion has no ceiling.
+    fn reach(&self, _samples: &[Self::Sample], _total: &[f64]) -> Option<f64> {
+        None
+    }
+    /// A merit that no cut can pass which has `left` and any part of `bin` on its left.
+    fn ceiling(&self, _left: &[f64], _bin: &[f64], _total: &[f64], _reach: f64) -> f64 {
+        f64::INFINITY
+    }
 }
 
 /// The right side is found by subtraction, so a share of the weight under this is rounding noise.
@@ -136,6 +145,18 @@ impl Criterion for Classes {
     fn agree(&self, a: Self::Sample, b: Self::Sample) -> bool {
         a.answer == b.answer
     }
+
+    fn reach(&self, _samples: &[Self::Sample], _total: &[f64]) -> Option<f64> {
+        (self.impurity == Impurity::Gini).then_some(1.0)
+    }
+
+    /// Gini impurity is the residual sum of squares of each class's indicator.
+    fn ceiling(&self, left: &[f64], bin: &[f64], total: &[f64], _reach: f64) -> f64 {
+        let [left_weight, bin_weight, weight] = [left, bin, total].map(|sums| sums[1..].iter().sum::<f64>());
+        let of_class =
+            |k: usize| indicator_ceiling([left_weight, left[k]], [bin_weight, bin[k]], [weight, total[k]]);
+        self.baseline(total) + (1..=self.count).map(of_class).sum::<f64>()
+    }
 }
 
 /// Gini impurity of two classes, with the sums of [`Classes`] and several times its speed.
@@ -162,6 +183,16 @@ impl Criterion for TwoClasses {
     fn agree(&self, a: Self::Sample, b: Self::Sample) -> bool {
         (a[0] == 0.0) == (b[0] == 0.0)
     }
+
+    fn reach(&self, _samples: &[Self::Sample], _total: &[f64]) -> Option<f64> {
+        Some(1.0)
+    }
+
+    #[inline]
+    fn ceiling(&self, left: &[f64], bin: &[f64], total: &[f64], _reach: f64) -> f64 {
+        let second = |sums: &[f64]| [sums[1] + sums[2], sums[2]];
+        2.0 * indicator_ceiling(second(left), second(bin), second(total))
+    }
 }
 
 /// The fall in the residual sum of squares, from the weight and the weighted sum of the values.
@@ -170,6 +201,23 @@ fn squares_gain([left_weight, left_sum]: [f64; 2], [weight, sum]: [f64; 2]) -> f
     // Subtracting before squaring keeps small differences between large values.
     let excess = left_sum - left_weight * (sum / weight);
     excess * excess * weight / (left_weight * (weight * (1.0 + NOISE) - left_weight))
+}
+
+/// The most that [`squares_gain`] can be inside a bin whose weighted distances from the mean add up to `travel`.
+#[inline]
+fn squares_ceiling(left: [f64; 2], bin: [f64; 2], [weight, sum]: [f64; 2], travel: f64) -> f64 {
+    // The excess goes from its value before the bin to its value after it, by a path of that length.
+    let ends = (2.0 * left[1] + bin[1]) - (2.0 * left[0] + bin[0]) * (sum / weight);
+    let peak = (ends.abs() + travel) / 2.0;
+    let balance = |left_weight: f64| left_weight * (weight - left_weight);
+    peak * peak * weight / balance(left[0]).min(balance(left[0] + bin[0])).max(0.0)
+}
+
+/// [`squares_ceiling`] for values that are 0 or 1.
+#[inline]
+fn indicator_ceiling(left: [f64; 2], bin: [f64; 2], total: [f64; 2]) -> f64 {
+    let mean = total[1] / total[0];
+    squares_ceiling(left, bin, total, bin[1] * (1.0 - mean) + (bin[0] - bin[1]) * mean)
 }
 
 /// The residual sum of squares. The sums are the rows, their weight, and their weighted values.
@@ -194,6 +242,16 @@ impl Criterion for Squares {
 
     fn agree(&self, a: Self::Sample, b: Self::Sample) -> bool {
         a.answer == b.answer
+    }
+
+    fn reach(&self, samples: &[Self::Sample], total: &[f64]) -> Option<f64> {
+        let mean = total[2] / total[1];
+        Some(samples.iter().fold(0.0, |reach, sample| (sample.answer - mean).abs().max(reach)))
+    }
+
+    #[inline]
+    fn ceiling(&self, left: &[f64], bin: &[f64], total: &[f64], reach: f64) -> f64 {
+        squares_ceiling([left[1], left[2]], [bin[1], bin[2]], [total[1], total[2]], bin[1] * reach)
     }
 }
 

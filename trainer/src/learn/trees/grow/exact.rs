@@ -30,6 +30,9 @@ pub struct Exact<'a, C: Criterion> {
     node: NodeRows<'a, C>,
 }
 
+/// A node of this many rows is screened before it is sorted.
+const MANY_ROWS: usize = 512;
+
 /// A cut in one feature: the codes on either side, and where missing values go.
 type Found = Option<(u32, u32, Option<Side>)>;
 
@@ -39,7 +42,8 @@ impl<'a, C: Criterion> Exact<'a, C> {
         let node = NodeRows {
             criterion: problem.criterion,
             samples: Vec::new(),
-            nearby: Vec::new(),
+            marks: Vec::new(),
+            codes: Vec::new(),
             entries: Vec::new(),
             histogram: Vec::new(),
             sorter: Sorter::default(),
@@ -64,6 +68,7 @@ impl<C: Criterion> Finder for Exact<'_, C> {
         // All cuts of two rows are equally good.
         let mut wanted =
             if rows.len() == 2 { 1 } else { draw.as_ref().map_or(order.len(), |draw| draw.features) };
+        let reach = (rows.len() >= MANY_ROWS).then(|| problem.criterion.reach(&node.samples, sums)).flatten();
         let mut best = None;
         for tried in 0..order.len() {
             // `order[..tried]` holds the features that this node has drawn.
@@ -85,7 +90,10 @@ impl<C: Criterion> Finder for Exact<'_, C> {
                     node.cut_after(below.min(most - 1).max(least), &mut sweep)
                 }
                 _ if node.is_dense(least, most) => node.count(least, most, &mut sweep),
-                _ => node.sort(most, &mut sweep),
+                _ => match reach {
+                    Some(reach) => node.screen(least, most, reach, &mut sweep),
+                    None => node.sort(most, &mut sweep),
+                },
             };
             best = found.map(|found| (order[tried], found)).or(best);
             wanted -= 1;
@@ -107,32 +115,32 @@ impl<C: Criterion> Finder for Exact<'_, C> {
 struct NodeRows<'a, C: Criterion> {
     criterion: &'a C,
     samples: Vec<C::Sample>,
-    /// For a large node, the samples again, in nearly the order of one feature.
-    nearby: Vec<C::Sample>,
     /// The feature's code for each of `samples`.
+    codes: Vec<u32>,
     entries: Vec<Entry>,
     histogram: Vec<f64>,
+    /// The bins of `histogram` that are worth sorting.
+    marks: Vec<bool>,
     sorter: Sorter,
 }
 
 impl<C: Criterion> NodeRows<'_, C> {
     /// Reads a feature. Gives the least and the greatest code present, unless all rows are alike.
     fn load(&mut self, codes: impl Iterator<Item = u32>) -> Option<(u32, u32)> {
-        let (mut before_least, mut most) = (u32::MAX, MISSING);
-        self.entries.clear();
-        self.entries.extend(codes.enumerate().map(|(position, code)| {
-            // The code of a missing value wraps around, and so is never the least.
-            (before_least, most) = (before_least.min(code.wrapping_sub(1)), most.max(code));
-            Entry::new(code, position)
-        }));
-        let first = self.entries[0].key();
-        self.entries.iter().any(|entry| entry.key() != first).then(|| (before_least + 1, most))
+        // This loop does nothing else, so that many of its reads can wait for memory at once.
+        self.codes.clear();
+        self.codes.extend(codes);
+        // The code of a missing value wraps around, and so is never the least.
+        let bounds =
+            |(least, most): (u32, u32), &code: &u32| (least.min(code.wrapping_sub(1)), most.max(code));
+        let (before_least, most) = self.codes.iter().fold((u32::MAX, MISSING), bounds);
+        self.codes.iter().any(|&code| code != self.codes[0]).then(|| (before_least + 1, most))
     }
 
     /// Whether a histogram would be well filled, and small enough to stay in the cache.
     fn is_dense(&self, least: u32, most: u32) -> bool {
         let bins = (most - least) as usize;
-        bins <= 2 * self.entries.len() && bins * self.criterion.width() <= 1 << 16
+        bins <= 2 * self.codes.len() && bins * self.criterion.width() <= 1 << 16
     }
 
     fn fill_histogram(&mut self, bins: usize, bin_of: impl Fn(u32) -> usize) {
@@ -140,8 +148,8 @@ impl<C: Criterion> NodeRows<'_, C> {
         self.histogram.clear();
         self.histogram.resize(bins * width, 0.0);
         let histogram = &mut self.histogram[..];
-        for (entry, &sample) in self.entries.iter().zip(&self.samples) {
-            self.criterion.add(&mut histogram[bin_of(entry.key()) * width..][..width], sample);
+        for (&code, &sample) in self.codes.iter().zip(&self.samples) {
+            self.criterion.add(&mut histogram[bin_of(code) * width..][..width], sample);
         }
     }
 
@@ -155,8 +163,10 @@ impl<C: Criterion> NodeRows<'_, C> {
     }
 
     fn sort(&mut self, most: u32, sweep: &mut Sweep<C>) -> Found {
-        let Self { criterion, samples, nearby, entries, histogram: missing, sorter } = self;
-        let samples = sorter.sort_with(entries, most, samples, nearby);
+        let Self { criterion, samples, codes, entries, histogram: missing, sorter, .. } = self;
+        entries.clear();
+        entries.extend(numbered(codes));
+        sorter.sort(entries, 0, most);
         let (absent, present) =
             entries.split_at(entries.iter().take_while(|entry| entry.key() == MISSING).count());
         missing.clear();
@@ -170,9 +180,49 @@ impl<C: Criterion> NodeRows<'_, C> {
         Some((below, present[place.steps].key(), place.missing))
     }
 
+    /// Finds what `sort` would, but sorts only the rows in those bins of a coarse histogram that can hold it.
+    fn screen(&mut self, least: u32, most: u32, reach: f64, sweep: &mut Sweep<C>) -> Found {
+        // A bin must move the sums less than chance does, or nothing is ruled out.
+        let (width, wanted) = (self.criterion.width(), 4 * self.codes.len().isqrt() as u32);
+        let shift = ((most - least) / wanted).checked_ilog2().map_or(0, |bits| bits + 1);
+        let bin_of = |code: u32| (code.saturating_sub(least) >> shift) as usize;
+        self.fill_histogram(bin_of(most) + 2, |code| bin_of(code) + usize::from(code != MISSING));
+        if self.histogram[0] > 0.0 {
+            return self.sort(most, sweep);
+        }
+        let Self { criterion, samples, codes, entries, histogram, marks, sorter } = self;
+        let (start, bins) = histogram.split_at_mut(width);
+        sweep.screen(bins, reach, marks);
+        entries.clear();
+        entries.extend(numbered(codes).filter(|entry| marks[bin_of(entry.key())]));
+        sorter.sort(entries, least, most);
+
+        let (mut found, mut rest, mut bins) = (None, &entries[..], bins.chunks_exact(width));
+        for run in marks.chunk_by(|a, b| a == b) {
+            let run_bins = bins.clone().take(run.len());
+            if run[0] {
+                let rows;
+                (rows, rest) = rest.split_at(run_bins.map(|bin| bin[0]).sum::<f64>() as usize);
+                let steps = sweep.over_part(start, rows.windows(2), |left, pair| {
+                    criterion.add(left, samples[pair[0].position()]);
+                    pair[0].key() != pair[1].key()
+                });
+                found = steps.map(|steps| (rows[steps - 1].key(), rows[steps].key(), None)).or(found);
+            }
+            for bin in bins.by_ref().take(run.len()) {
+                start.iter_mut().zip(bin).for_each(|(sum, part)| *sum += part);
+            }
+        }
+        found
+    }
+
     fn cut_after(&mut self, below: u32, sweep: &mut Sweep<C>) -> Found {
         self.fill_histogram(3, |code| usize::from(code != MISSING) + usize::from(code > below));
         let place = sweep.over_bins(&self.histogram)?;
         Some((if place.steps == 0 { MISSING } else { below }, below + 1, place.missing))
     }
+}
+
+fn numbered(codes: &[u32]) -> impl Iterator<Item = Entry> {
+    codes.iter().enumerate().map(|(position, &code)| Entry::new(code, position))
 }

@@ -19,6 +19,9 @@ pub struct Histograms<'a, C: Criterion> {
 /// The bins set aside for each feature: one for any `u8`, so that no index needs a check, and one
 /// more, so that the features do not compete for the same lines of the cache.
 const STRIDE: usize = 257;
+/// Data of more rows than this does not stay in the cache, and is read ahead by blocks of rows.
+const CACHED_ROWS: usize = 1 << 16;
+const BLOCK: usize = 64;
 
 impl<'a, C: Criterion> Histograms<'a, C> {
     /// Searches only `features`, which ascend. `spare` keeps the histograms' memory from one tree to the next.
@@ -73,7 +76,14 @@ impl<'a, C: Criterion> Histograms<'a, C> {
         let add = |bins: &mut [f64], code: u8, sample| {
             criterion.add(&mut bins[usize::from(code) * width..][..width], sample)
         };
-        for &row in rows {
+        for (index, &row) in rows.iter().enumerate() {
+            // Reading a block of scattered rows at once lets their waits for memory overlap.
+            if index % BLOCK == 0 && samples.len() > CACHED_ROWS {
+                for &row in rows[index..].iter().take(BLOCK) {
+                    let codes = self.binned.row(row);
+                    std::hint::black_box((codes[0], codes[codes.len() - 1], samples[row as usize]));
+                }
+            }
             let (codes, sample) = (self.binned.row(row), samples[row as usize]);
             let parts = histogram.chunks_exact_mut(STRIDE * width);
             if self.features.len() == codes.len() {

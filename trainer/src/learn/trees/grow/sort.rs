@@ -23,9 +23,6 @@ const FEW: usize = 48;
 /// A wider digit would scatter to more places than the first-level cache holds.
 const WIDEST_DIGIT: u32 = 11;
 
-/// With more entries, they and what they point to no longer fit the second-level cache.
-const MANY: usize = 1 << 15;
-
 /// A radix sort that keeps its buffers between calls.
 #[derive(Default)]
 pub struct Sorter {
@@ -34,41 +31,6 @@ pub struct Sorter {
 }
 
 impl Sorter {
-    /// Sorts entries that are in order of position, and whose keys are at most `most`.
-    ///
-    /// Gives the items that their positions then refer to. Many are first dealt out by their keys'
-    /// top bits, with copies of their items in `nearby`, so that all later reads stay in the cache.
-    pub fn sort_with<'i, T: Copy>(
-        &mut self,
-        entries: &mut Vec<Entry>,
-        most: u32,
-        items: &'i [T],
-        nearby: &'i mut Vec<T>,
-    ) -> &'i [T] {
-        if entries.len() <= MANY {
-            self.sort(entries, 0, most);
-            return items;
-        }
-        let shift = (most.max(1).ilog2() + 1).saturating_sub(6);
-        self.count(entries, 64, |entry| (entry.key() >> shift) as usize);
-        nearby.resize(items.len(), items[0]);
-        for (entry, &item) in entries.iter().zip(items) {
-            let start = &mut self.starts[(entry.key() >> shift) as usize];
-            (self.spare[*start as usize], nearby[*start as usize]) =
-                (Entry::new(entry.key(), *start as usize), item);
-            *start += 1;
-        }
-        let count = entries.len();
-        std::mem::swap(entries, &mut self.spare);
-        entries.truncate(count);
-        let mut start = 0;
-        for (pile, end) in (0..).zip(self.starts.clone()) {
-            self.sort(&mut entries[start..end as usize], pile << shift, pile << shift | ((1 << shift) - 1));
-            start = end as usize;
-        }
-        nearby
-    }
-
     /// Sorts entries that are in order of position, and whose keys are in `least..=most`.
     pub fn sort(&mut self, entries: &mut [Entry], least: u32, most: u32) {
         if entries.len() <= FEW {
@@ -112,16 +74,14 @@ mod tests {
 
     #[test]
     fn few_and_many_entries_come_out_as_a_stable_sort_leaves_them() {
-        for count in [10, 1000, 3 * MANY as u32] {
-            let items: Vec<_> =
-                (0..count).map(|index| (index.wrapping_mul(2_654_435_761) % 70_001, index)).collect();
-            let mut entries =
-                items.iter().enumerate().map(|(position, item)| Entry::new(item.0, position)).collect();
-            let mut nearby = Vec::new();
-            let pointed_to = Sorter::default().sort_with(&mut entries, 70_000, &items, &mut nearby);
-            let mut expected = items.clone();
-            expected.sort();
-            assert!(entries.iter().map(|entry| pointed_to[entry.position()]).eq(expected));
+        for count in [10, 1000, 100_000_u32] {
+            let entry =
+                |index: u32| Entry::new(5 + index.wrapping_mul(2_654_435_761) % 70_001, index as usize);
+            let mut entries: Vec<_> = (0..count).map(entry).collect();
+            let mut expected = entries.clone();
+            expected.sort_by_key(|entry| entry.key());
+            Sorter::default().sort(&mut entries, 5, 70_005);
+            assert!(entries == expected);
         }
     }
 }

@@ -73,6 +73,39 @@ impl<'a, C: Criterion> Sweep<'a, C> {
         })
     }
 
+    /// [`Sweep::over`] some of the steps of a node with nothing missing, with `start` to their left.
+    #[inline]
+    pub fn over_part<T>(
+        &mut self,
+        start: &[f64],
+        steps: impl Iterator<Item = T>,
+        advance: impl Fn(&mut [f64], T) -> bool,
+    ) -> Option<usize> {
+        self.left.copy_from_slice(start);
+        self.pass(steps, advance)
+    }
+
+    /// Marks the bins in or beside which the best cut may lie, and those that are empty.
+    pub fn screen(&mut self, bins: &[f64], reach: f64, marks: &mut Vec<bool>) {
+        let (bins, before) = (bins.chunks_exact(self.criterion.width()), self.best);
+        let add =
+            |left: &mut [f64], bin: &[f64]| left.iter_mut().zip(bin).for_each(|(sum, part)| *sum += part);
+        self.left.fill(0.0);
+        self.pass(bins.clone(), |left, bin| {
+            add(left, bin);
+            true
+        });
+        // The cuts between bins only set the bar. The best of them is found again among the marked ones.
+        let bar = std::mem::replace(&mut self.best, before) * (1.0 - 1e-6);
+        self.left.fill(0.0);
+        marks.clear();
+        marks.extend(bins.map(|bin| {
+            let is_hopeless = bin[0] > 0.0 && self.criterion.ceiling(self.left, bin, self.total, reach) < bar;
+            add(self.left, bin);
+            !is_hopeless
+        }));
+    }
+
     #[inline(always)]
     fn pass<T>(
         &mut self,
