@@ -15,4 +15,12 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         let _ = model.label(class);
     }
     let _ = (model.regress(&integers), model.regress(&floats));
+
+    let mut storage = [0; 2048];
+    let (Ok(plan), Ok(mut stream)) = (model.plan(), model.stream_in(&mut storage)) else { return };
+    let mut samples = bytes.iter().cycle().map(|&byte| i16::from(byte as i8) << 8);
+    for _ in 0..=plan.length {
+        let sample: Vec<_> = samples.by_ref().take(plan.exponents.len()).collect();
+        assert!(stream.push(&sample).ok().flatten().is_none_or(|class| class < model.classes()));
+    }
 });

@@ -9,4 +9,6 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     if let Ok(passed) = model.replay(&vectors) {
         assert_eq!(passed, Vectors::from_bytes(&vectors).unwrap().count());
     }
+    let model = Model::from_bytes(include_model!("../../../firmware-example/stream.bin")).unwrap();
+    let _ = model.stream_in(&mut [0; 512]).unwrap().replay(&vectors);
 });
