@@ -2,9 +2,9 @@
 
 use spinney_runtime::format::crc32;
 use spinney_trainer::Model;
-use spinney_trainer::export::Optimize;
 use spinney_trainer::export::blob::{self, Aligned};
 use spinney_trainer::export::vectors::{self, Rows};
+use spinney_trainer::export::{Optimize, code};
 use spinney_trainer::inspect::Inspection;
 
 /// The bytes with their length and checksum made right, which a fuzzer would never manage.
@@ -23,6 +23,13 @@ pub fn assert_usable(model: &Model) {
     let rows = Rows::choose(model, &vectors::Options { count: 4, rows: Vec::new() }).unwrap();
     let vectors = vectors::encode(model, &rows).unwrap();
     let packed = blob::encode(model, Optimize::Size).unwrap();
-    assert_eq!(spinney_runtime::Model::from_bytes(&packed).unwrap().replay(&vectors), Ok(4));
+    let loaded = spinney_runtime::Model::from_bytes(&packed).unwrap();
+    match loaded.plan() {
+        Ok(plan) => {
+            assert!(loaded.stream_in(&mut vec![0; plan.storage()]).unwrap().replay(&vectors).unwrap() >= 4)
+        }
+        Err(_) => assert_eq!(loaded.replay(&vectors), Ok(4)),
+    }
+    assert!(code::rust_module(model, Optimize::Speed).unwrap().contains("pub struct Model"));
     assert!(!Inspection::new(model).unwrap().to_string().is_empty());
 }

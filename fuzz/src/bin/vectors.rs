@@ -5,7 +5,7 @@ use spinney_runtime::{Model, Vectors, include_model};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let vectors = spinney_fuzz::reframed(bytes);
-    let model = Model::from_bytes(include_model!("../../../runtime/tests/fan.bin")).unwrap();
+    let model = Model::from_bytes(include_model!("../../../firmware-example/model.bin")).unwrap();
     if let Ok(passed) = model.replay(&vectors) {
         assert_eq!(passed, Vectors::from_bytes(&vectors).unwrap().count());
     }
