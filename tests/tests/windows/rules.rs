@@ -36,6 +36,7 @@ fn a_missing_sample_keeps_its_place_however_it_is_written() {
     for (csv, name) in [
         ("run,x\na,1\na,2\na,3\na,9\na,NaN\na,1\na,\na,1\n", "a"),
         ("run,x\na,1\na,2\na,3\na,9\n,\na,1\n,\na,1\n,\n", "a"),
+        ("run,x\na,1\na,2\na,3\na,9\nNA,NA\na,1\nNaN,NaN\na,1\n", "a"),
         ("x\n1\n2\n3\n9\n\n1\n\n1\n\n", "log.csv"),
     ] {
         let (found, notes) = peaks(csv);

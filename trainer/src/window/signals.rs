@@ -28,9 +28,13 @@ pub struct Signals {
     pub recordings: Vec<Recording>,
 }
 
-/// A recording starts with each file, and wherever `column` changes. An empty cell changes nothing.
+/// A recording starts with each file, and wherever `column` changes. A missing value changes nothing.
 pub(super) fn recordings(table: &Table, column: Option<&str>) -> Result<Vec<Recording>> {
-    let cells = column.map(|name| table.text(name)).transpose()?;
+    let present = |name| -> Result<Vec<&str>> {
+        let cells = table.text(name)?.into_iter().zip(table.levels(name)?.rows);
+        Ok(cells.map(|(cell, level)| level.map_or("", |_| cell)).collect())
+    };
+    let cells = column.map(present).transpose()?;
     let mut recordings = Vec::new();
     for (file, rows) in table.files() {
         let Some(cells) = &cells else {
