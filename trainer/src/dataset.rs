@@ -81,6 +81,14 @@ impl Dataset {
 }
 
 impl Target {
+    /// The labels that no row has.
+    pub fn absent_labels(&self) -> Vec<&String> {
+        let Self::Classes { labels, indices } = self else { return Vec::new() };
+        let mut seen = vec![false; labels.len()];
+        indices.iter().for_each(|&class| seen[usize::from(class)] = true);
+        labels.iter().zip(seen).filter_map(|(label, seen)| (!seen).then_some(label)).collect()
+    }
+
     /// The class labels, or `None` for values.
     pub fn labels(&self) -> Option<&[String]> {
         match self {

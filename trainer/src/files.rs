@@ -4,6 +4,7 @@ use std::fs;
 use std::io::{self, BufWriter, Read, Write};
 use std::path::Path;
 
+use crate::export::Kind;
 use crate::{Error, Result};
 
 /// A file's contents, or a refusal if it has more than `limit` bytes.
@@ -47,6 +48,20 @@ pub fn replace(path: &Path, write: impl FnOnce(&mut BufWriter<&fs::File>) -> io:
         draft.persist(target).map(drop).map_err(|failure| failure.error)
     };
     attempt().map_err(Error::io(path))
+}
+
+/// [`check_output`] for a `model.json`, which must not take the name of a table or an export.
+pub fn check_model_output<'a>(output: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result<()> {
+    check_output(output, inputs)?;
+    let advice = match output.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
+        "csv" | "tsv" | "txt" | "log" => "that is a table's name",
+        _ if Kind::of(output).is_ok() => "`trainer export` makes such a file from the model",
+        _ => return Ok(()),
+    };
+    Err(Error::Settings(format!(
+        "cannot save the model as {}: {advice}; end the name in .json",
+        output.display()
+    )))
 }
 
 /// Refuses an output path that names one of a command's inputs, or lies in no folder.

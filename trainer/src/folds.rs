@@ -1,7 +1,7 @@
 //! Cuts a data set into folds that are stratified by class and never divide a group.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rand::seq::SliceRandom;
 
@@ -20,7 +20,7 @@ pub struct Fold {
 /// Up to `count` folds whose test rows together are all rows, once each.
 ///
 /// There are fewer where the data has fewer rows or groups than `count`, and none where it has
-/// only one. The first of five folds makes an 80/20 held-out split.
+/// only one.
 pub fn folds(data: &Dataset, count: usize, seed: u64) -> Vec<Fold> {
     let mut units = units(data);
     let count = count.min(units.len());
@@ -54,6 +54,19 @@ pub fn folds(data: &Dataset, count: usize, seed: u64) -> Vec<Fold> {
             Fold { train, test }
         })
         .collect()
+}
+
+/// One split that holds out a fifth of the rows, or more where it takes more groups to have every class on both sides.
+pub fn held_out(data: &Dataset, seed: u64) -> Option<Fold> {
+    let absent = |rows: &[usize]| match &data.target {
+        Target::Classes { labels, indices } => {
+            labels.len() - rows.iter().map(|&row| indices[row]).collect::<BTreeSet<_>>().len()
+        }
+        Target::Values(_) => 0,
+    };
+    let fewest = if data.groups.is_some() { 2 } else { 5 };
+    let splits = (fewest..=5).rev().flat_map(|count| folds(data, count, seed));
+    splits.min_by_key(|fold| (absent(&fold.train), absent(&fold.test)))
 }
 
 /// The sets of rows that must stay together: the groups, or else single rows.
@@ -113,6 +126,16 @@ mod tests {
         assert_eq!(folds.len(), 3);
         for fold in folds {
             assert!(fold.train.iter().all(|row| row / 10 != fold.test[0] / 10));
+        }
+    }
+
+    #[test]
+    fn groups_of_one_class_each_are_held_out_with_every_class() {
+        let mut data = classes((0..60).map(|row| row / 10 % 2).collect());
+        data.groups = Some((0..60).map(|row| row / 10).collect());
+        for seed in 0..10 {
+            let test = data.subset(&held_out(&data, seed).unwrap().test);
+            assert_eq!((test.rows(), test.target.absent_labels().len()), (20, 0));
         }
     }
 

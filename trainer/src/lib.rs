@@ -16,6 +16,7 @@ pub mod learn;
 pub mod metrics;
 pub mod model;
 pub mod operating_point;
+mod phrases;
 pub mod predict;
 pub mod progress;
 pub mod random;

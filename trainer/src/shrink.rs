@@ -7,22 +7,26 @@ use rand::RngExt;
 use rayon::prelude::*;
 
 use crate::dataset::Target;
-use crate::export::{Optimize, blob};
-use crate::folds::folds;
+use crate::export::{Optimize, blob, vectors};
+use crate::folds::held_out;
 use crate::learn::Run;
 use crate::learn::budget::Search;
 use crate::metrics::Metrics;
 use crate::model::{Body, Score};
+use crate::phrases::listed;
 use crate::predict::Predictor;
 use crate::train::{FEWEST_ROWS_TO_SCORE, Options, Scoring, train};
 use crate::window::Window;
-use crate::{Dataset, Model, Result, random};
+use crate::{Dataset, Error, Model, Result, random};
 
 /// Rows are made up until there are this many, or sixty for each real one.
 const TEACHING_ROWS: usize = 12_000;
 /// A made-up row lies between a real one and the nearest of this many others, by turns. Few real
 /// rows get many turns, and so reach into the space that they leave empty.
 const NEIGHBOURS_TRIED: [usize; 6] = [64, 32, 16, 8, 4, 2];
+
+/// The generated rows that show which classes the old model can give at all.
+const PROBES: usize = 1000;
 
 /// A model within a budget, and what that cost.
 #[derive(Clone, Debug)]
@@ -50,10 +54,12 @@ pub fn shrink(
     let (mut model, method, unseen) = if let Some((model, method)) = with_the_same_trees(original, search)? {
         (model, method, (0..lessons.rows()).collect())
     } else {
-        let fold = folds(&lessons, 5, run.seed)
-            .into_iter()
-            .next()
-            .filter(|_| lessons.rows() >= FEWEST_ROWS_TO_SCORE);
+        require_every_class(original, &teacher, &lessons, target.as_ref())?;
+        let fold = held_out(&lessons, run.seed).filter(|fold| {
+            let keeps_classes =
+                lessons.subset(&fold.train).target.absent_labels() == lessons.target.absent_labels();
+            lessons.rows() >= FEWEST_ROWS_TO_SCORE && keeps_classes
+        });
         let seen = fold.as_ref().map_or_else(|| lessons.clone(), |fold| lessons.subset(&fold.train));
         let (columns, groups) = with_rows_between(&seen, run.seed);
         let course = Dataset { groups: Some(groups), ..with_answers(original, &teacher, columns)? };
@@ -88,6 +94,31 @@ pub fn shrink(
             .map(|[_, after]| Score { source: "comparison".into(), metrics: after.clone() });
     }
     Ok(Shrunk { model: with_window(model, original), method, agreement, before_and_after })
+}
+
+/// Refuses rows that lack a class which the old model knows, since the new one would silently lose it.
+fn require_every_class(
+    original: &Model,
+    teacher: &Predictor,
+    lessons: &Dataset,
+    truth: Option<&Target>,
+) -> Result<()> {
+    let mut lacking = lessons.target.absent_labels();
+    // Where the rows have a class and the old model misses it, there is nothing to lose.
+    lacking.retain(|label| truth.is_none_or(|truth| truth.absent_labels().contains(label)));
+    if lacking.is_empty() {
+        return Ok(());
+    }
+    let probes = vectors::Rows::choose(original, &vectors::Options { count: PROBES, rows: Vec::new() })?;
+    let (answers, labels) = (teacher.answers(&probes.floats)?, original.output.labels());
+    lacking.retain(|&label| answers.iter().any(|answer| &labels[answer.number() as usize] == label));
+    if lacking.is_empty() {
+        return Ok(());
+    }
+    Err(Error::Data(format!(
+        "the model says {} for none of these rows, so a smaller one could not learn that; add rows of every class",
+        listed(lacking)
+    )))
 }
 
 fn with_window(mut model: Model, original: &Model) -> Model {

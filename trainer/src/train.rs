@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::dataset::Target;
-use crate::folds::folds;
+use crate::folds::held_out;
 use crate::learn::{Learner, Run};
 use crate::metrics::Metrics;
 use crate::model::{Score, Training};
@@ -81,7 +81,7 @@ impl Job<'_> {
     }
 
     fn score_held_out(&self, data: &Dataset) -> Result<Metrics> {
-        let fold = folds(data, 5, self.run.seed).into_iter().next();
+        let fold = held_out(data, self.run.seed);
         let fold =
             fold.ok_or_else(|| Error::Data("all rows are of one group, so none can be held out".into()))?;
         let (model, _) = self.fit(&data.subset(&fold.train))?;

@@ -112,3 +112,24 @@ fn impossible_settings_name_their_cause() {
         assert!(error.contains(cause), "{error}");
     }
 }
+
+#[test]
+fn an_event_too_short_to_label_a_window_is_an_error_or_a_warning() {
+    let log = |second: &str| {
+        let state = |row: usize| {
+            if row % 40 < 2 {
+                "knock"
+            } else if row < 200 {
+                "idle"
+            } else {
+                second
+            }
+        };
+        "x,state\n".to_owned()
+            + &(0..400).map(|row| format!("{},{}\n", row * 7 % 11, state(row))).collect::<String>()
+    };
+    let error = Windows::cut(&table(&log("idle")), &roles(), &settings(16, 8)).unwrap_err().to_string();
+    for message in [error, cut(&log("busy"), &settings(16, 8)).notes.join(" ")] {
+        assert!(message.contains("no window has `knock`"), "{message}");
+    }
+}

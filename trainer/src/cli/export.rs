@@ -18,7 +18,7 @@ pub struct Export {
     /// The model
     #[arg(long, value_name = "MODEL", default_value = "model.json")]
     from: PathBuf,
-    /// [default: size for a model that was fitted to a flash budget, else speed]
+    /// [default: size for a model that was fitted to a flash budget and has no window, else speed]
     #[arg(long, value_name = "FOR")]
     optimize: Option<Optimize>,
     /// The number of generated test vectors [default: 48]
@@ -33,9 +33,8 @@ pub struct Export {
 
 impl Export {
     pub fn run(self, console: &Console) -> Result<()> {
-        if matches!(Kind::of(&self.out)?, Kind::Blob | Kind::Rust)
-            && (self.count.is_some() || self.rows.is_some())
-        {
+        let kind = Kind::of(&self.out)?;
+        if matches!(kind, Kind::Blob | Kind::Rust) && (self.count.is_some() || self.rows.is_some()) {
             return Err(Error::Settings(
                 "--count and --rows choose test vectors, which only .vectors and .h files hold".into(),
             ));
@@ -50,6 +49,10 @@ impl Export {
         let bytes =
             export::to_file(&model, &self.out, &export::Options { optimize: self.optimize, vectors })?;
         console.note(format_args!("Wrote {}: {bytes} bytes.", self.out.display()));
+        if let Some(budget) = model.training.budget.filter(|&budget| kind == Kind::Blob && bytes > budget) {
+            console
+                .note(format_args!("That is over the budget of {budget}, which holds without --optimize."));
+        }
         Ok(())
     }
 }

@@ -38,7 +38,10 @@ pub struct Import {
 
 impl Import {
     pub fn run(self, console: &Console) -> Result<()> {
-        files::check_output(&self.output, [&self.file].into_iter().chain(&self.check).map(PathBuf::as_path))?;
+        files::check_model_output(
+            &self.output,
+            [&self.file].into_iter().chain(&self.check).map(PathBuf::as_path),
+        )?;
         let mut imported = Imported::read(&self.file)?;
         if let Some(names) = &self.features {
             imported.name_features(names)?;
@@ -50,6 +53,11 @@ impl Import {
             console.note(
                 "The file does not name its features, so they are x0, x1 and so on (--features names them).",
             );
+        }
+        let numbered =
+            (0..).zip(&imported.labels).all(|(index, label): (u16, _)| *label == index.to_string());
+        if numbered && self.labels.is_none() && !imported.labels.is_empty() {
+            console.note("The classes are 0, 1 and so on, in the source's order (--labels names them).");
         }
         let model = imported.round(&self.target)?;
         if let Some(path) = self.check {

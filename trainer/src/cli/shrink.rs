@@ -39,7 +39,7 @@ pub struct Shrink {
 impl Shrink {
     pub fn run(self, console: &Console) -> Result<()> {
         let check = |output: &PathBuf| {
-            files::check_output(output, self.data.iter().chain([&self.model]).map(PathBuf::as_path))
+            files::check_model_output(output, self.data.iter().chain([&self.model]).map(PathBuf::as_path))
         };
         let default = Some(PathBuf::from("model.json")).filter(|path| check(path).is_ok());
         let output = self.output.clone().or(default).unwrap_or_else(|| "shrunk.json".into());
@@ -83,5 +83,17 @@ fn cost(original: &Model, shrunk: &Shrunk) -> Result<String> {
         let caveat = "If the old model was trained on these rows, they flatter it";
         format!("Cost: {} went from {:.4} to {:.4}. {caveat}.", name(before), before.score(), after.score())
     }));
+    if let Some([Metrics::Classification(before), Metrics::Classification(after)]) = &shrunk.before_and_after
+    {
+        let recalls = before.classes.iter().zip(&after.classes);
+        let recalls = recalls.filter_map(|(old, new)| Some((&old.label, old.recall?, new.recall?)));
+        let worst =
+            recalls.max_by(|a, b| (a.1 - a.2).total_cmp(&(b.1 - b.2))).filter(|(_, old, new)| new < old);
+        lines.extend(
+            worst.map(|(label, old, new)| {
+                format!("Recall fell most for {label:?}: from {old:.4} to {new:.4}.")
+            }),
+        );
+    }
     Ok(lines.join("\n") + "\n")
 }

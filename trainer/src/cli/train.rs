@@ -80,7 +80,10 @@ struct ColumnFlags {
 impl Train {
     pub fn run(self, console: &Console) -> Result<()> {
         let learner = self.learner.clone().into_learner(self.operating_point.is_given())?;
-        files::check_output(&self.output, self.data.iter().chain(&self.validation).map(PathBuf::as_path))?;
+        files::check_model_output(
+            &self.output,
+            self.data.iter().chain(&self.validation).map(PathBuf::as_path),
+        )?;
         let ColumnFlags { target, task, features, drop, categories, weight, group } = self.columns.clone();
         let task = task.or(learner.only_regresses().then_some(Task::Regression));
         let roles = Roles { target, task, features, drop, categories, weight, group };

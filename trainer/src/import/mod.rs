@@ -61,6 +61,9 @@ impl Imported {
             ([0x80, 2..=5, ..] | [0x78, 0x01 | 0x5E | 0x9C | 0xDA, ..] | [0x1F, 0x8B, ..], _) => {
                 Err(pickle())
             }
+            (_, [b'{', rest @ ..]) if rest.trim_ascii_start().starts_with(b"\"spinney\"") => Err(
+                Error::Model("this is a Spinney model already, which every other command takes".to_owned()),
+            ),
             (_, [b'{', ..]) => xgboost::read(text),
             (_, [b't', b'r', b'e', b'e', b'\n' | b'\r', ..]) => lightgbm::read(text),
             _ if bytes.starts_with(b"ccopy_reg\n") => Err(pickle()),

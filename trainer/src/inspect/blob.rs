@@ -7,6 +7,7 @@ use super::text::list;
 use super::window::{self, WindowFacts};
 use crate::export::Optimize;
 use crate::export::blob::{self, Aligned};
+use crate::phrases::counted;
 use crate::{Model, Result};
 
 /// What a blob says about itself.
@@ -74,18 +75,16 @@ impl BlobFacts {
 
     pub(super) fn write_cost(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Blob: {} bytes, ", self.bytes)?;
-        let (plural, comparisons) = (if self.trees == 1 { "" } else { "s" }, self.max_comparisons);
+        let trees = counted(self.trees, &format!("{} tree", self.layout));
         match self.layout {
             "linear" => writeln!(f, "linear terms: {}.", self.terms)?,
-            layout => writeln!(
-                f,
-                "{} {layout} tree{plural}, at most {comparisons} comparisons a prediction.",
-                self.trees
-            )?,
+            _ => {
+                writeln!(f, "{trees}, at most {} a prediction.", counted(self.max_comparisons, "comparison"))?
+            }
         }
         let beside = match self.layout {
             "linear" => ", and soft float where there is no FPU",
-            "packed" => "; a C header's walker adds about 300 instead",
+            "packed" if self.window.is_none() => "; a C header's walker adds about 300 instead",
             _ => "",
         };
         writeln!(f, "Code: the runtime adds about {} bytes{beside}.", self.code_bytes)?;

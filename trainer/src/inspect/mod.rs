@@ -118,7 +118,7 @@ impl<'m> Inspection<'m> {
 
 impl Display for Inspection<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "Predicts {}, by {}.", printable(self.target), printable(&self.training.learner))?;
+        writeln!(f, "Predicts {}, by {}.", printable(self.target), printable(self.training.method()))?;
         self.blob.fmt(f)?;
         summary::write_score(f, self.training)?;
         summary::write_tradeoffs(f, self.training)?;

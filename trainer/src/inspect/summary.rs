@@ -5,6 +5,7 @@ use super::text::{fact, figure, list, printable, write_table};
 use crate::Result;
 use crate::metrics::{ClassMetrics, Metrics};
 use crate::model::{Model, Training};
+use crate::phrases::counted;
 
 /// The few lines that sum up a new model.
 #[derive(Debug)]
@@ -94,9 +95,9 @@ fn write_rare_class(f: &mut fmt::Formatter<'_>, metrics: &ClassMetrics) -> fmt::
         Some((class, recall)) if class.rows * metrics.classes.len() * 2 < metrics.rows => {
             writeln!(
                 f,
-                "The rarest class, {} ({} rows), has recall {recall:.4}.",
+                "The rarest class, {} ({}), has recall {recall:.4}.",
                 printable(&class.label),
-                class.rows
+                counted(class.rows, "row")
             )
         }
         _ => Ok(()),

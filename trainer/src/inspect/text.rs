@@ -5,12 +5,7 @@ use std::io::Write;
 
 use serde_json::Value;
 
-/// A user's text with control characters escaped, so that it cannot move the cursor or break a table.
-pub(super) fn printable(text: &str) -> String {
-    text.chars()
-        .map(|c| if c.is_control() { c.escape_default().to_string() } else { c.to_string() })
-        .collect()
-}
+pub(super) use crate::phrases::printable;
 
 pub(super) fn list(items: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     items.into_iter().map(|item| printable(item.as_ref())).collect::<Vec<_>>().join(", ")

@@ -22,6 +22,13 @@ pub struct Training {
     pub findings: Findings,
 }
 
+impl Training {
+    /// The learner that won the search, or else [`learner`](Self::learner).
+    pub fn method(&self) -> &str {
+        self.findings.facts.get("winner").and_then(|winner| winner.as_str()).unwrap_or(&self.learner)
+    }
+}
+
 /// An estimate of how well a model does on new rows.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Score {

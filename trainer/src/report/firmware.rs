@@ -42,7 +42,11 @@ fn rust(model: &Model, blob: &BlobFacts) -> String {
 }
 
 fn load(blob: &BlobFacts) -> String {
-    let kind = if blob.layout == "linear" { "Linear" } else { "Trees" };
+    let kind = match blob.layout {
+        "linear" => "Linear",
+        "packed" => "PackedTrees",
+        _ => "FixedTrees",
+    };
     format!(
         "let model = spinney_runtime::{kind}::from_bytes(spinney_runtime::include_model!(\"model.bin\"))?\n    \
          .require_fingerprint({:#010x})?;\n",

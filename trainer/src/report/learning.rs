@@ -35,7 +35,7 @@ pub(super) fn importance(model: &Model) -> Markup {
             p.aside {
                 (meaning)
                 @if !rest.is_empty() {
-                    (format!(" The other {} have {:.1}% in all.", rest.len(), rest.iter().map(|row| row.1).sum::<f64>() * 100.0))
+                    (format!(" The rest ({}) have {:.1}% in all.", rest.len(), rest.iter().map(|row| row.1).sum::<f64>() * 100.0))
                 }
             }
         }

@@ -52,7 +52,7 @@ impl Report<'_> {
             }
             _ => unreachable!("metrics are of their target's kind"),
         };
-        let title = format!("Predicting “{}” with {}", model.target, model.training.learner);
+        let title = format!("Predicting “{}” with {}", model.target, model.training.method());
         let page = html! {
             (DOCTYPE)
             html lang="en" {

@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 
 use super::column::Column;
 use super::levels::Levels;
-use super::words::{self, counted, listed, quoted};
+use super::words;
 use super::{Task, number};
 use crate::Result;
 use crate::dataset::Target;
 use crate::model::MAX_CLASSES;
+use crate::phrases::{counted, listed, quoted};
 
 /// A target of whole numbers is taken for classes up to this many distinct ones.
 const FEW_CLASSES: usize = 32;
@@ -41,7 +42,10 @@ impl Answers {
         let known = if let Wanted::Known(Some(labels)) = wanted { labels } else { &[] };
         let values = match wanted {
             Wanted::New(Some(Task::Classification)) | Wanted::Known(Some(_)) => None,
-            Wanted::New(Some(Task::Regression)) | Wanted::Known(None) => Some(column.numbers()?),
+            Wanted::New(Some(Task::Regression)) => Some(column.try_numbers()?.map_err(|word| {
+                word.not_a_number(", or for classes take a learner that classifies, such as --model logistic")
+            })?),
+            Wanted::Known(None) => Some(column.numbers()?),
             Wanted::New(None) => values_unless_classes(column)?,
         };
         let mut usable: Vec<_> = match &values {
@@ -163,7 +167,7 @@ fn new_classes(column: &Column, notes: &mut Vec<String>) -> Result<Target> {
     let labels = &levels.values;
     if labels.len() < 2 {
         return Err(column.error(&format!(
-            "the target has only one class, {}; a classifier needs rows of two or more",
+            "the target has only one class, {}; a classifier needs rows of two or more, and an empty cell is no class",
             listed(labels)
         )));
     }

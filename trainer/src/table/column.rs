@@ -3,7 +3,8 @@
 use super::Table;
 use super::number::{self, DecimalMark, Float};
 use super::sheet::Sheet;
-use super::words::{self, quoted};
+use super::words;
+use crate::phrases::quoted;
 use crate::{Error, Result};
 
 /// A view of a column.

@@ -7,9 +7,9 @@ use rayon::prelude::*;
 use super::answers::{Answers, Wanted};
 use super::column::Column;
 use super::features::{Asked, Outcome, known_feature, new_feature};
-use super::words::{counted, listed, quoted};
 use super::{Levels, Noted, Roles, Table};
 use crate::model::{Feature, MAX_FEATURES};
+use crate::phrases::{counted, listed, quoted};
 use crate::{Dataset, Error, Result};
 
 /// Every row of a table in its place, as a time series needs them.

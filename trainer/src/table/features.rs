@@ -2,10 +2,11 @@
 
 use super::column::{Cell, Column};
 use super::levels::Levels;
-use super::words::{counted, is_date, listed, quoted};
+use super::words::is_date;
 use super::{MAX_CATEGORIES, Noted, left_out, number};
 use crate::Result;
 use crate::model::Feature;
+use crate::phrases::{counted, listed, quoted};
 
 /// How much the user has said about a column.
 #[derive(Clone, Copy, PartialEq)]

@@ -7,7 +7,8 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::column::Column;
 use super::number;
-use super::words::{self, listed, quoted};
+use super::words;
+use crate::phrases::{listed, quoted};
 
 /// A column's distinct values, and which one each row has.
 #[derive(Clone, Debug, PartialEq)]

@@ -27,7 +27,7 @@ mod number;
 mod records;
 mod sheet;
 mod source;
-pub(crate) mod words;
+mod words;
 
 use std::ops::Range;
 use std::path::PathBuf;

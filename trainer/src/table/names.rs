@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use unicode_normalization::UnicodeNormalization;
 
 use super::sheet::Sheet;
-use super::words::{listed, quoted};
+use crate::phrases::{listed, quoted};
 use crate::{Error, Result};
 
 /// A file's columns by the [`key`] of their names.

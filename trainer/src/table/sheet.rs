@@ -5,8 +5,9 @@ use super::layout::Layout;
 use super::names::Index;
 use super::number::{self, DecimalMark};
 use super::records::{Cursor, Record};
-use super::words::{self, counted, quoted};
+use super::words;
 use super::{Format, source};
+use crate::phrases::{counted, quoted};
 use crate::{Error, Result};
 
 /// Text that has been read is freed in steps of at least this, so a large file is never held twice.

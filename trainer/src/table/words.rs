@@ -1,4 +1,4 @@
-//! Words with a meaning of their own in a cell, and the wording of messages about cells.
+//! Words with a meaning of their own in a cell.
 
 /// Missing in any column. Letter case counts: `Na` is sodium.
 const MISSING: [&str; 13] =
@@ -99,28 +99,4 @@ pub(super) fn is_date(cell: &str) -> bool {
         || (cell.matches(digit).count() > 1
             && cell.len() <= 40
             && cell.split(|c: char| !c.is_alphabetic()).any(is_month))
-}
-
-/// A user's text for a message: short, and with nothing in it that a terminal would act on.
-pub(crate) fn quoted(text: &str) -> String {
-    const LONGEST: usize = 60;
-    let escape = |c: char| if c.is_control() { c.escape_default().to_string() } else { c.to_string() };
-    let shown: String = text.chars().take(LONGEST).map(escape).collect();
-    format!("`{shown}{}`", if text.chars().nth(LONGEST).is_some() { "…" } else { "" })
-}
-
-/// The first few of some texts, for a message.
-pub(super) fn listed<T: AsRef<str>>(texts: impl IntoIterator<Item = T>) -> String {
-    const MOST: usize = 12;
-    let mut texts = texts.into_iter();
-    let shown: Vec<_> = texts.by_ref().take(MOST).map(|text| quoted(text.as_ref())).collect();
-    match texts.count() {
-        0 => shown.join(", "),
-        more => format!("{} and {more} more", shown.join(", ")),
-    }
-}
-
-/// `1 row`, `2 rows`.
-pub(crate) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -4,8 +4,8 @@ use spinney_runtime::window::{EXPONENTS, MAX_CHANNELS};
 
 use super::{Channel, Recording};
 use crate::model::Feature;
+use crate::phrases::quoted;
 use crate::table::Noted;
-use crate::table::words::quoted;
 use crate::{Error, Result};
 
 /// A channel's peak is scaled to at most this, so that twice the peak still fits.
@@ -98,7 +98,7 @@ fn coarseness(channel: &Channel, values: &[f32]) -> Option<String> {
     let is_rounded = values.iter().any(|&value| (f64::from(value) * channel.scale()).fract().abs() > 0.0);
     (is_rounded && counts > 0.0 && counts < FEW_COUNTS).then(|| {
         format!(
-            "Column {} varies by only {counts:.0} counts, since its offset fills the 16 bits; subtract that first.",
+            "Column {} spans only {counts:.0} of the 16-bit counts, since its offset fills them; subtract that first.",
             quoted(&channel.name)
         )
     })

@@ -8,7 +8,7 @@ use spinney_runtime::window::{LENGTHS, MAX_VOTE};
 use super::signals::recordings;
 use super::{Measure, Recording, STATISTICS, Signals, Window, channels};
 use crate::dataset::Target;
-use crate::table::words::{counted, quoted};
+use crate::phrases::{counted, listed, quoted};
 use crate::table::{Noted, Roles, Samples, Table};
 use crate::{Dataset, Error, Result};
 
@@ -122,6 +122,7 @@ impl Windows {
             lost.map_or(String::new(), |lost| lost + " went unused")
         ));
         let answers = Dataset { groups: Some(groups), ..answers(&samples, &spans) };
+        notes.extend(unseen_classes(&answers.target)?);
         let starts = spans.iter().map(|span| span.start).collect();
         Ok(Noted { value: Self { window, signals, starts, answers }, notes })
     }
@@ -134,6 +135,24 @@ impl Windows {
     /// Each window's first row in the table.
     pub fn starts(&self) -> &[usize] {
         &self.starts
+    }
+}
+
+/// A note on the classes that are no window's label, or an error if that leaves only one.
+fn unseen_classes(target: &Target) -> Result<Option<String>> {
+    let (labels, unseen) = (target.labels().unwrap_or_default(), target.absent_labels());
+    if unseen.is_empty() {
+        return Ok(None);
+    }
+    let problem = format!(
+        "no window has {} as its commonest label, so the model cannot learn it; \
+         take a --window under twice as long as such an event, or label the samples around it too",
+        listed(&unseen)
+    );
+    if labels.len() - unseen.len() < 2 {
+        Err(Error::Data(problem))
+    } else {
+        Ok(Some(format!("Warning: {problem}.")))
     }
 }
 

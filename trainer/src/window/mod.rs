@@ -15,6 +15,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 use spinney_runtime::window::{EXPONENTS, LENGTHS, MARKER, MAX_CHANNELS, MAX_VOTE, Plan, Recipe};
 
+use crate::export::{Optimize, blob};
 use crate::model::Feature;
 use crate::{Error, Model, Result};
 pub use cut::{Settings, Windows};
@@ -123,6 +124,12 @@ impl Window {
         self.measures = marked(&self.measures, &read);
         model.features = self.features();
         model.window = Some(self);
+        let bytes = blob::encode(model, Optimize::Speed).map(|blob| blob.len());
+        if let (Ok(bytes), Some(chosen)) =
+            (bytes, model.training.findings.tradeoffs.iter_mut().find(|row| row.chosen))
+        {
+            chosen.bytes = bytes;
+        }
     }
 }
 

@@ -1,12 +1,13 @@
 //! A table's samples, by recording, and the features of their windows.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use rayon::prelude::*;
 
 use super::Window;
 use crate::model::Feature;
-use crate::table::words::{counted, quoted};
+use crate::phrases::{counted, quoted};
 use crate::table::{Noted, Table};
 use crate::{Error, Result};
 
@@ -96,10 +97,17 @@ impl Signals {
         let lengths = || self.recordings.iter().map(|recording| recording.rows.len());
         let short = lengths().filter(|&samples| samples < window.length.into()).count();
         if short == self.recordings.len() {
+            let names: BTreeSet<_> = self.recordings.iter().map(|recording| &recording.name).collect();
+            let is_interleaved = names.len() * 2 <= short;
             return Err(Error::Data(format!(
-                "no recording is as long as the window of {} samples: the longest has {}",
+                "no recording is as long as the window of {} samples: the longest has {}{}",
                 window.length,
-                lengths().max().unwrap_or(0)
+                lengths().max().unwrap_or(0),
+                if is_interleaved {
+                    "; the recordings take turns, so sort the rows by recording first"
+                } else {
+                    ""
+                }
             )));
         }
         let missing = self.channels.iter().flatten().filter(|value| value.is_nan()).count();

@@ -4,7 +4,7 @@ use spinney_runtime::window::MAX_FRACTION;
 
 use super::{Measure, Window, Windows, select};
 use crate::dataset::Target;
-use crate::folds::folds;
+use crate::folds::held_out;
 use crate::learn::{Learner, Run};
 use crate::metrics::Metrics;
 use crate::model::Score;
@@ -95,7 +95,7 @@ impl Job<'_> {
                 answers.rows()
             )));
         }
-        let fold = folds(answers, 5, self.run.seed).into_iter().next();
+        let fold = held_out(answers, self.run.seed);
         let fold =
             fold.ok_or_else(|| Error::Data("all windows are of one group, so none can be held out".into()))?;
         let model = self.fit(&fold.train)?;

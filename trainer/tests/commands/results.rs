@@ -110,7 +110,12 @@ fn a_validation_file_gives_the_score_and_changes_nothing_else() {
 fn a_group_is_held_out_whole() {
     // Each device has its own reading and its own state, so only a leak could predict a new one.
     let row = |row: u32| {
-        format!("d{},{},{}\n", row % 40, row % 40 * 7 + row % 3, if row % 2 == 0 { "a" } else { "b" })
+        format!(
+            "d{},{},{}\n",
+            row % 40,
+            row % 40 * 7 + row % 3,
+            if row.is_multiple_of(2) { "a" } else { "b" }
+        )
     };
     let folder = Folder::with(&("device,x,state\n".to_owned() + &(0..400).map(row).collect::<String>()));
     for learner in ["forest", "tree --prune 0"] {

@@ -41,14 +41,14 @@ pub struct Search {
 struct Limit {
     flash: usize,
     comparisons: usize,
-    /// As in [`Run`].
-    window_bytes: Option<usize>,
+    /// For a model that is exported in the fixed layout, the bytes that its window adds.
+    fixed_with: Option<usize>,
 }
 
 impl Limit {
-    /// The size of the blob as it will be exported: packed, or with a window in the fast layout.
+    /// The size of the blob as it will be exported: packed where a flash budget asks for that.
     fn bytes(self, model: &Model) -> Result<usize> {
-        Ok(match self.window_bytes {
+        Ok(match self.fixed_with {
             None => blob::encode(model, Optimize::Size)?.len(),
             Some(window) => blob::encode(model, Optimize::Speed)?.len() + window,
         })
@@ -81,7 +81,7 @@ impl Learner for Search {
         let budget = Limit {
             flash: self.flash.unwrap_or(usize::MAX),
             comparisons: self.max_comparisons.or(by_default).unwrap_or(usize::MAX),
-            window_bytes: run.window_bytes,
+            fixed_with: run.window_bytes.or(self.flash.is_none().then_some(0)),
         };
         let top = Limit { flash: budget.flash.min(MOST_FLASH), ..budget };
         let finale = Finale { families: &families, data, seed: run.seed, budget };
