@@ -7,8 +7,9 @@ use std::ops::RangeInclusive;
 use rayon::prelude::*;
 
 use super::Limit;
-use super::family::{Family, Knobs};
+use super::family::Family;
 use super::grid::Grid;
+use super::knobs::Knobs;
 use super::outcome::{Figures, Outcome};
 use crate::Dataset;
 use crate::folds::folds;

@@ -2,6 +2,8 @@
 
 mod family;
 mod grid;
+mod job;
+mod knobs;
 mod ladder;
 mod outcome;
 
@@ -12,8 +14,8 @@ use crate::fitted::Fitted;
 use crate::learn::{Fit, Learner, Run};
 use crate::model::Tradeoff;
 use crate::{Dataset, Error, Model, Result};
-use family::Knobs;
 use grid::Grid;
+use knobs::Knobs;
 use ladder::{Ladder, Trial};
 
 /// The budget of `--model auto` where none is given.
