@@ -139,7 +139,7 @@ def two_threads(sets: list[Data], folder: Path) -> Iterator[Row]:
 
 
 def scaling(folder: Path) -> Iterator[Row]:
-    """Two classes from Friedman's first function of five features, with noise and 15 idle features. The least of three."""
+    """Two classes from Friedman's first function of five features, with noise and 15 idle ones. Best of three."""
     rows, first = folder / "train.csv", dict[str, float]()
     for count in (100_000, 1_000_000):
         random = np.random.default_rng(0)

@@ -121,7 +121,8 @@ def spread(data: Path, folder: Path) -> Iterator[Row]:
         held_out, kept, left = table["subject"].isin(pair), folder / "kept.csv", folder / "left.csv"
         table[~held_out].to_csv(kept, index=False)
         table[held_out].to_csv(left, index=False)
-        yield {"tested_on": f"subjects {pair[0]} and {pair[1]}", "seed": seed, "score": accuracy(kept, left, model, seed)}
+        score = accuracy(kept, left, model, seed)
+        yield {"tested_on": f"subjects {pair[0]} and {pair[1]}", "seed": seed, "score": score}
 
 
 def ours(data: Path, folder: Path) -> Iterator[Row]:
