@@ -150,8 +150,9 @@ fn describe(data: &Dataset, rows: &str) -> String {
 
 /// Saves a new model, sums it up, and says what to run next.
 pub fn save(model: &Model, path: &Path, console: &Console) -> Result<()> {
-    let (saved, summary) = rayon::join(|| model.save(path), || Summary::new(model));
-    let summary = saved.and(summary)?;
+    // First, since a model that cannot be encoded must not replace the old file.
+    let summary = Summary::new(model)?;
+    model.save(path)?;
     model.training.findings.notes.iter().for_each(|note| console.note(note));
     let from =
         if path == Path::new("model.json") { String::new() } else { format!(" --from {}", shell_word(path)) };
