@@ -65,6 +65,21 @@ fn assert_reads_the_digit(firmware: &Path, board: Board) {
     assert_eq!(run(cargo(firmware).args(["run", "--target", board.target])), DIGIT, "{board}");
 }
 
+/// Uses the trainer that is installed in `home`, and leaves its exports in `firmware`.
+fn assert_trains_exports_and_predicts(home: &Path, firmware: &Path) {
+    fs::copy(root().join("data/pendigits/test.csv"), firmware.join("digits.csv")).unwrap();
+    let program = home.join("bin/trainer");
+    let trainer = |line: &str| run(Command::new(&program).current_dir(firmware).args(line.split(' ')));
+    trainer("train digits.csv --target target --model forest --trees 10");
+    trainer("export model.bin");
+    trainer("export model.vectors");
+    let (predictions, digits) =
+        (trainer("predict model.json digits.csv"), fs::read_to_string(firmware.join("digits.csv")).unwrap());
+    let pairs = predictions.lines().zip(digits.lines());
+    let right = pairs.filter(|(found, row)| found.split(',').next() == row.rsplit(',').next()).count();
+    assert!(right > 2700, "{right} of 2748 training rows came back right");
+}
+
 fn readme(text: &str) -> String {
     block_with("README.md", text)
 }
@@ -121,6 +136,8 @@ fn the_readme_leads_from_git_to_new_firmware_in_rust_and_in_c() {
     fs::write(firmware.join("main.c"), readme("#include") + main).unwrap();
     let build = readme("trainer export model.h") + "gcc -Wall -Werror main.c -o main && ./main";
     assert_eq!(shell(cargo(&firmware), &build).lines().last(), Some("4"));
+
+    assert_trains_exports_and_predicts(home.path(), &firmware);
 }
 
 #[test]
@@ -146,16 +163,6 @@ fn from_their_packages_the_trainer_makes_a_model_that_new_firmware_runs() {
 
     let firmware = home.path().join("my-firmware");
     copy_example(&firmware, &source).unwrap();
-    fs::copy(root().join("data/pendigits/test.csv"), firmware.join("digits.csv")).unwrap();
-    let program = home.path().join("bin/trainer");
-    let trainer = |line: &str| run(Command::new(&program).current_dir(&firmware).args(line.split(' ')));
-    trainer("train digits.csv --target target --model forest --trees 10");
-    trainer("export model.bin");
-    trainer("export model.vectors");
-    let (predictions, digits) =
-        (trainer("predict model.json digits.csv"), fs::read_to_string(firmware.join("digits.csv")).unwrap());
-    let pairs = predictions.lines().zip(digits.lines());
-    let right = pairs.filter(|(found, row)| found.split(',').next() == row.rsplit(',').next()).count();
-    assert!(right > 2700, "{right} of 2748 training rows came back right");
+    assert_trains_exports_and_predicts(home.path(), &firmware);
     assert_reads_the_digit(&firmware, Board::M0);
 }
