@@ -83,9 +83,15 @@ impl Dataset {
 impl Target {
     /// The labels that no row has.
     pub fn absent_labels(&self) -> Vec<&String> {
+        let Self::Classes { indices, .. } = self else { return Vec::new() };
+        self.labels_absent_from(0..indices.len())
+    }
+
+    /// The labels that none of these rows has.
+    pub fn labels_absent_from(&self, rows: impl IntoIterator<Item = usize>) -> Vec<&String> {
         let Self::Classes { labels, indices } = self else { return Vec::new() };
         let mut seen = vec![false; labels.len()];
-        indices.iter().for_each(|&class| seen[usize::from(class)] = true);
+        rows.into_iter().for_each(|row| seen[usize::from(indices[row])] = true);
         labels.iter().zip(seen).filter_map(|(label, seen)| (!seen).then_some(label)).collect()
     }
 

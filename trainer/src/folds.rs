@@ -1,7 +1,7 @@
 //! Cuts a data set into folds that are stratified by class and never divide a group.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use rand::seq::SliceRandom;
 
@@ -58,12 +58,7 @@ pub fn folds(data: &Dataset, count: usize, seed: u64) -> Vec<Fold> {
 
 /// One split that holds out a fifth of the rows, or more where it takes more groups to have every class on both sides.
 pub fn held_out(data: &Dataset, seed: u64) -> Option<Fold> {
-    let absent = |rows: &[usize]| match &data.target {
-        Target::Classes { labels, indices } => {
-            labels.len() - rows.iter().map(|&row| indices[row]).collect::<BTreeSet<_>>().len()
-        }
-        Target::Values(_) => 0,
-    };
+    let absent = |rows: &[usize]| data.target.labels_absent_from(rows.iter().copied()).len();
     let fewest = if data.groups.is_some() { 2 } else { 5 };
     let splits = (fewest..=5).rev().flat_map(|count| folds(data, count, seed));
     splits.min_by_key(|fold| (absent(&fold.train), absent(&fold.test)))

@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 use spinney_runtime::Sample;
 
+use crate::dataset::Target;
 use crate::export::Optimize;
 use crate::export::blob::{self, Aligned};
 use crate::metrics::Metrics;
@@ -25,6 +26,18 @@ pub enum Answer {
 }
 
 impl Answer {
+    /// The squared distance from one row's target. For classes this is the Brier score, which does not
+    /// move in steps as accuracy does.
+    pub(crate) fn squared_error(&self, target: &Target, row: usize) -> f64 {
+        let square = |x: f64| x * x;
+        match target {
+            Target::Values(values) => square(self.number() - values[row]),
+            Target::Classes { labels, indices } => (0..labels.len())
+                .map(|class| square(self.probability(class) - f64::from(class == usize::from(indices[row]))))
+                .sum(),
+        }
+    }
+
     /// The class index or the value.
     pub fn number(&self) -> f64 {
         match *self {

@@ -56,8 +56,8 @@ pub fn shrink(
     } else {
         require_every_class(original, &teacher, &lessons, target.as_ref())?;
         let fold = held_out(&lessons, run.seed).filter(|fold| {
-            let keeps_classes =
-                lessons.subset(&fold.train).target.absent_labels() == lessons.target.absent_labels();
+            let keeps_classes = lessons.target.labels_absent_from(fold.train.iter().copied())
+                == lessons.target.absent_labels();
             lessons.rows() >= FEWEST_ROWS_TO_SCORE && keeps_classes
         });
         let seen = fold.as_ref().map_or_else(|| lessons.clone(), |fold| lessons.subset(&fold.train));
@@ -105,7 +105,9 @@ fn require_every_class(
 ) -> Result<()> {
     let mut lacking = lessons.target.absent_labels();
     // Where the rows have a class and the old model misses it, there is nothing to lose.
-    lacking.retain(|label| truth.is_none_or(|truth| truth.absent_labels().contains(label)));
+    if let Some(absent) = truth.map(Target::absent_labels) {
+        lacking.retain(|label| absent.contains(label));
+    }
     if lacking.is_empty() {
         return Ok(());
     }

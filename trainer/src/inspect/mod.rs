@@ -13,11 +13,12 @@ use serde::Serialize;
 
 use crate::Result;
 use crate::model::{Model, Training};
+use crate::phrases::printable;
 pub use blob::BlobFacts;
 pub use summary::Summary;
 pub(crate) use text::fact;
 pub use text::figure;
-use text::{list, printable, write_table};
+use text::{list, write_table};
 pub use window::WindowFacts;
 
 /// All that there is to know about a model, short of its nodes.

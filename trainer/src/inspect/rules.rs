@@ -1,7 +1,7 @@
 //! A small tree as nested rules, and a linear model as its formula.
 
-use super::text::printable;
 use crate::model::{Body, Ensemble, Linear, Link, Member, Model, Output};
+use crate::phrases::printable;
 use crate::tree::{Branch, Cut, Side};
 
 /// Past this many leaves or weights, nobody reads them.

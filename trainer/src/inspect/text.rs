@@ -5,7 +5,7 @@ use std::io::Write;
 
 use serde_json::Value;
 
-pub(super) use crate::phrases::printable;
+use crate::phrases::printable;
 
 pub(super) fn list(items: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     items.into_iter().map(|item| printable(item.as_ref())).collect::<Vec<_>>().join(", ")

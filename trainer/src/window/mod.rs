@@ -124,11 +124,10 @@ impl Window {
         self.measures = marked(&self.measures, &read);
         model.features = self.features();
         model.window = Some(self);
-        let bytes = blob::encode(model, Optimize::Speed).map(|blob| blob.len());
-        if let (Ok(bytes), Some(chosen)) =
-            (bytes, model.training.findings.tradeoffs.iter_mut().find(|row| row.chosen))
+        if let Some(chosen) = model.training.findings.tradeoffs.iter().position(|row| row.chosen)
+            && let Ok(blob) = blob::encode(model, Optimize::Speed)
         {
-            chosen.bytes = bytes;
+            model.training.findings.tradeoffs[chosen].bytes = blob.len();
         }
     }
 }

@@ -62,21 +62,12 @@ pub(super) fn validate(data: &Dataset, folds: &[Fold], seed: u64) -> Result<Vali
     })
 }
 
-/// For classes this is the Brier score, which does not move in steps as accuracy does.
 fn squared_error(predictor: &Predictor, test: &Dataset) -> Result<f64> {
-    let square = |x: f64| x * x;
     let answers = predictor.answers_by_column(&test.columns)?;
-    let errors = answers.iter().enumerate().map(|(row, answer)| {
-        test.weight(row)
-            * match &test.target {
-                Target::Values(values) => square(answer.number() - values[row]),
-                Target::Classes { labels, indices } => (0..labels.len())
-                    .map(|class| {
-                        square(answer.probability(class) - f64::from(class == usize::from(indices[row])))
-                    })
-                    .sum(),
-            }
-    });
+    let errors = answers
+        .iter()
+        .enumerate()
+        .map(|(row, answer)| test.weight(row) * answer.squared_error(&test.target, row));
     Ok(errors.sum())
 }
 

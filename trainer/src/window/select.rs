@@ -58,9 +58,10 @@ pub(super) fn choose(
     let means = (0..measures.len())
         .filter(|index| measures[*index].statistic == Statistic::Mean && !narrow.contains(index));
     let every_channel = with_riders(narrow.iter().copied().chain(means).collect(), measures, most);
-    let score = validate(&with_columns(data, &every_channel), &folds, run.seed)?.score;
-    let is_as_good =
-        every_channel.len() <= most && score - CHARGE * cost_of(measures, &every_channel) > merit - doubt;
+    let is_as_good = every_channel.len() <= most && {
+        let score = validate(&with_columns(data, &every_channel), &folds, run.seed)?.score;
+        score - CHARGE * cost_of(measures, &every_channel) > merit - doubt
+    };
     let chosen = if is_as_good { every_channel } else { with_riders(narrow, measures, most) };
     points.reverse();
     let (x, y) = ("instructions a sample".to_owned(), "validation score of a small forest".to_owned());

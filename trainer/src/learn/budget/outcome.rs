@@ -3,7 +3,7 @@
 use super::Limit;
 use crate::dataset::Target;
 use crate::folds::standard_error;
-use crate::predict::{Answer, Predictor};
+use crate::predict::Predictor;
 use crate::{Dataset, Model, Result};
 
 /// What the user is shown of a candidate.
@@ -41,21 +41,12 @@ impl Outcome {
             0.0
         };
         for (row, answer) in Predictor::new(model)?.answers_by_column(&test.columns)?.iter().enumerate() {
-            let square = |x: f64| x * x;
-            let (error, smooth_error, whole) = match (&test.target, answer) {
-                (Target::Classes { indices, .. }, Answer::Class { index, probabilities }) => {
-                    let truth = usize::from(indices[row]);
-                    let misses = probabilities
-                        .iter()
-                        .enumerate()
-                        .map(|(class, &p)| square(f64::from(p) - f64::from(class == truth)));
-                    (f64::from(*index != truth), misses.sum::<f64>() / 2.0, 1.0)
+            let squared = answer.squared_error(&test.target, row);
+            let (error, smooth_error, whole) = match &test.target {
+                Target::Classes { indices, .. } => {
+                    (f64::from(answer.number() != f64::from(indices[row])), squared / 2.0, 1.0)
                 }
-                (Target::Values(values), _) => {
-                    let error = square(answer.number() - values[row]);
-                    (error, error, square(values[row] - mean))
-                }
-                (Target::Classes { .. }, Answer::Value(_)) => (1.0, 1.0, 1.0),
+                Target::Values(values) => (squared, squared, (values[row] - mean) * (values[row] - mean)),
             };
             outcome.error += test.weight(row) * error;
             outcome.smooth_error += test.weight(row) * smooth_error;

@@ -46,6 +46,12 @@ fn add_small(sums: &mut [f64], [a, b]: [f64; 2]) {
     sums[..SMALL].copy_from_slice(&[rows + 1.0, first + a, second + b]);
 }
 
+/// Adds the sums of some rows to those of others.
+#[inline(always)]
+pub fn add_sums(sums: &mut [f64], parts: &[f64]) {
+    sums.iter_mut().zip(parts).for_each(|(sum, part)| *sum += part);
+}
+
 /// Lets a loop update `sums`. Where they are few it gets a local copy, which stays in registers.
 #[inline(always)]
 pub fn in_registers<C: Criterion, T>(sums: &mut [f64], update: impl FnOnce(&mut [f64]) -> T) -> T {

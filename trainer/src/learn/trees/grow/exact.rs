@@ -3,7 +3,7 @@
 use rand::RngExt;
 
 use super::coded::{MISSING, Ranked};
-use super::criterion::Criterion;
+use super::criterion::{Criterion, add_sums};
 use super::sort::{Entry, Sorter};
 use super::sweep::{Sweep, next_filled};
 use super::{Finder, Problem, Split};
@@ -210,7 +210,7 @@ impl<C: Criterion> NodeRows<'_, C> {
                 found = steps.map(|steps| (rows[steps - 1].key(), rows[steps].key(), None)).or(found);
             }
             for bin in bins.by_ref().take(run.len()) {
-                start.iter_mut().zip(bin).for_each(|(sum, part)| *sum += part);
+                add_sums(start, bin);
             }
         }
         found

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::coded::Binned;
-use super::criterion::Criterion;
+use super::criterion::{Criterion, add_sums};
 use super::sweep::{Sweep, next_filled};
 use super::{Finder, Problem, Split};
 
@@ -59,7 +59,7 @@ impl<'a, C: Criterion> Histograms<'a, C> {
             let steps = bins.chunks_exact(width).zip(1..bins.len() / width);
             let place = sweep.over(missing, steps, |left, (bin, below)| {
                 if C::IS_SMALL || bin[0] > 0.0 {
-                    left.iter_mut().zip(bin).for_each(|(sum, part)| *sum += part);
+                    add_sums(left, bin);
                 }
                 allowed(feature, below)
             });

@@ -1,6 +1,6 @@
 //! Moves a cut across one feature's values and keeps the best place. Both finders end here.
 
-use super::criterion::{Criterion, in_registers};
+use super::criterion::{Criterion, add_sums, in_registers};
 use crate::tree::Side;
 
 /// The search for one node's best cut, over any number of features.
@@ -67,7 +67,7 @@ impl<'a, C: Criterion> Sweep<'a, C> {
         self.over(missing, bins[..last * width].chunks_exact(width), |left, bin| {
             let filled = bin[0] > 0.0;
             if C::IS_SMALL || filled {
-                left.iter_mut().zip(bin).for_each(|(sum, part)| *sum += part);
+                add_sums(left, bin);
             }
             filled
         })
@@ -88,11 +88,9 @@ impl<'a, C: Criterion> Sweep<'a, C> {
     /// Marks the bins in or beside which the best cut may lie, and those that are empty.
     pub fn screen(&mut self, bins: &[f64], reach: f64, marks: &mut Vec<bool>) {
         let (bins, before) = (bins.chunks_exact(self.criterion.width()), self.best);
-        let add =
-            |left: &mut [f64], bin: &[f64]| left.iter_mut().zip(bin).for_each(|(sum, part)| *sum += part);
         self.left.fill(0.0);
         self.pass(bins.clone(), |left, bin| {
-            add(left, bin);
+            add_sums(left, bin);
             true
         });
         // The cuts between bins only set the bar. The best of them is found again among the marked ones.
@@ -101,7 +99,7 @@ impl<'a, C: Criterion> Sweep<'a, C> {
         marks.clear();
         marks.extend(bins.map(|bin| {
             let is_hopeless = bin[0] > 0.0 && self.criterion.ceiling(self.left, bin, self.total, reach) < bar;
-            add(self.left, bin);
+            add_sums(self.left, bin);
             !is_hopeless
         }));
     }
