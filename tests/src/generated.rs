@@ -3,9 +3,9 @@
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 use spinney_trainer::Model;
+use spinney_trainer::model::tree::{Branch, Cut, Side, Tree};
 use spinney_trainer::model::{Body, Ensemble, Feature, Leaves, Linear, Link, Member, Output, Term};
-use spinney_trainer::random::{Random, stream};
-use spinney_trainer::tree::{Branch, Cut, Side, Tree};
+use spinney_trainer::support::random::{Random, stream};
 
 /// A model around a body, with features `x0`, `x1`… and labels `c0`, `c1`….
 pub fn model(features: usize, link: Option<Link>, body: Body) -> Model {

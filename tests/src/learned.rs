@@ -3,14 +3,14 @@
 
 use std::sync::LazyLock;
 
-use spinney_trainer::dataset::Target;
+use spinney_trainer::data::Target;
+use spinney_trainer::data::table::{Format, Roles, Table};
 use spinney_trainer::export::vectors::{self, Rows};
 use spinney_trainer::import::Imported;
-use spinney_trainer::learn::budget::{Family, Search};
 use spinney_trainer::learn::linear::{ElasticNet, Logistic, Omp, Penalty};
 use spinney_trainer::learn::trees::{AdaBoost, Boosting, Forest, Limits, SingleTree};
 use spinney_trainer::learn::{Learner, Run};
-use spinney_trainer::table::{Format, Roles, Table};
+use spinney_trainer::search::{Family, Search};
 use spinney_trainer::train::{Options, Scoring, train};
 use spinney_trainer::{Dataset, Model};
 

@@ -3,7 +3,7 @@
 
 use serde_json::Value;
 use spinney_trainer::Model;
-use spinney_trainer::predict::Answer;
+use spinney_trainer::export::Answer;
 
 /// A parsed `model.json`.
 pub struct Naive {

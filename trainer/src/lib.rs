@@ -1,34 +1,35 @@
 //! Trains small models on the host, for [`spinney_runtime`] to evaluate on a microcontroller.
 //!
-//! One module serves each stage. A [`Dataset`] goes through a [`learn::Learner`] to become a
-//! [`fitted::Fitted`] model, which is rounded once to the device's numbers. That [`Model`] is what
-//! `model.json` holds, and every export of it is lossless. The library neither prints nor exits.
+//! Each module is a layer, and imports only from those below it. From the bottom up they are
+//! `support`, `model`, `export`, `data`, `score`, `learn` and `import`, `search`, `train`, `inspect`,
+//! `report` and `cli`. Only `cli` prints, exits or names a flag.
+//!
+//! With `default-features = false` the crate only loads and exports models, which is all that a build
+//! script needs. The feature `training` adds every layer but `cli`.
 
-pub mod dataset;
-mod error;
+#[cfg(feature = "cli")]
+pub mod cli;
+#[cfg(feature = "training")]
+pub mod data;
 pub mod export;
-pub mod files;
-pub mod fitted;
-pub mod folds;
+#[cfg(feature = "training")]
 pub mod import;
+#[cfg(feature = "training")]
 pub mod inspect;
+#[cfg(feature = "training")]
 pub mod learn;
-pub mod metrics;
 pub mod model;
-pub mod operating_point;
-mod phrases;
-pub mod predict;
-pub mod progress;
-pub mod random;
+#[cfg(feature = "training")]
 pub mod report;
-mod round;
-pub mod shrink;
-pub mod table;
-pub mod threshold;
+#[cfg(feature = "training")]
+pub mod score;
+#[cfg(feature = "training")]
+pub mod search;
+pub mod support;
+#[cfg(feature = "training")]
 pub mod train;
-pub mod tree;
-pub mod window;
 
-pub use dataset::Dataset;
-pub use error::{Error, Result};
+#[cfg(feature = "training")]
+pub use data::Dataset;
 pub use model::Model;
+pub use support::error::{Error, Result};

@@ -1,7 +1,5 @@
-//! The `trainer` command: a thin front for the library.
-
-mod cli;
+//! The `trainer` command.
 
 fn main() -> std::process::ExitCode {
-    cli::main()
+    spinney_trainer::cli::main()
 }

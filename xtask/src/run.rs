@@ -8,11 +8,11 @@ use clap::Args;
 use spinney_boards::{Board, Footprint, Program, Trial};
 use spinney_runtime::STACK_CLASSES;
 use spinney_trainer::Model;
+use spinney_trainer::data::table::{Format, Table};
 use spinney_trainer::export::Optimize;
 use spinney_trainer::export::blob::{self, Aligned};
 use spinney_trainer::export::vectors::{self, Rows};
 use spinney_trainer::model::Body;
-use spinney_trainer::table::{Format, Table};
 use tabwriter::TabWriter;
 
 use crate::{stream, tools};
@@ -50,7 +50,7 @@ impl Run {
 fn read_rows(path: &Path, model: &Model) -> Result<Vec<Vec<f32>>> {
     let table =
         Table::read(&[path.to_owned()], &Format { samples: model.window.is_some(), ..Format::default() })?;
-    let rows = vectors::own_rows(model, &table)?;
+    let rows = model.rows_from(&table)?;
     rows.notes.iter().for_each(|note| eprintln!("{note}"));
     Ok(rows.value)
 }

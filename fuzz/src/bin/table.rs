@@ -1,7 +1,7 @@
 //! Any table is refused, or gives columns of one length that can be read again for predicting.
 #![no_main]
 
-use spinney_trainer::table::{Format, Roles, Table};
+use spinney_trainer::data::table::{Format, Roles, Table};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Ok(table) = Table::from_bytes("table.csv", bytes, &Format::default()) else { return };

@@ -6,9 +6,8 @@ use spinney_tests::generated::{any_model, awkward_sizes, large_tree, stump, vote
 use spinney_tests::naive::Naive;
 use spinney_tests::seeded;
 use spinney_trainer::Model;
-use spinney_trainer::export::blob;
 use spinney_trainer::export::vectors::{self, Rows};
-use spinney_trainer::predict::{Answer, Predictor};
+use spinney_trainer::export::{Answer, Predictor, blob};
 
 use crate::LAYOUTS;
 

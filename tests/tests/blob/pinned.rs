@@ -2,8 +2,8 @@
 
 use spinney_tests::generated::vote;
 use spinney_trainer::export::{Optimize, blob};
+use spinney_trainer::model::tree::{Cut, Node, Side, Tree};
 use spinney_trainer::model::{Feature, Link, Model, Output};
-use spinney_trainer::tree::{Cut, Node, Side, Tree};
 
 fn fan() -> Model {
     let split =

@@ -5,9 +5,9 @@ use spinney_tests::generated::{any_model, stump};
 use spinney_tests::seeded;
 use spinney_trainer::Model;
 use spinney_trainer::export::vectors::Rows;
-use spinney_trainer::fitted::{Fitted, FittedBody, FittedEnsemble, FittedTrees};
+use spinney_trainer::export::{Answer, Predictor};
+use spinney_trainer::model::fitted::{Fitted, FittedBody, FittedEnsemble, FittedTrees};
 use spinney_trainer::model::{Body, Feature, Link};
-use spinney_trainer::predict::{Answer, Predictor};
 
 fn round(
     link: Option<Link>,

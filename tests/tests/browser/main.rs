@@ -9,7 +9,7 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 use spinney_trainer::Dataset;
-use spinney_trainer::dataset::Target;
+use spinney_trainer::data::Target;
 use spinney_trainer::learn::Run;
 use spinney_trainer::learn::trees::Forest;
 use spinney_trainer::report::Report;
@@ -25,9 +25,9 @@ fn page(target: Target) -> String {
     let mut model = train(&data, &Forest::default(), Options::default(), Run::quiet(0)).unwrap();
     let findings = &mut model.training.findings;
     findings.record(HOSTILE, HOSTILE);
-    findings.notes.push(HOSTILE.to_owned());
+    findings.notes.push(HOSTILE.into());
     (findings.curves[0].name, findings.curves[0].x) = (HOSTILE.to_owned(), format!("axis{HOSTILE}"));
-    let data_notes = &[HOSTILE.to_owned()];
+    let data_notes = &[HOSTILE.into()];
     Report { model: &model, model_path: Path::new(HOSTILE), data: &data, data_name: HOSTILE, data_notes }
         .html()
         .unwrap()

@@ -5,8 +5,8 @@ use spinney_tests::learned;
 use spinney_trainer::Model;
 use spinney_trainer::export::Optimize;
 use spinney_trainer::export::vectors::{Options, Rows};
+use spinney_trainer::model::tree::{Branch, Cut, Side, Tree};
 use spinney_trainer::model::{Body, Ensemble, Leaves, Link, Member};
-use spinney_trainer::tree::{Branch, Cut, Side, Tree};
 
 /// A model in one form.
 #[derive(Clone)]

@@ -5,7 +5,7 @@ use spinney_boards::{Board, Trial};
 use spinney_runtime::Model;
 use spinney_tests::generated::any_model;
 use spinney_tests::{learned, with_right_checksum};
-use spinney_trainer::random::stream;
+use spinney_trainer::support::random::stream;
 
 use crate::{Exported, export, generated_rows};
 

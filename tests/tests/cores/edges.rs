@@ -2,11 +2,11 @@
 
 use spinney_boards::{Board, Trial};
 use spinney_trainer::Dataset;
-use spinney_trainer::dataset::Target;
+use spinney_trainer::data::Target;
 use spinney_trainer::export::vectors::Rows;
+use spinney_trainer::export::{Answer, Predictor};
 use spinney_trainer::learn::Run;
 use spinney_trainer::learn::trees::SingleTree;
-use spinney_trainer::predict::{Answer, Predictor};
 use spinney_trainer::train::{Options, train};
 
 use crate::{Exported, assert_replays, export};

@@ -3,8 +3,8 @@
 use std::f64::consts::TAU;
 
 use rand::RngExt;
-use spinney_trainer::random;
-use spinney_trainer::window::{Measure, Statistic, Window};
+use spinney_trainer::model::window::{Measure, Statistic, Window};
+use spinney_trainer::support::random;
 
 use crate::full_window;
 

@@ -9,14 +9,16 @@ mod training;
 use std::f64::consts::TAU;
 
 use rand::RngExt;
-use spinney_trainer::dataset::Target;
+use spinney_trainer::data::Target;
+use spinney_trainer::data::table::{Format, Noted, Roles, Table};
+use spinney_trainer::data::window::{Settings, Windows};
 use spinney_trainer::learn::linear::Omp;
 use spinney_trainer::learn::trees::{Forest, Limits};
 use spinney_trainer::learn::{Learner, Run};
-use spinney_trainer::table::{Format, Noted, Roles, Table};
+use spinney_trainer::model::window::{Channel, Measure, Statistic, Window};
+use spinney_trainer::support::random;
 use spinney_trainer::train::{Options, Scoring, train};
-use spinney_trainer::window::{Channel, Measure, Settings, Statistic, Window, Windows};
-use spinney_trainer::{Dataset, Model, random};
+use spinney_trainer::{Dataset, Model};
 
 fn table(csv: &str) -> Table {
     Table::from_bytes("log.csv", csv.as_bytes(), &Format { samples: true, ..Format::default() }).unwrap()

@@ -1,8 +1,10 @@
 //! How a table becomes windows.
 
-use spinney_trainer::dataset::Target;
-use spinney_trainer::table::{Roles, Task};
-use spinney_trainer::window::{Settings, Signals, Streamer, Windows};
+use spinney_trainer::cli::wording::sentence;
+use spinney_trainer::data::Target;
+use spinney_trainer::data::table::{Roles, Task};
+use spinney_trainer::data::window::{Settings, Signals, Windows};
+use spinney_trainer::export::Streamer;
 
 use crate::stream::peak_detector;
 use crate::{cut, roles, settings, table};
@@ -17,7 +19,7 @@ fn peaks(csv: &str) -> (Vec<(String, usize, i16)>, String) {
             .into_iter()
             .map(|decision| (recording.name.clone(), decision.start, decision.features[0] / 2))
     });
-    (rows.collect(), signals.notes.join(" "))
+    (rows.collect(), signals.notes.iter().map(sentence).collect::<String>())
 }
 
 #[test]
@@ -89,7 +91,7 @@ fn overlapping_windows_are_always_in_one_group() {
 
 #[test]
 fn identifiers_and_clocks_are_no_channels() {
-    let notes = cut(&sessions(), &settings(32, 16)).notes.join(" ");
+    let notes = cut(&sessions(), &settings(32, 16)).notes.iter().map(sentence).collect::<String>();
     assert!(
         ["run", "subject", "t"].iter().all(|name| notes.contains(&format!("Left out `{name}`"))),
         "{notes}"
@@ -129,7 +131,8 @@ fn an_event_too_short_to_label_a_window_is_an_error_or_a_warning() {
             + &(0..400).map(|row| format!("{},{}\n", row * 7 % 11, state(row))).collect::<String>()
     };
     let error = Windows::cut(&table(&log("idle")), &roles(), &settings(16, 8)).unwrap_err().to_string();
-    for message in [error, cut(&log("busy"), &settings(16, 8)).notes.join(" ")] {
+    for message in [error, cut(&log("busy"), &settings(16, 8)).notes.iter().map(sentence).collect::<String>()]
+    {
         assert!(message.contains("no window has `knock`"), "{message}");
     }
 }

@@ -4,11 +4,11 @@ use spinney_runtime::format::crc32;
 use spinney_runtime::{Error, Storage};
 use spinney_tests::generated::{stump, vote};
 use spinney_trainer::Model;
-use spinney_trainer::export::Optimize;
 use spinney_trainer::export::blob::{self, Aligned};
 use spinney_trainer::export::vectors::{self, Rows};
+use spinney_trainer::export::{Optimize, Streamer};
 use spinney_trainer::inspect::BlobFacts;
-use spinney_trainer::window::{Channel, Measure, Statistic, Streamer, Window};
+use spinney_trainer::model::window::{Channel, Measure, Statistic, Window};
 
 use crate::{forest, full_window, model_of, models};
 

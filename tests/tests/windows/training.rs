@@ -1,13 +1,14 @@
 //! What training finds, and what its score claims.
 
 use rand::RngExt;
+use spinney_trainer::data::window::Settings;
 use spinney_trainer::export::{Optimize, blob};
 use spinney_trainer::learn::Run;
-use spinney_trainer::learn::budget::Search;
 use spinney_trainer::learn::trees::Forest;
-use spinney_trainer::random;
-use spinney_trainer::shrink::shrink;
-use spinney_trainer::window::{Settings, Statistic};
+use spinney_trainer::model::window::Statistic;
+use spinney_trainer::search::Search;
+use spinney_trainer::support::random;
+use spinney_trainer::train::shrink::shrink;
 
 use crate::{cut, forest, settings, table, vibration};
 

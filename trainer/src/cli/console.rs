@@ -4,12 +4,13 @@ use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
+use super::wording::sentence;
+use crate::data::table::Noted;
+use crate::learn::Run;
+use crate::support::progress::Progress;
+use crate::{Error, Result};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use serde::Serialize;
-use spinney_trainer::learn::Run;
-use spinney_trainer::progress::Progress;
-use spinney_trainer::table::Noted;
-use spinney_trainer::{Error, Result};
 
 pub struct Console {
     quiet: bool,
@@ -62,12 +63,12 @@ impl Console {
 
     /// Shows the notes and gives the value.
     pub fn noted<T>(&self, noted: Noted<T>) -> T {
-        noted.notes.iter().for_each(|note| self.note(note));
+        noted.notes.iter().for_each(|note| self.note(sentence(note)));
         noted.value
     }
 
     pub fn error(&self, error: &Error) {
-        self.tell(format_args!("error: {error}"));
+        self.tell(format_args!("error: {}", sentence(&error.note)));
     }
 
     fn tell(&self, message: impl Display) {

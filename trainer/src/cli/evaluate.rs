@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
+use crate::{Model, Result};
 use clap::Args;
-use spinney_trainer::{Model, Result};
 
 use super::console::Console;
 use super::table_flags::TableFlags;

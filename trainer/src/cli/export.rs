@@ -1,10 +1,11 @@
 use std::path::PathBuf;
 
+use crate::export::{self, Kind, Optimize, vectors};
+use crate::{Error, Model, Result};
 use clap::Args;
-use spinney_trainer::export::{self, Kind, Optimize, vectors};
-use spinney_trainer::{Error, Model, Result, files};
 
 use super::console::Console;
+use super::outputs;
 use super::table_flags::TableFlags;
 
 /// Write a model for a device
@@ -35,16 +36,16 @@ impl Export {
     pub fn run(self, console: &Console) -> Result<()> {
         let kind = Kind::of(&self.out)?;
         if matches!(kind, Kind::Blob | Kind::Rust) && (self.count.is_some() || self.rows.is_some()) {
-            return Err(Error::Settings(
+            return Err(Error::settings(
                 "--count and --rows choose test vectors, which only .vectors and .h files hold".into(),
             ));
         }
-        files::check_output(&self.out, self.rows.iter().chain([&self.from]).map(PathBuf::as_path))?;
+        outputs::check_output(&self.out, self.rows.iter().chain([&self.from]).map(PathBuf::as_path))?;
         let model = Model::load(&self.from)?;
         let mut vectors = vectors::Options::default();
         vectors.count = self.count.unwrap_or(vectors.count);
         if let Some(path) = self.rows {
-            vectors.rows = console.noted(vectors::own_rows(&model, &self.table.read_for(&model, &[path])?)?);
+            vectors.rows = console.noted(model.rows_from(&self.table.read_for(&model, &[path])?)?);
         }
         let bytes =
             export::to_file(&model, &self.out, &export::Options { optimize: self.optimize, vectors })?;

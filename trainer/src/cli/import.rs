@@ -1,11 +1,12 @@
 use std::path::PathBuf;
 
+use crate::data::table::Table;
+use crate::import::{Check, Difference, Imported};
+use crate::{Error, Model, Result};
 use clap::Args;
-use spinney_trainer::import::{Check, Difference, Imported};
-use spinney_trainer::table::Table;
-use spinney_trainer::{Error, Model, Result, files};
 
 use super::console::Console;
+use super::outputs;
 use super::table_flags::TableFlags;
 use super::train::save;
 
@@ -38,7 +39,7 @@ pub struct Import {
 
 impl Import {
     pub fn run(self, console: &Console) -> Result<()> {
-        files::check_model_output(
+        outputs::check_model_output(
             &self.output,
             [&self.file].into_iter().chain(&self.check).map(PathBuf::as_path),
         )?;
@@ -83,8 +84,13 @@ fn check(model: &Model, table: &Table, console: &Console) -> Result<()> {
             console.print(format_args!("All {} rows agree with the source, but for ties.\n", check.rows))
         }
         (failures, _) => {
-            model.training.findings.notes.iter().for_each(|note| console.note(note));
-            Err(Error::Model(format!(
+            model
+                .training
+                .findings
+                .notes
+                .iter()
+                .for_each(|note| console.note(super::wording::sentence(note)));
+            Err(Error::model(format!(
                 "{failures} of {} rows differ from the source, so nothing was saved. Check the order of --features \
                  and --labels, and that the source predicted from float32 rows",
                 check.rows

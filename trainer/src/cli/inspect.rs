@@ -1,10 +1,11 @@
 use std::path::PathBuf;
 
+use crate::inspect::{BlobFacts, Inspection};
+use crate::model::MAX_FILE_BYTES;
+use crate::support::files;
+use crate::{Model, Result};
 use clap::Args;
 use spinney_runtime::format::MODEL_MAGIC;
-use spinney_trainer::inspect::{BlobFacts, Inspection};
-use spinney_trainer::model::MAX_FILE_BYTES;
-use spinney_trainer::{Model, Result, files};
 
 use super::console::Console;
 

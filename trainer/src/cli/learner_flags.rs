@@ -2,12 +2,12 @@
 //!
 //! A learner takes the flags that it uses out of these structs. Whatever is left does not apply to it.
 
+use crate::learn::Learner;
+use crate::search::{DEFAULT_FLASH, Search};
+use crate::{Error, Result};
 use clap::{Args, ValueEnum};
 use serde::Serialize;
 use serde_json::Value;
-use spinney_trainer::learn::Learner;
-use spinney_trainer::learn::budget::{DEFAULT_FLASH, Search};
-use spinney_trainer::{Error, Result};
 
 use super::budget_flags::BudgetFlags;
 use super::linear_flags::LinearFlags;
@@ -82,7 +82,7 @@ impl LearnerFlags {
         let hint = if kind == Kind::Auto { ", which chooses its own settings; name a --model" } else { "" };
         match self.first_flag_left() {
             Some(flag) => {
-                Err(Error::Settings(format!("--{flag} does not apply to --model {}{hint}", learner.name())))
+                Err(Error::settings(format!("--{flag} does not apply to --model {}{hint}", learner.name())))
             }
             None => Ok(learner),
         }

@@ -2,10 +2,10 @@
 
 use std::mem::take;
 
+use crate::learn::linear::{ElasticNet, Logistic, Omp, Penalty, Scaling};
+use crate::search::Family;
 use clap::Args;
 use serde::Serialize;
-use spinney_trainer::learn::budget::Family;
-use spinney_trainer::learn::linear::{ElasticNet, Logistic, Omp, Penalty, Scaling};
 
 use super::learner_flags::Kind;
 

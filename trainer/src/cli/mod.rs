@@ -9,6 +9,7 @@ mod inspect;
 mod learner_flags;
 mod linear_flags;
 mod operating_flags;
+mod outputs;
 mod predict;
 mod report;
 mod shrink;
@@ -16,12 +17,14 @@ mod table_flags;
 mod train;
 mod tree_flags;
 mod window_flags;
+pub mod wording;
 
 use std::io::ErrorKind;
 use std::process::ExitCode;
 
+use crate::Result;
+use crate::support::error::Fault;
 use clap::{CommandFactory, Parser, Subcommand};
-use spinney_trainer::{Error, Result};
 
 use console::Console;
 
@@ -64,6 +67,7 @@ enum Command {
     },
 }
 
+/// Runs the command that this process's arguments name.
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
     let console = Console::new(cli.quiet);
@@ -79,13 +83,13 @@ pub fn main() -> ExitCode {
         Command::Completions { shell } => print_completions(shell, &console),
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };
-    let code = match &error {
+    let code = match error.fault {
         // The reader, such as `head`, has all that it wants.
-        Error::Io { source, .. } if source.kind() == ErrorKind::BrokenPipe => return ExitCode::SUCCESS,
-        Error::Settings(_) => 2,
-        Error::Data(_) => 3,
-        Error::Model(_) => 4,
-        _ => 5,
+        Fault::Io(ErrorKind::BrokenPipe) => return ExitCode::SUCCESS,
+        Fault::Settings => 2,
+        Fault::Data => 3,
+        Fault::Model => 4,
+        Fault::Io(_) => 5,
     };
     console.error(&error);
     code.into()

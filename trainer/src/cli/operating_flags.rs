@@ -1,9 +1,9 @@
 //! The flags that move a two-class model's operating point.
 
+use crate::learn::Learner;
+use crate::train::operating_point::{Aim, Aimed};
+use crate::{Dataset, Result};
 use clap::Args;
-use spinney_trainer::learn::Learner;
-use spinney_trainer::operating_point::{Aim, Aimed};
-use spinney_trainer::{Dataset, Result};
 
 #[derive(Args)]
 #[command(next_help_heading = "Operating point, for two classes")]

@@ -1,10 +1,10 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use crate::data::window::Signals;
+use crate::export::{Answer, Predictor, Streamer};
+use crate::{Error, Model, Result};
 use clap::Args;
-use spinney_trainer::predict::{Answer, Predictor};
-use spinney_trainer::window::{Signals, Streamer};
-use spinney_trainer::{Error, Model, Result};
 
 use super::console::Console;
 use super::table_flags::TableFlags;
@@ -30,7 +30,7 @@ impl Predict {
         let model = Model::load(&self.model)?;
         let labels = model.output.labels();
         if self.probabilities && labels.is_empty() {
-            return Err(Error::Settings(
+            return Err(Error::settings(
                 "--probabilities needs classes, and this model predicts a value".into(),
             ));
         }

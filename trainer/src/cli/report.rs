@@ -1,10 +1,12 @@
 use std::io::Write;
 use std::path::PathBuf;
 
+use crate::support::files;
+use crate::{Model, Result, report};
 use clap::Args;
-use spinney_trainer::{Model, Result, files, report};
 
 use super::console::Console;
+use super::outputs;
 use super::table_flags::TableFlags;
 
 /// Write a page of HTML that shows how good a model is and what it costs
@@ -28,7 +30,7 @@ pub struct Report {
 
 impl Report {
     pub fn run(self, console: &Console) -> Result<()> {
-        files::check_output(&self.output, self.data.iter().chain([&self.model]).map(PathBuf::as_path))?;
+        outputs::check_output(&self.output, self.data.iter().chain([&self.model]).map(PathBuf::as_path))?;
         let model = Model::load(&self.model)?;
         let target = self.target.as_ref().unwrap_or(&model.target);
         let table = self.table.read_for(&model, &self.data)?;

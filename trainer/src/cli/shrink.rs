@@ -1,14 +1,15 @@
 use std::path::PathBuf;
 
+use crate::inspect::BlobFacts;
+use crate::model::Metrics;
+use crate::search::Search;
+use crate::train::shrink::{Shrunk, shrink};
+use crate::{Model, Result};
 use clap::{ArgGroup, Args};
-use spinney_trainer::inspect::BlobFacts;
-use spinney_trainer::learn::budget::Search;
-use spinney_trainer::metrics::Metrics;
-use spinney_trainer::shrink::{Shrunk, shrink};
-use spinney_trainer::{Model, Result, files};
 
 use super::budget_flags::BudgetFlags;
 use super::console::Console;
+use super::outputs;
 use super::table_flags::TableFlags;
 
 /// Fit an existing model to a flash budget, and say what that cost
@@ -39,7 +40,7 @@ pub struct Shrink {
 impl Shrink {
     pub fn run(self, console: &Console) -> Result<()> {
         let check = |output: &PathBuf| {
-            files::check_model_output(output, self.data.iter().chain([&self.model]).map(PathBuf::as_path))
+            outputs::check_model_output(output, self.data.iter().chain([&self.model]).map(PathBuf::as_path))
         };
         let default = Some(PathBuf::from("model.json")).filter(|path| check(path).is_ok());
         let output = self.output.clone().or(default).unwrap_or_else(|| "shrunk.json".into());

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
+use crate::data::table::{DecimalMark, Format, Table};
+use crate::{Model, Result};
 use clap::Args;
-use spinney_trainer::table::{DecimalMark, Format, Table};
-use spinney_trainer::{Model, Result};
 
 #[derive(Args)]
 #[command(next_help_heading = "Reading tables")]

@@ -1,17 +1,18 @@
 use std::path::{Path, PathBuf};
 
+use crate::data::table::{Roles, Task};
+use crate::data::window::{Settings, Windows};
+use crate::inspect::Summary;
+use crate::learn::{InNameOrder, Learner};
+use crate::model::Score;
+use crate::train::{Options, Scoring, train};
+use crate::{Dataset, Model, Result};
 use clap::Args;
-use spinney_trainer::inspect::Summary;
-use spinney_trainer::learn::{InNameOrder, Learner};
-use spinney_trainer::model::Score;
-use spinney_trainer::table::{Roles, Task};
-use spinney_trainer::train::{Options, Scoring, train};
-use spinney_trainer::window::{Settings, Windows};
-use spinney_trainer::{Dataset, Model, Result, files};
 
 use super::console::{Console, shell_word};
 use super::learner_flags::LearnerFlags;
 use super::operating_flags::OperatingFlags;
+use super::outputs;
 use super::table_flags::TableFlags;
 use super::window_flags::WindowFlags;
 
@@ -80,7 +81,7 @@ struct ColumnFlags {
 impl Train {
     pub fn run(self, console: &Console) -> Result<()> {
         let learner = self.learner.clone().into_learner(self.operating_point.is_given())?;
-        files::check_model_output(
+        outputs::check_model_output(
             &self.output,
             self.data.iter().chain(&self.validation).map(PathBuf::as_path),
         )?;
@@ -153,7 +154,7 @@ pub fn save(model: &Model, path: &Path, console: &Console) -> Result<()> {
     // First, since a model that cannot be encoded must not replace the old file.
     let summary = Summary::new(model)?;
     model.save(path)?;
-    model.training.findings.notes.iter().for_each(|note| console.note(note));
+    model.training.findings.notes.iter().for_each(|note| console.note(super::wording::sentence(note)));
     let from =
         if path == Path::new("model.json") { String::new() } else { format!(" --from {}", shell_word(path)) };
     console.print(format_args!("{summary}Saved {}. Next: trainer export model.bin{from}\n", path.display()))

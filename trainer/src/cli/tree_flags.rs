@@ -2,10 +2,10 @@
 
 use std::mem::take;
 
+use crate::learn::trees::{AdaBoost, Boosting, Forest, Impurity, Limits, SingleTree};
+use crate::search::Family;
 use clap::{Args, ValueEnum};
 use serde::Serialize;
-use spinney_trainer::learn::budget::Family;
-use spinney_trainer::learn::trees::{AdaBoost, Boosting, Forest, Impurity, Limits, SingleTree};
 
 use super::learner_flags::Kind;
 

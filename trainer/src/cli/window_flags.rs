@@ -1,8 +1,9 @@
 //! The flags that turn a table of raw samples into windows.
 
+use crate::data::window::Settings;
+use crate::model::window::STATISTICS;
 use clap::Args;
 use clap::builder::PossibleValuesParser;
-use spinney_trainer::window::{STATISTICS, Settings};
 
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Windows, for rows that are raw samples in time order")]

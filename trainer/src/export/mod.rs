@@ -2,16 +2,23 @@
 
 pub mod blob;
 pub mod code;
+pub mod cost;
+mod predictor;
+mod streamer;
 pub mod streams;
 pub mod vectors;
 
 use std::io::Write;
 use std::path::Path;
 
-use crate::{Error, Model, Result, files};
+use crate::support::files;
+use crate::{Error, Model, Result};
+pub use predictor::{Answer, Predictor};
+pub use streamer::{Decision, Streamer};
 
 /// What an export spends to save the other.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum Optimize {
     /// The fewest instructions: fixed-width nodes, or branches.
     Speed,
@@ -48,7 +55,7 @@ impl Kind {
             "rs" => Ok(Self::Rust),
             "h" => Ok(Self::Header),
             "vectors" => Ok(Self::Vectors),
-            _ => Err(Error::Settings(format!(
+            _ => Err(Error::settings(format!(
                 "cannot export to {}: the name must end in .bin, .rs, .h or .vectors",
                 path.display()
             ))),

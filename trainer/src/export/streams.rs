@@ -6,9 +6,9 @@ use spinney_runtime::window::{SINE, STREAMS_MAGIC, StreamsHeader};
 
 use super::blob::{Aligned, frame};
 use super::vectors::AWKWARD_FLOATS;
-use crate::predict::Answer;
-use crate::random::{self, Random};
-use crate::window::{Streamer, Window};
+use crate::export::{Answer, Streamer};
+use crate::model::window::Window;
+use crate::support::random::{self, Random};
 use crate::{Model, Result};
 
 /// The most values in a generated stream beyond its first window, so that firmware has room for it.
@@ -33,7 +33,8 @@ impl Streams {
         let mut random = random::stream(0, "streams", 0);
         let mut signal = || counts(window, usize::from(window.length) + hops * hop, &mut random);
         let (integers, floats) = (signal(), signal());
-        let float = |(count, channel): (i16, &crate::window::Channel)| match random.random_range(0..64) {
+        let float = |(count, channel): (i16, &crate::model::window::Channel)| match random.random_range(0..64)
+        {
             turn if turn < AWKWARD_FLOATS.len() && count % 8 == 1 => AWKWARD_FLOATS[turn],
             // Quarters, of which some lie halfway between two counts.
             turn => ((f64::from(count) + (turn % 4) as f64 / 4.0) / channel.scale()) as f32,

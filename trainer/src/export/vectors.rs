@@ -7,12 +7,10 @@ use spinney_runtime::format::{VECTORS_MAGIC, VectorsHeader};
 
 use super::blob::{Aligned, frame};
 use super::streams::{self, Streams};
+use crate::export::{Answer, Predictor};
+use crate::model::tree::{Branch, Tree};
 use crate::model::{Body, Model};
-use crate::predict::{Answer, Predictor};
-use crate::random::{self, Random};
-use crate::table::{Noted, Table};
-use crate::tree::{Branch, Tree};
-use crate::window::Signals;
+use crate::support::random::{self, Random};
 use crate::{Error, Result};
 
 /// The most values that the generated rows may hold together.
@@ -64,7 +62,7 @@ impl Rows {
         model.check()?;
         let most = MAX_VALUES / (model.features.len() + model.output.labels().len());
         if options.count > most {
-            return Err(Error::Settings(format!("--count is limited to {most} for this model")));
+            return Err(Error::settings(format!("--count is limited to {most} for this model")));
         }
         let mut probe = Probe::new(model);
         let integer_rows = options.count / 4;
@@ -95,20 +93,6 @@ impl Rows {
     }
 }
 
-/// A table's rows or recordings, as [`Options::rows`] takes them.
-pub fn own_rows(model: &Model, table: &Table) -> Result<Noted<Vec<Vec<f32>>>> {
-    if let Some(window) = &model.window {
-        let Noted { value: signals, notes } = Signals::read(table, window)?;
-        return Ok(Noted {
-            value: signals.recordings.iter().map(|recording| signals.samples(recording)).collect(),
-            notes,
-        });
-    }
-    let Noted { value: columns, notes } = table.columns_for(&model.features)?;
-    let row = |index: usize| columns.iter().map(|column| column[index]).collect();
-    Ok(Noted { value: (0..table.rows()).map(row).collect(), notes })
-}
-
 /// The file of vectors for these rows.
 pub fn encode(model: &Model, rows: &Rows) -> Result<Aligned> {
     let file = encode_rows(model, rows)?;
@@ -136,7 +120,7 @@ pub(super) fn encode_rows(model: &Model, rows: &Rows) -> Result<Aligned> {
         Ok(())
     }
     if rows.floats.is_empty() && rows.integers.is_empty() {
-        return Err(Error::Settings(
+        return Err(Error::settings(
             "test vectors need at least one row; raise --count or give --rows".into(),
         ));
     }

@@ -1,8 +1,8 @@
 //! Compares an imported model with the predictions that its source made.
 
-use crate::dataset::Target;
-use crate::predict::{Answer, Predictor};
-use crate::table::{Noted, Table};
+use crate::data::Target;
+use crate::data::table::{Noted, Table};
+use crate::export::{Answer, Predictor};
 use crate::{Error, Model, Result};
 
 /// The column of the source's predictions, and the start of those of its probabilities. They are
@@ -44,7 +44,7 @@ impl Check {
     /// perhaps a column `p_LABEL`.
     pub fn run(model: &Model, table: &Table) -> Result<Noted<Self>> {
         if !table.has_column(PREDICTION) {
-            return Err(Error::Data(format!(
+            return Err(Error::data(format!(
                 "--check needs the source's predictions in a column `{PREDICTION}`"
             )));
         }

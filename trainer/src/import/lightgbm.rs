@@ -5,9 +5,9 @@ use std::str::FromStr;
 use super::splits::{Low, MAX_SPLITS, Split, Splits, Visits, categorical, check_lengths, ensemble, too_many};
 use super::{Imported, Shape, damaged, unsupported};
 use crate::Result;
-use crate::fitted::FittedTrees;
 use crate::model::Link;
-use crate::tree::{Branch, Tree};
+use crate::model::fitted::FittedTrees;
+use crate::model::tree::{Branch, Tree};
 
 /// LightGBM reads any value this close to zero as zero.
 const ZERO: f64 = 1e-35_f32 as f64;

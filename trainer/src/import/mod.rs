@@ -12,9 +12,10 @@ use std::path::Path;
 
 use serde::de::IgnoredAny;
 
-use crate::fitted::Fitted;
+use crate::model::fitted::Fitted;
 use crate::model::{Feature, Link, MAX_CLASSES, MAX_FEATURES};
-use crate::{Error, Model, Result, files};
+use crate::support::files;
+use crate::{Error, Model, Result};
 
 pub use check::{Check, Difference};
 pub use splits::MAX_SPLITS;
@@ -55,19 +56,19 @@ impl Imported {
             // Field 1 of an ONNX model is its version.
             ([0x08, ..], _) => onnx::read(bytes),
             ([b'{', b'L' | b'l' | b'I' | b'i' | b'U', ..] | [b'b', b'i', b'n', b'f', ..], _) => {
-                Err(Error::Model(format!("this is XGBoost's UBJSON or older binary format.\n{TO_JSON}")))
+                Err(Error::model(format!("this is XGBoost's UBJSON or older binary format.\n{TO_JSON}")))
             }
             // Protocols 2 to 5, and joblib's zlib and gzip.
             ([0x80, 2..=5, ..] | [0x78, 0x01 | 0x5E | 0x9C | 0xDA, ..] | [0x1F, 0x8B, ..], _) => {
                 Err(pickle())
             }
             (_, [b'{', rest @ ..]) if rest.trim_ascii_start().starts_with(b"\"spinney\"") => Err(
-                Error::Model("this is a Spinney model already, which every other command takes".to_owned()),
+                Error::model("this is a Spinney model already, which every other command takes".to_owned()),
             ),
             (_, [b'{', ..]) => xgboost::read(text),
             (_, [b't', b'r', b'e', b'e', b'\n' | b'\r', ..]) => lightgbm::read(text),
             _ if bytes.starts_with(b"ccopy_reg\n") => Err(pickle()),
-            _ => Err(Error::Model(
+            _ => Err(Error::model(
                 "this is not an ONNX model, an XGBoost model in JSON or a LightGBM model in text".to_owned(),
             )),
         }
@@ -75,7 +76,7 @@ impl Imported {
 
     /// Replaces the features' names.
     pub fn name_features(&mut self, names: &[String]) -> Result<()> {
-        check_names("--features", "features", names, self.features.len()).map_err(Error::Settings)?;
+        check_names("--features", "features", names, self.features.len()).map_err(Error::settings)?;
         self.features = names.iter().map(Feature::numeric).collect();
         self.named = true;
         Ok(())
@@ -83,7 +84,7 @@ impl Imported {
 
     /// Replaces the labels, which are given in the order of the source's classes.
     pub fn name_classes(&mut self, labels: &[String]) -> Result<()> {
-        check_names("--labels", "classes", labels, self.labels.len()).map_err(Error::Settings)?;
+        check_names("--labels", "classes", labels, self.labels.len()).map_err(Error::settings)?;
         self.labels = labels.to_vec();
         Ok(())
     }
@@ -92,7 +93,7 @@ impl Imported {
     pub fn round(&self, target: &str) -> Result<Model> {
         let mut model = self.fitted.round(&self.features, target, &self.labels)?;
         model.training.learner = self.format.to_owned();
-        model.training.findings.notes.clone_from(&self.notes);
+        model.training.findings.notes = self.notes.iter().map(|note| note.as_str().into()).collect();
         Ok(model)
     }
 
@@ -111,7 +112,7 @@ impl Imported {
         };
         let or_numbered = |given: &[String], what: &str, prefix: &str, count: usize| match given {
             [] => Ok((0..count).map(|index| format!("{prefix}{index}")).collect()),
-            _ => check_names("the file", what, given, count).map(|()| given.to_vec()).map_err(Error::Model),
+            _ => check_names("the file", what, given, count).map(|()| given.to_vec()).map_err(Error::model),
         };
         let features = or_numbered(names, "features", "x", shape.features)?.into_iter().map(Feature::numeric);
         let labels = or_numbered(labels, "classes", "", classes)?;
@@ -132,7 +133,7 @@ import xgboost
 xgboost.Booster(model_file=\"THIS_FILE\").save_model(\"xgboost.json\")";
 
 fn pickle() -> Error {
-    Error::Model(format!(
+    Error::model(format!(
         "this looks like a pickle or a compressed file. Loading a pickle runs code, so it is never done here.
 In Python, write the model in a format that is only data, and import that.
 
@@ -179,7 +180,7 @@ impl Shape {
     fn new(features: usize, scores: usize) -> Result<Self> {
         for (count, what, limit) in [(features, "features", MAX_FEATURES), (scores, "outputs", MAX_CLASSES)] {
             if !(1..=limit).contains(&count) {
-                return Err(Error::Model(format!(
+                return Err(Error::model(format!(
                     "the model has {count} {what}, but 1 to {limit} are supported"
                 )));
             }
@@ -190,10 +191,10 @@ impl Shape {
 
 /// The error for a file that breaks its own format.
 fn damaged(fault: impl std::fmt::Display) -> Error {
-    Error::Model(format!("the model is damaged or cut short: {fault}"))
+    Error::model(format!("the model is damaged or cut short: {fault}"))
 }
 
 /// The error for something that the device's models cannot express.
 fn unsupported(what: impl std::fmt::Display) -> Error {
-    Error::Model(format!("cannot reproduce {what}"))
+    Error::model(format!("cannot reproduce {what}"))
 }

@@ -1,9 +1,9 @@
 //! Turns other libraries' comparisons into the device's one kind of split, and their nodes into trees.
 
 use super::{Shape, damaged, unsupported};
-use crate::fitted::{Fitted, FittedBody, FittedEnsemble, FittedTrees};
 use crate::model::Link;
-use crate::tree::{Branch, Cut, Side};
+use crate::model::fitted::{Fitted, FittedBody, FittedEnsemble, FittedTrees};
+use crate::model::tree::{Branch, Cut, Side};
 use crate::{Error, Result};
 
 /// The most splits, and the most trees, that an imported model may have.
@@ -85,7 +85,7 @@ impl Low {
 
 /// The refusal of a model past [`MAX_SPLITS`].
 pub fn too_many(what: &str) -> Error {
-    Error::Model(format!("the model has more than the limit of {MAX_SPLITS} {what}"))
+    Error::model(format!("the model has more than the limit of {MAX_SPLITS} {what}"))
 }
 
 /// Keeps a walk over numbered nodes inside their list, and off any node that it has been to, so

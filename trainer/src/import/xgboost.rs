@@ -7,9 +7,9 @@ use serde_json::value::RawValue;
 
 use super::splits::{Low, Split, Splits, Visits, categorical, check_lengths, ensemble};
 use super::{Imported, Shape, damaged, names_from_json, unsupported};
-use crate::fitted::FittedTrees;
 use crate::model::Link;
-use crate::tree::{Branch, Tree};
+use crate::model::fitted::FittedTrees;
+use crate::model::tree::{Branch, Tree};
 use crate::{Error, Result};
 
 #[derive(Deserialize)]
@@ -155,7 +155,7 @@ fn parse(text: &[u8]) -> Result<Learner> {
         }
     })?;
     file.learner.ok_or_else(|| {
-        Error::Model(
+        Error::model(
             "this JSON is not from XGBoost's `save_model`. \
              XGBoost's and LightGBM's `dump_model` are not read: call `save_model` instead"
                 .to_owned(),

@@ -7,7 +7,7 @@ use super::text::list;
 use super::window::{self, WindowFacts};
 use crate::export::Optimize;
 use crate::export::blob::{self, Aligned};
-use crate::phrases::counted;
+use crate::support::phrases::counted;
 use crate::{Model, Result};
 
 /// What a blob says about itself.

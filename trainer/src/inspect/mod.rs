@@ -13,11 +13,10 @@ use serde::Serialize;
 
 use crate::Result;
 use crate::model::{Model, Training};
-use crate::phrases::printable;
+use crate::support::phrases::printable;
 pub use blob::BlobFacts;
 pub use summary::Summary;
 pub(crate) use text::fact;
-pub use text::figure;
 use text::{list, write_table};
 pub use window::WindowFacts;
 

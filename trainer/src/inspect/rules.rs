@@ -1,8 +1,8 @@
 //! A small tree as nested rules, and a linear model as its formula.
 
+use crate::model::tree::{Branch, Cut, Side};
 use crate::model::{Body, Ensemble, Linear, Link, Member, Model, Output};
-use crate::phrases::printable;
-use crate::tree::{Branch, Cut, Side};
+use crate::support::phrases::printable;
 
 /// Past this many leaves or weights, nobody reads them.
 const MOST_LEAVES: usize = 64;

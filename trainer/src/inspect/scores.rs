@@ -3,8 +3,9 @@
 use std::fmt::{self, Display};
 use std::iter::once;
 
-use super::text::{figure, write_table};
-use crate::metrics::{ClassMetrics, Metrics};
+use super::text::write_table;
+use crate::model::{ClassMetrics, Metrics};
+use crate::support::phrases::figure;
 
 impl Display for Metrics {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -1,11 +1,11 @@
 use std::fmt::{self, Display};
 
 use super::BlobFacts;
-use super::text::{fact, figure, list, write_table};
+use super::text::{fact, list, write_table};
 use crate::Result;
-use crate::metrics::{ClassMetrics, Metrics};
-use crate::model::{Model, Training};
-use crate::phrases::{counted, printable};
+use crate::model::{ClassMetrics, Metrics, Model, Training};
+use crate::support::phrases::figure;
+use crate::support::phrases::{counted, printable};
 
 /// The few lines that sum up a new model.
 #[derive(Debug)]

@@ -5,20 +5,10 @@ use std::io::Write;
 
 use serde_json::Value;
 
-use crate::phrases::printable;
+use crate::support::phrases::{figure, printable};
 
 pub(super) fn list(items: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     items.into_iter().map(|item| printable(item.as_ref())).collect::<Vec<_>>().join(", ")
-}
-
-/// A measured number, to five significant digits.
-pub fn figure(value: f64) -> String {
-    let rounded: f64 = format!("{value:.4e}").parse().unwrap_or(value);
-    if rounded == 0.0 || (1e-4..1e9).contains(&rounded.abs()) {
-        rounded.to_string()
-    } else {
-        format!("{rounded:e}")
-    }
 }
 
 /// One of a learner's facts, with a long list cut short.

@@ -5,9 +5,10 @@ use std::fmt::{self, Display};
 use serde::Serialize;
 use spinney_runtime::window::Plan;
 
-use super::text::{figure, write_table};
+use super::text::write_table;
 use crate::Result;
-use crate::window::{Statistic, Window};
+use crate::model::window::{Statistic, Window};
+use crate::support::phrases::figure;
 
 /// About what a stream adds to the runtime's code on a Cortex-M0.
 pub(super) const CODE_BYTES: usize = 3600;

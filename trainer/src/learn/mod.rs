@@ -1,15 +1,15 @@
 //! The learners. Each takes a [`Dataset`] and gives a [`Fitted`] model with what it found out.
 
-pub mod budget;
 pub mod linear;
 mod name_order;
+pub mod threshold;
 pub mod trees;
 
 pub use name_order::InNameOrder;
 
-use crate::fitted::Fitted;
 use crate::model::Findings;
-use crate::progress::Progress;
+use crate::model::fitted::Fitted;
+use crate::support::progress::Progress;
 use crate::{Dataset, Result};
 
 /// An algorithm with its settings.

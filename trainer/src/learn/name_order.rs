@@ -1,7 +1,7 @@
 //! Makes a model independent of the order of a table's columns.
 
 use super::{Fit, Learner, Run};
-use crate::fitted::Fitted;
+use crate::model::fitted::Fitted;
 use crate::{Dataset, Result};
 
 /// A learner that sees the features sorted by name, since their order decides ties and random draws.

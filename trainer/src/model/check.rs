@@ -13,7 +13,7 @@ use crate::{Error, Result};
 macro_rules! require {
     ($holds:expr, $($problem:tt)+) => {
         if !$holds {
-            return Err(Error::Model(format!($($problem)+)));
+            return Err(Error::model(format!($($problem)+)));
         }
     };
 }

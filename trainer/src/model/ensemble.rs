@@ -3,7 +3,7 @@ use std::ops::RangeInclusive;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::tree::{Cut, Tree};
+use crate::model::tree::{Cut, Tree};
 
 /// Trees whose leaves add integers to `i32` scores. No sum of any of them can overflow.
 ///

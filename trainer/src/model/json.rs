@@ -10,9 +10,10 @@ use serde_json::ser::{Formatter, PrettyFormatter};
 use serde_json::value::RawValue;
 
 use super::{Body, Feature, Model, Output, Training};
-use crate::tree::{Cut, Node, Side, Tree};
-use crate::window::Window;
-use crate::{Error, Result, files};
+use crate::model::tree::{Cut, Node, Side, Tree};
+use crate::model::window::Window;
+use crate::support::files;
+use crate::{Error, Result};
 
 const VERSION: u32 = 1;
 /// The largest model file that is read: room for [`MAX_NODES`](super::MAX_NODES).
@@ -53,7 +54,7 @@ impl Model {
         let document = serde_json::from_str::<Document>(&text)
             .map_err(|problem| problem.to_string())
             .and_then(|document| if document.spinney == VERSION { Ok(document) } else { Err(String::new()) })
-            .map_err(|problem| Error::Model(diagnose(&text, &problem)))?;
+            .map_err(|problem| Error::model(diagnose(&text, &problem)))?;
         let model = Self {
             features: document.features.into_owned(),
             target: document.target.into_owned(),

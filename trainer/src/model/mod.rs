@@ -2,17 +2,23 @@
 
 mod check;
 mod ensemble;
+pub mod fitted;
 mod json;
 mod linear;
+mod metrics;
+mod round;
 mod training;
+pub mod tree;
+pub mod window;
 
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
-use crate::window::Window;
+use crate::model::window::Window;
 pub use ensemble::{Ensemble, Leaves, Member};
 pub use json::MAX_FILE_BYTES;
 pub use linear::{Linear, Term};
+pub use metrics::{ClassMetrics, Metrics, PerClass, ValueMetrics};
 pub use spinney_runtime::format::EXPONENTS;
 pub use training::{Curve, Findings, Score, Tradeoff, Training};
 

@@ -1,6 +1,7 @@
 use serde::{Deserialize, Serialize};
 
-use crate::metrics::Metrics;
+use crate::model::Metrics;
+use crate::support::error::Note;
 
 /// How a model came about. It holds no training rows.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -52,7 +53,7 @@ pub struct Findings {
     /// Each feature's share of the credit. They sum to 1, or are all 0, or are unknown and empty.
     pub importance: Vec<f64>,
     /// Sentences that the user should read, such as why training stopped early.
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
 }
 
 /// What a model of one size costs, and what it buys.

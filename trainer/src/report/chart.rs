@@ -6,7 +6,7 @@ use maud::{Markup, PreEscaped, html};
 use plotters::coord::ranged1d::{AsRangedCoord, ValueFormatter};
 use plotters::prelude::*;
 
-use crate::inspect::figure;
+use crate::support::phrases::figure;
 use crate::{Error, Result};
 
 const SIZE: (u32, u32) = (480, 320);
@@ -60,7 +60,7 @@ impl Chart<'_> {
         } else {
             self.plot(&mut svg, padded(x), y)
         };
-        drawn.map_err(|error| Error::Model(format!("cannot draw {:?}: {error}", self.caption)))?;
+        drawn.map_err(|error| Error::model(format!("cannot draw {:?}: {error}", self.caption)))?;
 
         let legend = self.series.iter().enumerate().filter(|(_, series)| !series.name.is_empty());
         Ok(html! {

@@ -3,11 +3,12 @@
 use maud::{Markup, html};
 
 use super::chart::{Chart, Mark, Series};
-use super::interval::wilson;
 use super::{share, tile};
-use crate::metrics::{ClassMetrics, Tradeoff};
-use crate::operating_point::{Moved, rarer_class};
-use crate::predict::Predictor;
+use crate::export::Predictor;
+use crate::model::ClassMetrics;
+use crate::score::interval::wilson;
+use crate::score::metrics::Tradeoff;
+use crate::train::operating_point::{Moved, rarer_class};
 use crate::{Dataset, Model, Result};
 
 pub(super) fn scores(metrics: &ClassMetrics) -> Markup {

@@ -8,7 +8,7 @@ use spinney_runtime::STACK_CLASSES;
 use crate::Model;
 use crate::inspect::BlobFacts;
 use crate::model::Feature;
-use crate::window::Window;
+use crate::model::window::Window;
 
 pub(super) fn section(model: &Model, path: &Path, blob: &BlobFacts) -> Markup {
     let path = path.to_string_lossy();

@@ -4,7 +4,6 @@
 mod chart;
 mod classes;
 mod firmware;
-mod interval;
 mod learning;
 mod size;
 mod values;
@@ -13,10 +12,11 @@ use std::path::Path;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use crate::dataset::Target;
+use crate::data::Target;
+use crate::export::Predictor;
 use crate::inspect::BlobFacts;
-use crate::metrics::Metrics;
-use crate::predict::Predictor;
+use crate::model::Metrics;
+use crate::support::error::Note;
 use crate::{Dataset, Model, Result};
 
 /// What a report is about.
@@ -31,7 +31,7 @@ pub struct Report<'a> {
     /// What the page calls those rows.
     pub data_name: &'a str,
     /// What reading them skipped or did not recognise.
-    pub data_notes: &'a [String],
+    pub data_notes: &'a [Note],
 }
 
 impl Report<'_> {

@@ -7,8 +7,7 @@ use super::chart::{Chart, Mark, Series};
 use super::{bars, learning, score_name};
 use crate::export::{Optimize, blob};
 use crate::inspect::BlobFacts;
-use crate::metrics::Metrics;
-use crate::model::{Body, Curve};
+use crate::model::{Body, Curve, Metrics};
 use crate::{Model, Result};
 
 pub(super) fn against_score(model: &Model, blob: &BlobFacts, metrics: &Metrics) -> Result<Markup> {

@@ -3,11 +3,11 @@
 use maud::{Markup, html};
 
 use super::chart::{Chart, Mark, Series, span};
-use super::interval::Bootstrap;
 use super::{share, tile};
 use crate::Result;
-use crate::inspect::figure;
-use crate::metrics::ValueMetrics;
+use crate::model::ValueMetrics;
+use crate::score::interval::Bootstrap;
+use crate::support::phrases::figure;
 
 /// More dots would only make the page heavy.
 const MOST_DOTS: usize = 2500;

@@ -3,9 +3,10 @@
 mod search;
 
 use rand::RngExt;
-use spinney_trainer::dataset::Target;
+use spinney_trainer::data::Target;
 use spinney_trainer::export::{Optimize, blob};
-use spinney_trainer::{Dataset, Model, random};
+use spinney_trainer::support::random;
+use spinney_trainer::{Dataset, Model};
 
 /// Four features in 0..1, a twentieth of the last missing, and a target that `answer` makes of a row and of noise in 0..1.
 fn generated(rows: usize, classes: usize, seed: u64, answer: impl Fn(&[f32], f64) -> f64) -> Dataset {

@@ -1,13 +1,13 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use spinney_trainer::dataset::Target;
+use spinney_trainer::data::Target;
+use spinney_trainer::export::Predictor;
 use spinney_trainer::learn::Run;
-use spinney_trainer::learn::budget::{Family, Search};
 use spinney_trainer::learn::linear::{ElasticNet, Logistic, Omp};
 use spinney_trainer::learn::trees::{AdaBoost, Boosting, Forest, Limits, SingleTree};
 use spinney_trainer::model::Body;
-use spinney_trainer::predict::Predictor;
-use spinney_trainer::shrink::shrink;
+use spinney_trainer::search::{Family, Search};
+use spinney_trainer::train::shrink::shrink;
 use spinney_trainer::train::{Options, Scoring, train};
 use spinney_trainer::{Dataset, Model, Result};
 

@@ -1,8 +1,9 @@
 //! Imported models give their sources' answers.
 
+use spinney_trainer::cli::wording::sentence;
+use spinney_trainer::data::table::{Format, Table};
 use spinney_trainer::import::{Check, SAVE_ONNX};
 use spinney_trainer::model::{Body, Leaves};
-use spinney_trainer::table::{Format, Table};
 
 use super::*;
 
@@ -50,7 +51,7 @@ fn names_and_labels_come_from_the_file_or_are_numbered() {
 
 #[test]
 fn what_the_user_might_not_expect_is_noted() {
-    let notes = |name: &str| model(name).training.findings.notes.concat();
+    let notes = |name: &str| model(name).training.findings.notes.iter().map(sentence).collect::<String>();
     assert!(notes("xgboost_stopped_early.json").contains("6 of 12 trees"));
     assert!(notes("sklearn_margins.onnx").contains("not calibrated"));
     assert_eq!(notes("sklearn_forest.onnx"), "");

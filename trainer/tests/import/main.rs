@@ -7,8 +7,8 @@ mod refusals;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use spinney_trainer::export::{Answer, Predictor};
 use spinney_trainer::import::Imported;
-use spinney_trainer::predict::{Answer, Predictor};
 use spinney_trainer::{Model, Result};
 
 fn fixture(name: &str) -> PathBuf {

@@ -83,7 +83,7 @@ fn a_constant_target_or_no_usable_column_gives_the_mean() {
         for learner in regressors() {
             let (model, findings) = fit(&*learner, &values(x.clone(), y.clone()));
             assert_eq!(model, Linear { bias: vec![0.1], terms: vec![] });
-            assert!(findings.notes[0].contains("one answer"));
+            assert!(findings.notes[0].text.contains("one answer"));
         }
     }
 }

@@ -6,12 +6,13 @@ mod penalised;
 
 use proptest::test_runner::{Config, RngSeed};
 use rand::RngExt;
-use spinney_trainer::dataset::Target;
-use spinney_trainer::fitted::FittedBody;
+use spinney_trainer::Dataset;
+use spinney_trainer::data::Target;
 use spinney_trainer::learn::linear::{Penalty, Scaling};
 use spinney_trainer::learn::{Learner, Run};
+use spinney_trainer::model::fitted::FittedBody;
 use spinney_trainer::model::{Body, Findings, Linear};
-use spinney_trainer::{Dataset, random};
+use spinney_trainer::support::random;
 
 /// No intercept and no standardisation, as the closed forms assume.
 const PLAIN: Scaling = Scaling { intercept: false, standardize: false };

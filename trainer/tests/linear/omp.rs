@@ -29,7 +29,7 @@ fn on_the_identity_it_keeps_the_largest_entries_until_either_stop() {
         let learner = Omp { residual: Some(residual), scaling: PLAIN, ..Omp::default() };
         assert_eq!(support(&fit(&learner, &data).0), kept);
     }
-    assert!(fit(&plain(4), &data).1.notes[0].contains("k = 3"));
+    assert!(fit(&plain(4), &data).1.notes[0].text.contains("k = 3"));
 }
 
 proptest! {
@@ -102,7 +102,7 @@ fn a_column_that_repeats_others_but_for_rounding_is_passed_over() {
     let data = values(x.clone(), mix(&x, &[(0, 1.0), (1, -1.0)], 0.3));
     let (model, findings) = fit(&Omp { sparsity: Some(4), ..Omp::default() }, &data);
     assert!(model.terms.len() == 2 && model.terms.iter().all(|term| term.weights[0].abs() < 5.0));
-    assert!(findings.notes[0].contains("k = 2"));
+    assert!(findings.notes[0].text.contains("k = 2"));
     assert_eq!(fit(&plain(1), &data).1.facts["recovery_guaranteed"], false);
 }
 

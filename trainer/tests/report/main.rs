@@ -4,11 +4,12 @@ mod operating_point;
 mod page;
 
 use rand::RngExt;
-use spinney_trainer::dataset::Target;
+use spinney_trainer::data::Target;
 use spinney_trainer::learn::trees::{Forest, Limits};
 use spinney_trainer::learn::{Learner, Run};
+use spinney_trainer::support::random;
 use spinney_trainer::train::{Options, Scoring, train};
-use spinney_trainer::{Dataset, Model, random};
+use spinney_trainer::{Dataset, Model};
 
 /// Two classes that overlap. A fifth of the rows are of class `rare`, and lie higher.
 fn overlapping(rows: usize, rare: u16, seed: u64) -> Dataset {

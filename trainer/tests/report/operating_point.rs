@@ -1,16 +1,15 @@
 use std::sync::Mutex;
 
 use spinney_runtime::Model as Blob;
-use spinney_trainer::export::{Optimize, blob};
-use spinney_trainer::fitted::{Fitted, FittedBody, FittedEnsemble, FittedTrees};
+use spinney_trainer::Result;
+use spinney_trainer::export::{Optimize, Predictor, blob};
 use spinney_trainer::learn::Fit;
 use spinney_trainer::learn::linear::Logistic;
 use spinney_trainer::learn::trees::{AdaBoost, Boosting, SingleTree};
-use spinney_trainer::metrics::Metrics;
-use spinney_trainer::model::Link;
-use spinney_trainer::operating_point::{Aim, Aimed, Moved};
-use spinney_trainer::predict::Predictor;
-use spinney_trainer::{Result, folds};
+use spinney_trainer::model::fitted::{Fitted, FittedBody, FittedEnsemble, FittedTrees};
+use spinney_trainer::model::{Link, Metrics};
+use spinney_trainer::score::folds;
+use spinney_trainer::train::operating_point::{Aim, Aimed, Moved};
 
 use super::*;
 

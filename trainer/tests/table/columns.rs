@@ -1,6 +1,7 @@
 //! What becomes of each column in training.
 
 use super::*;
+use spinney_trainer::cli::wording::sentence;
 
 /// 40 rows of a column under test, beside a sensor and a target.
 fn file(name: &str, cell: impl Fn(usize) -> String) -> String {
@@ -57,7 +58,7 @@ fn dates_free_text_and_counters_are_left_out_with_the_reason() {
     let leaves_out = |name, reason, cell: &dyn Fn(usize) -> String| {
         let read = read(&file(name, cell));
         assert_eq!(used(&read.value), ["sensor"], "{name}: {}", cell(0));
-        assert_says(&read.notes[0], &["Left out", reason]);
+        assert_says(&sentence(&read.notes[0]), &["Left out", reason]);
     };
     for date in ["2024-01-D", "D/01/2024", "D.01.24", "D Jan 2024", "12:D:00", "2024-01-DT10:00:00Z"] {
         leaves_out("when", "dates", &|row| date.replace('D', &(10 + row / 10).to_string()));

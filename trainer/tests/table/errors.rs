@@ -1,6 +1,6 @@
 //! Each refusal names its cause and its place.
 
-use spinney_trainer::table::{MAX_CELL_BYTES, MAX_COLUMNS, MAX_ROWS, Task};
+use spinney_trainer::data::table::{MAX_CELL_BYTES, MAX_COLUMNS, MAX_ROWS, Task};
 
 use super::*;
 

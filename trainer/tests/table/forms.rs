@@ -1,9 +1,9 @@
 //! One table, saved in many ways.
 
 use encoding_rs::{SHIFT_JIS, WINDOWS_1251, WINDOWS_1252};
-use spinney_trainer::dataset::Target;
+use spinney_trainer::data::Target;
+use spinney_trainer::data::table::DecimalMark;
 use spinney_trainer::model::Feature;
-use spinney_trainer::table::DecimalMark;
 
 use super::*;
 

@@ -1,7 +1,8 @@
 //! The target: its task, its labels, and the rows that have none.
 
-use spinney_trainer::dataset::Target;
-use spinney_trainer::table::Task;
+use spinney_trainer::cli::wording::sentence;
+use spinney_trainer::data::Target;
+use spinney_trainer::data::table::Task;
 
 use super::*;
 
@@ -34,7 +35,7 @@ fn labels_come_back_as_written_with_numbers_in_order_of_value() {
 fn spellings_of_one_value_are_one_class() {
     let numbers = read(&file(&["1", "1.0", "2", "1"]));
     assert_eq!(numbers.value.target, classes(&["1", "2"], &[0, 0, 1, 0]));
-    assert_says(&numbers.notes[0], &["`1.0` is read as `1`"]);
+    assert_says(&sentence(&numbers.notes[0]), &["`1.0` is read as `1`"]);
     let text = read(&file(&[" a", "a", "é", "e\u{301}", "é"]));
     assert_eq!(text.value.target, classes(&["a", "é"], &[0, 0, 1, 1, 1]));
 }
@@ -43,7 +44,7 @@ fn spellings_of_one_value_are_one_class() {
 fn labels_that_only_look_alike_stay_apart_with_a_note() {
     let read = read(&file(&["walk", "Walk", "run"]));
     assert_eq!(read.value.target, classes(&["Walk", "run", "walk"], &[2, 0, 1]));
-    assert_says(&read.notes[0], &["`Walk`, `walk` look alike"]);
+    assert_says(&sentence(&read.notes[0]), &["`Walk`, `walk` look alike"]);
 }
 
 #[test]
@@ -70,7 +71,7 @@ fn rows_with_no_target_are_skipped_and_counted() {
         (read.value.columns, read.value.target),
         (vec![vec![1.0, 4.0]], classes(&["a", "b"], &[0, 1]))
     );
-    assert_says(&read.notes[0], &["2 rows with no target", "`NA`", "--missing"]);
+    assert_says(&sentence(&read.notes[0]), &["2 rows with no target", "`NA`", "--missing"]);
 
     let samples = table(text).samples(&roles()).unwrap().value;
     assert_eq!(samples.labelled, [true, false, false, true]);
@@ -96,7 +97,10 @@ fn weights_and_groups_are_no_features_and_weight_zero_skips_a_row() {
     assert_eq!(read.value.columns, [[1.0, 3.0, 5.0]]);
     assert_eq!((read.value.weights, read.value.groups), (Some(vec![2.0, 0.5, 1.0]), Some(vec![1, 0, 1])));
     assert_eq!(read.value.target, classes(&["a", "b"], &[0, 1, 1]));
-    assert_eq!(read.notes, ["Skipped 1 row with no target.", "Skipped 1 row of weight 0."]);
+    assert_eq!(
+        read.notes.iter().map(sentence).collect::<Vec<_>>(),
+        ["Skipped 1 row with no target.", "Skipped 1 row of weight 0."]
+    );
 
     assert_says(&with("x,w,g,t\n1,1,p,a\n2,-1,q,b\n").unwrap_err(), &["line 3, column `w`", "`-1`"]);
     assert_says(&with("x,w,g,t\n1,1,p,a\n2,1,,b\n").unwrap_err(), &["line 3, column `g`"]);

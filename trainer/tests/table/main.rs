@@ -9,7 +9,8 @@ mod models;
 mod properties;
 
 use spinney_trainer::Dataset;
-use spinney_trainer::table::{Format, Noted, Roles, Table};
+use spinney_trainer::cli::wording::sentence;
+use spinney_trainer::data::table::{Format, Noted, Roles, Table};
 
 fn roles() -> Roles {
     Roles { target: "t".into(), ..Roles::default() }
@@ -26,7 +27,7 @@ fn table(text: &str) -> Table {
 /// The data set, or the error's message.
 fn attempt(bytes: impl AsRef<[u8]>, format: &Format, roles: &Roles) -> Result<Noted<Dataset>, String> {
     let table = Table::from_bytes("in.csv", bytes.as_ref(), format);
-    table.and_then(|table| table.dataset(roles)).map_err(|error| error.to_string())
+    table.and_then(|table| table.dataset(roles)).map_err(|error| sentence(&error.note))
 }
 
 /// A file whose target is `t`, read with no flags.

@@ -1,6 +1,7 @@
 //! Reading a file for a model that is already trained.
 
-use spinney_trainer::dataset::Target;
+use spinney_trainer::cli::wording::sentence;
+use spinney_trainer::data::Target;
 use spinney_trainer::model::Feature;
 
 use super::*;
@@ -38,7 +39,7 @@ fn an_unseen_category_is_missing_and_reported() {
     let colour = Feature { name: "c".into(), categories: strings(&["NA", "blue", "red"]) };
     let read = table("c,x\nred,1\nmauve,1\nBLUE,1\n?,1\nNA,1\n").columns_for(&[colour]).unwrap();
     assert_eq!(known(&read.value[0]), [Some(2.0), None, Some(1.0), None, Some(0.0)]);
-    assert_says(&read.notes[0], &["`c`", "`mauve`", "1 row"]);
+    assert_says(&sentence(&read.notes[0]), &["`c`", "`mauve`", "1 row"]);
 }
 
 #[test]

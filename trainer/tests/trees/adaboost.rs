@@ -48,7 +48,7 @@ fn a_perfect_or_a_useless_stump_ends_the_training() {
     let useless = classes(vec![vec![0.0, 0.0, 1.0, 1.0], vec![0.0, 1.0, 0.0, 1.0]], vec![0, 1, 1, 0]);
     for (data, why) in [(&perfect, "correctly"), (&useless, "chance")] {
         let fit = fit(&stumps(50), data);
-        assert!(fact(&fit, "rounds") == 1.0 && fit.findings.notes[0].contains(why));
+        assert!(fact(&fit, "rounds") == 1.0 && fit.findings.notes[0].text.contains(why));
     }
     assert_eq!(predictions(&stumps(50), &perfect, &perfect.columns), [0.0, 0.0, 1.0, 1.0]);
     let deeper = AdaBoost { limits: depth(2), ..stumps(50) };

@@ -8,15 +8,16 @@ mod single;
 
 use proptest::test_runner::{Config, RngSeed};
 use rand::RngExt;
-use spinney_trainer::dataset::Target;
-use spinney_trainer::fitted::{FittedBody, FittedTrees};
+use spinney_trainer::data::Target;
+use spinney_trainer::data::table::{Format, Roles, Table};
+use spinney_trainer::export::{Answer, Predictor};
 use spinney_trainer::learn::trees::{Limits, SingleTree};
 use spinney_trainer::learn::{Fit, Learner, Run};
 use spinney_trainer::model::Curve;
-use spinney_trainer::predict::{Answer, Predictor};
-use spinney_trainer::table::{Format, Roles, Table};
-use spinney_trainer::tree::Tree;
-use spinney_trainer::{Dataset, Model, random};
+use spinney_trainer::model::fitted::{FittedBody, FittedTrees};
+use spinney_trainer::model::tree::Tree;
+use spinney_trainer::support::random;
+use spinney_trainer::{Dataset, Model};
 
 const NAN: f32 = f32::NAN;
 

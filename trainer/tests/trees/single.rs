@@ -1,7 +1,7 @@
 use proptest::collection::vec;
 use proptest::prelude::*;
 use spinney_trainer::learn::trees::Impurity;
-use spinney_trainer::tree::{Branch, Cut, Side};
+use spinney_trainer::model::tree::{Branch, Cut, Side};
 
 use super::*;
 

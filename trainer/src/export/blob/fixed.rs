@@ -4,8 +4,8 @@ use spinney_runtime::format::flag;
 use spinney_runtime::format::node::{LEFT_LEAF, MISSING_LEFT, RIGHT_LEAF, SPECIAL, Sizes};
 
 use super::threshold_key;
+use crate::model::tree::{Branch, Cut, Side, Tree};
 use crate::model::{Ensemble, Leaves};
-use crate::tree::{Branch, Cut, Side, Tree};
 
 pub(super) fn needs_long_leaves(ensemble: &Ensemble) -> bool {
     let leaves = ensemble.trees.iter().flat_map(|member| member.tree.leaves());

@@ -31,7 +31,7 @@ impl Deref for Aligned {
 
 /// Frames contents that end in a body of whole words. `padded` gives them with that many zeros before the body.
 pub(crate) fn seal(magic: [u8; 4], padded: impl Fn(usize) -> postcard::Result<Vec<u8>>) -> Result<Aligned> {
-    let too_large = || Error::Model("the file would be larger than the limit of 4 GiB".into());
+    let too_large = || Error::model("the file would be larger than the limit of 4 GiB".into());
     // Padding can lengthen the varint that counts it, so try each amount.
     let contents = (0..8).filter_map(|padding| padded(padding).ok()).find(|contents| contents.len() % 4 == 0);
     let contents = contents.ok_or_else(too_large)?;

@@ -3,13 +3,14 @@
 mod fixed;
 pub(crate) mod frame;
 pub mod packed;
+mod window;
 
 use spinney_runtime::format::{self, Envelope, Header, flag, layout, output};
 
 use super::Optimize;
 use crate::Result;
+use crate::model::window::Window;
 use crate::model::{Body, Ensemble, Leaves, Linear, Link, Model, Output};
-use crate::window::Window;
 pub use frame::Aligned;
 
 /// The model as a blob. A linear model has one layout, whatever `optimize` says.

@@ -5,8 +5,8 @@ use std::collections::VecDeque;
 use spinney_runtime::format::Widths;
 
 use super::threshold_key;
+use crate::model::tree::{Branch, Cut, Side};
 use crate::model::{Ensemble, Leaves, Member};
-use crate::tree::{Branch, Cut, Side};
 use crate::{Error, Result};
 
 /// The runtime counts bits in 32-bit numbers, with room to spare.
@@ -60,7 +60,7 @@ impl Packed {
         for member in &ensemble.trees {
             packed.put_tree(member, &ensemble.leaves, |cut| cuts.partition_point(|other| *other < key(cut)));
             if packed.bits > MAX_BITS {
-                return Err(Error::Model(
+                return Err(Error::model(
                     "a packed model is limited to 128 MiB; export with --optimize speed".into(),
                 ));
             }

@@ -10,7 +10,7 @@ use super::Language;
 use super::literal::hex_lines;
 use super::names::{Style, identifiers};
 use crate::Result;
-use crate::window::Window;
+use crate::model::window::Window;
 
 #[derive(Serialize)]
 struct Channel {

@@ -7,7 +7,7 @@ use super::value::Value;
 use crate::Result;
 use crate::import::splits::check_lengths;
 use crate::import::{Shape, unsupported};
-use crate::tree::Tree;
+use crate::model::tree::Tree;
 
 /// The values of `post_transform` and `aggregate_function`, as onnxruntime numbers them in
 /// `TreeEnsemble`. The specification has `SOFTMAX` and `LOGISTIC` the other way round.

@@ -149,7 +149,7 @@ impl Model {
         if decoded_size(bytes, &[]).ok_or_else(|| damaged("it is not a whole protocol buffer"))?
             > MAX_DECODED_BYTES
         {
-            return Err(Error::Model(format!(
+            return Err(Error::model(format!(
                 "the model would take more than the limit of {} MiB to decode",
                 MAX_DECODED_BYTES >> 20
             )));

@@ -4,11 +4,11 @@ use std::rc::Rc;
 
 use super::trees::Leaf;
 use crate::Result;
-use crate::fitted::{Fitted, FittedBody, FittedTrees};
 use crate::import::splits::{check_lengths, ensemble};
 use crate::import::{Shape, unsupported};
+use crate::model::fitted::{Fitted, FittedBody, FittedTrees};
+use crate::model::tree::Tree;
 use crate::model::{Body, Linear, Link, Term};
-use crate::tree::Tree;
 
 /// The most numbers that the leaves of a forest may hold between them.
 const MAX_LEAF_NUMBERS: usize = 32_000_000;

@@ -6,7 +6,7 @@ use super::proto::Node;
 use crate::Result;
 use crate::import::splits::{Low, Split, Splits, Visits, categorical, check_lengths};
 use crate::import::{Shape, damaged, unsupported};
-use crate::tree::{Branch, Tree};
+use crate::model::tree::{Branch, Tree};
 
 /// What a leaf adds to which score. No score comes twice, and no weight is zero.
 pub type Leaf = Vec<(usize, f64)>;

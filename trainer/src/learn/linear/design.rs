@@ -1,9 +1,9 @@
 //! From raw features to the columns that the solvers see, and from their coefficients back.
 
 use super::algebra::{add_scaled, dot};
-use crate::dataset::Target;
-use crate::fitted::{Fitted, FittedBody};
+use crate::data::Target;
 use crate::learn::Fit;
+use crate::model::fitted::{Fitted, FittedBody};
 use crate::model::{Body, Feature, Findings, Linear, Link, Term};
 use crate::{Dataset, Error, Result};
 
@@ -25,11 +25,11 @@ impl Default for Scaling {
 /// Refuses data that no linear model in `f32` can be fitted to.
 pub fn check(data: &Dataset) -> Result<()> {
     if data.rows() == 0 {
-        return Err(Error::Data("there are no rows to learn from".to_owned()));
+        return Err(Error::data("there are no rows to learn from".to_owned()));
     }
     for (feature, column) in data.features.iter().zip(&data.columns) {
         if let Some(value) = column.iter().find(|value| value.is_infinite()) {
-            return Err(Error::Data(format!(
+            return Err(Error::data(format!(
                 "column `{}` holds {value}, which a linear model cannot weigh; \
                  empty such cells to make them missing, or use a tree model",
                 feature.name
@@ -40,7 +40,7 @@ pub fn check(data: &Dataset) -> Result<()> {
         && let Some(value) = values.iter().find(|&&value| !(value as f32).is_finite())
     {
         let name = &data.target_name;
-        return Err(Error::Data(format!("the target `{name}` holds {value:e}, too large for an f32")));
+        return Err(Error::data(format!("the target `{name}` holds {value:e}, too large for an f32")));
     }
     Ok(())
 }
@@ -184,7 +184,7 @@ impl Design {
             let Moments { centre, spread } = source.moments;
             let weights = narrow(slopes.iter().map(|slope| slope / spread)).ok_or_else(|| {
                 let name = source.name(&data.features);
-                Error::Data(format!("the weight of `{name}` is too large for an f32; scale that column up"))
+                Error::data(format!("the weight of `{name}` is too large for an f32; scale that column up"))
             })?;
             if weights.iter().any(|&weight| weight != 0.0) {
                 // The bias makes up for the rounding of the mean, which matters at a large offset.
@@ -195,10 +195,12 @@ impl Design {
             }
         }
         let bias = narrow(bias.into_iter()).ok_or_else(|| {
-            Error::Data("the intercept is too large for an f32; scale the target down".to_owned())
+            Error::data("the intercept is too large for an f32; scale the target down".to_owned())
         })?;
         if terms.is_empty() {
-            findings.notes.push("No feature got a weight, so the model always gives one answer.".to_owned());
+            findings
+                .notes
+                .push("No feature got a weight, so the model always gives one answer.".to_owned().into());
         }
         findings.record("terms", terms.len());
         findings.share_importance(&credit);

@@ -4,7 +4,7 @@ use super::algebra::{dot, gram};
 use super::design::{Coefficients, Design, Moments, Scaling};
 use super::path::{Penalty, Precision, Problem, Strength};
 use super::quadratic::{Cost, Point};
-use crate::dataset::Target;
+use crate::data::Target;
 use crate::learn::{Fit, Learner, Run};
 use crate::{Dataset, Error, Result};
 
@@ -44,7 +44,7 @@ impl Learner for ElasticNet {
 
     fn fit(&self, data: &Dataset, run: Run<'_>) -> Result<Fit> {
         if data.target.labels().is_some() {
-            return Err(Error::Settings(format!(
+            return Err(Error::settings(format!(
                 "{} predicts values, but `{}` holds classes; use --model logistic",
                 self.name(),
                 data.target_name

@@ -6,7 +6,7 @@ use super::design::{Coefficients, Design, Scaling};
 use super::link_for;
 use super::path::{Penalty, Precision, Problem, Strength};
 use super::quadratic::{Cost, Point};
-use crate::dataset::Target;
+use crate::data::Target;
 use crate::learn::{Fit, Learner, Run};
 use crate::{Dataset, Error, Result};
 
@@ -36,7 +36,7 @@ impl Learner for Logistic {
 
     fn fit(&self, data: &Dataset, run: Run<'_>) -> Result<Fit> {
         let labels = data.target.labels().ok_or_else(|| {
-            Error::Settings(format!(
+            Error::settings(format!(
                 "logistic predicts classes, but `{}` is read as values; \
                  use --task classification, or --model elastic-net",
                 data.target_name

@@ -27,7 +27,7 @@ use crate::{Error, Result};
 /// The link for these labels and how many scores it takes: two classes need only their log-odds.
 fn link_for(labels: &[String]) -> Result<(Link, usize)> {
     match labels.len() {
-        0 | 1 => Err(Error::Data("the target has fewer than two classes to tell apart".to_owned())),
+        0 | 1 => Err(Error::data("the target has fewer than two classes to tell apart".to_owned())),
         2 => Ok((Link::Sigmoid, 1)),
         classes => Ok((Link::Softmax, classes)),
     }
@@ -37,7 +37,7 @@ fn link_for(labels: &[String]) -> Result<(Link, usize)> {
 fn check_not_negative(flag: &str, setting: Option<f64>) -> Result<()> {
     match setting {
         Some(value) if !(value.is_finite() && value >= 0.0) => {
-            Err(Error::Settings(format!("{flag} is {value}, but must be a finite number of 0 or more")))
+            Err(Error::settings(format!("{flag} is {value}, but must be a finite number of 0 or more")))
         }
         _ => Ok(()),
     }

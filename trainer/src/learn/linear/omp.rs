@@ -4,7 +4,7 @@ use super::design::{self, Coefficients, Design, Scaling};
 use super::pursuit::{Pursuit, coherence};
 use super::temperature::{self, Scored};
 use super::{check_not_negative, link_for, validation};
-use crate::dataset::Target;
+use crate::data::Target;
 use crate::learn::{Fit, Learner, Run};
 use crate::model::{Curve, Findings};
 use crate::{Dataset, Error, Result};
@@ -62,7 +62,7 @@ impl Learner for Omp {
                 let terms = pursuit.chosen.len();
                 findings
                     .notes
-                    .push(format!("OMP stopped at k = {terms}: no other term lowers the residual."));
+                    .push(format!("OMP stopped at k = {terms}: no other term lowers the residual.").into());
                 break;
             }
             norms.push(pursuit.residual_norm());
@@ -85,7 +85,7 @@ impl Learner for Omp {
 impl Omp {
     fn check(&self, data: &Dataset) -> Result<()> {
         if self.sparsity == Some(0) {
-            return Err(Error::Settings("--sparsity is 0, but must be at least 1".to_owned()));
+            return Err(Error::settings("--sparsity is 0, but must be at least 1".to_owned()));
         }
         check_not_negative("--residual", self.residual)?;
         validation::check(self.folds)?;

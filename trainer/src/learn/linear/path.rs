@@ -103,7 +103,9 @@ impl Penalty {
 
         let mut point = approach(&problem, scores, chosen);
         if !problem.solve(&mut point, chosen, Precision::Fine) {
-            findings.notes.push("The solver stopped short of the optimum; try a larger --lambda.".to_owned());
+            findings
+                .notes
+                .push("The solver stopped short of the optimum; try a larger --lambda.".to_owned().into());
         }
         findings.record("lambda", chosen.lambda);
         findings.record("l1_ratio", chosen.l1_ratio);
@@ -113,12 +115,12 @@ impl Penalty {
     fn check(&self, data: &Dataset, scores: usize) -> Result<()> {
         check_not_negative("--lambda", self.lambda)?;
         if let Some(ratio) = self.l1_ratio.filter(|ratio| !(0.0..=1.0).contains(ratio)) {
-            return Err(Error::Settings(format!("--l1-ratio is {ratio}, but must be from 0 to 1")));
+            return Err(Error::settings(format!("--l1-ratio is {ratio}, but must be from 0 to 1")));
         }
         validation::check(self.folds)?;
         let terms: usize = data.features.iter().map(|feature| feature.categories.len().max(1)).sum();
         if terms * scores > MAX_COEFFICIENTS {
-            return Err(Error::Data(format!(
+            return Err(Error::data(format!(
                 "this model would have {} weights, and the limit is {MAX_COEFFICIENTS}; \
                  use fewer --features, or --model omp",
                 terms * scores
@@ -142,7 +144,7 @@ impl Penalty {
         });
         let paths: Vec<_> = paths.filter(|path| !path.is_empty()).collect();
         if paths.is_empty() {
-            return Err(Error::Settings(
+            return Err(Error::settings(
                 "this penalty leaves more terms than --max-terms; raise --l1-ratio, or leave --lambda out"
                     .to_owned(),
             ));

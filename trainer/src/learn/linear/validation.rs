@@ -3,8 +3,8 @@
 use rayon::prelude::*;
 
 use super::design::shares;
-use crate::folds::folds;
 use crate::learn::Run;
+use crate::score::folds::folds;
 use crate::{Dataset, Error, Result};
 
 /// The number of folds unless the user gives another.
@@ -40,7 +40,7 @@ pub fn errors(
     let folds = each_fold(data, count, run, work);
     let candidates = folds.iter().map(|(_, errors)| errors.len()).max().ok_or_else(|| {
         let unit = if data.groups.is_some() { "group" } else { "row" };
-        Error::Data(format!("one {unit} is too little to choose settings by cross-validation; give {flags}"))
+        Error::data(format!("one {unit} is too little to choose settings by cross-validation; give {flags}"))
     })?;
     let mean = |index: usize| -> f64 {
         folds.iter().filter_map(|(share, errors)| Some(share * errors.get(index).or(errors.last())?)).sum()
@@ -57,7 +57,7 @@ pub fn best(errors: &[f64]) -> usize {
 /// Refuses a number of folds that cannot divide the rows.
 pub fn check(folds: usize) -> Result<()> {
     if folds < 2 {
-        return Err(Error::Settings(format!("--folds is {folds}, but must be at least 2")));
+        return Err(Error::settings(format!("--folds is {folds}, but must be at least 2")));
     }
     Ok(())
 }

@@ -6,11 +6,11 @@ use super::grow::Grown;
 use super::rounds::{self, Trial};
 use super::{Impurity, Limits, check, curve, narrow, numbered, unit_weights};
 use crate::Result;
-use crate::dataset::{Dataset, Target};
-use crate::fitted::{Fitted, FittedBody, FittedEnsemble, FittedTrees};
+use crate::data::{Dataset, Target};
 use crate::learn::{Fit, Learner, Run};
+use crate::model::fitted::{Fitted, FittedBody, FittedEnsemble, FittedTrees};
+use crate::model::tree::Tree;
 use crate::model::{Findings, Link};
-use crate::tree::Tree;
 
 /// The error rate moves in steps, and can stand still for long before it falls again.
 const PATIENCE: usize = 100;
@@ -69,9 +69,9 @@ impl Learner for AdaBoost {
             run.progress.step();
         }
         findings.record("rounds", errors.len());
-        findings
-            .notes
-            .extend(booster.ended.map(|why| format!("Boosting ended after round {}: {why}.", errors.len())));
+        findings.notes.extend(
+            booster.ended.map(|why| format!("Boosting ended after round {}: {why}.", errors.len()).into()),
+        );
         findings.curves.push(curve(
             "round_error",
             "round",

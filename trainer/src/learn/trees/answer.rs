@@ -1,9 +1,9 @@
 //! What a leaf of an exact tree says: a mean, a vote, or each class's share.
 
-use crate::dataset::Target;
-use crate::fitted::{Fitted, FittedBody, FittedEnsemble, FittedTrees};
+use crate::data::Target;
 use crate::model::Link;
-use crate::tree::Tree;
+use crate::model::fitted::{Fitted, FittedBody, FittedEnsemble, FittedTrees};
+use crate::model::tree::Tree;
 
 /// How far rounding may move a probability.
 const SHARE_TOLERANCE: f64 = 1e-3;

@@ -10,11 +10,11 @@ use super::grow::{Binned, Derivatives, Grown, Histograms, MAX_BINS, Newton, Prob
 use super::loss::Loss;
 use super::rounds::{self, Trial};
 use super::{Limits, check, narrow, unit_weights};
-use crate::fitted::{Fitted, FittedBody, FittedEnsemble, FittedTrees};
 use crate::learn::{Fit, Learner, Run};
 use crate::model::Findings;
-use crate::random::{self, Random};
-use crate::tree::{Node, Side, Tree};
+use crate::model::fitted::{Fitted, FittedBody, FittedEnsemble, FittedTrees};
+use crate::model::tree::{Node, Side, Tree};
+use crate::support::random::{self, Random};
 use crate::{Dataset, Result};
 
 const DEFAULT_LEAVES: usize = 31;

@@ -5,7 +5,7 @@ use super::grow::{
 };
 use super::{Limits, check, unit_weights};
 use crate::Result;
-use crate::dataset::{Dataset, Target};
+use crate::data::{Dataset, Target};
 
 /// A data set that is ready to grow any number of exact trees.
 pub struct Cart<'a> {

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::ops::RangeInclusive;
 
 use super::Limits;
-use crate::dataset::{Dataset, Target};
+use crate::data::{Dataset, Target};
 use crate::model::{MAX_CLASSES, MAX_FEATURES};
 use crate::{Error, Result};
 
@@ -20,7 +20,7 @@ pub fn setting<T: Display + Copy>(
 ) -> Result<()> {
     match value {
         Some(value) if !valid(value) => {
-            Err(Error::Settings(format!("{flag} must be {expected}, but is {value}")))
+            Err(Error::settings(format!("{flag} must be {expected}, but is {value}")))
         }
         _ => Ok(()),
     }
@@ -52,7 +52,7 @@ pub fn needs_classes(what: &str, used: bool, data: &Dataset) -> Result<()> {
 }
 
 pub fn not_classes(what: &str, data: &Dataset) -> Error {
-    Error::Settings(format!(
+    Error::settings(format!(
         "{what} is for classes, but `{}` is read as values; if it holds classes, add --task classification",
         data.target_name
     ))
@@ -60,9 +60,9 @@ pub fn not_classes(what: &str, data: &Dataset) -> Error {
 
 pub fn data(data: &Dataset) -> Result<()> {
     let size = |what: &str, count: usize, most: usize| match count {
-        0 => Err(Error::Data(format!("the data has no {what} to learn from"))),
+        0 => Err(Error::data(format!("the data has no {what} to learn from"))),
         _ if count > most => {
-            Err(Error::Data(format!("the data has {count} {what}, but the limit is {most}")))
+            Err(Error::data(format!("the data has {count} {what}, but the limit is {most}")))
         }
         _ => Ok(()),
     };
@@ -71,7 +71,7 @@ pub fn data(data: &Dataset) -> Result<()> {
     match &data.target {
         Target::Classes { labels, .. } => size("classes", labels.len(), MAX_CLASSES),
         Target::Values(values) => match values.iter().find(|&&value| !(value as f32).is_finite()) {
-            Some(value) => Err(Error::Data(format!(
+            Some(value) => Err(Error::data(format!(
                 "`{}` holds {value:e}, which is beyond the f32 that a model predicts; scale the column down",
                 data.target_name
             ))),

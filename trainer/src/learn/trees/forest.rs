@@ -8,12 +8,13 @@ use super::cart::Cart;
 use super::grow::Draw;
 use super::out_of_bag::{OutOfBag, Variance};
 use super::{Impurity, Limits, check, curve, unit_weights};
-use crate::dataset::{Dataset, Target};
+use crate::Result;
+use crate::data::{Dataset, Target};
 use crate::learn::{Fit, Learner, Run};
 use crate::model::Findings;
-use crate::random::{self, Random};
-use crate::tree::Tree;
-use crate::{Result, folds};
+use crate::model::tree::Tree;
+use crate::score::folds;
+use crate::support::random::{self, Random};
 
 /// The fewest trees that the out-of-bag curve may choose. With fewer, too many rows are in every sample.
 const FEWEST_TREES: usize = 24;
@@ -214,9 +215,10 @@ impl Planter<'_> {
             findings.curves.push(curve("out_of_bag", "trees", y, points, chosen));
         }
         if chosen.is_some() && trees == MOST_TREES {
-            findings.notes.push(format!(
-                "The out-of-bag error was still falling at {trees} trees; --trees allows more."
-            ));
+            findings.notes.push(
+                format!("The out-of-bag error was still falling at {trees} trees; --trees allows more.")
+                    .into(),
+            );
         }
         findings
     }

@@ -10,11 +10,11 @@ use super::grow::{
 };
 use super::loss::Loss;
 use super::{check, narrow, unit_weights};
-use crate::fitted::{Fitted, FittedBody};
 use crate::learn::Fit;
+use crate::model::fitted::{Fitted, FittedBody};
+use crate::model::tree::Tree;
 use crate::model::{Body, EXPONENTS, Ensemble, Findings, Leaves, Member};
-use crate::random;
-use crate::tree::Tree;
+use crate::support::random;
 use crate::{Dataset, Result};
 
 /// About what a split takes beside its leaf: its shape, its missing side and its cut's index.

@@ -2,7 +2,7 @@
 
 use super::answer::{LOG_ODDS_TOLERANCE, value_tolerance};
 use super::grow::Derivatives;
-use crate::dataset::Target;
+use crate::data::Target;
 use crate::model::Link;
 
 /// Newton's step on log-odds overshoots without bound where a row is confidently wrong.

@@ -1,7 +1,7 @@
 //! What a forest's trees say about the rows that they did not see.
 
 use super::answer::{Answer, winner};
-use crate::dataset::Target;
+use crate::data::Target;
 
 /// Running sums of the trees' out-of-bag answers. A class counts as a vector with a single 1.
 pub struct OutOfBag<'a> {

@@ -8,10 +8,10 @@ use super::answer::Answer;
 use super::cart::Cart;
 use super::grow::Grown;
 use super::{curve, narrow};
-use crate::dataset::Target;
-use crate::folds::{self, Fold};
+use crate::data::Target;
 use crate::learn::Run;
 use crate::model::Curve;
+use crate::score::folds::{self, Fold};
 
 /// About how many points of the pruning curve are kept.
 const CURVE_POINTS: usize = 100;

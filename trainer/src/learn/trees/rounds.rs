@@ -3,9 +3,10 @@
 use rayon::prelude::*;
 
 use super::{curve, narrow, numbered};
+use crate::Dataset;
 use crate::learn::Run;
 use crate::model::Findings;
-use crate::{Dataset, folds};
+use crate::score::folds;
 
 /// The most rounds that validation may choose.
 const MOST_ROUNDS: usize = 1000;
@@ -38,7 +39,7 @@ pub fn choose<T: Trial>(
 ) -> usize {
     let mut folds = folds::folds(data, FOLDS, run.seed);
     if folds.is_empty() || data.rows() < FEWEST_ROWS {
-        findings.notes.push(format!("Too few rows or groups to choose the rounds by validation, so up to {BLIND_ROUNDS} were run; --trees sets them."));
+        findings.notes.push(format!("Too few rows or groups to choose the rounds by validation, so up to {BLIND_ROUNDS} were run; --trees sets them.").into());
         return BLIND_ROUNDS;
     }
     // The rows of a group are alike, so it is the groups that count.
@@ -59,9 +60,10 @@ pub fn choose<T: Trial>(
         run.progress.step();
     }
     if best + patience >= MOST_ROUNDS {
-        findings.notes.push(format!(
-            "The validation loss was still falling near {MOST_ROUNDS} rounds; --trees allows more."
-        ));
+        findings.notes.push(
+            format!("The validation loss was still falling near {MOST_ROUNDS} rounds; --trees allows more.")
+                .into(),
+        );
     }
     findings.curves.push(curve(
         "rounds",

@@ -6,11 +6,11 @@ use super::grow::Grown;
 use super::prune::{self, Prunable};
 use super::{Impurity, Limits, check, narrow, unit_weights};
 use crate::Result;
-use crate::dataset::{Dataset, Target};
-use crate::fitted::Fitted;
+use crate::data::{Dataset, Target};
 use crate::learn::{Fit, Learner, Run};
 use crate::model::Findings;
-use crate::tree::Tree;
+use crate::model::fitted::Fitted;
+use crate::model::tree::Tree;
 
 const DEFAULT_FOLDS: usize = 10;
 /// Up to this many leaves, wider ones cost so few bytes that rounding never merges two.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::model::Ensemble;
-use crate::tree::{Branch, Cut, Node, Side, Tree};
+use crate::model::tree::{Branch, Cut, Node, Side, Tree};
 
 /// The share of rows that is taken to go to a split's larger child.
 const LIKELIER: f64 = 0.7;

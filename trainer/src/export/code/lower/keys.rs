@@ -9,7 +9,7 @@ use serde::Serialize;
 use spinney_runtime::format::float_key;
 
 use super::gains::{Gains, visits};
-use crate::tree::{Cut, Side};
+use crate::model::tree::{Cut, Side};
 
 /// An `i16` that a row is expected to read this often is loaded once. Cortex-M0 takes two
 /// instructions for each load from the row, and at most one for a key.

@@ -6,7 +6,7 @@ use super::Line;
 use super::gains::{Gain, Gains, shares};
 use super::keys::{Keys, Test};
 use super::tally::{Exit, Tally};
-use crate::tree::{Branch, Side, Tree};
+use crate::model::tree::{Branch, Side, Tree};
 
 /// A model of up to this many splits is one function, which keeps keys and sums in registers.
 const ONE_FUNCTION: usize = 6000;

@@ -3,7 +3,8 @@
 use rayon::prelude::*;
 
 use super::sort::{Entry, Sorter};
-use crate::{Dataset, threshold};
+use crate::Dataset;
+use crate::learn::threshold;
 
 /// The code of a missing value. Values that are present count up from 1, in order.
 pub const MISSING: u32 = 0;

@@ -7,8 +7,8 @@ use super::criterion::{Criterion, add_sums};
 use super::sort::{Entry, Sorter};
 use super::sweep::{Sweep, next_filled};
 use super::{Finder, Problem, Split};
-use crate::random::Random;
-use crate::tree::Side;
+use crate::model::tree::Side;
+use crate::support::random::Random;
 
 /// The random choices that make a forest's trees differ.
 pub struct Draw {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::partition;
 use crate::Dataset;
-use crate::tree::{Branch, Cut, Side, Tree};
+use crate::model::tree::{Branch, Cut, Side, Tree};
 
 /// How a node was split.
 #[derive(Clone, Copy)]

@@ -25,7 +25,7 @@ pub use histogram::Histograms;
 pub use shared::{SharedNewton, by_score};
 pub use thrifty::{KnownCuts, Thrifty};
 
-use crate::tree::{Cut, Side};
+use crate::model::tree::{Cut, Side};
 
 /// What one tree is grown from.
 pub struct Problem<'a, C: Criterion, Code> {

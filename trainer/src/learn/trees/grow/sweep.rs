@@ -1,7 +1,7 @@
 //! Moves a cut across one feature's values and keeps the best place. Both finders end here.
 
 use super::criterion::{Criterion, add_sums, in_registers};
-use crate::tree::Side;
+use crate::model::tree::Side;
 
 /// The search for one node's best cut, over any number of features.
 pub struct Sweep<'a, C> {

@@ -3,7 +3,7 @@
 use rand_core::Rng;
 
 use super::{Criterion, Finder, Histograms, MAX_BINS, Split};
-use crate::random::Random;
+use crate::support::random::Random;
 
 /// How many times the gain of the best known cut a new one must have. It takes twice the bits at first, but is then shared.
 const NEW_CUT_PREMIUM: f64 = 1.35;

@@ -1,0 +1,219 @@
+//! The target and the weights, which between them say what rows count.
+
+use std::collections::BTreeSet;
+
+use super::column::Column;
+use super::levels::Levels;
+use super::words;
+use super::{Task, number};
+use crate::Result;
+use crate::data::Target;
+use crate::model::MAX_CLASSES;
+use crate::support::error::Note;
+use crate::support::phrases::{counted, listed, quoted};
+
+/// A target of whole numbers is taken for classes up to this many distinct ones.
+const FEW_CLASSES: usize = 32;
+
+/// What kind of target to read.
+#[derive(Clone, Copy)]
+pub(super) enum Wanted<'a> {
+    /// One to learn from.
+    New(Option<Task>),
+    /// One to score a model on, with its labels if it has any.
+    Known(Option<&'a [String]>),
+}
+
+pub(super) struct Answers {
+    /// For each of the table's rows, whether it has a target and a weight above zero.
+    pub usable: Vec<bool>,
+    /// The answers of the usable rows.
+    pub target: Target,
+    /// The weights of the usable rows.
+    pub weights: Option<Vec<f64>>,
+}
+
+impl Answers {
+    pub fn read(
+        column: &Column,
+        weight: Option<&Column>,
+        wanted: Wanted,
+        notes: &mut Vec<Note>,
+    ) -> Result<Self> {
+        let known = if let Wanted::Known(Some(labels)) = wanted { labels } else { &[] };
+        let values = match wanted {
+            Wanted::New(Some(Task::Classification)) | Wanted::Known(Some(_)) => None,
+            Wanted::New(Some(Task::Regression)) => Some(column.try_numbers()?.map_err(|word| {
+                word.not_a_number(", or for classes take a learner that classifies, such as --model logistic")
+            })?),
+            Wanted::Known(None) => Some(column.numbers()?),
+            Wanted::New(None) => values_unless_classes(column)?,
+        };
+        let mut usable: Vec<_> = match &values {
+            Some(values) => values.iter().map(|value| !value.is_nan()).collect(),
+            None => Levels::keeping(column, known).rows.iter().map(Option::is_some).collect(),
+        };
+        if !usable.contains(&true) {
+            return Err(column.error("the target is missing in every row"));
+        }
+        notes.extend(unlabelled(column, &usable, values.is_none()).map(Note::from));
+        let weights = weight.map(|weight| weights(weight, &mut usable, notes)).transpose()?;
+
+        let column = column.only(&usable);
+        let target = match (values, wanted) {
+            (Some(values), _) => finite(
+                &column,
+                values
+                    .into_iter()
+                    .zip(&usable)
+                    .filter_map(|(value, &usable)| usable.then_some(value))
+                    .collect(),
+            )?,
+            (None, Wanted::New(_)) => new_classes(&column, notes)?,
+            (None, Wanted::Known(_)) => known_classes(&column, known, notes)?,
+        };
+        Ok(Self { usable, target, weights })
+    }
+
+    /// Gives the other rows an answer of 0 and a weight of 1, so that every row keeps its place.
+    pub fn fill_gaps(&mut self) {
+        fn spread<T: Copy>(values: &mut Vec<T>, usable: &[bool], filler: T) {
+            let mut given = std::mem::take(values).into_iter();
+            values.extend(
+                usable.iter().map(|&usable| usable.then(|| given.next()).flatten().unwrap_or(filler)),
+            );
+        }
+        match &mut self.target {
+            Target::Classes { indices, .. } => spread(indices, &self.usable, 0),
+            Target::Values(values) => spread(values, &self.usable, 0.0),
+        }
+        if let Some(weights) = &mut self.weights {
+            spread(weights, &self.usable, 1.0);
+        }
+    }
+}
+
+/// The target's numbers, unless it is text or a few whole numbers.
+fn values_unless_classes(column: &Column) -> Result<Option<Vec<f64>>> {
+    match column.try_numbers::<f64>()? {
+        Ok(values) => Ok((!are_few_and_whole(values.iter().copied())).then_some(values)),
+        Err(word) => {
+            let levels = Levels::of(column);
+            let mostly_numbers = levels.numbers().count() * 2 > levels.values.len();
+            if number::is_number(word.text) || (mostly_numbers && !are_few_and_whole(levels.numbers())) {
+                return Err(word.not_a_number(", or pass --task classification if these are labels"));
+            }
+            Ok(None)
+        }
+    }
+}
+
+fn are_few_and_whole(values: impl Iterator<Item = f64>) -> bool {
+    let mut seen = BTreeSet::new();
+    values.filter(|value| !value.is_nan()).all(|value| {
+        seen.insert((value + 0.0).to_bits());
+        value.fract() == 0.0 && seen.len() <= FEW_CLASSES
+    })
+}
+
+/// Counts the rows with no target, and shows any text that was taken to mean that.
+fn unlabelled(column: &Column, labelled: &[bool], classes: bool) -> Option<String> {
+    let others: Vec<_> = labelled.iter().map(|labelled| !labelled).collect();
+    let others = column.only(&others);
+    let count = others.cells().count();
+    let spellings: BTreeSet<_> =
+        others.cells().map(|cell| cell.text).filter(|text| !text.is_empty()).collect();
+    let detail = match (spellings.is_empty(), classes) {
+        (true, _) => String::new(),
+        (false, false) => format!(" ({})", listed(spellings)),
+        (false, true) => format!(" ({}; if that is a label, pass --missing '')", listed(spellings)),
+    };
+    (count > 0).then(|| format!("Skipped {} with no target{detail}.", counted(count, "row")))
+}
+
+/// The weights above zero. Rows of weight zero stop being usable.
+fn weights(column: &Column, usable: &mut [bool], notes: &mut Vec<Note>) -> Result<Vec<f64>> {
+    let labelled = usable.to_vec();
+    let mut weights: Vec<f64> = column.only(&labelled).numbers()?;
+    let is_bad = |weight: f64| !(0.0..f64::INFINITY).contains(&weight);
+    if let Some((cell, _)) = column.only(&labelled).cells().zip(&weights).find(|(_, weight)| is_bad(**weight))
+    {
+        return Err(cell.error("is no weight; a weight is a finite number of 0 or more"));
+    }
+    usable
+        .iter_mut()
+        .filter(|usable| **usable)
+        .zip(&weights)
+        .for_each(|(usable, &weight)| *usable = weight > 0.0);
+    let before = weights.len();
+    weights.retain(|&weight| weight > 0.0);
+    if weights.is_empty() {
+        return Err(column.error("every weight is 0"));
+    }
+    if weights.len() < before {
+        notes.push(format!("Skipped {} of weight 0.", counted(before - weights.len(), "row")).into());
+    }
+    Ok(weights)
+}
+
+fn finite(column: &Column, values: Vec<f64>) -> Result<Target> {
+    match values.iter().position(|value| value.is_infinite()).and_then(|row| column.cells().nth(row)) {
+        Some(cell) => Err(cell.error("cannot be a target, which must be finite")),
+        None => Ok(Target::Values(values)),
+    }
+}
+
+fn new_classes(column: &Column, notes: &mut Vec<Note>) -> Result<Target> {
+    let levels = Levels::of(column);
+    let labels = &levels.values;
+    if labels.len() < 2 {
+        return Err(column.error(&format!(
+            "the target has only one class, {}; a classifier needs rows of two or more, and an empty cell is no class",
+            listed(labels)
+        )));
+    }
+    if labels.len() > MAX_CLASSES {
+        return Err(column.error(&format!(
+            "the target has {} classes, and the limit is {MAX_CLASSES}; to predict a number, it must hold only \
+             numbers, and --task must not be classification",
+            labels.len()
+        )));
+    }
+    notes.extend(levels.remarks(column.name()).into_iter().map(Note::from));
+    // Words among numbers, and words such as `None`, are classes, but may be slips.
+    let numbers = levels.numbers().count();
+    let is_odd =
+        |label: &&String| numbers >= (labels.len() - numbers).max(2) || words::is_missing_number(label);
+    let odd: Vec<_> = labels[numbers..].iter().filter(is_odd).collect();
+    if !odd.is_empty() {
+        notes.push(
+            format!("Column {}: {} taken as a class of its own.", quoted(column.name()), listed(odd)).into(),
+        );
+    }
+    let indices = levels.rows.iter().flatten().map(|&level| level as u16).collect();
+    Ok(Target::Classes { labels: levels.values, indices })
+}
+
+fn known_classes(column: &Column, known: &[String], notes: &mut Vec<Note>) -> Result<Target> {
+    let levels = Levels::keeping(column, known);
+    let mut labels = known.to_vec();
+    let index = |(found, value): (Option<usize>, &String)| {
+        found.unwrap_or_else(|| {
+            labels.push(value.clone());
+            labels.len() - 1
+        })
+    };
+    let index_of: Vec<_> = levels.find_in(known).into_iter().zip(&levels.values).map(index).collect();
+    let unseen = &labels[known.len()..];
+    if unseen.len() > MAX_CLASSES {
+        let problem = format!("the model knows none of {}; its labels are {}", listed(unseen), listed(known));
+        return Err(column.error(&problem));
+    }
+    if !unseen.is_empty() {
+        notes.push(
+            format!("The model never saw the label {}, so those rows count as wrong.", listed(unseen)).into(),
+        );
+    }
+    let indices = levels.rows.iter().flatten().map(|&level| index_of[level as usize] as u16).collect();
+    Ok(Target::Classes { labels, indices })
+}

@@ -1,0 +1,177 @@
+//! One column across all of a table's files, read as numbers.
+
+use super::Table;
+use super::number::{self, DecimalMark, Float};
+use super::sheet::Sheet;
+use super::words;
+use crate::support::phrases::quoted;
+use crate::{Error, Result};
+
+/// A view of a column.
+#[derive(Clone)]
+pub(super) struct Column<'a> {
+    table: &'a Table,
+    /// Its index in each file.
+    pub places: Vec<usize>,
+    /// Which of the table's rows it shows, where not all.
+    shown: Option<&'a [bool]>,
+}
+
+/// A cell, and where it is.
+#[derive(Clone, Copy)]
+pub(super) struct Cell<'a> {
+    pub text: &'a str,
+    pub mark: Option<DecimalMark>,
+    sheet: &'a Sheet,
+    column: usize,
+    row: usize,
+}
+
+impl Cell<'_> {
+    #[inline]
+    pub fn number<T: Float>(&self) -> Option<T> {
+        number::parse(self.text, self.mark)
+    }
+
+    pub fn place(&self) -> String {
+        let Sheet { name, names, lines, .. } = self.sheet;
+        format!("{name}, line {}, column {}", lines[self.row], quoted(&names[self.column]))
+    }
+
+    /// An error that shows this cell, followed by `problem`.
+    pub fn error(&self, problem: &str) -> Error {
+        let shown = if self.text.is_empty() { "an empty cell".to_owned() } else { quoted(self.text) };
+        Error::data(format!("{}: {shown} {problem}", self.place()))
+    }
+
+    /// Says why the cell cannot be read as a number. `advice` is for a cell that is plain text.
+    pub fn not_a_number(&self, advice: &str) -> Error {
+        self.error(&match (number::is_number(self.text), self.mark) {
+            (true, None) => {
+                "may have a decimal mark or a thousands mark; pass --decimal point or --decimal comma"
+                    .to_owned()
+            }
+            (true, Some(DecimalMark::Point)) => {
+                "is not a number, as this column has decimal points".to_owned()
+            }
+            (true, Some(DecimalMark::Comma)) => {
+                "is not a number, as this column has decimal commas".to_owned()
+            }
+            (false, _) => format!("is not a number; correct it{advice}"),
+        })
+    }
+}
+
+impl Table {
+    pub(super) fn column(&self, name: &str) -> Result<Column<'_>> {
+        Ok(self.column_at(self.sheets.iter().map(|sheet| sheet.find(name)).collect::<Result<_>>()?))
+    }
+
+    pub(super) fn column_at(&self, places: Vec<usize>) -> Column<'_> {
+        Column { table: self, places, shown: None }
+    }
+}
+
+impl<'a> Column<'a> {
+    /// Its name in the first file.
+    pub fn name(&self) -> &'a str {
+        &self.table.sheets[0].names[self.places[0]]
+    }
+
+    /// An error about the column as a whole.
+    pub fn error(&self, problem: &str) -> Error {
+        let files: Vec<_> = self.table.files().map(|(name, _)| name).collect();
+        Error::data(format!("{}, column {}: {problem}", files.join(", "), quoted(self.name())))
+    }
+
+    /// The same column, with only the rows that are marked among all of the table's.
+    pub fn only(&self, rows: &'a [bool]) -> Self {
+        Self { shown: Some(rows), ..self.clone() }
+    }
+
+    pub fn cells(&self) -> impl Iterator<Item = Cell<'a>> {
+        let all = self.table.sheets.iter().zip(&self.places).flat_map(|(sheet, &column)| {
+            let mark = sheet.marks[column];
+            sheet.columns[column].iter().enumerate().map(move |(row, text)| Cell {
+                text,
+                mark,
+                sheet,
+                column,
+                row,
+            })
+        });
+        let shown = self.shown;
+        all.enumerate().filter(move |(row, _)| shown.is_none_or(|shown| shown[*row])).map(|(_, cell)| cell)
+    }
+
+    /// Whether a cell is missing, were this a column of text.
+    pub fn is_missing(&self, text: &str) -> bool {
+        match &self.table.format.missing {
+            Some(spellings) => text.is_empty() || spellings.iter().any(|spelling| spelling == text),
+            None => words::is_missing(text),
+        }
+    }
+
+    /// Whether a cell is missing, were this a column of numbers.
+    pub fn is_missing_number(&self, text: &str) -> bool {
+        match self.table.format.missing {
+            Some(_) => self.is_missing(text),
+            None => words::is_missing_number(text),
+        }
+    }
+
+    /// The cells that are neither numbers nor missing ones.
+    pub fn words(&self) -> impl Iterator<Item = Cell<'a>> {
+        self.cells().filter(|cell| cell.number::<f64>().is_none() && !self.is_missing_number(cell.text))
+    }
+
+    /// Each row's number, with NaN for the missing ones, and with no and yes as 0 and 1.
+    pub fn numbers<T: Float>(&self) -> Result<Vec<T>> {
+        self.try_numbers()?.map_err(|word| word.not_a_number(", or leave it empty if it is missing"))
+    }
+
+    /// As [`Self::numbers`], but gives the first word of a column that has one.
+    pub fn try_numbers<T: Float>(&self) -> Result<std::result::Result<Vec<T>, Cell<'a>>> {
+        // Only the user's own spellings, such as -999, can be both a number and missing.
+        let sentinels = self.table.format.missing.is_some();
+        let mut values = Vec::with_capacity(self.table.rows());
+        let stopped = self.cells().try_for_each(|cell| {
+            values.push(match cell.number::<T>() {
+                Some(value) if overflows(value.into(), cell.text) => return Err(cell),
+                Some(value) if !(sentinels && self.is_missing(cell.text)) => value,
+                _ if self.is_missing_number(cell.text) => T::from(f32::NAN),
+                _ => return Err(cell),
+            });
+            Ok(())
+        });
+        match stopped {
+            Ok(()) => Ok(Ok(values)),
+            // A hash such as 12e4567 is no reason to refuse a column of text.
+            Err(cell) if cell.number::<T>().is_some() => match self.words().next() {
+                Some(word) => Ok(Err(word)),
+                None => Err(cell.error("is too large for a 32-bit float, which ends at 3.4e38")),
+            },
+            Err(word) => Ok(self.booleans().ok_or(word)),
+        }
+    }
+
+    /// The column as 0 and 1, if every cell says no or yes.
+    fn booleans<T: Float>(&self) -> Option<Vec<T>> {
+        let has = |letters: [&str; 2]| {
+            self.cells().any(|cell| letters.iter().any(|l| cell.text.eq_ignore_ascii_case(l)))
+        };
+        let value = |cell: Cell| match words::truth(cell.text) {
+            Some(truth) => Some(f32::from(truth)),
+            None if self.is_missing_number(cell.text) => Some(f32::NAN),
+            None => cell.number().filter(|&value: &f32| value == 0.0 || value == 1.0),
+        };
+        let values = self.cells().map(|cell| value(cell).map(T::from)).collect::<Option<_>>()?;
+        // `N` and `F` in one column are two categories, not two ways to say no.
+        (!(has(["t", "f"]) && has(["y", "n"]))).then_some(values)
+    }
+}
+
+/// Whether a number that is written as finite is past the range of `f32`.
+fn overflows(value: f64, text: &str) -> bool {
+    (value as f32).is_infinite() && text.contains(|c: char| c.is_ascii_digit())
+}

@@ -1,0 +1,284 @@
+//! Gives a table's columns their roles: for training, for predicting and for scoring.
+
+use std::collections::BTreeSet;
+
+use rayon::prelude::*;
+
+use super::answers::{Answers, Wanted};
+use super::column::Column;
+use super::features::{Asked, Outcome, known_feature, new_feature};
+use super::{Levels, Noted, Roles, Table};
+use crate::model::{Feature, MAX_FEATURES};
+use crate::support::error::Note;
+use crate::support::phrases::{counted, listed, quoted};
+use crate::{Dataset, Error, Result};
+
+/// Every row of a table in its place, as a time series needs them.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Samples {
+    /// All rows. One that is not labelled has class 0 or the value 0, and a weight of 1.
+    pub data: Dataset,
+    /// For each row, whether it has a target and a weight above zero.
+    pub labelled: Vec<bool>,
+}
+
+/// What becomes of rows with no target or no weight.
+#[derive(Clone, Copy, PartialEq)]
+enum Gaps {
+    Skip,
+    Keep,
+}
+
+impl Table {
+    /// The rows to learn from. Those with no target or a weight of zero are skipped and counted.
+    pub fn dataset(&self, roles: &Roles) -> Result<Noted<Dataset>> {
+        let Noted { value, notes } = self.for_training(roles, Gaps::Skip)?;
+        Ok(Noted { value: value.data, notes })
+    }
+
+    /// As [`Self::dataset`], but no row is skipped.
+    pub fn samples(&self, roles: &Roles) -> Result<Noted<Samples>> {
+        self.for_training(roles, Gaps::Keep)
+    }
+
+    /// A model's features, by column, for every row.
+    pub fn columns_for(&self, features: &[Feature]) -> Result<Noted<Vec<Vec<f32>>>> {
+        let mut notes = self.notes();
+        let value = read_known(&self.find_features(features, &mut notes)?, features, &mut notes)?;
+        Ok(Noted { value, notes })
+    }
+
+    /// The rows to score a model on. `labels` are the model's, or `None` where it predicts a value.
+    /// Labels that it never saw come after its own.
+    pub fn dataset_for(
+        &self,
+        features: &[Feature],
+        target: &str,
+        labels: Option<&[String]>,
+        weight: Option<&str>,
+    ) -> Result<Noted<Dataset>> {
+        let Noted { value, notes } = self.for_scoring(features, target, labels, weight, Gaps::Skip)?;
+        Ok(Noted { value: value.data, notes })
+    }
+
+    /// As [`Self::dataset_for`], but no row is skipped.
+    pub fn samples_for(
+        &self,
+        features: &[Feature],
+        target: &str,
+        labels: Option<&[String]>,
+        weight: Option<&str>,
+    ) -> Result<Noted<Samples>> {
+        self.for_scoring(features, target, labels, weight, Gaps::Keep)
+    }
+
+    fn for_training(&self, roles: &Roles, gaps: Gaps) -> Result<Noted<Samples>> {
+        let mut notes = self.notes();
+        let target = self.column(&roles.target)?;
+        let [weight, group] = [&roles.weight, &roles.group]
+            .map(|name| name.as_deref().map(|name| self.column(name)).transpose());
+        let (weight, group) = (weight?, group?);
+        if let Some(both) =
+            [&weight, &group].into_iter().flatten().find(|column| column.places == target.places)
+        {
+            return Err(Error::settings(format!(
+                "{} cannot be both the target and a weight or group",
+                quoted(both.name())
+            )));
+        }
+        let taken: Vec<_> = [Some(&target), weight.as_ref(), group.as_ref()].into_iter().flatten().collect();
+        let candidates = self.candidates(roles, &taken, &mut notes)?;
+
+        let mut answers = Answers::read(&target, weight.as_ref(), Wanted::New(roles.task), &mut notes)?;
+        let rows = rows_to_read(&mut answers, gaps);
+        let (features, columns) = self.read_new(&candidates, &rows, &mut notes)?;
+        let groups = group.map(|group| groups(&group.only(&rows))).transpose()?;
+        let Answers { usable, target: answer, weights } = answers;
+        let data = Dataset {
+            features,
+            columns,
+            target_name: target.name().to_owned(),
+            target: answer,
+            weights,
+            groups,
+        };
+        Ok(Noted { value: Samples { data, labelled: usable }, notes })
+    }
+
+    fn for_scoring(
+        &self,
+        features: &[Feature],
+        target_name: &str,
+        labels: Option<&[String]>,
+        weight: Option<&str>,
+        gaps: Gaps,
+    ) -> Result<Noted<Samples>> {
+        let mut notes = self.notes();
+        let columns = self.find_features(features, &mut notes)?;
+        let target = self.column(target_name)?;
+        if columns.iter().any(|column| column.places == target.places) {
+            return Err(self.sheets[0].no_column(target_name));
+        }
+        let weight = weight.map(|name| self.column(name)).transpose()?;
+        let mut answers = Answers::read(&target, weight.as_ref(), Wanted::Known(labels), &mut notes)?;
+        let rows = rows_to_read(&mut answers, gaps);
+        let columns: Vec<_> = columns.iter().map(|column| column.only(&rows)).collect();
+        let data = Dataset {
+            features: features.to_vec(),
+            columns: read_known(&columns, features, &mut notes)?,
+            target_name: target_name.to_owned(),
+            target: answers.target,
+            weights: answers.weights,
+            groups: None,
+        };
+        Ok(Noted { value: Samples { data, labelled: answers.usable }, notes })
+    }
+
+    /// The columns that may become features, in row order. `taken` have other roles, the target first.
+    fn candidates(
+        &self,
+        roles: &Roles,
+        taken: &[&Column],
+        notes: &mut Vec<Note>,
+    ) -> Result<Vec<(Column<'_>, Asked)>> {
+        let first = &self.sheets[0];
+        let mut dropped = BTreeSet::new();
+        for name in &roles.drop {
+            let places = first.matches(name);
+            if places.is_empty() && self.sheets.iter().all(|sheet| sheet.matches(name).is_empty()) {
+                return Err(first.no_column(name));
+            }
+            dropped.extend(places);
+        }
+        let categories = roles.categories.iter().map(|name| first.find(name)).collect::<Result<Vec<_>>>()?;
+
+        let (places, asked): (Vec<_>, _) = match &roles.features {
+            Some(names) => {
+                (names.iter().map(|name| first.find(name)).collect::<Result<_>>()?, Asked::AsFeature)
+            }
+            None => {
+                notes.extend(self.sheets[1..].iter().filter_map(|sheet| {
+                    let extra: Vec<_> =
+                        sheet.names.iter().filter(|name| first.matches(name).is_empty()).collect();
+                    (!extra.is_empty()).then(|| {
+                        format!("Left out {} of {}: not in {}.", listed(extra), sheet.name, first.name).into()
+                    })
+                }));
+                let is_free = |place: &usize| taken.iter().all(|column| column.places[0] != *place);
+                ((0..first.names.len()).filter(is_free).collect(), Asked::No)
+            }
+        };
+        let mut seen = BTreeSet::from([taken[0].places[0]]);
+        let candidate = |place: usize| {
+            let name = &first.names[place];
+            if !seen.insert(place) {
+                let problem = if place == taken[0].places[0] { ", which is the target" } else { " twice" };
+                return Err(Error::settings(format!("--features names {}{problem}", quoted(name))));
+            }
+            Ok((self.column(name)?, if categories.contains(&place) { Asked::AsCategories } else { asked }))
+        };
+        places.into_iter().filter(|place| !dropped.contains(place)).map(candidate).collect()
+    }
+
+    fn read_new(
+        &self,
+        candidates: &[(Column, Asked)],
+        rows: &[bool],
+        notes: &mut Vec<Note>,
+    ) -> Result<(Vec<Feature>, Vec<Vec<f32>>)> {
+        let first = &self.sheets[0];
+        let read = |(column, asked): &(Column, Asked)| {
+            let is_index = column.places[0] == 0 && first.unnamed[0] && self.format.has_header();
+            new_feature(&column.only(rows), *asked, is_index)
+        };
+        let outcomes: Vec<Result<_>> = candidates.par_iter().map(read).collect();
+
+        let (mut features, mut columns, mut unused) = (Vec::new(), Vec::new(), Vec::new());
+        for (outcome, (column, _)) in outcomes.into_iter().zip(candidates) {
+            match outcome? {
+                Outcome::Used(feature, values) => {
+                    features.push(feature);
+                    columns.push(values.value);
+                    notes.extend(values.notes);
+                }
+                Outcome::LeftOut(reason) => unused.push(format!("{} ({reason})", quoted(column.name()))),
+            }
+        }
+        let unused =
+            (!unused.is_empty()).then(|| format!("{}; --features overrules this", unused.join(", ")));
+        if features.is_empty() {
+            let why = unused.map_or(String::new(), |unused| format!(", having left out {unused}"));
+            return Err(Error::data(format!(
+                "{} has no column to learn from beside the target{why}",
+                first.name
+            )));
+        }
+        if features.len() > MAX_FEATURES {
+            return Err(Error::data(format!(
+                "{} has {} features, and the limit is {MAX_FEATURES}; choose some with --features or --drop",
+                first.name,
+                features.len()
+            )));
+        }
+        notes.extend(unused.map(|unused| format!("Left out {unused}.").into()));
+        Ok((features, columns))
+    }
+
+    /// A model's columns: by name, or in the model's order where a bare log has just those.
+    fn find_features(&self, features: &[Feature], notes: &mut Vec<Note>) -> Result<Vec<Column<'_>>> {
+        let by_name: Result<Vec<_>> = features.iter().map(|feature| self.column(&feature.name)).collect();
+        if by_name.is_err() && self.format.no_header && self.format.columns.is_none() {
+            let names = listed(features.iter().map(|feature| &feature.name));
+            if let Some(sheet) = self.sheets.iter().find(|sheet| sheet.names.len() != features.len()) {
+                return Err(Error::data(format!(
+                    "{} has {} and no header, and the model takes {names}; name the file's columns with --columns",
+                    sheet.name,
+                    counted(sheet.names.len(), "column")
+                )));
+            }
+            notes
+                .push(format!("With no header, the columns are taken in the model's order: {names}.").into());
+            return Ok((0..features.len())
+                .map(|place| self.column_at(vec![place; self.sheets.len()]))
+                .collect());
+        }
+        let columns = by_name?;
+        // Features `x` and `X` must not both be read from a file's one `x`.
+        for (index, sheet) in self.sheets.iter().enumerate() {
+            let mut readers = vec![0; sheet.names.len()];
+            columns.iter().for_each(|column| readers[column.places[index]] += 1);
+            for (feature, place) in features.iter().zip(columns.iter().map(|column| column.places[index])) {
+                if readers[place] > 1 && sheet.names[place] != feature.name {
+                    return Err(sheet.no_column(&feature.name));
+                }
+            }
+        }
+        Ok(columns)
+    }
+}
+
+/// Which rows of the other columns go with the answers.
+fn rows_to_read(answers: &mut Answers, gaps: Gaps) -> Vec<bool> {
+    if gaps == Gaps::Keep {
+        answers.fill_gaps();
+    }
+    answers.usable.iter().map(|&usable| usable || gaps == Gaps::Keep).collect()
+}
+
+fn read_known(columns: &[Column], features: &[Feature], notes: &mut Vec<Note>) -> Result<Vec<Vec<f32>>> {
+    // Collected before any error is looked at, so that the same one comes first on every run.
+    let read: Vec<_> =
+        columns.par_iter().zip(features).map(|(column, feature)| known_feature(column, feature)).collect();
+    let take = |column: Noted<Vec<f32>>| {
+        notes.extend(column.notes);
+        column.value
+    };
+    Ok(read.into_iter().collect::<Result<Vec<_>>>()?.into_iter().map(take).collect())
+}
+
+fn groups(column: &Column) -> Result<Vec<u32>> {
+    let group = |(level, cell): (Option<u32>, super::column::Cell)| {
+        level.ok_or_else(|| cell.error("is no group; every row needs one"))
+    };
+    Levels::of(column).rows.into_iter().zip(column.cells()).map(group).collect()
+}

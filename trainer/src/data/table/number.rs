@@ -1,0 +1,104 @@
+//! Numbers as people write them: with either decimal mark, and with marks between thousands.
+
+use std::str::FromStr;
+
+use super::cells::Cells;
+
+/// What stands before a number's fraction. The other of the two may stand between thousands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+pub enum DecimalMark {
+    /// As in 1,234.5.
+    #[value(alias = ".")]
+    Point,
+    /// As in 1.234,5.
+    #[value(alias = ",")]
+    Comma,
+}
+
+use DecimalMark::{Comma, Point};
+
+/// `f32` or `f64`. Each is parsed straight from the text, so that it is rounded once.
+pub(super) trait Float: FromStr + Copy + Into<f64> + From<f32> {}
+impl Float for f32 {}
+impl Float for f64 {}
+
+/// Whether a cell is a number under either mark.
+pub(super) fn is_number(cell: &str) -> bool {
+    parse_either(cell).is_some()
+}
+
+/// A cell's value, with a decimal point if it can be read so.
+pub(super) fn parse_either(cell: &str) -> Option<f64> {
+    parse(cell, Some(Point)).or_else(|| parse(cell, Some(Comma)))
+}
+
+/// A cell's value, which is never NaN. With no mark, the cell must not depend on which it is.
+#[inline]
+pub(super) fn parse<T: Float>(cell: &str, mark: Option<DecimalMark>) -> Option<T> {
+    let value: Option<T> = match mark {
+        Some(Point) => cell.parse().ok().or_else(|| respell(cell, '.', ',')?.parse().ok()),
+        Some(Comma) => respell(cell, ',', '.')?.parse().ok(),
+        None if cell.contains(['.', ',']) => None,
+        None => respell(cell, '.', ',')?.parse().ok(),
+    };
+    value.filter(|&value| !value.into().is_nan())
+}
+
+/// The cell as Rust would write it, unless its marks are out of place.
+fn respell(cell: &str, decimal: char, thousands: char) -> Option<String> {
+    let unsigned = cell.strip_prefix(['-', '−', '+']).unwrap_or(cell);
+    let mut plain = String::with_capacity(cell.len());
+    if cell.starts_with(['-', '−']) {
+        plain.push('-');
+    }
+    if let Some(digits) = unsigned.strip_prefix("0x").or(unsigned.strip_prefix("0X")) {
+        return Some(plain + &u64::from_str_radix(digits, 16).ok()?.to_string());
+    }
+    let (whole, fraction) = unsigned.split_once(decimal).map_or((unsigned, None), |(a, b)| (a, Some(b)));
+    let mut groups = whole.split([thousands, ' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’']);
+    let first = groups.next().filter(|first| !first.starts_with(['-', '+']))?;
+    plain.push_str(first);
+    for group in groups {
+        let digits = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
+        let leads = (1..=3).contains(&first.len()) && !first.starts_with('0') && digits(first);
+        if !leads || group.len() != 3 || !digits(group) {
+            return None;
+        }
+        plain.push_str(group);
+    }
+    if let Some(fraction) = fraction {
+        plain.push('.');
+        plain.push_str(fraction);
+    }
+    Some(plain)
+}
+
+/// Each column's decimal mark: what its own cells show, or else what the file's other columns
+/// agree on, or else what is usual with this delimiter.
+pub(super) fn marks(columns: &[Cells], delimiter: u8) -> Vec<Option<DecimalMark>> {
+    if delimiter != b';' && !columns.iter().any(|column| column.contains(',')) {
+        return vec![Some(Point); columns.len()];
+    }
+    let own: Vec<_> = columns.iter().map(shown_by).collect();
+    let fallback = |column: &Cells| match (own.contains(&Some(Point)), own.contains(&Some(Comma))) {
+        (true, false) => Some(Point),
+        (false, true) => Some(Comma),
+        _ if delimiter == b';' => (!column.contains('.')).then_some(Comma),
+        _ => (!column.contains(',')).then_some(Point),
+    };
+    columns.iter().zip(&own).map(|(column, mark)| mark.or_else(|| fallback(column))).collect()
+}
+
+/// The mark that most of a column's first telling cells need. `1,5` tells, and `1,500` does not.
+fn shown_by(column: &Cells) -> Option<DecimalMark> {
+    let needed = |cell: &str| match [Point, Comma].map(|mark| parse::<f64>(cell, Some(mark)).is_some()) {
+        [true, false] => Some(Point),
+        [false, true] => Some(Comma),
+        _ => None,
+    };
+    let votes: Vec<_> =
+        column.iter().filter(|cell| cell.contains(['.', ','])).filter_map(needed).take(99).collect();
+    let commas = votes.iter().filter(|&&mark| mark == Comma).count();
+    (!votes.is_empty()).then_some(if commas * 2 > votes.len() { Comma } else { Point })
+}

@@ -1,0 +1,212 @@
+//! Cuts text into rows of cells.
+//!
+//! This hands quoted cells to `csv_core` one at a time, because the `csv` reader above it neither
+//! allows spaces before a quote, nor notices a quote left open, nor counts lines that end in CR.
+
+use csv_core::{ReadFieldResult, ReaderBuilder};
+
+use super::cells::Cells;
+use super::{MAX_CELL_BYTES, MAX_COLUMNS};
+use crate::{Error, Result};
+
+/// One row of a file.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Record {
+    pub cells: Cells,
+    /// The line that it starts on, from 1.
+    pub line: usize,
+    /// Its first byte, before any quote is taken off.
+    first: u8,
+}
+
+impl Record {
+    /// A row of empty cells.
+    pub fn empty(line: usize) -> Self {
+        Self { line, ..Self::default() }
+    }
+
+    /// Whether it has `width` cells, give or take empty ones after those.
+    pub fn fits(&self, width: usize) -> bool {
+        self.cells.len() == width || (self.cells.extent()..=self.cells.len()).contains(&width)
+    }
+
+    /// Whether it holds nothing. A lone `""` is how a table of one column writes a missing value.
+    pub fn is_blank(&self, width: usize) -> bool {
+        self.cells.extent() == 0 && !(width == 1 && self.first == b'"')
+    }
+
+    /// Whether it starts as a comment or a Markdown fence does.
+    pub fn is_marked(&self) -> bool {
+        self.first == b'#' || (self.first == b'`' && self.cells.get(0).starts_with("```"))
+    }
+
+    /// Whether it is a comment. `#N/A,2` and `#3,2` are rows of a table with two columns.
+    pub fn is_comment(&self, width: usize) -> bool {
+        self.is_marked() && (self.cells.get(0).starts_with("# ") || !self.fits(width))
+    }
+}
+
+/// A place in a text, from which rows are read.
+pub(super) struct Cursor<'a> {
+    file: &'a str,
+    reader: csv_core::Reader,
+    delimiter: u8,
+    cell: Vec<u8>,
+    /// The offset of the next byte.
+    pub at: usize,
+    line: usize,
+}
+
+impl<'a> Cursor<'a> {
+    /// Starts at the first line of `file`.
+    pub fn new(file: &'a str, delimiter: u8) -> Self {
+        let reader = ReaderBuilder::new().delimiter(delimiter).build();
+        Self { file, reader, delimiter, cell: vec![0; MAX_CELL_BYTES + 1], at: 0, line: 1 }
+    }
+
+    /// Moves on to a later line without reading the ones between, whose quotes need not match.
+    pub fn skip_to(&mut self, text: &str, line: usize) {
+        while self.line < line && self.at < text.len() {
+            let rest = &text.as_bytes()[self.at..];
+            self.at += memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len());
+            self.pass_line_end(text.as_bytes());
+        }
+    }
+
+    /// Reads the next row that is not an empty line into `record`, if there is one.
+    pub fn read(&mut self, text: &str, record: &mut Record) -> Result<bool> {
+        let bytes = text.as_bytes();
+        self.pass_spaces(bytes);
+        while self.pass_line_end(bytes) {
+            self.pass_spaces(bytes);
+        }
+        let Some(&first) = bytes.get(self.at) else { return Ok(false) };
+        (record.first, record.line) = (first, self.line);
+        record.cells.truncate(0);
+        loop {
+            self.read_cell(text, &mut record.cells)?;
+            if bytes.get(self.at) != Some(&self.delimiter) {
+                self.pass_line_end(bytes);
+                return Ok(true);
+            }
+            if record.cells.len() == MAX_COLUMNS {
+                return Err(self.error(&record.cells, &format!("the limit is {MAX_COLUMNS} columns")));
+            }
+            self.at += 1;
+            self.pass_spaces(bytes);
+        }
+    }
+
+    /// Adds the next cell to `cells`, and stops at the delimiter or line end after it.
+    #[inline]
+    fn read_cell(&mut self, text: &str, cells: &mut Cells) -> Result<()> {
+        let rest = &text[self.at..];
+        if rest.starts_with('"') {
+            return self.read_quoted(rest, cells);
+        }
+        let length = memchr::memchr3(self.delimiter, b'\n', b'\r', rest.as_bytes()).unwrap_or(rest.len());
+        if length > MAX_CELL_BYTES {
+            return Err(self.too_long(cells, ""));
+        }
+        cells.push(trim(&rest[..length]));
+        self.at += length;
+        Ok(())
+    }
+
+    fn read_quoted(&mut self, rest: &str, cells: &mut Cells) -> Result<()> {
+        let (result, read, written) = self.reader.read_field(rest.as_bytes(), &mut self.cell);
+        if written > MAX_CELL_BYTES {
+            return Err(self.too_long(cells, "; is its quote closed?"));
+        }
+        // The reader has taken the delimiter or line end too, unless the text ended first.
+        let raw = &rest[..read - usize::from(matches!(result, ReadFieldResult::Field { .. }))];
+        let breaks = raw.matches('\n').count().max(raw.matches('\r').count());
+        if breaks > 0 && (!trim(raw).ends_with('"') || raw.matches('"').count() % 2 == 1) {
+            return Err(self.error(cells, "the quote that opens this cell is not closed"));
+        }
+        cells.push(trim(&String::from_utf8_lossy(&self.cell[..written])));
+        self.at += raw.len();
+        self.line += breaks;
+        Ok(())
+    }
+
+    fn too_long(&self, before: &Cells, hint: &str) -> Error {
+        self.error(before, &format!("the cell is longer than the limit of {MAX_CELL_BYTES} bytes{hint}"))
+    }
+
+    fn pass_spaces(&mut self, bytes: &[u8]) {
+        while bytes
+            .get(self.at)
+            .is_some_and(|&byte| byte == b' ' || (byte == b'\t' && self.delimiter != byte))
+        {
+            self.at += 1;
+        }
+    }
+
+    fn pass_line_end(&mut self, bytes: &[u8]) -> bool {
+        self.at += match bytes[self.at..] {
+            [b'\r', b'\n', ..] => 2,
+            [b'\r' | b'\n', ..] => 1,
+            _ => return false,
+        };
+        self.line += 1;
+        true
+    }
+
+    fn error(&self, before: &Cells, problem: &str) -> Error {
+        Error::data(format!("{}, line {}, column {}: {problem}", self.file, self.line, before.len() + 1))
+    }
+}
+
+/// Takes off what cannot be seen: spaces of any kind, NUL padding, DOS's end mark, a stray BOM.
+#[inline]
+fn trim(cell: &str) -> &str {
+    if let [b'!'..=b'~', .., b'!'..=b'~'] = cell.as_bytes() {
+        return cell;
+    }
+    cell.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\0' | '\u{1a}' | '\u{200b}' | '\u{feff}'))
+}
+
+/// The first rows of a file from some line on, which is what its layout is worked out from.
+pub(super) struct Sample {
+    /// The rows that hold something.
+    pub records: Vec<Record>,
+    /// What ended the sample early.
+    pub error: Option<Error>,
+}
+
+impl Sample {
+    const ROWS: usize = 400;
+    const BYTES: usize = 1 << 21;
+
+    pub fn new(file: &str, text: &str, delimiter: u8, first_line: usize) -> Self {
+        let mut cursor = Cursor::new(file, delimiter);
+        cursor.skip_to(text, first_line);
+        let (mut records, mut record, mut unmarked) = (Vec::new(), Record::default(), 0);
+        while unmarked < Self::ROWS && cursor.at < Self::BYTES {
+            match cursor.read(text, &mut record) {
+                Ok(true) if record.cells.extent() == 0 => {}
+                Ok(true) => {
+                    unmarked += usize::from(!record.is_marked());
+                    records.push(record.clone());
+                }
+                Ok(false) => break,
+                Err(error) => return Self { records, error: Some(error) },
+            }
+        }
+        Self { records, error: None }
+    }
+
+    /// The rows that do not start as comments do.
+    pub fn unmarked(&self) -> impl Iterator<Item = &Record> {
+        self.records.iter().filter(|record| !record.is_marked())
+    }
+
+    /// The number of columns that takes in the most cells.
+    pub fn width(&self) -> usize {
+        let spans: Vec<_> =
+            self.unmarked().map(|record| record.cells.extent()..=record.cells.len()).collect();
+        let cells = |width: usize| width * spans.iter().filter(|span| span.contains(&width)).count();
+        spans.iter().map(|span| *span.start()).max_by_key(|&width| (cells(width), width)).unwrap_or(1)
+    }
+}

@@ -1,0 +1,10 @@
+//! Recordings of raw samples, and the windows that are cut from them. `docs/windows.md` gives the rules.
+//! Every feature is computed by the runtime's own code.
+
+mod channels;
+mod cut;
+mod decide;
+mod signals;
+
+pub use cut::{Settings, Windows};
+pub use signals::{Recording, Signals};

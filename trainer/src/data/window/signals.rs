@@ -1,0 +1,160 @@
+//! A table's samples, by recording, and the features of their windows.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use crate::data::table::{Noted, Table};
+use crate::model::Feature;
+use crate::model::window::Window;
+use crate::support::error::Note;
+use crate::support::phrases::{counted, quoted};
+use crate::{Error, Result};
+
+/// Samples that follow each other in time.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Recording {
+    /// The recording column's value as written, or the file's name where there is no such column.
+    pub name: String,
+    /// Its rows in the table.
+    pub rows: Range<usize>,
+}
+
+/// Raw samples.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Signals {
+    /// `channels[channel][row]`. NaN is a missing value.
+    pub channels: Vec<Vec<f32>>,
+    /// In row order.
+    pub recordings: Vec<Recording>,
+}
+
+/// A recording starts with each file, and wherever `column` changes. A missing value changes nothing.
+pub(super) fn recordings(table: &Table, column: Option<&str>) -> Result<Vec<Recording>> {
+    let present = |name| -> Result<Vec<&str>> {
+        let cells = table.text(name)?.into_iter().zip(table.levels(name)?.rows);
+        Ok(cells.map(|(cell, level)| level.map_or("", |_| cell)).collect())
+    };
+    let cells = column.map(present).transpose()?;
+    let mut recordings = Vec::new();
+    for (file, rows) in table.files() {
+        let Some(cells) = &cells else {
+            recordings.push(Recording { name: file.to_owned(), rows });
+            continue;
+        };
+        let name = cells[rows.clone()].iter().find(|cell| !cell.is_empty()).unwrap_or(&"");
+        let mut current = Recording { name: (*name).to_owned(), rows: rows.clone() };
+        for row in rows.clone().filter(|&row| !cells[row].is_empty()) {
+            if cells[row] != current.name {
+                current.rows.end = row;
+                let next = Recording { name: cells[row].to_owned(), rows: row..rows.end };
+                recordings.push(std::mem::replace(&mut current, next));
+            }
+        }
+        recordings.push(current);
+    }
+    Ok(recordings)
+}
+
+impl Window {
+    /// The channels, as columns to ask a table for.
+    pub(crate) fn columns(&self) -> Vec<Feature> {
+        self.channels.iter().map(|channel| Feature::numeric(&channel.name)).collect()
+    }
+
+    /// The rows of each window of a recording.
+    pub(super) fn spans(&self, recording: &Recording) -> impl Iterator<Item = Range<usize>> + use<> {
+        let (length, end) = (usize::from(self.length), recording.rows.end);
+        let starts = recording.rows.clone().step_by(self.hop.into());
+        starts.map(move |start| start..start + length).take_while(move |span| span.end <= end)
+    }
+}
+
+impl Signals {
+    /// A model's channels, from a table that need not have its target.
+    pub fn read(table: &Table, window: &Window) -> Result<Noted<Self>> {
+        Self::around(table.columns_for(&window.columns())?, table, window)
+    }
+
+    /// Finds the recordings of channels that have been read.
+    pub(super) fn around(
+        channels: Noted<Vec<Vec<f32>>>,
+        table: &Table,
+        window: &Window,
+    ) -> Result<Noted<Self>> {
+        let Noted { value: channels, mut notes } = channels;
+        let mut column = window.recording.as_deref();
+        if let Some(name) = column.take_if(|name| !table.has_column(name)) {
+            notes.push(format!("There is no column {}, so each file is one recording.", quoted(name)).into());
+        }
+        let signals = Self { channels, recordings: recordings(table, column)? };
+        notes.extend(signals.remarks(window)?);
+        Ok(Noted { value: signals, notes })
+    }
+
+    /// Counts what the rules filled in, saturated or left out. It is an error if no window is left.
+    pub(super) fn remarks(&self, window: &Window) -> Result<Vec<Note>> {
+        let lengths = || self.recordings.iter().map(|recording| recording.rows.len());
+        let short = lengths().filter(|&samples| samples < window.length.into()).count();
+        if short == self.recordings.len() {
+            let names: BTreeSet<_> = self.recordings.iter().map(|recording| &recording.name).collect();
+            let is_interleaved = names.len() * 2 <= short;
+            return Err(Error::data(format!(
+                "no recording is as long as the window of {} samples: the longest has {}{}",
+                window.length,
+                lengths().max().unwrap_or(0),
+                if is_interleaved {
+                    "; the recordings take turns, so sort the rows by recording first"
+                } else {
+                    ""
+                }
+            )));
+        }
+        let missing = self.channels.iter().flatten().filter(|value| value.is_nan()).count();
+        let saturated = self.channels.iter().zip(&window.channels).map(|(values, channel)| {
+            let scale = channel.scale();
+            values.iter().filter(|&&value| (f64::from(value) * scale + 0.5).abs() > 32768.0).count()
+        });
+        let counts = [
+            ("Skipped", short, "recording", " shorter than the window"),
+            ("Filled", missing, "missing value", ", each with its channel's previous one"),
+            ("Saturated", saturated.sum(), "value", " beyond the 16-bit range"),
+        ];
+        let note = |(verb, count, noun, rest)| {
+            (count > 0).then(|| format!("{verb} {}{rest}.", counted(count, noun)).into())
+        };
+        Ok(counts.into_iter().filter_map(note).collect())
+    }
+
+    /// A recording's samples one after another, each with a value for every channel.
+    pub fn samples(&self, recording: &Recording) -> Vec<f32> {
+        recording.rows.clone().flat_map(|row| self.channels.iter().map(move |channel| channel[row])).collect()
+    }
+
+    /// The features, by column, of the windows that start at these rows, which are in order.
+    pub(crate) fn measure(&self, window: &Window, starts: &[usize]) -> Result<Vec<Vec<f32>>> {
+        let features = window.measures.len();
+        let rows = window.with_plan(1, |plan| {
+            let of_recording = |recording: &Recording| {
+                let mut wanted = &starts[starts.partition_point(|&start| start < recording.rows.start)..];
+                let (mut storage, mut rows) = (vec![0; plan.storage()], Vec::new());
+                let mut ring = spinney_runtime::window::Window::new(plan, &mut storage)?;
+                for (row, sample) in
+                    recording.rows.clone().zip(self.samples(recording).chunks(self.channels.len()))
+                {
+                    if ring.push(sample)? && wanted.first() == Some(&(row + 1 - usize::from(plan.length))) {
+                        rows.extend_from_slice(ring.measure());
+                        wanted = &wanted[1..];
+                    }
+                }
+                Ok(rows)
+            };
+            self.recordings.par_iter().map(of_recording).collect::<Result<Vec<_>>>()
+        })?;
+        let rows = rows.concat();
+        Ok((0..features)
+            .map(|feature| rows.chunks(features).map(|row| row[feature].into()).collect())
+            .collect())
+    }
+}

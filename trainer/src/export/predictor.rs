@@ -1,0 +1,86 @@
+//! Predictions on the host. They go through the exported bytes and the runtime, as a device's do.
+
+use rayon::prelude::*;
+use spinney_runtime::Sample;
+
+use super::Optimize;
+use super::blob::{self, Aligned};
+use crate::{Error, Model, Result};
+
+/// What a model says about one row.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Answer {
+    /// A class.
+    Class {
+        /// The index into the labels.
+        index: usize,
+        /// One for each class.
+        probabilities: Vec<f32>,
+    },
+    /// A value.
+    Value(f32),
+}
+
+impl Answer {
+    /// The class index or the value.
+    pub fn number(&self) -> f64 {
+        match *self {
+            Self::Class { index, .. } => index as f64,
+            Self::Value(value) => value.into(),
+        }
+    }
+
+    /// One class's probability, which is 0 for a class that the model does not have.
+    pub fn probability(&self, class: usize) -> f64 {
+        match self {
+            Self::Class { probabilities, .. } => probabilities.get(class).map_or(0.0, |&share| share.into()),
+            Self::Value(_) => 0.0,
+        }
+    }
+}
+
+/// A model as a blob, ready to predict.
+#[derive(Clone, Debug)]
+pub struct Predictor {
+    blob: Aligned,
+}
+
+impl Predictor {
+    /// Exports the model. Both layouts give the same answers, so this takes the faster.
+    pub fn new(model: &Model) -> Result<Self> {
+        Ok(Self { blob: blob::encode(model, Optimize::Speed)? })
+    }
+
+    /// The answer for each row. Each call checks the blob again, so pass many rows at once.
+    pub fn answers<S: Sample>(&self, rows: &[Vec<S>]) -> Result<Vec<Answer>> {
+        self.answer_each(rows.len(), |index| &rows[index])
+    }
+
+    /// [`Predictor::answers`] for rows that are stored by column.
+    pub fn answers_by_column(&self, columns: &[Vec<f32>]) -> Result<Vec<Answer>> {
+        let rows = columns.iter().map(Vec::len).min().unwrap_or(0);
+        self.answer_each(rows, |index| columns.iter().map(|column| column[index]).collect::<Vec<_>>())
+    }
+
+    fn answer_each<S: Sample, R: AsRef<[S]>>(
+        &self,
+        rows: usize,
+        row: impl Fn(usize) -> R + Sync,
+    ) -> Result<Vec<Answer>> {
+        let model = spinney_runtime::Model::from_bytes(&self.blob)?;
+        let answer = |row: &[S]| -> Result<Answer> {
+            if model.classes() == 0 {
+                return Ok(Answer::Value(model.regress(row)?));
+            }
+            let mut probabilities = vec![0.0; model.classes()];
+            Ok(Answer::Class { index: model.probabilities(row, &mut probabilities)?, probabilities })
+        };
+        (0..rows).into_par_iter().map(|index| answer(row(index).as_ref())).collect()
+    }
+}
+
+impl From<spinney_runtime::Error> for Error {
+    fn from(problem: spinney_runtime::Error) -> Self {
+        Self::model(problem.to_string())
+    }
+}

@@ -1,0 +1,104 @@
+//! How a model that takes raw samples makes its row from them. `docs/windows.md` gives the rules.
+
+mod measure;
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+use spinney_runtime::window::{EXPONENTS, LENGTHS, MAX_CHANNELS, MAX_VOTE, Plan};
+
+use crate::model::Feature;
+use crate::{Error, Model, Result};
+pub use measure::{Measure, STATISTICS, Statistic};
+
+/// How a model's row is made from samples.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Window {
+    /// The samples in a window.
+    pub length: u16,
+    /// The samples from one window's start to the next one's.
+    pub hop: u16,
+    /// The decisions that vote on the class, which 1 turns off.
+    pub vote: u8,
+    /// The column that tells a table's recordings apart.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub recording: Option<String>,
+    /// The values of a sample, in order.
+    pub channels: Vec<Channel>,
+    /// What each of the model's features measures.
+    pub measures: Vec<Measure>,
+}
+
+/// One value of a sample.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Channel {
+    /// The column's name.
+    pub name: String,
+    /// A value times 2 to the power of this is its count.
+    pub exponent: i8,
+}
+
+impl Channel {
+    /// The counts in one unit of the training data.
+    pub fn scale(&self) -> f64 {
+        libm::ldexp(1.0, self.exponent.into())
+    }
+}
+
+impl Window {
+    /// The features, named after what they measure.
+    pub fn features(&self) -> Vec<Feature> {
+        self.measures.iter().map(|measure| Feature::numeric(measure.name(&self.channels))).collect()
+    }
+
+    /// Calls `work` with the runtime's form of this window, for a model of so many scores.
+    pub fn with_plan<T>(&self, scores: usize, work: impl FnOnce(Plan<'_>) -> T) -> T {
+        let exponents: Vec<_> = self.channels.iter().map(|channel| channel.exponent).collect();
+        let recipes: Vec<_> = self.measures.iter().map(Measure::recipe).collect();
+        let Self { length, hop, vote, .. } = *self;
+        work(Plan { length, hop, vote, scores: scores as u16, exponents: &exponents, recipes: &recipes })
+    }
+
+    /// The rules that a window keeps with its model.
+    pub(crate) fn check(&self, model: &Model) -> Result<()> {
+        let names: BTreeSet<_> = self.channels.iter().map(|channel| &channel.name).collect();
+        let problem = if !(self.with_plan(1, |plan| plan.is_valid())
+            && self.measures.iter().all(Measure::is_valid))
+        {
+            format!(
+                "a window takes a length in {LENGTHS:?}, a hop of 1 or more, a vote in 1..={MAX_VOTE}, 1 to \
+                 {MAX_CHANNELS} channels with exponents in {EXPONENTS:?}, and measures that fit those"
+            )
+        } else if names.len() < self.channels.len() {
+            "two of the window's channels have one name".to_owned()
+        } else if self.features() != model.features {
+            "the model's features are not those that its window measures".to_owned()
+        } else if self.vote > 1 && model.output.labels().is_empty() {
+            "a model that predicts a value cannot have a vote".to_owned()
+        } else {
+            return Ok(());
+        };
+        Err(Error::model(problem))
+    }
+
+    /// Makes this the window of a model that was fitted on its features, less those that the model never reads.
+    pub fn attach_to(mut self, model: &mut Model) {
+        let mut read = model.features_read();
+        if !read.contains(&true) {
+            // A row cannot be empty.
+            read[0] = true;
+        }
+        model.body.renumber(|feature| read[..feature].iter().filter(|&&read| read).count());
+        let findings = &mut model.training.findings;
+        findings.share_importance(&marked(&findings.importance, &read));
+        self.measures = marked(&self.measures, &read);
+        model.features = self.features();
+        model.window = Some(self);
+    }
+}
+
+fn marked<T: Copy>(items: &[T], marks: &[bool]) -> Vec<T> {
+    items.iter().zip(marks).filter_map(|(&item, &mark)| mark.then_some(item)).collect()
+}

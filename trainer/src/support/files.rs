@@ -1,0 +1,69 @@
+//! Reads files within a limit, and writes them so that a failure or Ctrl-C leaves the old contents whole.
+
+use std::fs;
+use std::io::{self, BufWriter, Read, Write};
+use std::path::Path;
+
+use crate::{Error, Result};
+
+/// A file's contents, or a refusal if it has more than `limit` bytes.
+pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
+    let attempt = || {
+        let file = fs::File::open(path)?;
+        let mut bytes = Vec::new();
+        // A pipe's length shows only as it is read.
+        if file.metadata()?.len() > limit || file.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
+            return Err(io::Error::other(format!(
+                "the file is larger than the limit of {} MiB",
+                limit >> 20
+            )));
+        }
+        Ok(bytes)
+    };
+    attempt().map_err(Error::io(path))
+}
+
+/// Replaces the file at `path` with what `write` writes, all at once or not at all.
+pub fn replace(path: &Path, write: impl FnOnce(&mut BufWriter<&fs::File>) -> io::Result<()>) -> Result<()> {
+    let write_to = |file: &fs::File| {
+        let mut out = BufWriter::with_capacity(1 << 16, file);
+        write(&mut out).and_then(|()| out.flush())
+    };
+    let attempt = || {
+        let old = fs::metadata(path).ok();
+        if old.as_ref().is_some_and(|old| !old.is_file()) {
+            // A device or a pipe cannot be replaced, only written to.
+            return write_to(&fs::File::create(path)?);
+        }
+        // Through a link, it is the file behind it that is replaced.
+        let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+        let draft = tempfile::Builder::new()
+            .make_in(target.parent().unwrap_or(&target), |draft| fs::File::create_new(draft))?;
+        if let Some(old) = old {
+            draft.as_file().set_permissions(old.permissions())?;
+        }
+        write_to(draft.as_file())?;
+        draft.as_file().sync_all()?;
+        draft.persist(target).map(drop).map_err(|failure| failure.error)
+    };
+    attempt().map_err(Error::io(path))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_write_that_fails_halfway_leaves_the_old_file_and_nothing_else() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("model.json");
+        replace(&path, |out| out.write_all(b"old")).unwrap();
+        let outcome = replace(&path, |out| {
+            out.write_all(&[0; 200_000])?;
+            Err(io::ErrorKind::StorageFull.into())
+        });
+        assert!(outcome.unwrap_err().to_string().contains("model.json"));
+        assert_eq!(fs::read(&path).unwrap(), b"old");
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+    }
+}

@@ -1,0 +1,7 @@
+//! What every layer uses and none owns.
+
+pub mod error;
+pub mod files;
+pub mod phrases;
+pub mod progress;
+pub mod random;

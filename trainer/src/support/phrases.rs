@@ -1,0 +1,41 @@
+//! Users' text and counts, as they stand in messages.
+
+/// A user's text with control characters escaped, so that it cannot move the cursor or break a table.
+pub fn printable(text: &str) -> String {
+    text.chars()
+        .map(|c| if c.is_control() { c.escape_default().to_string() } else { c.to_string() })
+        .collect()
+}
+
+/// A user's text for a message: short, and with nothing in it that a terminal would act on.
+pub fn quoted(text: &str) -> String {
+    const LONGEST: usize = 60;
+    let shown = printable(&text.chars().take(LONGEST).collect::<String>());
+    format!("`{shown}{}`", if text.chars().nth(LONGEST).is_some() { "…" } else { "" })
+}
+
+/// The first few of some texts, for a message.
+pub fn listed<T: AsRef<str>>(texts: impl IntoIterator<Item = T>) -> String {
+    const MOST: usize = 12;
+    let mut texts = texts.into_iter();
+    let shown: Vec<_> = texts.by_ref().take(MOST).map(|text| quoted(text.as_ref())).collect();
+    match texts.count() {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
+}
+
+/// `1 row`, `2 rows`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// A measured number, to five significant digits.
+pub fn figure(value: f64) -> String {
+    let rounded: f64 = format!("{value:.4e}").parse().unwrap_or(value);
+    if rounded == 0.0 || (1e-4..1e9).contains(&rounded.abs()) {
+        rounded.to_string()
+    } else {
+        format!("{rounded:e}")
+    }
+}
