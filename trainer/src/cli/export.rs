@@ -5,7 +5,7 @@ use crate::{Error, Model, Result};
 use clap::Args;
 
 use super::console::Console;
-use super::outputs;
+use super::outputs::{Overwrite, Written};
 use super::table_flags::TableFlags;
 
 /// Write a model for a device
@@ -16,6 +16,8 @@ use super::table_flags::TableFlags;
 pub struct Export {
     /// The file to write: .bin for the runtime, .rs for Rust, .h for C, or .vectors for a self-test
     out: PathBuf,
+    #[command(flatten)]
+    overwrite: Overwrite,
     /// The model
     #[arg(long, value_name = "MODEL", default_value = "model.json")]
     from: PathBuf,
@@ -40,7 +42,11 @@ impl Export {
                 "--count and --rows choose test vectors, which only .vectors and .h files hold".into(),
             ));
         }
-        outputs::check_output(&self.out, self.rows.iter().chain([&self.from]).map(PathBuf::as_path))?;
+        self.overwrite.check(
+            &self.out,
+            Written::Export(kind),
+            self.rows.iter().chain([&self.from]).map(PathBuf::as_path),
+        )?;
         let model = Model::load(&self.from)?;
         let mut vectors = vectors::Options::default();
         vectors.count = self.count.unwrap_or(vectors.count);

@@ -6,7 +6,7 @@ use crate::{Error, Model, Result};
 use clap::Args;
 
 use super::console::Console;
-use super::outputs;
+use super::outputs::{Overwrite, Written};
 use super::table_flags::TableFlags;
 use super::train::save;
 
@@ -21,6 +21,8 @@ pub struct Import {
     /// Where the model goes
     #[arg(short, long, value_name = "FILE", default_value = "model.json")]
     output: PathBuf,
+    #[command(flatten)]
+    overwrite: Overwrite,
     /// The features' names, in the source's order [default: the file's, or x0, x1 and so on]
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     features: Option<Vec<String>>,
@@ -39,8 +41,9 @@ pub struct Import {
 
 impl Import {
     pub fn run(self, console: &Console) -> Result<()> {
-        outputs::check_model_output(
+        self.overwrite.check(
             &self.output,
+            Written::Model,
             [&self.file].into_iter().chain(&self.check).map(PathBuf::as_path),
         )?;
         let mut imported = Imported::read(&self.file)?;

@@ -6,7 +6,7 @@ use crate::{Model, Result, report};
 use clap::Args;
 
 use super::console::Console;
-use super::outputs;
+use super::outputs::{Overwrite, Written};
 use super::table_flags::TableFlags;
 
 /// Write a page of HTML that shows how good a model is and what it costs
@@ -21,6 +21,8 @@ pub struct Report {
     /// Where the page goes
     #[arg(short, long, value_name = "FILE", default_value = "report.html")]
     output: PathBuf,
+    #[command(flatten)]
+    overwrite: Overwrite,
     /// The column with the right answers [default: the one that the model learned]
     #[arg(long, value_name = "COLUMN")]
     target: Option<String>,
@@ -30,7 +32,11 @@ pub struct Report {
 
 impl Report {
     pub fn run(self, console: &Console) -> Result<()> {
-        outputs::check_output(&self.output, self.data.iter().chain([&self.model]).map(PathBuf::as_path))?;
+        self.overwrite.check(
+            &self.output,
+            Written::Report,
+            self.data.iter().chain([&self.model]).map(PathBuf::as_path),
+        )?;
         let model = Model::load(&self.model)?;
         let target = self.target.as_ref().unwrap_or(&model.target);
         let table = self.table.read_for(&model, &self.data)?;

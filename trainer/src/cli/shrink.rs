@@ -9,7 +9,7 @@ use clap::{ArgGroup, Args};
 
 use super::budget_flags::BudgetFlags;
 use super::console::Console;
-use super::outputs;
+use super::outputs::{Overwrite, Written};
 use super::table_flags::TableFlags;
 
 /// Fit an existing model to a flash budget, and say what that cost
@@ -25,6 +25,8 @@ pub struct Shrink {
     /// Where the smaller model goes [default: model.json, or shrunk.json if MODEL is that]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+    #[command(flatten)]
+    overwrite: Overwrite,
     /// The column with the right answers [default: the one that the model learned, if it is there]
     #[arg(long, value_name = "COLUMN")]
     target: Option<String>,
@@ -40,7 +42,11 @@ pub struct Shrink {
 impl Shrink {
     pub fn run(self, console: &Console) -> Result<()> {
         let check = |output: &PathBuf| {
-            outputs::check_model_output(output, self.data.iter().chain([&self.model]).map(PathBuf::as_path))
+            self.overwrite.check(
+                output,
+                Written::Model,
+                self.data.iter().chain([&self.model]).map(PathBuf::as_path),
+            )
         };
         let default = Some(PathBuf::from("model.json")).filter(|path| check(path).is_ok());
         let output = self.output.clone().or(default).unwrap_or_else(|| "shrunk.json".into());

@@ -12,7 +12,7 @@ use clap::Args;
 use super::console::{Console, shell_word};
 use super::learner_flags::LearnerFlags;
 use super::operating_flags::OperatingFlags;
-use super::outputs;
+use super::outputs::{Overwrite, Written};
 use super::table_flags::TableFlags;
 use super::window_flags::WindowFlags;
 
@@ -28,6 +28,8 @@ pub struct Train {
     /// Where the model goes
     #[arg(short, long, value_name = "FILE", default_value = "model.json")]
     output: PathBuf,
+    #[command(flatten)]
+    overwrite: Overwrite,
     /// Decides every random choice
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
@@ -81,8 +83,9 @@ struct ColumnFlags {
 impl Train {
     pub fn run(self, console: &Console) -> Result<()> {
         let learner = self.learner.clone().into_learner(self.operating_point.is_given())?;
-        outputs::check_model_output(
+        self.overwrite.check(
             &self.output,
+            Written::Model,
             self.data.iter().chain(&self.validation).map(PathBuf::as_path),
         )?;
         let ColumnFlags { target, task, features, drop, categories, weight, group } = self.columns.clone();

@@ -23,6 +23,14 @@ pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
     attempt().map_err(Error::io(path))
 }
 
+/// Refuses a read-only file, which renaming another over it would not notice.
+pub fn check_writable(file: &fs::Metadata) -> io::Result<()> {
+    if file.is_file() && file.permissions().readonly() {
+        return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));
+    }
+    Ok(())
+}
+
 /// Replaces the file at `path` with what `write` writes, all at once or not at all.
 pub fn replace(path: &Path, write: impl FnOnce(&mut BufWriter<&fs::File>) -> io::Result<()>) -> Result<()> {
     let write_to = |file: &fs::File| {
@@ -39,11 +47,15 @@ pub fn replace(path: &Path, write: impl FnOnce(&mut BufWriter<&fs::File>) -> io:
         let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
         let draft = tempfile::Builder::new()
             .make_in(target.parent().unwrap_or(&target), |draft| fs::File::create_new(draft))?;
-        if let Some(old) = old {
+        if let Some(old) = &old {
+            check_writable(old)?;
             draft.as_file().set_permissions(old.permissions())?;
         }
         write_to(draft.as_file())?;
-        draft.as_file().sync_all()?;
+        // Waiting for the disk takes as long as training a small model, and only guards old contents.
+        if old.is_some() {
+            draft.as_file().sync_all()?;
+        }
         draft.persist(target).map(drop).map_err(|failure| failure.error)
     };
     attempt().map_err(Error::io(path))

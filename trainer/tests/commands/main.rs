@@ -2,6 +2,7 @@
 
 mod budget;
 mod failures;
+mod outputs;
 mod readme;
 mod results;
 
