@@ -9,9 +9,9 @@ use spinney_boards::{Board, Footprint, Program, Trial};
 use spinney_runtime::STACK_CLASSES;
 use spinney_trainer::Model;
 use spinney_trainer::data::table::{Format, Table};
-use spinney_trainer::export::Optimize;
 use spinney_trainer::export::blob::{self, Aligned};
 use spinney_trainer::export::vectors::{self, Rows};
+use spinney_trainer::export::{self, Layout, Optimize};
 use spinney_trainer::model::Body;
 use tabwriter::TabWriter;
 
@@ -38,12 +38,12 @@ impl Run {
     pub fn run(self) -> Result<()> {
         let model = Model::load(&self.model)?;
         let rows = self.rows.map(|path| read_rows(&path, &model)).transpose()?.unwrap_or_default();
-        let optimize = self.optimize.unwrap_or_else(|| Optimize::default_for(&model));
+        let layout = export::Options { optimize: self.optimize, ..Default::default() }.layout(&model);
         tools::install(&[tools::EMULATORS])?;
         if model.window.is_some() {
-            return stream::report(&model, optimize, rows, &Board::ALL, io::stdout());
+            return stream::report(&model, layout, rows, &Board::ALL, io::stdout());
         }
-        Job::new(&model, optimize, &rows)?.report(&Board::ALL, io::stdout())
+        Job::new(&model, layout, &rows)?.report(&Board::ALL, io::stdout())
     }
 }
 
@@ -67,14 +67,14 @@ struct Job {
 }
 
 impl Job {
-    fn new(model: &Model, optimize: Optimize, own_rows: &[Vec<f32>]) -> Result<Self> {
+    fn new(model: &Model, layout: Layout, own_rows: &[Vec<f32>]) -> Result<Self> {
         let mut checked = Rows::choose(model, &vectors::Options::default())?;
         let mut measured = if own_rows.is_empty() { checked.clone() } else { Rows::default() };
         checked.add(own_rows);
         let step = own_rows.len().div_ceil(MEASURED_ROWS).max(1);
         measured.add(&own_rows.iter().step_by(step).cloned().collect::<Vec<_>>());
         Ok(Self {
-            blob: blob::encode(model, optimize)?,
+            blob: blob::encode(model, layout)?,
             checked: vectors::encode(model, &checked)?,
             measured: vectors::encode(model, &measured)?,
             alias: if matches!(model.body, Body::Linear(_)) { "Linear" } else { "Trees" },
@@ -151,7 +151,7 @@ mod tests {
     use super::*;
 
     fn job(model: &Model) -> Job {
-        Job::new(model, Optimize::Speed, &[]).unwrap()
+        Job::new(model, Layout::Fixed, &[]).unwrap()
     }
 
     /// The report, with one space between words, and the error if there is one.
@@ -164,7 +164,7 @@ mod tests {
     #[test]
     fn the_users_rows_are_checked_as_both_types() {
         let job =
-            Job::new(&vote(1, 2, vec![stump(0, 1.0)]), Optimize::Size, &[vec![0.5], vec![2.0]]).unwrap();
+            Job::new(&vote(1, 2, vec![stump(0, 1.0)]), Layout::Packed, &[vec![0.5], vec![2.0]]).unwrap();
         let (text, error) = report(&job, &[Board::M0]);
         assert_eq!(error, None);
         assert!(text.contains("Cortex-M0 51 match"), "{text}");

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use spinney_boards::{Board, Footprint, Program};
 use spinney_trainer::Model;
 use spinney_trainer::export::vectors::{self, Rows};
-use spinney_trainer::export::{Optimize, blob};
+use spinney_trainer::export::{Layout, blob};
 use spinney_trainer::inspect::BlobFacts;
 use tabwriter::TabWriter;
 
@@ -15,19 +15,15 @@ use crate::run::mean_and_most;
 /// Writes a line for each board, and fails if any differs from the host. `recordings` are checked too.
 pub fn report(
     model: &Model,
-    optimize: Optimize,
+    layout: Layout,
     recordings: Vec<Vec<f32>>,
     boards: &[Board],
     out: impl Write,
 ) -> Result<()> {
-    let blob = blob::encode(model, optimize)?;
+    let blob = blob::encode(model, layout)?;
     let rows = Rows::choose(model, &vectors::Options { rows: recordings, ..vectors::Options::default() })?;
     let (vectors, facts) = (vectors::encode(model, &rows)?, BlobFacts::new(&blob)?);
-    let alias = match facts.layout {
-        "fixed" => "FixedTrees",
-        "packed" => "PackedTrees",
-        _ => "Linear",
-    };
+    let alias = layout.runtime_type();
     let call = if facts.labels.is_empty() { "push_regress" } else { "push" };
 
     let mut table = TabWriter::new(out);

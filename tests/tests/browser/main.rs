@@ -28,9 +28,16 @@ fn page(target: Target) -> String {
     findings.notes.push(HOSTILE.into());
     (findings.curves[0].name, findings.curves[0].x) = (HOSTILE.to_owned(), format!("axis{HOSTILE}"));
     let data_notes = &[HOSTILE.into()];
-    Report { model: &model, model_path: Path::new(HOSTILE), data: &data, data_name: HOSTILE, data_notes }
-        .html()
-        .unwrap()
+    Report {
+        model: &model,
+        model_path: Path::new(HOSTILE),
+        export_from: HOSTILE,
+        data: &data,
+        data_name: HOSTILE,
+        data_notes,
+    }
+    .html()
+    .unwrap()
 }
 
 /// What `probe.html` finds at each of its widths.

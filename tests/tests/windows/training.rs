@@ -2,7 +2,7 @@
 
 use rand::RngExt;
 use spinney_trainer::data::window::Settings;
-use spinney_trainer::export::{Optimize, blob};
+use spinney_trainer::export::{Layout, blob};
 use spinney_trainer::learn::Run;
 use spinney_trainer::learn::trees::Forest;
 use spinney_trainer::model::window::Statistic;
@@ -72,7 +72,7 @@ fn labels_that_nothing_predicts_get_no_good_score() {
 fn a_budget_holds_with_the_window_included_and_when_shrinking() {
     let (csv, search) =
         (vibration(1, [0.2, 0.202]), |flash| Search { flash: Some(flash), ..Search::default() });
-    let bytes = |model: &_| blob::encode(model, Optimize::default_for(model)).unwrap().len();
+    let bytes = |model: &_| blob::encode(model, Layout::shipped(model)).unwrap().len();
     let windows = cut(&csv, &by_run()).value;
     for flash in [120, 300] {
         assert!(bytes(&windows.train(&search(flash), false, false, Run::quiet(0)).unwrap()) <= flash);

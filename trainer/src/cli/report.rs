@@ -5,7 +5,7 @@ use crate::support::files;
 use crate::{Model, Result, report};
 use clap::Args;
 
-use super::console::Console;
+use super::console::{Console, shell_word};
 use super::outputs::{Overwrite, Written};
 use super::table_flags::TableFlags;
 
@@ -44,6 +44,7 @@ impl Report {
         let report = report::Report {
             model: &model,
             model_path: &self.model,
+            export_from: &format!("--from {}", shell_word(&self.model)),
             data_name: &table.files().map(|(name, _)| name).collect::<Vec<_>>().join(", "),
             data_notes: &rows.notes.clone(),
             data: &console.noted(rows),

@@ -3,6 +3,7 @@
 pub mod blob;
 pub mod code;
 pub mod cost;
+mod layout;
 mod predictor;
 mod streamer;
 pub mod streams;
@@ -13,26 +14,9 @@ use std::path::Path;
 
 use crate::support::files;
 use crate::{Error, Model, Result};
+pub use layout::{ChooseLayout, Layout, Optimize};
 pub use predictor::{Answer, Predictor};
 pub use streamer::{Decision, Streamer};
-
-/// What an export spends to save the other.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
-pub enum Optimize {
-    /// The fewest instructions: fixed-width nodes, or branches.
-    Speed,
-    /// The least flash: bit-packed nodes.
-    Size,
-}
-
-impl Optimize {
-    /// Size for a model that was fitted to a flash budget, and speed for any other. A window model
-    /// decides every hop, so it is fitted to its budget in the fast form.
-    pub fn default_for(model: &Model) -> Self {
-        if model.training.budget.is_some() && model.window.is_none() { Self::Size } else { Self::Speed }
-    }
-}
 
 /// The kinds of file that a model is exported to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,23 +50,30 @@ impl Kind {
 /// The choices that an export leaves open.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
-    /// `None` means [`Optimize::default_for`] the model.
+    /// `None` means [`Layout::shipped`].
     pub optimize: Option<Optimize>,
     /// The rows of the test vectors, and of a header's self-test.
     pub vectors: vectors::Options,
 }
 
+impl Options {
+    /// The layout that the model is exported in.
+    pub fn layout(&self, model: &Model) -> Layout {
+        self.optimize.map_or_else(|| Layout::shipped(model), |optimize| Layout::optimized(model, optimize))
+    }
+}
+
 /// Exports to the [`Kind`] of file that `path` names, and gives the number of bytes written.
 pub fn to_file(model: &Model, path: impl AsRef<Path>, options: &Options) -> Result<usize> {
     let path = path.as_ref();
-    let optimize = options.optimize.unwrap_or_else(|| Optimize::default_for(model));
+    let layout = options.layout(model);
     let rows = || vectors::Rows::choose(model, &options.vectors);
     let bytes = match Kind::of(path)? {
-        Kind::Blob => blob::encode(model, optimize)?.to_vec(),
-        Kind::Rust => code::rust_module(model, optimize)?.into_bytes(),
+        Kind::Blob => blob::encode(model, layout)?.to_vec(),
+        Kind::Rust => code::rust_module(model, layout)?.into_bytes(),
         Kind::Header => {
             let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-            code::c_header(model, &stem, optimize, &rows()?)?.into_bytes()
+            code::c_header(model, &stem, layout, &rows()?)?.into_bytes()
         }
         Kind::Vectors => vectors::encode(model, &rows()?)?.to_vec(),
     };

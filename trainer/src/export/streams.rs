@@ -13,7 +13,7 @@ use crate::{Model, Result};
 
 /// The most values in a generated stream beyond its first window, so that firmware has room for it.
 const MOST_VALUES: usize = 4096;
-/// A stream has one window for this many rows of `--count`.
+/// A stream has one window for this many generated rows.
 const ROWS_A_WINDOW: usize = 8;
 
 /// Recordings, each with its samples one after another.

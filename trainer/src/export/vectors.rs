@@ -10,6 +10,7 @@ use super::streams::{self, Streams};
 use crate::export::{Answer, Predictor};
 use crate::model::tree::{Branch, Tree};
 use crate::model::{Body, Model};
+use crate::support::error::Exporting;
 use crate::support::random::{self, Random};
 use crate::{Error, Result};
 
@@ -62,7 +63,7 @@ impl Rows {
         model.check()?;
         let most = MAX_VALUES / (model.features.len() + model.output.labels().len());
         if options.count > most {
-            return Err(Error::settings(format!("--count is limited to {most} for this model")));
+            return Err(Error::setting("count", format!("is limited to {most} for this model")));
         }
         let mut probe = Probe::new(model);
         let integer_rows = options.count / 4;
@@ -120,9 +121,9 @@ pub(super) fn encode_rows(model: &Model, rows: &Rows) -> Result<Aligned> {
         Ok(())
     }
     if rows.floats.is_empty() && rows.integers.is_empty() {
-        return Err(Error::settings(
-            "test vectors need at least one row; raise --count or give --rows".into(),
-        ));
+        return Err(
+            Error::settings("test vectors need at least one row".into()).advise(Exporting::AddVectors)
+        );
     }
     let (predictor, mut body) = (Predictor::new(model)?, Vec::new());
     write(&predictor, &rows.floats, &mut body)?;

@@ -5,7 +5,7 @@ use spinney_runtime::format::layout;
 
 use super::text::list;
 use super::window::{self, WindowFacts};
-use crate::export::Optimize;
+use crate::export::Layout;
 use crate::export::blob::{self, Aligned};
 use crate::support::phrases::counted;
 use crate::{Model, Result};
@@ -70,7 +70,7 @@ impl BlobFacts {
 
     /// Describes the blob that a model is exported to by default.
     pub fn of(model: &Model) -> Result<Self> {
-        Self::new(&blob::encode(model, Optimize::default_for(model))?)
+        Self::new(&blob::encode(model, Layout::shipped(model))?)
     }
 
     pub(super) fn write_cost(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

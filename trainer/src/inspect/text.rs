@@ -18,8 +18,7 @@ pub(crate) fn fact(value: &Value) -> String {
         Value::String(text) => text.clone(),
         Value::Number(number) if number.is_f64() => figure(number.as_f64().unwrap_or_default()),
         Value::Array(items) => {
-            let rest =
-                (items.len() > SHOWN).then(|| format!("and {} more (see --json)", items.len() - SHOWN));
+            let rest = (items.len() > SHOWN).then(|| format!("and {} more in the JSON", items.len() - SHOWN));
             list(items.iter().take(SHOWN).map(fact).chain(rest))
         }
         other => other.to_string(),

@@ -71,7 +71,7 @@ pub(super) fn write_channels(f: &mut fmt::Formatter<'_>, window: &Window) -> fmt
         let is_read = window.measures.iter().any(|measure| {
             measure.channel == index || measure.statistic == Statistic::Correlation { with: index }
         });
-        let remark = if is_read { "" } else { "never read, so --drop would save its RAM" };
+        let remark = if is_read { "" } else { "never read, so dropping it would save its RAM" };
         [
             index.to_string(),
             channel.name.clone(),

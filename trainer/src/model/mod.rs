@@ -1,6 +1,7 @@
 //! The finished model, in the device's numbers: what `model.json` holds and every export reads.
 
 mod check;
+mod core;
 mod ensemble;
 pub mod fitted;
 mod json;
@@ -15,6 +16,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Result;
 use crate::model::window::Window;
+pub use core::Core;
 pub use ensemble::{Ensemble, Leaves, Member};
 pub use json::MAX_FILE_BYTES;
 pub use linear::{Linear, Term};

@@ -90,7 +90,7 @@ fn confusion(metrics: &ClassMetrics) -> Markup {
     }
 }
 
-/// Drawn for the model as it was before any move, so that the axis reads as `--threshold` does.
+/// Drawn for the model as it was before any move, so that the axis reads as the threshold of an operating point does.
 fn tradeoff(model: &Model, data: &Dataset, indices: &[u16]) -> Result<Markup> {
     let (unmoved, positive, threshold) = match &Moved::of(model) {
         Some(moved) => (Predictor::new(&moved.before)?, moved.positive, moved.threshold),
@@ -120,7 +120,7 @@ fn tradeoff(model: &Model, data: &Dataset, indices: &[u16]) -> Result<Markup> {
             div.charts { (chart.draw()?) }
             p.aside {
                 "A row counts as " (label) " when its probability reaches the threshold. "
-                code { "trainer train --threshold" } " or " code { "--min-recall" } " moves it, on the device too."
+                "Training with a threshold or a least recall moves it, on the device too."
             }
         }
     })

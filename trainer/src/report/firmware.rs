@@ -1,7 +1,5 @@
 //! The lines to paste. Names go into comments only, quoted and escaped so that none can end one.
 
-use std::path::Path;
-
 use maud::{Markup, html};
 use spinney_runtime::STACK_CLASSES;
 
@@ -10,9 +8,7 @@ use crate::inspect::BlobFacts;
 use crate::model::Feature;
 use crate::model::window::Window;
 
-pub(super) fn section(model: &Model, path: &Path, blob: &BlobFacts) -> Markup {
-    let path = path.to_string_lossy();
-    let from = shlex::try_quote(&path).unwrap_or_default();
+pub(super) fn section(model: &Model, export_from: &str, blob: &BlobFacts) -> Markup {
     let (what, [rust, c]) = match (&model.window, &blob.window) {
         (Some(window), Some(facts)) => ("sample", streaming(model, blob, window, facts.storage)),
         _ => ("row", [rust(model, blob), c(model)]),
@@ -22,10 +18,10 @@ pub(super) fn section(model: &Model, path: &Path, blob: &BlobFacts) -> Markup {
             h2 { "Firmware" }
             p.aside { "Fill the " (what) " in this order. NaN is a missing value." }
             h3 { "Rust" }
-            pre { code { "trainer export model.bin --from " (from) } }
+            pre { code { "trainer export model.bin " (export_from) } }
             pre #rust { code { (rust) } }
             h3 { "C" }
-            pre { code { "trainer export model.h --from " (from) } }
+            pre { code { "trainer export model.h " (export_from) } }
             pre #c { code { (c) } }
         }
     }

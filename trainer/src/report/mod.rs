@@ -24,8 +24,10 @@ use crate::{Dataset, Model, Result};
 pub struct Report<'a> {
     /// The model.
     pub model: &'a Model,
-    /// Its file, for the commands that the page offers.
+    /// Its file.
     pub model_path: &'a Path,
+    /// The words that name that file in the page's export commands, quoted for a shell.
+    pub export_from: &'a str,
     /// The rows to score it on, whose labels start with the model's own.
     pub data: &'a Dataset,
     /// What the page calls those rows.
@@ -76,7 +78,7 @@ impl Report<'_> {
                     (learning::choices(&model.training.findings)?)
                     (size::against_score(model, &blob, &metrics)?)
                     (size::breakdown(model, &blob)?)
-                    (firmware::section(model, self.model_path, &blob))
+                    (firmware::section(model, self.export_from, &blob))
                 }
             }
         };

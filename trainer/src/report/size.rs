@@ -26,7 +26,7 @@ pub(super) fn against_score(model: &Model, blob: &BlobFacts, metrics: &Metrics) 
         },
         None => html! {
             div.charts { (one_point(blob.bytes as f64, metrics)?) }
-            p.aside { "Only this size was tried. " code { "trainer train --flash BYTES" } " tries many, and this chart then shows them." }
+            p.aside { "Only this size was tried. Training to a budget tries many, and this chart then shows them." }
         },
     };
     Ok(html! { section #flash { h2 { "Score against flash" } (content) } })
@@ -79,8 +79,8 @@ pub(super) fn breakdown(model: &Model, facts: &BlobFacts) -> Result<Markup> {
             (bars(&rows))
             p.aside {
                 @if facts.trees > 0 {
-                    "The blob has " (bytes(Optimize::Speed)?) " bytes with " code { "--optimize speed" } " and "
-                    (bytes(Optimize::Size)?) " with " code { "--optimize size" } ". A prediction takes at most "
+                    "The blob has " (bytes(Optimize::Speed)?) " bytes when it is optimised for speed, and "
+                    (bytes(Optimize::Size)?) " for size. A prediction takes at most "
                     (facts.max_comparisons) " comparisons. "
                 }
                 "The code that evaluates the blob comes on top."

@@ -4,7 +4,7 @@ mod search;
 
 use rand::RngExt;
 use spinney_trainer::data::Target;
-use spinney_trainer::export::{Optimize, blob};
+use spinney_trainer::export::{Layout, blob};
 use spinney_trainer::support::random;
 use spinney_trainer::{Dataset, Model};
 
@@ -35,5 +35,5 @@ fn wave(row: &[f32], noise: f64) -> f64 {
 
 /// The size of the blob that `trainer export model.bin` writes.
 fn bytes(model: &Model) -> usize {
-    blob::encode(model, Optimize::default_for(model)).unwrap().len()
+    blob::encode(model, Layout::shipped(model)).unwrap().len()
 }

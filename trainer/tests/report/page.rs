@@ -9,8 +9,14 @@ use spinney_trainer::report::Report;
 use super::*;
 
 fn page(model: &Model, data: &Dataset) -> String {
-    let report =
-        Report { model, model_path: Path::new("model.json"), data, data_name: "rows", data_notes: &[] };
+    let report = Report {
+        model,
+        model_path: Path::new("model.json"),
+        export_from: "",
+        data,
+        data_name: "rows",
+        data_notes: &[],
+    };
     report.html().unwrap()
 }
 

@@ -7,15 +7,16 @@ mod window;
 
 use spinney_runtime::format::{self, Envelope, Header, flag, layout, output};
 
-use super::Optimize;
+use super::{ChooseLayout, Layout};
 use crate::Result;
 use crate::model::window::Window;
 use crate::model::{Body, Ensemble, Leaves, Linear, Link, Model, Output};
 pub use frame::Aligned;
 
-/// The model as a blob. A linear model has one layout, whatever `optimize` says.
-pub fn encode(model: &Model, optimize: Optimize) -> Result<Aligned> {
+/// The model as a blob.
+pub fn encode(model: &Model, choice: impl ChooseLayout) -> Result<Aligned> {
     model.check()?;
+    let layout = choice.layout_for(model)?;
     let labels =
         model.output.labels().iter().flat_map(|label| postcard::to_stdvec(label).expect("strings serialise"));
     let labels: Vec<u8> = labels.chain(model.window.iter().flat_map(Window::section)).collect();
@@ -33,7 +34,7 @@ pub fn encode(model: &Model, optimize: Optimize) -> Result<Aligned> {
         ..Header::default()
     };
     let arrays = match &model.body {
-        Body::Ensemble(ensemble) => encode_ensemble(ensemble, optimize, &mut header)?,
+        Body::Ensemble(ensemble) => encode_ensemble(ensemble, layout, &mut header)?,
         Body::Linear(linear) => encode_linear(linear, &mut header),
     };
     let mut body = vec![header.layout, header.output, header.flags, header.exponent as u8];
@@ -48,7 +49,7 @@ pub fn encode(model: &Model, optimize: Optimize) -> Result<Aligned> {
     })
 }
 
-fn encode_ensemble(ensemble: &Ensemble, optimize: Optimize, header: &mut Header) -> Result<Vec<u8>> {
+fn encode_ensemble(ensemble: &Ensemble, chosen: Layout, header: &mut Header) -> Result<Vec<u8>> {
     header.exponent = ensemble.exponent;
     header.members = ensemble.trees.len() as u32;
     header.flags = match ensemble.leaves {
@@ -60,18 +61,19 @@ fn encode_ensemble(ensemble: &Ensemble, optimize: Optimize, header: &mut Header)
         header.flags |= flag::FLOAT_KEYS;
     }
     let mut body: Vec<u8> = ensemble.bias.iter().flat_map(|bias| bias.to_le_bytes()).collect();
-    match optimize {
-        Optimize::Speed => {
+    match chosen {
+        Layout::Fixed => {
             header.layout = layout::FIXED;
             if fixed::needs_long_leaves(ensemble) {
                 header.flags |= flag::LONG_LEAVES;
             }
             fixed::write(ensemble, header.flags, &mut body);
         }
-        Optimize::Size => {
+        Layout::Packed => {
             header.layout = layout::PACKED;
             packed::Packed::new(ensemble, header.features.into())?.write(&mut body);
         }
+        Layout::Sums | Layout::Terms => return Err(chosen.refusal()),
     }
     Ok(body)
 }

@@ -7,6 +7,7 @@ use spinney_runtime::format::Widths;
 use super::threshold_key;
 use crate::model::tree::{Branch, Cut, Side};
 use crate::model::{Ensemble, Leaves, Member};
+use crate::support::error::Exporting;
 use crate::{Error, Result};
 
 /// The runtime counts bits in 32-bit numbers, with room to spare.
@@ -60,9 +61,8 @@ impl Packed {
         for member in &ensemble.trees {
             packed.put_tree(member, &ensemble.leaves, |cut| cuts.partition_point(|other| *other < key(cut)));
             if packed.bits > MAX_BITS {
-                return Err(Error::model(
-                    "a packed model is limited to 128 MiB; export with --optimize speed".into(),
-                ));
+                return Err(Error::model("a packed model is limited to 128 MiB".into())
+                    .advise(Exporting::OptimizeForSpeed));
             }
         }
         Ok(packed)

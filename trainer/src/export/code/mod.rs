@@ -17,7 +17,7 @@ use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior, Value, context};
 
 use super::vectors::{self, Rows};
-use super::{Optimize, blob};
+use super::{ChooseLayout, Layout, blob};
 use crate::model::Body;
 use crate::{Model, Result};
 use interface::Interface;
@@ -29,15 +29,16 @@ enum Language {
 }
 
 /// The model as a C header whose names start with `prefix`, and whose self-test replays `rows`.
-pub fn c_header(model: &Model, prefix: &str, optimize: Optimize, rows: &Rows) -> Result<String> {
+pub fn c_header(model: &Model, prefix: &str, choice: impl ChooseLayout, rows: &Rows) -> Result<String> {
     model.check()?;
     let prefix = names::prefix(prefix);
-    let body = match (&model.body, optimize) {
-        (_, Optimize::Speed) => branches(model, Language::C, &prefix),
-        (Body::Ensemble(ensemble), Optimize::Size) => {
+    let body = match (choice.layout_for(model)?, &model.body) {
+        (Layout::Fixed | Layout::Sums, _) => branches(model, Language::C, &prefix),
+        (Layout::Packed, Body::Ensemble(ensemble)) => {
             (template!("packed.h"), tables::packed(ensemble, model.features.len())?)
         }
-        (Body::Linear(linear), Optimize::Size) => (template!("terms.h"), tables::terms(linear)),
+        (Layout::Terms, Body::Linear(linear)) => (template!("terms.h"), tables::terms(linear)),
+        (layout @ (Layout::Packed | Layout::Terms), _) => return Err(layout.refusal()),
     };
     let shared = context! {
         p => &prefix,
@@ -58,17 +59,17 @@ pub fn c_header(model: &Model, prefix: &str, optimize: Optimize, rows: &Rows) ->
 }
 
 /// The model as a Rust module. Only the size form and a window depend on a crate, which is the runtime.
-pub fn rust_module(model: &Model, optimize: Optimize) -> Result<String> {
+pub fn rust_module(model: &Model, choice: impl ChooseLayout) -> Result<String> {
     model.check()?;
     let shared = context! { model => Serde(Interface::new(model, Language::Rust)) };
-    let body = match optimize {
-        Optimize::Speed => {
+    let body = match choice.layout_for(model)? {
+        Layout::Fixed | Layout::Sums => {
             let (template, values) = branches(model, Language::Rust, "");
             let body = render(template, context! { ..values, ..shared.clone() });
             (template!("direct.rs"), context! { body })
         }
-        Optimize::Size => {
-            let blob = blob::encode(model, optimize)?;
+        Layout::Packed | Layout::Terms => {
+            let blob = blob::encode(model, choice)?;
             (template!("blob.rs"), context! { length => blob.len(), bytes => literal::hex_lines(&blob) })
         }
     };

@@ -4,7 +4,12 @@ use super::Advice;
 
 /// What the user can do about a problem in exporting.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Exporting {}
+pub enum Exporting {
+    /// Export in the fastest layout.
+    OptimizeForSpeed,
+    /// Ask for generated test vectors, or give rows for them.
+    AddVectors,
+}
 
 impl From<Exporting> for Advice {
     fn from(advice: Exporting) -> Self {
