@@ -4,6 +4,7 @@ use core::mem::MaybeUninit;
 
 use crate::Sample;
 use crate::format::Header;
+use crate::inputs::Inputs;
 
 /// A layout that a [`Loaded`](crate::Loaded) model can have. Use it as a bound, for code that takes any of them.
 pub trait Body<'a>: Scorer<'a> {}
@@ -14,8 +15,8 @@ pub trait Scorer<'a>: Sized {
     /// Whether this type reads the given [`layout`](crate::format::layout).
     fn reads(layout: u8) -> bool;
 
-    /// Checks the arrays that follow the bias, and gives `None` if they are malformed.
-    fn load(header: &Header, arrays: &'a [u8]) -> Option<Self>;
+    /// Checks the arrays that follow the bias, for so many inputs, and gives `None` if they are malformed.
+    fn load(header: &Header, inputs: usize, arrays: &'a [u8]) -> Option<Self>;
 
     /// Adds to the scores, or gives `None` where it meets an index that is out of range.
     ///
@@ -29,11 +30,11 @@ pub struct Work<'w, S> {
     /// Whether to leave out the trees that cannot change the winner.
     pub(crate) may_stop: bool,
     pub(crate) header: &'w Header,
-    pub(crate) row: &'w [S],
+    pub(crate) row: Inputs<'w, S>,
     /// They start as the bias.
     pub(crate) scores: &'w mut [i32],
     /// Stack for the row's keys.
-    #[cfg_attr(not(target_arch = "arm"), allow(dead_code))]
+    #[cfg_attr(not(cortex_m), allow(dead_code))]
     pub(crate) spare: &'w mut [MaybeUninit<i32>],
 }
 
@@ -53,11 +54,11 @@ impl<'a, A: Scorer<'a>, B: Scorer<'a>> Scorer<'a> for Either<A, B> {
     }
 
     #[inline(always)]
-    fn load(header: &Header, arrays: &'a [u8]) -> Option<Self> {
+    fn load(header: &Header, inputs: usize, arrays: &'a [u8]) -> Option<Self> {
         if A::reads(header.layout) {
-            A::load(header, arrays).map(Self::First)
+            A::load(header, inputs, arrays).map(Self::First)
         } else {
-            B::load(header, arrays).map(Self::Second)
+            B::load(header, inputs, arrays).map(Self::Second)
         }
     }
 

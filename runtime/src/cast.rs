@@ -42,6 +42,13 @@ pub(crate) fn view<T: Plain>(bytes: &[u8]) -> Option<&[T]> {
     start.is_aligned().then(|| unsafe { slice::from_raw_parts(start, bytes.len() / size_of::<T>()) })
 }
 
+/// The bytes of plain numbers.
+#[inline(always)]
+pub(crate) fn bytes_of<T: Plain>(words: &[T]) -> &[u8] {
+    // SAFETY: they have no padding.
+    unsafe { slice::from_raw_parts(words.as_ptr().cast(), size_of_val(words)) }
+}
+
 /// The bits of floats, so that one buffer can hold scores and then probabilities.
 pub(crate) fn bits_mut(floats: &mut [f32]) -> &mut [i32] {
     // SAFETY: both types are plain, with one size and alignment.

@@ -9,7 +9,7 @@ pub enum Error {
     Misaligned,
     /// The bytes do not start as this kind of file does.
     Magic,
-    /// The file is in a version of the format that this runtime does not read.
+    /// The file needs a newer runtime.
     Version,
     /// The bytes end before the file does.
     Truncated,
@@ -33,6 +33,8 @@ pub enum Error {
     NoWindow,
     /// The stream's storage is too small for the model. `trainer inspect` prints the size that it needs.
     Storage,
+    /// An `i16` sample was pushed, and training was not told what a count stands for. Push `f32`, or train with `--scale`.
+    NoScale,
     /// A test vector's answer differs from the host's.
     Mismatch {
         /// The first vector that differs, counted from 0.
@@ -45,7 +47,7 @@ impl fmt::Display for Error {
         f.write_str(match self {
             Self::Misaligned => "the bytes do not start at a multiple of four",
             Self::Magic => "the bytes are not this kind of Spinney file",
-            Self::Version => "the file's format version is not one that this runtime reads",
+            Self::Version => "the file's format version needs a newer runtime",
             Self::Truncated => "the file is cut short",
             Self::Checksum => "the file is damaged: its checksum does not match",
             Self::Malformed => "the file's contents contradict each other",
@@ -57,6 +59,7 @@ impl fmt::Display for Error {
             Self::NotARegressor => "the model predicts a class, not a value",
             Self::NoWindow => "the model takes rows, not a stream of samples",
             Self::Storage => "the storage is too small for the model's window",
+            Self::NoScale => "the model takes no i16 samples: push f32, or train it with --scale",
             Self::Mismatch { case } => return write!(f, "test vector {case} differs from the host's answer"),
         })
     }

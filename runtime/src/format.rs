@@ -8,11 +8,16 @@ use crate::Error;
 pub use crate::fixed::node;
 pub use crate::packed::Widths;
 pub use crate::sample::float_key;
+pub use crate::sections::{Sections, tag};
 
-/// The first four bytes of a model: three letters and the format's version.
-pub const MODEL_MAGIC: [u8; 4] = *b"SPN\x01";
-/// The first four bytes of a file of test vectors.
-pub const VECTORS_MAGIC: [u8; 4] = *b"SPV\x01";
+/// The letters that a model starts with. The format's version follows them.
+pub const MODEL_MAGIC: [u8; 3] = *b"SPN";
+/// The letters that a file of test vectors starts with.
+pub const VECTORS_MAGIC: [u8; 3] = *b"SPV";
+/// The newest version of a model's format. Every earlier one is read too.
+pub const MODEL_VERSION: u8 = 2;
+/// The version of both kinds of test vectors.
+pub const VECTORS_VERSION: u8 = 1;
 /// The most classes that a model has.
 pub const MAX_CLASSES: usize = 256;
 /// The exponents at which no score is subnormal and none passes infinity.
@@ -26,6 +31,8 @@ pub mod layout {
     pub const PACKED: u8 = 1;
     /// A linear model.
     pub const LINEAR: u8 = 2;
+    /// The highest layout that this runtime knows.
+    pub const LAST: u8 = LINEAR;
 }
 
 /// The values of [`Header::output`].
@@ -54,11 +61,11 @@ pub mod flag {
     pub const KNOWN: u8 = 15;
 }
 
-/// What a model's frame holds.
+/// What a model's frame holds. From version 2 on, [`Sections`] follow it.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Envelope<'a> {
-    /// The labels, as postcard strings one after another, any [window section](crate::window::Plan), and
-    /// zeros that bring `body` to a multiple of four.
+    /// The labels, as postcard strings one after another, and zeros that bring `body` to a
+    /// multiple of four. In version 1, any [window](crate::window::Plan) stands before the zeros.
     pub labels: &'a [u8],
     /// The [`Header`], the scores' bias, and the layout's arrays.
     pub body: &'a [u8],
@@ -88,6 +95,18 @@ pub struct Header {
     pub fingerprint: u32,
 }
 
+impl Header {
+    /// The number of classes, which is 0 for a value.
+    #[inline(always)]
+    pub fn classes(&self) -> usize {
+        match self.output {
+            output::VALUE => 0,
+            output::SIGMOID => 2,
+            _ => self.scores.into(),
+        }
+    }
+}
+
 // SAFETY: 20 bytes of integers.
 unsafe impl crate::cast::Plain for Header {}
 
@@ -110,23 +129,28 @@ pub struct VectorsHeader<'a> {
     pub body: &'a [u8],
 }
 
-/// Checks a frame (magic, length, contents, checksum) and decodes its contents.
+/// Checks a frame (magic, version, length, contents, checksum), and gives its contents and what follows them.
 #[inline(always)]
-pub(crate) fn open<'a, T: Deserialize<'a>>(bytes: &'a [u8], magic: [u8; 4]) -> Result<T, Error> {
+pub(crate) fn open<'a, T: Deserialize<'a>>(
+    bytes: &'a [u8],
+    [a, b, c]: [u8; 3],
+    newest: u8,
+) -> Result<(T, &'a [u8]), Error> {
     let &[found, length, ..] = crate::cast::view::<u32>(bytes).ok_or(Error::Misaligned)? else {
         return Err(Error::Truncated);
     };
-    match found ^ u32::from_le_bytes(magic) {
-        0 => {}
-        difference if difference << 8 == 0 => return Err(Error::Version),
-        _ => return Err(Error::Magic),
+    if found << 8 != u32::from_le_bytes([0, a, b, c]) {
+        return Err(Error::Magic);
+    }
+    if (found >> 24).wrapping_sub(1) >= newest.into() {
+        return Err(Error::Version);
     }
     let frame = bytes.get(..length as usize).ok_or(Error::Truncated)?;
     if crc32(frame) != CRC_RESIDUE {
         return Err(Error::Checksum);
     }
     let contents = frame.get(8..frame.len().wrapping_sub(4)).ok_or(Error::Malformed)?;
-    postcard::from_bytes(contents).map_err(|_| Error::Malformed)
+    postcard::take_from_bytes(contents).map_err(|_| Error::Malformed)
 }
 
 /// The CRC-32 of any bytes that end in their own CRC-32.

@@ -28,11 +28,13 @@ mod cast;
 mod error;
 mod fixed;
 pub mod format;
+mod inputs;
 mod linear;
 mod loaded;
 mod output;
 mod packed;
 mod sample;
+mod sections;
 mod vectors;
 pub mod window;
 

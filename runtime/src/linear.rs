@@ -33,11 +33,11 @@ impl<'a> Scorer<'a> for Terms<'a> {
         layout == layout::LINEAR
     }
 
-    fn load(header: &Header, arrays: &'a [u8]) -> Option<Self> {
+    fn load(header: &Header, inputs: usize, arrays: &'a [u8]) -> Option<Self> {
         let terms = Self { words: cast::view(arrays)? };
         let mut rest = terms;
         for _ in 0..header.members {
-            require(rest.take(header.scores.into())?.feature < header.features.into())?;
+            require(rest.take(header.scores.into())?.feature < inputs)?;
         }
         rest.words.is_empty().then_some(terms)
     }
@@ -46,10 +46,7 @@ impl<'a> Scorer<'a> for Terms<'a> {
         let Work { row, scores, .. } = work;
         let mut rest = *self;
         while let Some(term) = rest.take(scores.len()) {
-            let sample = *row.get(term.feature)?;
-            if sample.is_missing() {
-                continue;
-            }
+            let Some(sample) = row.get(term.feature) else { continue };
             let x = match term.category.checked_sub(1) {
                 None => sample.to_f32(),
                 Some(code) if sample.to_f32() == f32::from(code) => 1.0,

@@ -2,14 +2,16 @@ use core::mem::MaybeUninit;
 
 use crate::body::{Work, require};
 use crate::cast::{self, Slot};
-use crate::format::{self, Envelope, Header, flag, layout, output};
+use crate::format::{self, Envelope, Header, Sections, flag, layout, output, tag};
+use crate::inputs::{self, Inputs};
 use crate::output::Reading;
+use crate::window::{MARKER, Plan};
 use crate::{Body, Error, Sample};
 
 /// The most classes that [`Loaded::classify`] serves from the stack.
 pub const STACK_CLASSES: usize = 32;
 /// The words of stack that a prediction shares between its scores and the keys of its row.
-const STACK_WORDS: usize = if cfg!(target_arch = "arm") { 52 } else { STACK_CLASSES };
+const STACK_WORDS: usize = if cfg!(cortex_m) { 52 } else { STACK_CLASSES };
 
 #[inline(always)]
 fn stack() -> [MaybeUninit<i32>; STACK_WORDS] {
@@ -21,7 +23,12 @@ fn stack() -> [MaybeUninit<i32>; STACK_WORDS] {
 pub struct Loaded<'a, B> {
     header: &'a Header,
     bias: &'a [i32],
-    pub(crate) labels: &'a [u8],
+    labels: &'a [u8],
+    /// The bytes of the window's plan, which are none for a model of rows.
+    pub(crate) window: &'a [u8],
+    pub(crate) sections: Sections<'a>,
+    /// How rows are read. A window model's rules are for its samples instead.
+    rules: &'a [u32],
     body: B,
 }
 
@@ -31,22 +38,44 @@ impl<'a, B: Body<'a>> Loaded<'a, B> {
     /// `bytes` must start at a multiple of four, as those from [`include_model!`](crate::include_model) do.
     #[inline]
     pub fn from_bytes(bytes: &'a [u8]) -> Result<Self, Error> {
-        let Envelope { labels, mut body } = format::open(bytes, format::MODEL_MAGIC)?;
+        let (Envelope { labels, mut body }, rest) =
+            format::open(bytes, format::MODEL_MAGIC, format::MODEL_VERSION)?;
         let header: &Header = cast::take_one(&mut body).ok_or(Error::Malformed)?;
+        let sections = Sections(cast::view(rest).ok_or(Error::Malformed)?);
+        sections.check()?;
         if !B::reads(header.layout) {
-            return Err(Error::OtherKind);
+            return Err(if header.layout > layout::LAST { Error::Version } else { Error::OtherKind });
         }
-        Self::check(header, labels, body).ok_or(Error::Malformed)
+        let window = match after_labels(labels, header.classes()).ok_or(Error::Malformed)? {
+            [] | [0, ..] => cast::bytes_of(sections.get(tag::WINDOW)),
+            [MARKER, window @ ..] => window,
+            _ => return Err(Error::Version),
+        };
+        Self::check(header, labels, window, sections, body).ok_or(Error::Malformed)
     }
 
     #[inline(always)]
-    fn check(header: &'a Header, labels: &'a [u8], mut arrays: &'a [u8]) -> Option<Self> {
+    fn check(
+        header: &'a Header,
+        labels: &'a [u8],
+        window: &'a [u8],
+        sections: Sections<'a>,
+        mut arrays: &'a [u8],
+    ) -> Option<Self> {
         let scores = usize::from(header.scores);
         let most_scores = if header.output <= output::SIGMOID { 1 } else { format::MAX_CLASSES };
         require(header.output <= output::SOFTMAX && scores.wrapping_sub(1) < most_scores)?;
-        require(header.flags <= flag::KNOWN && format::EXPONENTS.contains(&header.exponent))?;
+        require(header.flags <= flag::KNOWN && !header.flags & (flag::VOTES | flag::VECTORS) != 0)?;
+        require(format::EXPONENTS.contains(&header.exponent))?;
+        let rules = if window.is_empty() {
+            sections.get(tag::INPUTS)
+        } else {
+            require(Plan::decode(window, header)?.is_valid())?;
+            &[]
+        };
         let bias = cast::take(&mut arrays, scores)?;
-        Some(Self { header, bias, labels, body: B::load(header, arrays)? })
+        let body = B::load(header, usize::from(header.features).checked_add(inputs::sets(rules))?, arrays)?;
+        Some(Self { header, bias, labels, window, sections, rules, body })
     }
 
     /// The model's shape, as it is stored.
@@ -73,21 +102,13 @@ impl<'a, B: Body<'a>> Loaded<'a, B> {
 
     /// The number of classes, which is 0 for a model that predicts a value.
     pub fn classes(&self) -> usize {
-        match self.header.output {
-            output::VALUE => 0,
-            output::SIGMOID => 2,
-            _ => self.bias.len(),
-        }
+        self.header.classes()
     }
 
     /// A class's label, as it was written in the training data.
     pub fn label(&self, class: usize) -> Option<&'a str> {
         require(class < self.classes())?;
-        let mut rest = self.labels;
-        for _ in 0..class {
-            (_, rest) = postcard::take_from_bytes::<&[u8]>(rest).ok()?;
-        }
-        postcard::from_bytes(rest).ok()
+        postcard::from_bytes(after_labels(self.labels, class)?).ok()
     }
 
     /// The index of the row's class, for up to [`STACK_CLASSES`] classes. NaN is a missing value.
@@ -149,6 +170,7 @@ impl<'a, B: Body<'a>> Loaded<'a, B> {
         if row.len() != self.features() {
             return Err(Error::RowLength);
         }
+        let row = Inputs { values: row, rules: self.rules };
         let scores = cast::fill(room, self.bias).ok_or(Error::TooManyClasses)?;
         // SAFETY: the row's length was just checked, and the bias has the header's number of scores.
         unsafe { self.body.add(&mut Work { may_stop, header: self.header, row, scores, spare }) }
@@ -162,4 +184,13 @@ impl<'a, B: Body<'a>> Loaded<'a, B> {
         let floats = B::reads(layout::LINEAR) && self.header.layout == layout::LINEAR;
         Reading { output: self.header.output, exponent: self.header.exponent, floats }
     }
+}
+
+/// What follows so many labels.
+#[inline(always)]
+fn after_labels(mut labels: &[u8], count: usize) -> Option<&[u8]> {
+    for _ in 0..count {
+        (_, labels) = postcard::take_from_bytes::<&[u8]>(labels).ok()?;
+    }
+    Some(labels)
 }

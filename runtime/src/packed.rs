@@ -1,12 +1,15 @@
 //! Bit-packed trees: the small layout.
 //!
 //! Splits share a table of cuts, and a tree lists its nodes level by level, so that it needs no
-//! links: counting the splits before a node finds its children. Every read here is checked.
+//! links: counting the splits before a node finds its children. Every read here is checked, and
+//! loading proves that none fails.
 
 use crate::Sample;
 use crate::body::{Scorer, Work, add_to, require};
 use crate::cast::{self, Plain};
 use crate::format::{Header, flag, layout};
+use crate::inputs::Inputs;
+use crate::sample::goes_left;
 
 /// How to read a packed model's fields. Widths are in bits, and offsets in bits from the first cut.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
@@ -63,7 +66,7 @@ struct Cursor<'a> {
 
 impl Cursor<'_> {
     /// Reads a field of up to 32 bits and moves past it. Bits past the end are zeros.
-    #[cfg_attr(target_arch = "arm", inline(never))]
+    #[cfg_attr(cortex_m, inline(never))]
     fn take(&mut self, width: u8) -> u32 {
         let (index, offset) = (self.position as usize / 32, self.position % 32);
         self.position = self.position.wrapping_add(width.into());
@@ -96,25 +99,17 @@ impl Widths {
 
     /// Moves from a tree's shape to the leaf that the row reaches.
     #[inline(always)]
-    fn descend<S: Sample>(
-        &self,
-        bits: &mut Cursor<'_>,
-        splits: u32,
-        row: &[S],
-        float_keys: bool,
-    ) -> Option<()> {
+    fn descend<S: Sample>(&self, bits: &mut Cursor<'_>, splits: u32, row: &Inputs<'_, S>, float_keys: bool) {
         // The shape has two bits for each split, which say which of its children are splits too.
         let shape = bits.position;
         let first_split = end_of(shape, splits, 2_u8);
         let (mut counted, mut split, mut child) = (0, 0, 0);
         while split < splits {
             let field = bits.seek(first_split, split, self.split).take(self.split);
-            let feature = bits
-                .seek(0, field >> 1, u32::from(self.feature) + u32::from(self.threshold))
-                .take(self.feature);
+            let feature = self.feature_of(bits, field);
             let threshold = bits.take(self.threshold).wrapping_shl(self.threshold_shift.into());
             let threshold = self.threshold_base.wrapping_add_unsigned(threshold);
-            let left = row.get(feature as usize)?.goes_left(threshold, float_keys, field & 1 != 0);
+            let left = goes_left(row.get(feature as usize), threshold, float_keys, field & 1 != 0);
             child = split << 1 | u32::from(!left);
             bits.seek(shape, counted, 1_u8);
             while counted < child {
@@ -132,6 +127,41 @@ impl Widths {
             (counted, split) = (counted.wrapping_add(1), split.wrapping_add(1));
         }
         bits.seek(end_of(first_split, splits, self.split), child.wrapping_sub(split), self.leaf);
+    }
+
+    /// Reads the feature of a split's cut, which the threshold follows.
+    #[inline(always)]
+    fn feature_of(&self, bits: &mut Cursor<'_>, split: u32) -> u32 {
+        bits.seek(0, split >> 1, u32::from(self.feature) + u32::from(self.threshold)).take(self.feature)
+    }
+}
+
+impl Packed<'_> {
+    /// Checks that the trees lie within the stream, and name only inputs and scores that exist.
+    #[inline(always)]
+    fn check(&self, header: &Header, inputs: usize) -> Option<()> {
+        let (widths, scores) = (self.widths, u32::from(header.scores));
+        let cursor = |position| Cursor { words: self.words, position };
+        let (mut bits, length) = (cursor(widths.trees_at), (self.words.len() as u32 % MOST_WORDS) * 32);
+        require(widths.indexed == 0 || header.flags & flag::VECTORS != 0)?;
+        for _ in 0..header.members {
+            let start = bits.position;
+            let splits = bits.take(widths.count);
+            bits.take(widths.weight);
+            require(bits.take(widths.score) < scores && splits < length)?;
+            // Each split but the root is a child. Only then does every walk end at one of the leaves.
+            require((0..2 * splits).map(|_| bits.take(1)).sum::<u32>() == splits.saturating_sub(1))?;
+            for _ in 0..splits {
+                require(widths.feature_of(&mut cursor(0), bits.take(widths.split)) < inputs as u32)?;
+            }
+            for _ in 0..=splits {
+                let vote = widths.leaf_base.wrapping_add_unsigned(cursor(bits.position).take(widths.number));
+                require(header.flags & flag::VOTES == 0 || (vote as u32) < scores)?;
+                bits.seek(bits.position, 1, widths.leaf);
+                // Each tree takes a bit or more, which bounds the work by the blob's size.
+                require(start < bits.position && bits.position <= length)?;
+            }
+        }
         Some(())
     }
 }
@@ -142,8 +172,9 @@ impl<'a> Scorer<'a> for Packed<'a> {
     }
 
     #[inline(always)]
-    fn load(_: &Header, mut arrays: &'a [u8]) -> Option<Self> {
-        Some(Self { widths: cast::take_one(&mut arrays)?, words: cast::view(arrays)? })
+    fn load(header: &Header, inputs: usize, mut arrays: &'a [u8]) -> Option<Self> {
+        let packed = Self { widths: cast::take_one(&mut arrays)?, words: cast::view(arrays)? };
+        packed.check(header, inputs).map(|()| packed)
     }
 
     #[inline(never)]
@@ -151,15 +182,12 @@ impl<'a> Scorer<'a> for Packed<'a> {
         let Work { header, row, scores, .. } = work;
         let widths = self.widths;
         let mut bits = Cursor { words: self.words, position: widths.trees_at };
-        // Each tree and each split takes a bit or more, which bounds the work by the blob's size.
-        let mut bits_left = (self.words.len() as u32 % MOST_WORDS) * 32;
         for _ in 0..header.members {
             let (splits, weight, mut score) =
                 (bits.take(widths.count), bits.take(widths.weight), bits.take(widths.score));
-            require(splits < bits_left)?;
-            bits_left -= splits + 1;
+
             let next_tree = widths.end_of_tree(bits.position, splits);
-            widths.descend(&mut bits, splits, row, header.flags & flag::FLOAT_KEYS != 0)?;
+            widths.descend(&mut bits, splits, row, header.flags & flag::FLOAT_KEYS != 0);
             if widths.indexed != 0 {
                 let index = bits.take(widths.leaf as u8);
                 bits.seek(widths.vectors_at, index, u32::from(header.scores) * u32::from(widths.number));
@@ -171,9 +199,7 @@ impl<'a> Scorer<'a> for Packed<'a> {
                 }
                 add_to(scores.get_mut(score as usize)?, weight, number);
                 score += 1;
-                if header.flags & (flag::VECTORS | flag::VOTES) != flag::VECTORS
-                    || score as usize == scores.len()
-                {
+                if header.flags & flag::VECTORS == 0 || score as usize == scores.len() {
                     break;
                 }
             }

@@ -14,6 +14,21 @@ pub fn float_key(value: f32) -> i32 {
     if bits < 0 { i32::MIN.wrapping_sub(bits) } else { bits }
 }
 
+/// Whether a value, which is `None` if it is missing, goes to the left of a split.
+#[inline(always)]
+pub(crate) fn goes_left(
+    value: Option<impl Sample>,
+    threshold: i32,
+    float_keys: bool,
+    missing_left: bool,
+) -> bool {
+    match value {
+        None => missing_left,
+        Some(value) if float_keys => value.float_key() < threshold,
+        Some(value) => i32::from(value.whole_key()) < threshold,
+    }
+}
+
 pub(crate) mod keys {
     use super::{INFINITY, SIGN};
 
@@ -28,17 +43,7 @@ pub(crate) mod keys {
         fn float_key(self) -> i32;
         fn to_f32(self) -> f32;
 
-        /// Whether the value goes to the left of a split.
-        #[inline(always)]
-        fn goes_left(self, threshold: i32, float_keys: bool, missing_left: bool) -> bool {
-            if self.is_missing() {
-                missing_left
-            } else if float_keys {
-                self.float_key() < threshold
-            } else {
-                i32::from(self.whole_key()) < threshold
-            }
-        }
+        fn from_bit(bit: bool) -> Self;
     }
 
     impl Keys for f32 {
@@ -49,7 +54,7 @@ pub(crate) mod keys {
             self.to_bits() << 1 > INFINITY << 1
         }
 
-        #[cfg_attr(target_arch = "arm", inline(never))]
+        #[cfg_attr(cortex_m, inline(never))]
         fn whole_key(self) -> i16 {
             // The floor of -x is the complement of the floor of the float just under x.
             let negative = self.to_bits() > SIGN;
@@ -69,6 +74,10 @@ pub(crate) mod keys {
         fn to_f32(self) -> f32 {
             self
         }
+
+        fn from_bit(bit: bool) -> Self {
+            if bit { 1.0 } else { 0.0 }
+        }
     }
 
     impl Keys for i16 {
@@ -82,7 +91,7 @@ pub(crate) mod keys {
             self
         }
 
-        #[cfg_attr(target_arch = "arm", inline(never))]
+        #[cfg_attr(cortex_m, inline(never))]
         fn float_key(self) -> i32 {
             // By hand, since `as f32` would be a call to soft float.
             if self == 0 {
@@ -99,6 +108,10 @@ pub(crate) mod keys {
 
         fn to_f32(self) -> f32 {
             self.into()
+        }
+
+        fn from_bit(bit: bool) -> Self {
+            bit.into()
         }
     }
 }

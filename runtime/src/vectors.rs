@@ -33,7 +33,7 @@ pub enum Row<'a> {
 impl<'a> Vectors<'a> {
     /// Checks a file of vectors and borrows it. It must be aligned as a model is.
     pub fn from_bytes(bytes: &'a [u8]) -> Result<Self, Error> {
-        let vectors = Self { rest: format::open(bytes, format::VECTORS_MAGIC)? };
+        let vectors = Self { rest: format::open(bytes, format::VECTORS_MAGIC, format::VECTORS_VERSION)?.0 };
         let mut all = vectors.clone();
         while all.next().is_some() {}
         let VectorsHeader { float_cases, integer_cases, body, .. } = all.rest;

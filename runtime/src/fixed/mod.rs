@@ -2,12 +2,12 @@
 
 mod check;
 pub mod node;
-#[cfg(target_arch = "arm")]
+#[cfg(cortex_m)]
 mod thumb;
 mod walk;
 
 use crate::Sample;
-use crate::body::{Scorer, Work, add_to};
+use crate::body::{Scorer, Work, add_to, require};
 use crate::cast::{self, Plain};
 use crate::format::{Header, flag, layout};
 use node::Sizes;
@@ -19,7 +19,7 @@ use walk::Place;
 pub struct Fixed<'a> {
     sizes: Sizes,
     /// Whether all links are short and no leaf is a vector, as the assembly needs.
-    #[cfg_attr(not(target_arch = "arm"), allow(dead_code))]
+    #[cfg_attr(not(cortex_m), allow(dead_code))]
     simple: bool,
     trees: &'a [Record],
     /// The nodes of all trees, and then the table of vectors.
@@ -49,11 +49,18 @@ impl<'a> Scorer<'a> for Fixed<'a> {
     }
 
     #[inline(always)]
-    fn load(header: &Header, mut arrays: &'a [u8]) -> Option<Self> {
+    fn load(header: &Header, inputs: usize, mut arrays: &'a [u8]) -> Option<Self> {
         let majority = *cast::take_one(&mut arrays)?;
         let trees: &[Record] = cast::take(&mut arrays, header.members as usize)?;
         let (nodes, sizes) = (cast::view(arrays)?, Sizes::of(header.flags));
-        let checked = check::trees(header, trees, nodes, sizes)?;
+        let checked = check::trees(header, inputs, trees, nodes, sizes)?;
+        let (greatest, scores) = (checked.greatest_leaf, u32::from(header.scores));
+        if header.flags & flag::VOTES != 0 {
+            require(greatest < scores)?;
+        } else if header.flags & flag::VECTORS != 0 && !trees.is_empty() {
+            let words = (u64::from(greatest) + 1) * u64::from(scores * u32::from(sizes.leaf / 2));
+            require(words <= nodes.len().checked_sub(checked.end / 2)? as u64)?;
+        }
         Some(Self {
             sizes,
             simple: !checked.has_far_links && header.flags & flag::VECTORS == 0,
@@ -66,7 +73,7 @@ impl<'a> Scorer<'a> for Fixed<'a> {
 
     #[inline(always)]
     unsafe fn add<S: Sample>(&self, work: &mut Work<'_, S>) -> Option<()> {
-        #[cfg(target_arch = "arm")]
+        #[cfg(cortex_m)]
         // SAFETY: the caller's promise is passed on.
         if unsafe { thumb::add(self, work) }.is_some() {
             return Some(());

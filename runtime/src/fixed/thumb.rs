@@ -15,14 +15,14 @@ use crate::body::{Work, require};
 #[inline(never)]
 pub(super) unsafe fn add<S: Sample>(trees: &Fixed<'_>, work: &mut Work<'_, S>) -> Option<()> {
     let Work { may_stop, row, scores, spare, .. } = work;
-    require(trees.simple)?;
+    require(trees.simple && row.is_as_given())?;
     let float_keys = trees.sizes.threshold == 4;
-    let mut keys = row.as_ptr().cast::<u8>();
+    let mut keys = row.values.as_ptr().cast::<u8>();
     if float_keys || !S::WHOLE {
-        require(row.len().wrapping_mul(trees.sizes.threshold.into()) <= size_of_val(*spare))?;
+        require(row.values.len().wrapping_mul(trees.sizes.threshold.into()) <= size_of_val(*spare))?;
         let mut key = spare.as_mut_ptr().cast::<u8>();
         keys = key;
-        for &sample in *row {
+        for &sample in row.values {
             require(!sample.is_missing())?;
             // SAFETY: there is room for a key of the thresholds' size for each sample, as was just checked.
             unsafe {
@@ -61,14 +61,14 @@ struct Job {
     leaf_size: usize,
 }
 
-/// Picks the Thumb-2 form, or the one for any core. Stable Rust has no `cfg` for Thumb-2, but hard float implies it.
-#[cfg(target_abi = "eabihf")]
+/// Picks the Thumb-2 form, or the one for any core.
+#[cfg(thumb2)]
 macro_rules! by_core {
     ($thumb2:expr, $any:expr) => {
         $thumb2
     };
 }
-#[cfg(not(target_abi = "eabihf"))]
+#[cfg(not(thumb2))]
 macro_rules! by_core {
     ($thumb2:expr, $any:expr) => {
         $any

@@ -5,6 +5,8 @@ use core::marker::PhantomData;
 
 use super::node::{self, LEFT_LEAF, MISSING_LEFT, RIGHT_LEAF, SPECIAL, Sizes};
 use crate::Sample;
+use crate::inputs::Inputs;
+use crate::sample::goes_left;
 
 /// A byte's place among checked nodes.
 #[derive(Clone, Copy)]
@@ -67,18 +69,20 @@ impl<'a> Place<'a> {
 /// Walks any tree for any row, making each key as it is needed, and gives the place of the leaf.
 ///
 /// # Safety
-/// `node` must be a root that passed the check with these `sizes` and this row's length.
+/// `node` must be a root that passed the check with these `sizes`.
 #[inline(always)]
-pub(super) unsafe fn descend<'a, S: Sample>(mut node: Place<'a>, sizes: Sizes, row: &[S]) -> Place<'a> {
+pub(super) unsafe fn descend<'a, S: Sample>(
+    mut node: Place<'a>,
+    sizes: Sizes,
+    row: &Inputs<'_, S>,
+) -> Place<'a> {
     let float_keys = sizes.threshold == 4;
     loop {
         // SAFETY: the check found that a root is a node, and so is each child that is no leaf.
         let (threshold, head) =
             unsafe { (node.number(float_keys), node.skip(sizes.threshold.into()).read::<u16>()) };
-        // SAFETY: the check found every node's feature within the row.
-        let sample = unsafe { *row.get_unchecked(sizes.feature(head)) };
         let (payload, leaves) = (node.skip(sizes.payload()), node::leaves(head));
-        if sample.goes_left(threshold, float_keys, head & MISSING_LEFT != 0) {
+        if goes_left(row.get(sizes.feature(head)), threshold, float_keys, head & MISSING_LEFT != 0) {
             if leaves & LEFT_LEAF != 0 {
                 return payload;
             }

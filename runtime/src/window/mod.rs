@@ -4,6 +4,7 @@
 //! features which a model learns from are computed by the code that the device runs.
 
 mod band;
+mod count;
 mod features;
 mod plan;
 mod replay;
@@ -12,8 +13,9 @@ mod ring;
 pub use band::SINE;
 pub use plan::{EXPONENTS, LENGTHS, MARKER, MAX_CHANNELS, MAX_FRACTION, MAX_VOTE, Plan, Recipe, kind};
 pub use replay::{Recorded, STREAMS_MAGIC, StreamVectors, StreamsHeader};
-pub use ring::{Window, count};
+pub use ring::Window;
 
+use crate::format::tag;
 use crate::{Body, Error, Loaded, Sample};
 
 /// Room for a stream's samples and working values. `trainer inspect` prints the `N` that a model needs.
@@ -46,7 +48,12 @@ impl<'a, B: Body<'a>> Loaded<'a, B> {
     /// How the model turns samples into a row, or [`Error::NoWindow`] if it was trained on a table.
     #[inline]
     pub fn plan(&self) -> Result<Plan<'a>, Error> {
-        Plan::read(self.labels, self.classes(), self.header())
+        Plan::decode(self.window, self.header()).ok_or(Error::NoWindow)
+    }
+
+    /// The samples a second that the model was trained at, if the blob says.
+    pub fn rate(&self) -> Option<f32> {
+        self.sections.get(tag::RATE).first().copied().map(f32::from_bits)
     }
 
     /// Starts a stream, if the model was trained with `--window` and the storage is large enough.
@@ -60,14 +67,15 @@ impl<'a, B: Body<'a>> Loaded<'a, B> {
     /// [`stream`](Self::stream) in any slice, such as one whose length is chosen at run time.
     #[inline]
     pub fn stream_in(self, storage: &'a mut [i16]) -> Result<Stream<'a, Self>, Error> {
-        Ok(Stream { window: Window::new(self.plan()?, storage)?, model: self })
+        Ok(Stream { window: Window::new(self.plan()?, storage)?.with(self.sections), model: self })
     }
 }
 
 impl<'a, B: Body<'a>> Stream<'a, Loaded<'a, B>> {
     /// Takes a value for each channel. Gives a class, after the model's vote, when a window is complete.
     ///
-    /// An `i16` is a count. An `f32` is in the training data's units, and NaN repeats the channel's last value.
+    /// An `f32` is in the training data's units, and NaN repeats the channel's last value. An `i16` is a
+    /// count, or [`Error::NoScale`] if training was not told what a count stands for.
     #[inline(always)]
     pub fn push<S: Sample>(&mut self, sample: &[S]) -> Result<Option<usize>, Error> {
         if !self.window.push(sample)? {

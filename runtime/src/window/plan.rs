@@ -1,12 +1,11 @@
-//! The blob's window section, which follows the labels.
+//! How a blob describes a window.
 
 use core::ops::RangeInclusive;
 
-use crate::Error;
 use crate::cast::{self, Plain};
 use crate::format::Header;
 
-/// The section's first byte. After a table model's labels there are only zeros.
+/// In version 1, this byte and then the window follow the labels, where a table model has only zeros.
 pub const MARKER: u8 = 1;
 /// The samples that a window can have. No sum over so few can overflow.
 pub const LENGTHS: RangeInclusive<u16> = 4..=4096;
@@ -81,19 +80,7 @@ pub struct Plan<'a> {
 
 impl<'a> Plan<'a> {
     #[inline(always)]
-    pub(super) fn read(mut labels: &'a [u8], classes: usize, header: &Header) -> Result<Self, Error> {
-        for _ in 0..classes {
-            (_, labels) = postcard::take_from_bytes::<&[u8]>(labels).map_err(|_| Error::Malformed)?;
-        }
-        match labels {
-            [] | [0, ..] => Err(Error::NoWindow),
-            [MARKER, section @ ..] => Self::decode(section, header).ok_or(Error::Malformed),
-            _ => Err(Error::Version),
-        }
-    }
-
-    #[inline(always)]
-    fn decode(section: &'a [u8], header: &Header) -> Option<Self> {
+    pub(crate) fn decode(section: &'a [u8], header: &Header) -> Option<Self> {
         let (&[channels, vote, l0, l1, h0, h1], mut rest) = section.split_first_chunk()?;
         let exponents = cast::take(&mut rest, channels.into())?;
         let mut recipes = rest.get(..usize::from(header.features) * size_of::<Recipe>())?;
@@ -124,10 +111,29 @@ impl<'a> Plan<'a> {
     }
 
     /// The least `N` for a [`Storage`](super::Storage), which takes two bytes for each.
+    /// Where `usize` cannot count so far, it is `usize::MAX`, which no storage has.
     pub fn storage(&self) -> usize {
-        let channels = self.exponents.len();
+        self.storage_as().unwrap_or(usize::MAX)
+    }
+
+    /// Counts in 32 bits, since the places of a valid plan can pass the `usize` of a 16-bit core.
+    #[inline(always)]
+    fn storage_as<Size: TryFrom<u32>>(&self) -> Option<Size> {
+        let channels = u32::from(u8::try_from(self.exponents.len()).ok()?);
+        let features = u32::from(u16::try_from(self.recipes.len()).ok()?);
         // Two sums for each channel, and later the scores, with one place to spare for aligning them.
         let scratch = 2 * (2 * channels).max(self.scores.into()) + 1;
-        channels * usize::from(self.length) + self.recipes.len() + usize::from(self.vote) + scratch
+        (channels * u32::from(self.length) + features + u32::from(self.vote) + scratch).try_into().ok()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_size_that_would_wrap_in_16_bits_is_refused() {
+        let plan =
+            |exponents| super::Plan { length: 4096, hop: 1, vote: 1, scores: 1, exponents, recipes: &[] };
+        assert_eq!(plan(&[0; 15]).storage_as::<u16>(), Some(15 * 4096 + 62));
+        assert_eq!(plan(&[0; 16]).storage_as::<u16>(), None);
     }
 }

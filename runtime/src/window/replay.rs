@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use super::Stream;
 use crate::{Body, Error, Loaded, Row, Sample, cast, format};
 
-/// The first four bytes of a window model's test vectors.
-pub const STREAMS_MAGIC: [u8; 4] = *b"SPS\x01";
+/// The letters that a window model's test vectors start with.
+pub const STREAMS_MAGIC: [u8; 3] = *b"SPS";
 
 /// What the frame of a window model's test vectors holds.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -40,7 +40,7 @@ pub struct Recorded<'a> {
 impl<'a> StreamVectors<'a> {
     /// Checks a file of vectors and borrows it. It must be aligned as a model is.
     pub fn from_bytes(bytes: &'a [u8]) -> Result<Self, Error> {
-        let header: StreamsHeader = format::open(bytes, STREAMS_MAGIC)?;
+        let header: StreamsHeader = format::open(bytes, STREAMS_MAGIC, format::VECTORS_VERSION)?.0;
         let (rows, streams) = header.body.split_at_checked(header.rows as usize).ok_or(Error::Malformed)?;
         let mut all = Self { rows, streams };
         while all.next().is_some() {}

@@ -1,7 +1,10 @@
 //! The last window's samples, channel by channel.
 
 use super::Plan;
+use super::count::{ONE, count};
 use super::features::Frame;
+use crate::format::{Sections, tag};
+use crate::inputs::Inputs;
 use crate::{Error, Sample};
 
 /// Collects samples and measures their features. A [`Stream`](super::Stream) is one of these and a model.
@@ -14,6 +17,12 @@ pub struct Window<'a> {
     /// The samples still to come before the next window is complete.
     due: usize,
     plan: Plan<'a>,
+    /// Whether samples may be counts, and then each channel's multiplier. Most models have none.
+    scales: &'a [u32],
+    /// The sentinels.
+    rules: &'a [u32],
+    /// Whether there are neither.
+    plain: bool,
 }
 
 /// The storage, by purpose.
@@ -32,9 +41,17 @@ impl<'a> Window<'a> {
             return Err(Error::Malformed);
         }
         let storage = storage.get_mut(..plan.storage()).ok_or(Error::Storage)?;
-        let mut window = Self { storage, latest: 0, due: 0, plan };
+        let mut window = Self { storage, latest: 0, due: 0, plan, scales: &[], rules: &[], plain: true };
         window.reset();
         Ok(window)
+    }
+
+    /// Adds what a blob's sections say about its samples.
+    #[inline]
+    #[must_use]
+    pub fn with(self, sections: Sections<'a>) -> Self {
+        let (scales, rules) = (sections.get(tag::SCALES), sections.get(tag::INPUTS));
+        Self { scales, rules, plain: scales.is_empty() && rules.is_empty(), ..self }
     }
 
     /// Forgets all samples and votes.
@@ -55,18 +72,16 @@ impl<'a> Window<'a> {
         }
         let (length, previous) = (usize::from(self.plan.length), self.latest);
         let latest = if previous + 1 == length { 0 } else { previous + 1 };
-        let mut ring = self.storage.as_mut_ptr();
-        for (&value, &exponent) in sample.iter().zip(self.plan.exponents) {
-            // SAFETY: `new` checked that the storage starts with a ring of `length` for each exponent,
-            // and both places are under `length`. Checking here would cost a quarter of a push.
-            unsafe {
-                *ring.add(latest) = if S::WHOLE {
-                    value.whole_key()
-                } else {
-                    count(value.to_f32(), exponent).unwrap_or_else(|| *ring.add(previous))
-                };
-                ring = ring.add(length);
+        if S::WHOLE && self.plain {
+            let mut place = self.storage.as_mut_ptr().wrapping_add(latest);
+            for &value in sample {
+                // SAFETY: `new` checked that the storage starts with a ring of `length` for each channel,
+                // and `latest` is under `length`. Checking here would cost a quarter of a push.
+                unsafe { *place = value.whole_key() };
+                place = place.wrapping_add(length);
             }
+        } else {
+            self.convert(sample, latest)?;
         }
         self.latest = latest;
         self.due -= 1;
@@ -75,6 +90,27 @@ impl<'a> Window<'a> {
         }
         self.due = self.plan.hop.into();
         Ok(true)
+    }
+
+    /// Writes a sample that may need scaling, or have values missing.
+    #[inline(never)]
+    fn convert<S: Sample>(&mut self, sample: &[S], latest: usize) -> Result<(), Error> {
+        if S::WHOLE && self.scales.first() == Some(&0) {
+            return Err(Error::NoScale);
+        }
+        let (inputs, mut ring) = (Inputs { values: sample, rules: self.rules }, self.storage.as_mut_ptr());
+        for (channel, &exponent) in self.plan.exponents.iter().enumerate() {
+            let multiplier = self.scales.get(channel + 1).map_or(ONE, |&multiplier| multiplier as u16);
+            let counted = inputs.get(channel).map(|value| {
+                if S::WHOLE { value.whole_key() } else { count(value.to_f32(), exponent, multiplier) }
+            });
+            // SAFETY: as in `push`, where the place before `latest` is under the length too.
+            unsafe {
+                *ring.add(latest) = counted.unwrap_or_else(|| *ring.add(self.latest));
+                ring = ring.add(self.plan.length.into());
+            }
+        }
+        Ok(())
     }
 
     /// Computes the features of the latest samples.
@@ -138,24 +174,6 @@ impl<'a> Window<'a> {
     }
 }
 
-/// `value * 2^exponent` as a count: the nearest, with halves away from zero, saturated. NaN has none.
-///
-/// It works on the bits, so that a core with no FPU needs no soft float.
-#[cfg_attr(target_arch = "arm", inline(never))]
-pub fn count(value: f32, exponent: i8) -> Option<i16> {
-    let bits = value.to_bits();
-    if bits << 1 > 0xFF00_0000 {
-        return None;
-    }
-    let mantissa = bits & 0x7F_FFFF | 0x80_0000;
-    let magnitude = match 150 - (bits << 1 >> 24) as i32 - i32::from(exponent) {
-        ..9 => 1 << 15,
-        shift @ 9..25 => (((mantissa >> (shift - 1)) + 1) >> 1) as i32,
-        _ => 0,
-    };
-    Some(if bits >> 31 == 0 { magnitude.min(i16::MAX.into()) } else { -magnitude } as i16)
-}
-
 #[cfg(test)]
 mod tests {
     use super::{Plan, Window};
@@ -166,17 +184,5 @@ mod tests {
             (Plan { length: 4, hop: 1, vote: 3, scores: 1, exponents: &[0], recipes: &[] }, [0; 12]);
         let mut window = Window::new(plan, &mut storage).unwrap();
         assert_eq!([4, 0, 4, 4, 0, 7, 0, 7].map(|class| window.vote(class)), [4, 0, 4, 4, 4, 7, 0, 7]);
-    }
-
-    #[test]
-    fn a_count_is_the_rounded_product() {
-        let round = (0..=u16::MAX).map(|high| f32::from_bits(u32::from(high) << 16));
-        let halves = (-66_000..66_000).map(|twice| twice as f32 / 2.0);
-        for x in round.chain(halves).flat_map(|x| [x.next_down(), x]) {
-            for exponent in [-100, -3, 0, 11, 100] {
-                let product = libm::round(libm::ldexp(x.into(), exponent.into()));
-                assert_eq!(super::count(x, exponent), (!x.is_nan()).then_some(product as i16), "{x:e}");
-            }
-        }
     }
 }

@@ -32,8 +32,8 @@ fn faults_are_named() {
     let good = text(&vote(2, 2, vec![stump(1, 2.5)]));
     let deep = format!("\"facts\": {{\"a\": {}{}}}", "[".repeat(100_000), "]".repeat(100_000));
     for (from, to, cause) in [
-        ("\"spinney\": 1", "\"spinney\": 2", "version 2"),
-        ("\"spinney\": 1,", "", "not a Spinney model"),
+        ("\"spinney\": 2", "\"spinney\": 3", "version 3"),
+        ("\"spinney\": 2,", "", "not a Spinney model"),
         ("\"right\":2", "\"right\":0", "not one tree"),
         ("\"feature\":1", "\"feature\":2", "reads feature 2"),
         ("\"threshold\":2.5", "\"threshold\":\"NaN\"", "not a number"),

@@ -57,7 +57,7 @@ fn vibration(seed: u64, tones: [f64; 2]) -> String {
 /// A window of three channels with every statistic, a few bands of each width, and every number of fraction bits.
 fn full_window(length: u16, hop: u16, vote: u8) -> Window {
     let channels = [("x", 0), ("1st y", 11), ("z */", -3)]
-        .map(|(name, exponent)| Channel { name: name.into(), exponent });
+        .map(|(name, exponent)| Channel::new(name, 2_f64.powi(exponent)));
     let mut measures = Measure::candidates(&channels, length);
     measures.retain(|measure| match measure.statistic {
         Statistic::Band { cycles, samples } => measure.channel == 1 && [1, 3, samples / 2].contains(&cycles),
@@ -68,7 +68,7 @@ fn full_window(length: u16, hop: u16, vote: u8) -> Window {
     {
         measure.fraction = (index % 5) as u8;
     }
-    Window { length, hop, vote, recording: None, channels: channels.into(), measures }
+    Window { length, hop, vote, recording: None, rate: None, channels: channels.into(), measures }
 }
 
 /// A model of that window, fitted on noise so that its answers vary. With no `classes` it predicts a value.

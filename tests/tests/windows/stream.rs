@@ -20,7 +20,8 @@ pub fn peak_detector(hop: u16, votes: u8) -> Model {
         hop,
         vote: votes,
         recording: Some("run".into()),
-        channels: vec![Channel { name: "x".into(), exponent: 1 }],
+        rate: None,
+        channels: vec![Channel::new("x", 2.0)],
         measures: vec![Measure { channel: 0, statistic: Statistic::Maximum, fraction: 0 }],
     };
     window.attach_to(&mut model);
@@ -98,7 +99,7 @@ fn the_vectors_notice_another_feature_and_another_window() {
         Err(Error::Mismatch { .. })
     ));
     assert_eq!(replay(|window| window.hop = 3), Err(Error::Fingerprint));
-    assert_eq!(replay(|window| window.channels[0].exponent = 2), Err(Error::Fingerprint));
+    assert_eq!(replay(|window| window.channels[0].scale = 4.0), Err(Error::Fingerprint));
 }
 
 #[test]

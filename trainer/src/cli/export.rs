@@ -56,7 +56,7 @@ impl Export {
         let bytes =
             export::to_file(&model, &self.out, &export::Options { optimize: self.optimize, vectors })?;
         console.note(format_args!("Wrote {}: {bytes} bytes.", self.out.display()));
-        if let Some(budget) = model.training.budget.filter(|&budget| kind == Kind::Blob && bytes > budget) {
+        if let Some(budget) = model.budget.flash.filter(|&budget| kind == Kind::Blob && bytes > budget) {
             console
                 .note(format_args!("That is over the budget of {budget}, which holds without --optimize."));
         }

@@ -24,7 +24,7 @@ pub struct Inspect {
 impl Inspect {
     pub fn run(self, console: &Console) -> Result<()> {
         let bytes = files::read(&self.model, MAX_FILE_BYTES)?;
-        if bytes.starts_with(&MODEL_MAGIC[..3]) {
+        if bytes.starts_with(&MODEL_MAGIC) {
             let facts = BlobFacts::new(&bytes.as_slice().into()).map_err(|error| error.about(&self.model))?;
             return console.print_text_or_json(&facts, self.json);
         }

@@ -19,6 +19,8 @@ pub struct Dataset {
     pub weights: Option<Vec<f64>>,
     /// A group number for each row. Rows of one group stay on one side of every split.
     pub groups: Option<Vec<u32>>,
+    /// The user's own spellings of a missing value, which a model of this data remembers.
+    pub missing: Option<Vec<String>>,
 }
 
 /// The answers to learn.
@@ -40,7 +42,15 @@ impl Dataset {
     /// Unweighted, ungrouped data whose features are named `x0`, `x1` and so on.
     pub fn from_columns(columns: Vec<Vec<f32>>, target: Target) -> Self {
         let features = (0..columns.len()).map(|index| Feature::numeric(format!("x{index}"))).collect();
-        Self { features, columns, target_name: "target".to_owned(), target, weights: None, groups: None }
+        Self {
+            features,
+            columns,
+            target_name: "target".to_owned(),
+            target,
+            weights: None,
+            groups: None,
+            missing: None,
+        }
     }
 
     /// The number of rows.
@@ -83,6 +93,7 @@ impl Dataset {
             },
             weights: self.weights.as_deref().map(|weights| pick(weights, rows)),
             groups: self.groups.as_deref().map(|groups| pick(groups, rows)),
+            missing: self.missing.clone(),
         }
     }
 }

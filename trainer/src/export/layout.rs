@@ -1,21 +1,8 @@
 //! The ways to lay a model out on a device, and the one choice among them.
 
 use super::blob;
-use crate::model::{Body, Model};
+use crate::model::{Body, Layout, Model};
 use crate::{Error, Result};
-
-/// How a model's body is stored and evaluated. [`Layout::cost`] says what that takes on a core.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Layout {
-    /// Trees as fixed-width nodes in a blob, and as branches in code.
-    Fixed,
-    /// Trees as bit-packed nodes.
-    Packed,
-    /// A linear model whose code has a statement for each weight. Its blob is that of [`Layout::Terms`].
-    Sums,
-    /// A linear model as a table of terms.
-    Terms,
-}
 
 /// What an export spends to save the other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,12 +40,12 @@ impl Layout {
         order.iter().copied().find(|layout| layout.holds(model)).expect("every body has a layout")
     }
 
-    /// The layout that an export takes by default, and that a budget therefore holds for.
-    ///
-    /// A window model decides every hop, so it is fitted to its budget in the fast layout.
+    /// The layout that an export takes by default: the one that the model's budget holds for, or else the fastest.
     pub fn shipped(model: &Model) -> Self {
-        let small = model.training.budget.is_some() && model.window.is_none();
-        Self::optimized(model, if small { Optimize::Size } else { Optimize::Speed })
+        model
+            .layout
+            .filter(|layout| layout.holds(model))
+            .unwrap_or_else(|| Self::optimized(model, Optimize::Speed))
     }
 
     /// What the manual calls its blob.

@@ -12,9 +12,10 @@ pub mod vectors;
 use std::io::Write;
 use std::path::Path;
 
+pub use crate::model::Layout;
 use crate::support::files;
 use crate::{Error, Model, Result};
-pub use layout::{ChooseLayout, Layout, Optimize};
+pub use layout::{ChooseLayout, Optimize};
 pub use predictor::{Answer, Predictor};
 pub use streamer::{Decision, Streamer};
 

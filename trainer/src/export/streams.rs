@@ -2,6 +2,7 @@
 
 use rand::RngExt;
 use spinney_runtime::Sample;
+use spinney_runtime::format::VECTORS_VERSION;
 use spinney_runtime::window::{SINE, STREAMS_MAGIC, StreamsHeader};
 
 use super::blob::{Aligned, frame};
@@ -27,21 +28,25 @@ pub struct Streams {
 
 impl Streams {
     /// One stream of each type, to go with `count` generated rows. They are always the same.
-    pub(super) fn generate(window: &Window, count: usize) -> Self {
+    pub(super) fn generate(window: &Window, sentinels: &[f32], count: usize) -> Self {
         let (channels, hop) = (window.channels.len(), usize::from(window.hop));
         let hops = (count / ROWS_A_WINDOW).saturating_sub(1).min(MOST_VALUES / (hop * channels));
         let mut random = random::stream(0, "streams", 0);
         let mut signal = || counts(window, usize::from(window.length) + hops * hop, &mut random);
-        let (integers, floats) = (signal(), signal());
+        let (mut integers, floats) = (signal(), signal());
         let float = |(count, channel): (i16, &crate::model::window::Channel)| match random.random_range(0..64)
         {
             turn if turn < AWKWARD_FLOATS.len() && count % 8 == 1 => AWKWARD_FLOATS[turn],
             // Quarters, of which some lie halfway between two counts.
-            turn => ((f64::from(count) + (turn % 4) as f64 / 4.0) / channel.scale()) as f32,
+            turn => ((f64::from(count) + (turn % 4) as f64 / 4.0) / channel.scale) as f32,
         };
+        let mut floats: Vec<_> = floats.into_iter().zip(window.channels.iter().cycle()).map(float).collect();
+        for (place, &sentinel) in (0..floats.len()).step_by(7).zip(sentinels.iter().cycle()) {
+            (floats[place], integers[place]) = (sentinel, sentinel as i16);
+        }
         Self {
-            floats: vec![floats.into_iter().zip(window.channels.iter().cycle()).map(float).collect()],
-            integers: vec![integers],
+            floats: vec![floats],
+            integers: window.takes_counts().then_some(integers).into_iter().collect(),
         }
     }
 }
@@ -75,7 +80,7 @@ pub(super) fn encode(model: &Model, rows: &Aligned, streams: &Streams) -> Result
     let (streamer, mut body) = (Streamer::new(model)?, rows.to_vec());
     streams.floats.iter().try_for_each(|samples| write(&streamer, samples, &mut body))?;
     streams.integers.iter().try_for_each(|samples| write(&streamer, samples, &mut body))?;
-    frame::seal(STREAMS_MAGIC, |padding| {
+    frame::seal(STREAMS_MAGIC, VECTORS_VERSION, |padding| {
         postcard::to_stdvec(&StreamsHeader {
             rows: rows.len() as u32,
             padding: &vec![0; padding],

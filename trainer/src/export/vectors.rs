@@ -3,7 +3,7 @@
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 use spinney_runtime::Sample;
-use spinney_runtime::format::{VECTORS_MAGIC, VectorsHeader};
+use spinney_runtime::format::{VECTORS_MAGIC, VECTORS_VERSION, VectorsHeader};
 
 use super::blob::{Aligned, frame};
 use super::streams::{self, Streams};
@@ -71,7 +71,7 @@ impl Rows {
             (0..options.count - integer_rows).map(|number| probe.float_row(number)).collect();
         let mut streams = Streams::default();
         if let Some(window) = &model.window {
-            streams = Streams::generate(window, options.count);
+            streams = Streams::generate(window, &model.sentinels(), options.count);
             streams.floats.extend_from_slice(&options.rows);
             if floats.is_empty() {
                 floats.push(probe.float_row(0));
@@ -128,7 +128,7 @@ pub(super) fn encode_rows(model: &Model, rows: &Rows) -> Result<Aligned> {
     let (predictor, mut body) = (Predictor::new(model)?, Vec::new());
     write(&predictor, &rows.floats, &mut body)?;
     write(&predictor, &rows.integers, &mut body)?;
-    frame::seal(VECTORS_MAGIC, |padding| {
+    frame::seal(VECTORS_MAGIC, VECTORS_VERSION, |padding| {
         postcard::to_stdvec(&VectorsHeader {
             fingerprint: model.fingerprint(),
             features: model.features.len() as u32,
@@ -146,6 +146,7 @@ struct Probe<'m> {
     /// For each feature, values around which the model's answer changes.
     landmarks: Vec<Vec<f32>>,
     trees: Vec<&'m Tree<i32>>,
+    sentinels: Vec<f32>,
     random: Random,
 }
 
@@ -155,7 +156,9 @@ impl<'m> Probe<'m> {
         let mut trees = Vec::new();
         match &model.body {
             Body::Ensemble(ensemble) => {
-                ensemble.cuts().for_each(|cut| landmarks[usize::from(cut.feature)].push(cut.threshold));
+                let of_features =
+                    ensemble.cuts().filter(|cut| usize::from(cut.feature) < model.features.len());
+                of_features.for_each(|cut| landmarks[usize::from(cut.feature)].push(cut.threshold));
                 trees.extend(ensemble.trees.iter().map(|member| &member.tree));
             }
             Body::Linear(linear) => {
@@ -168,7 +171,12 @@ impl<'m> Probe<'m> {
                 }
             }
         }
-        Self { landmarks, trees, random: random::stream(0, "vectors", 0) }
+        for set in &model.sets {
+            let codes = set.members.iter().map(|&code| f32::from(code));
+            landmarks[usize::from(set.feature)].extend(codes.flat_map(|code| [code, code + 1.0, code - 0.5]));
+        }
+        let sentinels = if model.window.is_some() { Vec::new() } else { model.sentinels() };
+        Self { landmarks, trees, sentinels, random: random::stream(0, "vectors", 0) }
     }
 
     /// A row that follows a random path through a tree, on or just beside each threshold on its way.
@@ -179,23 +187,30 @@ impl<'m> Probe<'m> {
         let Some(tree) = self.trees.choose(random) else { return row };
         let mut index = 0;
         while let Branch::Split(cut, left, right) = tree.branch(index) {
-            (index, row[usize::from(cut.feature)]) = match random.random_range(0..4_u32) {
+            let value;
+            (index, value) = match random.random_range(0..4_u32) {
                 0 | 1 => (left, cut.threshold.next_down()),
                 2 => (right, cut.threshold),
                 _ => (right, cut.threshold.next_up()),
             };
+            // A set of categories has no place in the row.
+            if let Some(place) = row.get_mut(usize::from(cut.feature)) {
+                *place = value;
+            }
         }
         row
     }
 
     fn float_row(&mut self, number: usize) -> Vec<f32> {
         let row = self.ordinary_row();
-        self.make_awkward(row, number, &AWKWARD_FLOATS)
+        self.make_awkward(row, number, &[&self.sentinels[..], &AWKWARD_FLOATS].concat())
     }
 
     fn integer_row(&mut self, number: usize) -> Vec<i16> {
         let row = self.ordinary_row().into_iter().map(|value| value.floor() as i16).collect();
-        self.make_awkward(row, number, &AWKWARD_INTEGERS)
+        let awkward: Vec<_> =
+            self.sentinels.iter().map(|&value| value as i16).chain(AWKWARD_INTEGERS).collect();
+        self.make_awkward(row, number, &awkward)
     }
 
     /// Every other row stays as it is. The rest take turns at the awkward values: throughout at first, then here and there.

@@ -121,7 +121,7 @@ impl Display for Inspection<'_> {
         writeln!(f, "Predicts {}, by {}.", printable(self.target), printable(self.training.method()))?;
         self.blob.fmt(f)?;
         summary::write_score(f, self.training)?;
-        summary::write_tradeoffs(f, self.training)?;
+        summary::write_tradeoffs(f, self.model)?;
         self.write_features(f)?;
         if !self.training.findings.facts.is_empty() {
             writeln!(f, "\nTraining:")?;

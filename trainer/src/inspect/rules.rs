@@ -42,8 +42,17 @@ fn rules(model: &Model, ensemble: &Ensemble, member: &Member) -> Vec<String> {
 }
 
 fn question(model: &Model, cut: Cut) -> String {
-    let feature = &model.features[usize::from(cut.feature)];
-    let left = if feature.categories.is_empty() {
+    let feature = &model.features[model.feature_of(cut.feature)];
+    let left = if let Some(set) = usize::from(cut.feature).checked_sub(model.features.len()) {
+        let name = |&code: &u16| {
+            feature.categories.get(usize::from(code)).cloned().unwrap_or_else(|| code.to_string())
+        };
+        format!(
+            "{} is not {}",
+            feature.name,
+            model.sets[set].members.iter().map(name).collect::<Vec<_>>().join(" or ")
+        )
+    } else if feature.categories.is_empty() {
         format!("{} < {}", feature.name, cut.threshold)
     } else {
         let under = feature.categories.iter().enumerate().filter(|&(code, _)| (code as f32) < cut.threshold);

@@ -36,21 +36,21 @@ impl Display for Summary<'_> {
             training.findings.facts.iter().filter(|(_, value)| !value.is_array() && !value.is_object());
         let facts = facts.map(|(name, value)| format!("{} {}", name.replace('_', " "), fact(value)));
         writeln!(f, "Model: {}", list([training.learner.clone()].into_iter().chain(facts)))?;
-        write_tradeoffs(f, training)?;
+        write_tradeoffs(f, self.model)?;
         write_score(f, training)?;
         self.blob.write_cost(f)
     }
 }
 
 /// The sizes around the chosen one.
-pub(super) fn write_tradeoffs(f: &mut fmt::Formatter<'_>, training: &Training) -> fmt::Result {
-    let tradeoffs = &training.findings.tradeoffs;
+pub(super) fn write_tradeoffs(f: &mut fmt::Formatter<'_>, model: &Model) -> fmt::Result {
+    let tradeoffs = &model.training.findings.tradeoffs;
     let Some(chosen) = tradeoffs.iter().position(|row| row.chosen) else { return Ok(()) };
     let heading = ["bytes", "comparisons", "validation score", "model", ""].map(String::from);
     let rows = tradeoffs.iter().skip(chosen.saturating_sub(3)).take(6).map(|row| {
         let mark = if row.chosen {
             "<- chosen"
-        } else if training.budget.is_some_and(|budget| row.bytes > budget) {
+        } else if model.budget.flash.is_some_and(|budget| row.bytes > budget) {
             "over budget"
         } else {
             ""

@@ -75,7 +75,7 @@ pub(super) fn write_channels(f: &mut fmt::Formatter<'_>, window: &Window) -> fmt
         [
             index.to_string(),
             channel.name.clone(),
-            format!("count = value x {}", channel.scale()),
+            format!("count = value x {}", channel.scale),
             remark.to_owned(),
         ]
     });
@@ -90,7 +90,7 @@ pub(super) fn unit(window: &Window, feature: usize) -> String {
         Statistic::Correlation { .. } => "in steps of 0.001".to_owned(),
         _ => {
             let steps =
-                window.channels[usize::from(measure.channel)].scale() * f64::from(1 << measure.fraction);
+                window.channels[usize::from(measure.channel)].scale * f64::from(1 << measure.fraction);
             format!("in steps of {}", figure(1.0 / steps))
         }
     }

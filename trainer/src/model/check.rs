@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use rayon::prelude::*;
 
 use super::{
-    Body, EXPONENTS, Ensemble, Leaves, Linear, Link, MAX_CLASSES, MAX_FEATURES, MAX_NODES, Member, Model,
-    Output,
+    Body, EXPONENTS, Ensemble, Leaves, Linear, Link, MAX_CLASSES, MAX_FEATURES, MAX_NODES, MAX_SENTINELS,
+    Member, Model, Output,
 };
 use crate::{Error, Result};
 
@@ -45,8 +45,29 @@ impl Model {
             distinct("label", labels.iter())?;
         }
         self.window.iter().try_for_each(|window| window.check(self))?;
+        let sentinels = self.sentinels().len();
+        require!(
+            sentinels <= MAX_SENTINELS,
+            "up to {MAX_SENTINELS} numbers can stand for a missing value, not {sentinels}"
+        );
+        let inputs = self.inputs();
+        require!(
+            inputs <= MAX_FEATURES,
+            "the features and sets of categories are {inputs}, and the limit is {MAX_FEATURES}"
+        );
+        require!(self.sets.is_empty() || self.window.is_none(), "a window's features have no categories");
+        for set in &self.sets {
+            let in_range =
+                usize::from(set.feature) < features && set.members.iter().all(|&code| code < i16::MAX as u16);
+            require!(in_range, "a set of categories of feature {} is out of range", set.feature);
+        }
+        let has_two_classes = self.output.labels().len() == 2;
+        require!(
+            self.operating_point.is_none_or(|point| has_two_classes && point.positive < 2),
+            "an operating point belongs to one of two classes"
+        );
         match &self.body {
-            Body::Ensemble(ensemble) => ensemble.check(features, &self.output),
+            Body::Ensemble(ensemble) => ensemble.check(inputs, &self.output),
             Body::Linear(linear) => linear.check(features, &self.output),
         }
     }

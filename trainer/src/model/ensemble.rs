@@ -1,7 +1,6 @@
 use std::ops::RangeInclusive;
 
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use crate::model::tree::{Cut, Tree};
 
@@ -9,8 +8,7 @@ use crate::model::tree::{Cut, Tree};
 ///
 /// Where a score is needed as a real number, it is `score as f32 * 2^exponent`, which is exact
 /// after the cast and never subnormal.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Ensemble {
     /// The power of two that one unit of a score stands for, in -126..=97.
     pub exponent: i8,
@@ -23,8 +21,7 @@ pub struct Ensemble {
 }
 
 /// What the number in a leaf means.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Leaves {
     /// A score's index: `scores[leaf] += weight`.
     Votes,
@@ -35,15 +32,13 @@ pub enum Leaves {
 }
 
 /// One tree of an [`Ensemble`].
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Member {
     /// Multiplies what the tree adds.
     pub weight: u16,
     /// The score that [`Leaves::Numbers`] add to, and 0 for other leaves.
     pub score: u16,
     /// The splits and leaves.
-    #[serde(rename = "nodes")]
     pub tree: Tree<i32>,
 }
 

@@ -1,24 +1,28 @@
 //! The finished model, in the device's numbers: what `model.json` holds and every export reads.
 
+mod budget;
 mod check;
 mod core;
 mod ensemble;
+mod fingerprint;
 pub mod fitted;
 mod json;
+mod layout;
 mod linear;
 mod metrics;
 mod round;
+mod stored;
 mod training;
 pub mod tree;
 pub mod window;
 
-use serde::{Deserialize, Serialize};
-
 use crate::Result;
 use crate::model::window::Window;
+pub use budget::Budget;
 pub use core::Core;
 pub use ensemble::{Ensemble, Leaves, Member};
 pub use json::MAX_FILE_BYTES;
+pub use layout::Layout;
 pub use linear::{Linear, Term};
 pub use metrics::{ClassMetrics, Metrics, PerClass, ValueMetrics};
 pub use spinney_runtime::format::EXPONENTS;
@@ -30,6 +34,9 @@ pub const MAX_CLASSES: usize = spinney_runtime::format::MAX_CLASSES;
 pub const MAX_FEATURES: usize = 4096;
 /// The most splits and leaves that a model can have.
 pub const MAX_NODES: usize = 20_000_000;
+
+/// The most numbers that can stand for a missing value.
+pub const MAX_SENTINELS: usize = 16;
 
 /// A model that is ready to export.
 #[derive(Clone, Debug, PartialEq)]
@@ -44,18 +51,28 @@ pub struct Model {
     pub body: Body,
     /// For a model that takes raw samples, how those become its row.
     pub window: Option<Window>,
+    /// The user's own spellings of a missing value. Those that are numbers are its [sentinels](Self::sentinels).
+    pub missing: Option<Vec<String>>,
+    /// Further inputs of the body, which it numbers after the features.
+    pub sets: Vec<CategorySet>,
+    /// Where a model of two classes was moved to. The move is in the body's bias already.
+    pub operating_point: Option<OperatingPoint>,
+    /// The limits that it was trained to keep.
+    pub budget: Budget,
+    /// The layout in which it keeps them.
+    pub layout: Option<Layout>,
+    /// Whether a model of values has its target's name in its fingerprint. Those of format 1 do not.
+    pub fingerprints_target: bool,
     /// How the model came about. No prediction depends on it.
     pub training: Training,
 }
 
 /// One value of a row.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Feature {
     /// The column's name.
     pub name: String,
     /// For a column of text, its values. The row holds an index into these.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub categories: Vec<String>,
 }
 
@@ -66,9 +83,29 @@ impl Feature {
     }
 }
 
+/// An input that is 1 where a feature, cut towards zero to a whole number, is one of some codes, and else 0.
+/// It is missing where the feature is. A tree asks for a set of categories with one cut on it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct CategorySet {
+    /// The index into the row.
+    pub feature: u16,
+    /// The codes, each under 32,767.
+    pub members: Vec<u16>,
+}
+
+/// The point to which a model of two classes was moved.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct OperatingPoint {
+    /// The index of the positive class.
+    pub positive: usize,
+    /// The least probability that counts as positive, according to the model before the move.
+    pub threshold: f64,
+    /// What was added to the positive class's lead.
+    pub offset: f64,
+}
+
 /// What a model predicts.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase", deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Output {
     /// The one score is the answer.
     Value,
@@ -82,7 +119,7 @@ pub enum Output {
 }
 
 /// How scores become probabilities.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Link {
     /// Each class's share of the sum of the scores, none of which is negative. For ensembles only.
@@ -94,8 +131,7 @@ pub enum Link {
 }
 
 /// What computes a model's scores.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Body {
     /// Trees that add integers.
     Ensemble(Ensemble),
@@ -104,6 +140,14 @@ pub enum Body {
 }
 
 impl Body {
+    /// The input of each split or term.
+    pub fn reads(&self) -> Vec<u16> {
+        match self {
+            Self::Ensemble(ensemble) => ensemble.cuts().map(|cut| cut.feature).collect(),
+            Self::Linear(linear) => linear.terms.iter().map(|term| term.feature).collect(),
+        }
+    }
+
     /// Makes it read each feature from another place in the row.
     pub(crate) fn renumber(&mut self, place_of: impl Fn(usize) -> usize) {
         let renumber = |feature: &mut u16| *feature = place_of(usize::from(*feature)) as u16;
@@ -155,27 +199,37 @@ impl Model {
             output,
             body,
             window: None,
+            missing: None,
+            sets: Vec::new(),
+            operating_point: None,
+            budget: Budget::default(),
+            layout: None,
+            fingerprints_target: true,
             training: Training::default(),
         }
+    }
+
+    /// The numbers that mean a missing value, in every channel and every feature that is no category.
+    pub fn sentinels(&self) -> Vec<f32> {
+        let numbers =
+            self.missing.iter().flatten().filter_map(|spelling| spelling.trim().parse::<f32>().ok());
+        numbers.filter(|number| !number.is_nan()).collect()
+    }
+
+    /// The number of values that the body can read: the features, and then the sets.
+    pub fn inputs(&self) -> usize {
+        self.features.len() + self.sets.len()
+    }
+
+    /// The feature that one of the body's inputs is, or is made from.
+    pub fn feature_of(&self, input: u16) -> usize {
+        let set = usize::from(input).checked_sub(self.features.len());
+        set.map_or(input, |set| self.sets[set].feature).into()
     }
 
     /// The window, or an error for a model that takes rows.
     pub fn require_window(&self) -> Result<&Window> {
         self.window.as_ref().ok_or_else(|| spinney_runtime::Error::NoWindow.into())
-    }
-
-    /// A hash of all that firmware assumes: the names and order of features, categories and labels.
-    /// With a window, its settings and channels stand for the features, which firmware never sees.
-    pub fn fingerprint(&self) -> u32 {
-        let features: Vec<_> =
-            self.features.iter().map(|feature| (&feature.name, &feature.categories)).collect();
-        let assumed = match &self.window {
-            None => postcard::to_stdvec(&(features, self.output.labels())),
-            Some(Window { length, hop, vote, channels, .. }) => {
-                postcard::to_stdvec(&(0_u8, length, hop, vote, channels, self.output.labels()))
-            }
-        };
-        spinney_runtime::format::crc32(&assumed.expect("strings serialise"))
     }
 
     /// The most comparisons that one prediction can take in trees.
@@ -186,14 +240,15 @@ impl Model {
         }
     }
 
+    /// For each feature, how many splits or terms read it.
+    pub fn uses(&self) -> Vec<usize> {
+        let mut uses = vec![0; self.features.len()];
+        self.body.reads().into_iter().for_each(|input| uses[self.feature_of(input)] += 1);
+        uses
+    }
+
     /// For each feature, whether any prediction reads it.
     pub fn features_read(&self) -> Vec<bool> {
-        let mut read = vec![false; self.features.len()];
-        let mut mark = |feature: u16| read[usize::from(feature)] = true;
-        match &self.body {
-            Body::Ensemble(ensemble) => ensemble.cuts().for_each(|cut| mark(cut.feature)),
-            Body::Linear(linear) => linear.terms.iter().for_each(|term| mark(term.feature)),
-        }
-        read
+        self.uses().into_iter().map(|uses| uses > 0).collect()
     }
 }

@@ -9,9 +9,9 @@ use crate::support::error::Note;
 pub struct Training {
     /// The learner's name, or the format that the model was imported from.
     pub learner: String,
-    /// The flash budget in bytes, where the model was fitted to one.
+    /// The column that says which rows belong together.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub budget: Option<usize>,
+    pub group: Option<String>,
     /// The number of rows that the model was fitted on.
     pub rows: usize,
     /// The seed of every random choice.

@@ -1,10 +1,7 @@
 //! A binary decision tree as a flat list, with any kind of leaf. Nothing here recurses.
 
-use serde::{Deserialize, Serialize};
-
 /// One of a split's two children.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Side {
     /// Values under the threshold.
     Left,

@@ -5,7 +5,7 @@ use maud::{Markup, html};
 use super::bars;
 use super::chart::{Chart, Mark, Series};
 use crate::inspect::fact;
-use crate::model::{Body, Curve, Findings};
+use crate::model::{Curve, Findings};
 use crate::{Model, Result};
 
 const MOST_BARS: usize = 25;
@@ -43,14 +43,8 @@ pub(super) fn importance(model: &Model) -> Markup {
 }
 
 fn shares_of_use(model: &Model) -> Vec<f64> {
-    let mut uses = vec![0.0; model.features.len()];
-    let mut count = |feature: u16| uses[usize::from(feature)] += 1.0;
-    match &model.body {
-        Body::Ensemble(ensemble) => ensemble.cuts().for_each(|cut| count(cut.feature)),
-        Body::Linear(linear) => linear.terms.iter().for_each(|term| count(term.feature)),
-    }
     let mut findings = Findings::default();
-    findings.share_importance(&uses);
+    findings.share_importance(&model.uses().into_iter().map(|uses| uses as f64).collect::<Vec<_>>());
     findings.importance
 }
 

@@ -22,7 +22,7 @@ pub(super) fn against_score(model: &Model, blob: &BlobFacts, metrics: &Metrics) 
     let content = match &searched {
         Some(curve) => html! {
             div.charts { (learning::draw(curve, vec![Series { name: "a model that was tried", mark: Mark::Dots, points: curve.points.clone() }])?) }
-            @if let Some(budget) = model.training.budget { p.aside { "The budget was " (budget) " bytes." } }
+            @if let Some(budget) = model.budget.flash { p.aside { "The budget was " (budget) " bytes." } }
         },
         None => html! {
             div.charts { (one_point(blob.bytes as f64, metrics)?) }
@@ -59,7 +59,7 @@ pub(super) fn breakdown(model: &Model, facts: &BlobFacts) -> Result<Markup> {
         }
         Body::Linear(_) => format!("Linear terms: {}", facts.terms),
     };
-    let window = model.window.as_ref().map_or(0, |window| window.section().len());
+    let window = model.window.as_ref().map_or(0, |window| window.plan_bytes().len());
     let parts = [
         (members.as_str(), facts.bytes - bias - labels - window - frame),
         ("Window and its features", window),

@@ -7,7 +7,7 @@ mod window;
 use std::borrow::Cow;
 
 use crate::data::Target;
-use crate::export::Predictor;
+use crate::export::{Layout, Optimize, Predictor};
 use crate::learn::{Learner, Run};
 use crate::model::{Metrics, Score, Training};
 use crate::score::folds::held_out;
@@ -76,10 +76,15 @@ impl Job<'_> {
             learner: self.learner.name().to_owned(),
             rows: data.rows(),
             seed: self.run.seed,
-            budget: self.learner.budget(),
+
             findings: fit.findings,
             ..Training::default()
         };
+        model.budget.flash = self.learner.budget();
+        if self.run.window_bytes.is_none() {
+            model.missing.clone_from(&data.missing);
+            model.layout = model.budget.flash.map(|_| Layout::optimized(&model, Optimize::Size));
+        }
         Ok((model, fit.out_of_bag))
     }
 

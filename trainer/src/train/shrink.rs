@@ -72,7 +72,11 @@ pub fn shrink(
             .push("The validation scores are those of predicting the old model's answers.".into());
         (model, "trained on the old model's answers", fold.map(|fold| fold.test).unwrap_or_default())
     };
-    model.training.budget = search.flash;
+    model.budget.flash = search.flash;
+    model.layout = search
+        .flash
+        .filter(|_| original.window.is_none())
+        .map(|_| crate::export::Layout::optimized(&model, Optimize::Size));
     if unseen.is_empty() {
         return Ok(Shrunk {
             model: with_window(model, original)?,

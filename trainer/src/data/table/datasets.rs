@@ -101,6 +101,7 @@ impl Table {
             target: answer,
             weights,
             groups,
+            missing: self.format.missing.clone(),
         };
         Ok(Noted { value: Samples { data, labelled: usable }, notes })
     }
@@ -130,6 +131,7 @@ impl Table {
             target: answers.target,
             weights: answers.weights,
             groups: None,
+            missing: None,
         };
         Ok(Noted { value: Samples { data, labelled: answers.usable }, notes })
     }

@@ -48,7 +48,7 @@ pub(super) fn choose(
             notes.push(format!("Left out {} ({doubt}); --features overrules this.", quoted(&name)));
             continue;
         }
-        let channel = Channel { name, exponent: exponent(&values) };
+        let channel = Channel::new(name, libm::ldexp(1.0, exponent(&values).into()));
         notes.extend(coarseness(&channel, &values));
         channels.push((channel, values));
     }
@@ -95,8 +95,8 @@ fn exponent(values: &[f32]) -> i8 {
 
 fn coarseness(channel: &Channel, values: &[f32]) -> Option<String> {
     let span = values.iter().copied().reduce(f32::max)? - values.iter().copied().reduce(f32::min)?;
-    let counts = f64::from(span) * channel.scale();
-    let is_rounded = values.iter().any(|&value| (f64::from(value) * channel.scale()).fract().abs() > 0.0);
+    let counts = f64::from(span) * channel.scale;
+    let is_rounded = values.iter().any(|&value| (f64::from(value) * channel.scale).fract().abs() > 0.0);
     (is_rounded && counts > 0.0 && counts < FEW_COUNTS).then(|| {
         format!(
             "Column {} spans only {counts:.0} of the 16-bit counts, since its offset fills them; subtract that first.",

@@ -60,6 +60,7 @@ impl Settings {
             hop: within("--hop", self.hop.unwrap_or(self.length / 2), 1, u16::MAX)?,
             vote: within("--vote", self.vote.unwrap_or(1), 1, MAX_VOTE.into())? as u8,
             recording: self.recording.clone(),
+            rate: None,
             channels: Vec::new(),
             measures: Vec::new(),
         })
@@ -250,6 +251,7 @@ pub(super) fn answers(samples: &Samples, spans: &[Range<usize>]) -> Dataset {
     };
     Dataset {
         target_name: samples.data.target_name.clone(),
+        missing: samples.data.missing.clone(),
         weights: samples.data.weights.as_deref().map(means),
         ..Dataset::from_columns(Vec::new(), target)
     }

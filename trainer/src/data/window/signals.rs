@@ -113,7 +113,7 @@ impl Signals {
         }
         let missing = self.channels.iter().flatten().filter(|value| value.is_nan()).count();
         let saturated = self.channels.iter().zip(&window.channels).map(|(values, channel)| {
-            let scale = channel.scale();
+            let scale = channel.scale;
             values.iter().filter(|&&value| (f64::from(value) * scale + 0.5).abs() > 32768.0).count()
         });
         let counts = [

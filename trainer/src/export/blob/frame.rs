@@ -30,13 +30,17 @@ impl Deref for Aligned {
 }
 
 /// Frames contents that end in a body of whole words. `padded` gives them with that many zeros before the body.
-pub(crate) fn seal(magic: [u8; 4], padded: impl Fn(usize) -> postcard::Result<Vec<u8>>) -> Result<Aligned> {
+pub(crate) fn seal(
+    magic: [u8; 3],
+    version: u8,
+    padded: impl Fn(usize) -> postcard::Result<Vec<u8>>,
+) -> Result<Aligned> {
     let too_large = || Error::model("the file would be larger than the limit of 4 GiB".into());
     // Padding can lengthen the varint that counts it, so try each amount.
     let contents = (0..8).filter_map(|padding| padded(padding).ok()).find(|contents| contents.len() % 4 == 0);
     let contents = contents.ok_or_else(too_large)?;
     let length = u32::try_from(contents.len() + 12).map_err(|_| too_large())?;
-    let mut bytes = [&magic[..], &length.to_le_bytes(), &contents].concat();
+    let mut bytes = [&magic[..], &[version], &length.to_le_bytes(), &contents].concat();
     bytes.extend(crc32(&bytes).to_le_bytes());
     Ok(bytes.as_slice().into())
 }

@@ -3,23 +3,46 @@
 mod fixed;
 pub(crate) mod frame;
 pub mod packed;
-mod window;
+pub(super) mod sections;
 
 use spinney_runtime::format::{self, Envelope, Header, flag, layout, output};
 
+use spinney_runtime::window::MARKER;
+
 use super::{ChooseLayout, Layout};
 use crate::Result;
-use crate::model::window::Window;
+
 use crate::model::{Body, Ensemble, Leaves, Linear, Link, Model, Output};
 pub use frame::Aligned;
 
-/// The model as a blob.
+/// What the model has, in this layout, that a runtime of format 1 cannot read.
+pub fn novelties(model: &Model, _layout: Layout) -> Vec<&'static str> {
+    sections::novelties(model)
+}
+
+/// The oldest version of the format that holds the model in this layout.
+pub fn version(model: &Model, layout: Layout) -> u8 {
+    if novelties(model, layout).is_empty() { 1 } else { 2 }
+}
+
+/// The sections that a stream needs beside its plan.
+pub fn stream_sections(model: &Model) -> Result<Vec<u32>> {
+    sections::joined(sections::for_reading(model))
+}
+
+/// The model as a blob, in the oldest version of the format that holds it.
 pub fn encode(model: &Model, choice: impl ChooseLayout) -> Result<Aligned> {
     model.check()?;
     let layout = choice.layout_for(model)?;
     let labels =
         model.output.labels().iter().flat_map(|label| postcard::to_stdvec(label).expect("strings serialise"));
-    let labels: Vec<u8> = labels.chain(model.window.iter().flat_map(Window::section)).collect();
+    let (mut labels, version): (Vec<u8>, _) = (labels.collect(), version(model, layout));
+    let mut sections = Vec::new();
+    if version > 1 {
+        sections = sections::joined(sections::all(model))?;
+    } else if let Some(window) = &model.window {
+        labels.extend([MARKER].into_iter().chain(window.plan_bytes()));
+    }
     let mut header = Header {
         fingerprint: model.fingerprint(),
         output: match model.output {
@@ -34,7 +57,7 @@ pub fn encode(model: &Model, choice: impl ChooseLayout) -> Result<Aligned> {
         ..Header::default()
     };
     let arrays = match &model.body {
-        Body::Ensemble(ensemble) => encode_ensemble(ensemble, layout, &mut header)?,
+        Body::Ensemble(ensemble) => encode_ensemble(ensemble, model.inputs(), layout, &mut header)?,
         Body::Linear(linear) => encode_linear(linear, &mut header),
     };
     let mut body = vec![header.layout, header.output, header.flags, header.exponent as u8];
@@ -44,12 +67,18 @@ pub fn encode(model: &Model, choice: impl ChooseLayout) -> Result<Aligned> {
     );
     body.extend(arrays);
     body.resize(body.len().next_multiple_of(4), 0);
-    frame::seal(format::MODEL_MAGIC, |padding| {
-        postcard::to_stdvec(&Envelope { labels: &[&labels[..], &vec![0; padding]].concat(), body: &body })
+    frame::seal(format::MODEL_MAGIC, version, |padding| {
+        let envelope = Envelope { labels: &[&labels[..], &vec![0; padding]].concat(), body: &body };
+        Ok([&postcard::to_stdvec(&envelope)?, bytemuck::cast_slice(&sections)].concat())
     })
 }
 
-fn encode_ensemble(ensemble: &Ensemble, chosen: Layout, header: &mut Header) -> Result<Vec<u8>> {
+fn encode_ensemble(
+    ensemble: &Ensemble,
+    inputs: usize,
+    chosen: Layout,
+    header: &mut Header,
+) -> Result<Vec<u8>> {
     header.exponent = ensemble.exponent;
     header.members = ensemble.trees.len() as u32;
     header.flags = match ensemble.leaves {
@@ -71,7 +100,7 @@ fn encode_ensemble(ensemble: &Ensemble, chosen: Layout, header: &mut Header) -> 
         }
         Layout::Packed => {
             header.layout = layout::PACKED;
-            packed::Packed::new(ensemble, header.features.into())?.write(&mut body);
+            packed::Packed::new(ensemble, inputs)?.write(&mut body);
         }
         Layout::Sums | Layout::Terms => return Err(chosen.refusal()),
     }

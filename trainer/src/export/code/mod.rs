@@ -35,7 +35,7 @@ pub fn c_header(model: &Model, prefix: &str, choice: impl ChooseLayout, rows: &R
     let body = match (choice.layout_for(model)?, &model.body) {
         (Layout::Fixed | Layout::Sums, _) => branches(model, Language::C, &prefix),
         (Layout::Packed, Body::Ensemble(ensemble)) => {
-            (template!("packed.h"), tables::packed(ensemble, model.features.len())?)
+            (template!("packed.h"), tables::packed(ensemble, model.inputs())?)
         }
         (Layout::Terms, Body::Linear(linear)) => (template!("terms.h"), tables::terms(linear)),
         (layout @ (Layout::Packed | Layout::Terms), _) => return Err(layout.refusal()),

@@ -36,8 +36,8 @@ pub fn values(window: &Window, scores: usize, language: Language) -> Value {
     let channels = window.channels.iter().zip(names).map(|(channel, identifier)| Channel {
         identifier,
         quoted: language.quoted(&channel.name),
-        exponent: channel.exponent,
-        scale: channel.scale().to_string(),
+        exponent: crate::model::window::Channel::split(channel.scale).0,
+        scale: channel.scale.to_string(),
     });
     let measures = window.measures.iter().map(|measure| {
         let Recipe { kind, channel, fraction, detail, segment } = measure.recipe();

@@ -99,7 +99,7 @@ impl Layout {
     fn scores(self, model: &Model, call: Call) -> Result<Cost> {
         match (self, &model.body) {
             (Self::Fixed, Body::Ensemble(ensemble)) => Ok(fixed::cost(ensemble, call)),
-            (Self::Packed, Body::Ensemble(ensemble)) => packed::cost(ensemble, model.features.len(), call),
+            (Self::Packed, Body::Ensemble(ensemble)) => packed::cost(ensemble, model.inputs(), call),
             (Self::Sums | Self::Terms, Body::Linear(linear)) => Ok(linear::cost(linear, call)),
             (Self::Fixed | Self::Packed | Self::Sums | Self::Terms, _) => Err(self.refusal()),
         }

@@ -1,6 +1,5 @@
 //! The features that a window can have.
 
-use serde::{Deserialize, Serialize};
 use spinney_runtime::window::{Recipe, kind};
 
 use super::Channel;
@@ -24,8 +23,7 @@ const SEGMENTS: std::ops::RangeInclusive<u16> = 4..=256;
 const MOST_BANDS: usize = 1500;
 
 /// One feature of a window.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Measure {
     /// The index of the channel.
     pub channel: u8,
@@ -36,8 +34,7 @@ pub struct Measure {
 }
 
 /// What is computed from a channel's counts. `docs/windows.md` defines each.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase", deny_unknown_fields)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Statistic {
     /// The mean.
     Mean,

@@ -4,7 +4,6 @@ mod measure;
 
 use std::collections::BTreeSet;
 
-use serde::{Deserialize, Serialize};
 use spinney_runtime::window::{EXPONENTS, LENGTHS, MAX_CHANNELS, MAX_VOTE, Plan};
 
 use crate::model::Feature;
@@ -12,8 +11,7 @@ use crate::{Error, Model, Result};
 pub use measure::{Measure, STATISTICS, Statistic};
 
 /// How a model's row is made from samples.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Window {
     /// The samples in a window.
     pub length: u16,
@@ -22,8 +20,9 @@ pub struct Window {
     /// The decisions that vote on the class, which 1 turns off.
     pub vote: u8,
     /// The column that tells a table's recordings apart.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub recording: Option<String>,
+    /// The samples a second, where they are known.
+    pub rate: Option<f64>,
     /// The values of a sample, in order.
     pub channels: Vec<Channel>,
     /// What each of the model's features measures.
@@ -31,23 +30,35 @@ pub struct Window {
 }
 
 /// One value of a sample.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Channel {
     /// The column's name.
     pub name: String,
-    /// A value times 2 to the power of this is its count.
-    pub exponent: i8,
+    /// The counts in one unit of the training data. A device keeps 16 significant bits of it.
+    pub scale: f64,
+    /// Whether the trainer picked the scale. Firmware cannot know such a one, and so cannot pass counts.
+    pub picked: bool,
 }
 
 impl Channel {
-    /// The counts in one unit of the training data.
-    pub fn scale(&self) -> f64 {
-        libm::ldexp(1.0, self.exponent.into())
+    /// A channel whose scale firmware knows.
+    pub fn new(name: impl Into<String>, scale: f64) -> Self {
+        Self { name: name.into(), scale, picked: false }
+    }
+
+    /// A scale as a device has it: a power of two, and a multiplier that counts in 2^-15 from 1 up to 2.
+    pub fn split(scale: f64) -> (i8, u16) {
+        let (fraction, exponent) = libm::frexp(scale);
+        ((exponent - 1).clamp(-128, 127) as i8, libm::round(fraction * 65536.0) as u16)
     }
 }
 
 impl Window {
+    /// Whether samples may be `i16` counts.
+    pub fn takes_counts(&self) -> bool {
+        !self.channels.iter().any(|channel| channel.picked)
+    }
+
     /// The features, named after what they measure.
     pub fn features(&self) -> Vec<Feature> {
         self.measures.iter().map(|measure| Feature::numeric(measure.name(&self.channels))).collect()
@@ -55,7 +66,7 @@ impl Window {
 
     /// Calls `work` with the runtime's form of this window, for a model of so many scores.
     pub fn with_plan<T>(&self, scores: usize, work: impl FnOnce(Plan<'_>) -> T) -> T {
-        let exponents: Vec<_> = self.channels.iter().map(|channel| channel.exponent).collect();
+        let exponents: Vec<_> = self.channels.iter().map(|channel| Channel::split(channel.scale).0).collect();
         let recipes: Vec<_> = self.measures.iter().map(Measure::recipe).collect();
         let Self { length, hop, vote, .. } = *self;
         work(Plan { length, hop, vote, scores: scores as u16, exponents: &exponents, recipes: &recipes })
@@ -65,11 +76,17 @@ impl Window {
     pub(crate) fn check(&self, model: &Model) -> Result<()> {
         let names: BTreeSet<_> = self.channels.iter().map(|channel| &channel.name).collect();
         let problem = if !(self.with_plan(1, |plan| plan.is_valid())
-            && self.measures.iter().all(Measure::is_valid))
+            && self.measures.iter().all(Measure::is_valid)
+            && self
+                .channels
+                .iter()
+                .map(|channel| channel.scale)
+                .chain(self.rate)
+                .all(|x| x > 0.0 && x.is_finite()))
         {
             format!(
                 "a window takes a length in {LENGTHS:?}, a hop of 1 or more, a vote in 1..={MAX_VOTE}, 1 to \
-                 {MAX_CHANNELS} channels with exponents in {EXPONENTS:?}, and measures that fit those"
+                 {MAX_CHANNELS} channels with scales of 2 to a power in {EXPONENTS:?}, and measures that fit those"
             )
         } else if names.len() < self.channels.len() {
             "two of the window's channels have one name".to_owned()

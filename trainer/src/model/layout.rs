@@ -1,0 +1,14 @@
+//! The ways to lay a body out on a device. `export` says which models each holds, and what it costs.
+
+/// How a model's body is stored and evaluated.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Layout {
+    /// Trees as fixed-width nodes in a blob, and as branches in code.
+    Fixed,
+    /// Trees as bit-packed nodes.
+    Packed,
+    /// A linear model whose code has a statement for each weight. Its blob is that of [`Layout::Terms`].
+    Sums,
+    /// A linear model as a table of terms.
+    Terms,
+}

@@ -1,0 +1,92 @@
+//! Version 2 of `model.json`.
+
+use super::nodes::{Nodes, Trees};
+use super::{Stores, mirror};
+use crate::model::Training;
+
+mod live {
+    pub use crate::model::tree::Side;
+    pub use crate::model::window::*;
+    pub use crate::model::*;
+}
+
+pub const VERSION: u32 = 2;
+
+mirror! {
+    struct Model, spinney {
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        window: Option<Window>,
+        features: Vec<Feature>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        missing: Option<Vec<String>>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        sets: Vec<CategorySet>,
+        target: String,
+        fingerprints_target: bool,
+        output: Output,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        operating_point: Option<OperatingPoint>,
+        budget: Budget,
+        layout: Option<Layout>,
+        #[serde(default)]
+        training: Training,
+        body: Body,
+    }
+    struct Feature {
+        name: String,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        categories: Vec<String>,
+    }
+    struct CategorySet { feature: u16, members: Vec<u16>, }
+    enum Output { Value, Classes { labels: Vec<String>, link: Link }, }
+    enum Link { Share, Sigmoid, Softmax, }
+    struct OperatingPoint { positive: usize, threshold: f64, offset: f64, }
+
+    struct Budget {
+        flash: Option<usize>,
+        comparisons: Option<usize>,
+        cycles: Option<usize>,
+        ram: Option<usize>,
+        format: Option<u8>,
+        core: Core,
+        clock: Option<f64>,
+    }
+    enum Core { M0, M4f, Rv32, }
+    enum Layout { Fixed, Packed, Sums, Terms, }
+
+    enum Body { Ensemble(ensemble: Ensemble), Linear(linear: Linear), }
+    struct Ensemble { exponent: i8, bias: Vec<i32>, leaves: Leaves, trees: Trees, }
+    enum Leaves { Votes, Numbers, Vectors(table: Vec<Vec<i32>>), }
+    struct Member {
+        weight: u16,
+        score: u16,
+        #[serde(rename = "nodes")]
+        tree: Nodes,
+    }
+    enum Side { Left, Right, }
+    struct Linear { bias: Vec<f32>, terms: Vec<Term>, }
+    struct Term {
+        feature: u16,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        category: Option<u16>,
+        mean: f32,
+        weights: Vec<f32>,
+    }
+
+    struct Window {
+        length: u16,
+        hop: u16,
+        vote: u8,
+        recording: Option<String>,
+        rate: Option<f64>,
+        channels: Vec<Channel>,
+        measures: Vec<Measure>,
+    }
+    struct Channel { name: String, scale: f64, picked: bool, }
+    struct Measure { channel: u8, statistic: Statistic, fraction: u8, }
+    enum Statistic {
+        Mean, Deviation, Rms, Minimum, Maximum, Range, Difference, Crossings,
+        Correlation { with: u8 },
+        Band { cycles: u16, samples: u16 },
+    }
+}
