@@ -48,8 +48,7 @@ impl Run {
 }
 
 fn read_rows(path: &Path, model: &Model) -> Result<Vec<Vec<f32>>> {
-    let table =
-        Table::read(&[path.to_owned()], &Format { samples: model.window.is_some(), ..Format::default() })?;
+    let table = Table::read(&[path.to_owned()], &Format::default().for_model(model))?;
     let rows = model.rows_from(&table)?;
     rows.notes.iter().for_each(|note| eprintln!("{note}"));
     Ok(rows.value)

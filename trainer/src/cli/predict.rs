@@ -34,7 +34,7 @@ impl Predict {
                 "--probabilities needs classes, and this model predicts a value".into(),
             ));
         }
-        let table = self.table.read_for(&model, &self.data)?;
+        let table = self.table.read_every_row(&model, &self.data)?;
         let (answers, places) = if let Some(window) = &model.window {
             by_window(&model, &console.noted(Signals::read(&table, window)?))?
         } else {

@@ -45,7 +45,7 @@ impl Report {
             model: &model,
             model_path: &self.model,
             export_from: &format!("--from {}", shell_word(&self.model)),
-            data_name: &table.files().map(|(name, _)| name).collect::<Vec<_>>().join(", "),
+            data_name: &table.name(),
             data_notes: &rows.notes.clone(),
             data: &console.noted(rows),
         };

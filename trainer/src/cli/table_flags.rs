@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
-use crate::data::table::{DecimalMark, Format, Table};
+use crate::data::table::{DecimalMark, Format, Sampling, Table, TimeColumn, TimeUnit};
 use crate::{Model, Result};
 use clap::Args;
+use clap::builder::BoolishValueParser;
 
 #[derive(Args)]
 #[command(next_help_heading = "Reading tables")]
@@ -24,32 +25,73 @@ pub struct TableFlags {
     /// The decimal mark [default: found from the file]
     #[arg(long, value_name = "MARK")]
     decimal: Option<DecimalMark>,
-    /// What means a missing value, beside an empty cell [default: NA, ?, NaN, null and the like]
+    /// What means a missing value, such as -999, which the model remembers [default: NA, ?, NaN, null and the like]
     #[arg(long, value_name = "A,B", value_delimiter = ',', allow_hyphen_values = true)]
     missing: Option<Vec<String>>,
+    /// Skip lines that lost bytes or ran together. In a recording they are missing samples
+    #[arg(long)]
+    skip_bad_lines: bool,
+    /// The clock of a recording, whose gaps end it, or none [default: found by its name or form]
+    #[arg(long, value_name = "COLUMN")]
+    time: Option<String>,
+    /// What the clock counts [default: found from its name or form]
+    #[arg(long, value_name = "UNIT")]
+    time_unit: Option<TimeUnit>,
+    /// The samples in a second [default: measured by the clock]
+    #[arg(long, value_name = "HZ")]
+    rate: Option<f64>,
+    /// Whether empty rows and lines end takes [default: if the takes are of about one length]
+    #[arg(long, value_name = "yes|no", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    takes: Option<bool>,
 }
 
 impl TableFlags {
     /// Reads rows or samples, whichever the model takes.
     pub fn read_for(&self, model: &Model, paths: &[PathBuf]) -> Result<Table> {
-        self.read_as(model.window.is_some(), paths)
+        Table::read(paths, &self.format().for_model(model))
+    }
+
+    /// As [`Self::read_for`], where each row is to get an answer.
+    pub fn read_every_row(&self, model: &Model, paths: &[PathBuf]) -> Result<Table> {
+        Table::read(paths, &Format { every_row: true, ..self.format() }.for_model(model))
     }
 
     pub fn read(&self, paths: &[PathBuf]) -> Result<Table> {
-        self.read_as(false, paths)
+        Table::read(paths, &self.format())
     }
 
-    pub fn read_as(&self, samples: bool, paths: &[PathBuf]) -> Result<Table> {
-        let format = Format {
-            samples,
+    /// Reads samples, for windows of this length if that is known.
+    pub fn read_samples(&self, window: Option<usize>, paths: &[PathBuf]) -> Result<Table> {
+        let format = self.format();
+        Table::read(
+            paths,
+            &Format { samples: true, sampling: Sampling { window, ..format.sampling }, ..format },
+        )
+    }
+
+    fn format(&self) -> Format {
+        let time = match self.time.as_deref() {
+            None => TimeColumn::Found,
+            Some("none") => TimeColumn::Ignored,
+            Some(name) => TimeColumn::Named(name.to_owned()),
+        };
+        Format {
             no_header: self.no_header,
             columns: self.columns.clone(),
             header_line: self.header_line.map(usize::from),
             delimiter: self.delimiter,
             decimal: self.decimal,
             missing: self.missing.clone(),
-        };
-        Table::read(paths, &format)
+            skip_bad_lines: self.skip_bad_lines,
+            sampling: Sampling {
+                takes: self.takes,
+                time,
+                time_unit: self.time_unit,
+                rate: self.rate,
+                ..Sampling::default()
+            },
+            ..Format::default()
+        }
     }
 }
 

@@ -128,10 +128,18 @@ impl Train {
         learner: &dyn Learner,
         console: &Console,
     ) -> Result<Model> {
-        let windows = console.noted(Windows::cut(&self.table.read_as(true, &self.data)?, roles, settings)?);
+        let windows = console.noted(Windows::cut(
+            &self.table.read_samples(Some(settings.length), &self.data)?,
+            roles,
+            settings,
+        )?);
         console.note(describe(windows.answers(), "windows"));
 
-        let validation = self.validation.clone().map(|path| self.table.read_as(true, &[path])).transpose()?;
+        let validation = self
+            .validation
+            .clone()
+            .map(|path| self.table.read_samples(Some(settings.length), &[path]))
+            .transpose()?;
         let aimed = self.operating_point.aim(learner, windows.answers())?;
         let learner = aimed.as_ref().map_or(learner, |aimed| aimed);
         let held_out = !self.no_score && validation.is_none();

@@ -9,10 +9,6 @@ fn file(name: &str, cell: impl Fn(usize) -> String) -> String {
     format!("{name},sensor,t\n{rows}")
 }
 
-fn used(data: &Dataset) -> Vec<&str> {
-    data.features.iter().map(|feature| feature.name.as_str()).collect()
-}
-
 #[test]
 fn a_feature_is_rounded_once() {
     // Just above the middle of two floats, and exactly in the middle once it is an f64.
@@ -93,4 +89,71 @@ fn features_and_drop_overrule_the_choice() {
     let features = Some(strings(&["SENSOR", "id"]));
     assert_eq!(used(&with(Roles { features: features.clone(), ..roles() })), ["sensor", "id"]);
     assert_eq!(used(&with(Roles { features, drop: strings(&["sensor"]), ..roles() })), ["id"]);
+}
+
+#[test]
+fn a_column_that_names_the_subject_is_pointed_out() {
+    let notes = |name: &str, cell: &dyn Fn(usize) -> String| {
+        said(&read(&rows(&format!("{name},x,t"), 120, |row| {
+            format!("{},{}.5,{}", cell(row / 10), row % 7, row / 10 % 2)
+        })))
+    };
+    for name in ["subject", "RunNo", "pump_id", "who"] {
+        assert_says(
+            &notes(name, &|run| run.to_string()),
+            &["gives the label away", &format!("--group {name}")],
+        );
+        assert_says(
+            &notes(name, &|run| format!("p{run}")),
+            &["gives the label away", &format!("--group {name}")],
+        );
+    }
+    assert!(!notes("subject", &|run| (run / 2).to_string()).contains("gives the label away"));
+    assert_eq!(notes("switch", &|run| (run % 2).to_string()), "");
+    let threshold = rows("adc,t", 400, |row| format!("{},{}", row * 7 % 20, row * 7 % 20 / 10));
+    assert_eq!(said(&read(&threshold)), "");
+}
+
+#[test]
+fn a_signal_that_a_float_would_lose_is_refused_with_its_offset() {
+    let file = |cell: &dyn Fn(usize) -> String| {
+        rows("hz,t", 300, |row| format!("{},{}", cell(row * 37 % 100), row % 2))
+    };
+    assert_says(
+        &refusal(&file(&|n| (2_400_000_000 + n).to_string())),
+        &["`hz`", "32-bit", "offset 2400000000 "],
+    );
+    assert_says(&refusal(&file(&|n| format!("-48.123400{n:02}"))), &["offset -48.1234"]);
+    assert_says(
+        &refusal(&rows("hz,t", 100, |row| format!("{},{}", 2_400_000_000 + row, row / 50))),
+        &["offset"],
+    );
+    // A dropout does not hide it.
+    assert_says(&refusal(&file(&|n| if n == 0 { 0 } else { 2_400_000_000 + n }.to_string())), &["offset"]);
+    for harmless in [
+        &(|n: usize| (2_400_000_000 + n * 100_000).to_string()) as &dyn Fn(usize) -> String,
+        &|n| (16_000_000 + n).to_string(),
+        &|n| ["0.3", "0.30000000000000004"][n % 2].into(),
+    ] {
+        assert!(!said(&read(&file(harmless))).contains("offset"));
+    }
+}
+
+#[test]
+fn bare_hex_is_named_and_codes_are_categories() {
+    let with = |cells: [&'static str; 4]| file("gyro", move |row| cells[row % 4].to_owned());
+    for cells in
+        [["001A", "000C", "001D", "000F"], ["FFEA", "0012", "fff3", "0100"], ["1F", "20", "2A", "1C"]]
+    {
+        assert_says(&refusal(&with(cells)), &["`gyro`", "looks like hex", "0x"]);
+    }
+    assert_eq!(read(&with(["A1", "B2", "C3", "A2"])).value.features[0].categories.len(), 4);
+}
+
+#[test]
+fn the_row_names_that_r_writes_are_left_out() {
+    for names in [["\"1\"", "\"2\"", "\"3\""], ["1", "2", "3"], ["\"fan\"", "\"pump\"", "\"mill\""]] {
+        let data = read(&rows("\"x\",\"t\"", 3, |row| format!("{},{row}.5,{}", names[row], row % 2))).value;
+        assert_eq!((used(&data), &*data.columns[0]), (vec!["x"], &[0.5, 1.5, 2.5][..]));
+    }
 }

@@ -9,7 +9,7 @@ use super::assert_says;
 
 const TRAINER: &str = env!("CARGO_BIN_EXE_trainer");
 
-fn run(folder: &Path, arguments: &str, input: &str) -> String {
+pub fn run(folder: &Path, arguments: &str, input: &str) -> String {
     let mut trainer = Command::new(TRAINER);
     let done = trainer.current_dir(folder).args(arguments.split(' ')).write_stdin(input).assert().success();
     String::from_utf8_lossy(&done.get_output().stdout).into_owned()

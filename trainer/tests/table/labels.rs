@@ -48,14 +48,29 @@ fn labels_that_only_look_alike_stay_apart_with_a_note() {
 }
 
 #[test]
-fn up_to_32_whole_numbers_are_classes_unless_the_task_is_given() {
-    let is_classes = |count: usize, task| {
-        let rows: String = (0..count).map(|row| format!("0,{row}\n")).collect();
-        let data = attempt(format!("x,t\n{rows}"), &Format::default(), &Roles { task, ..roles() });
-        data.unwrap().value.target.labels().is_some()
+fn up_to_32_whole_numbers_that_repeat_are_classes_unless_the_task_is_given() {
+    let is_classes = |count: usize, step: usize, repeats: usize, task| {
+        let text = rows("x,t", count * repeats, |row| format!("0,{}", row % count * step));
+        attempt(text, &Format::default(), &Roles { task, ..roles() }).unwrap().value.target.labels().is_some()
     };
-    assert!(is_classes(32, None) && !is_classes(33, None));
-    assert!(is_classes(33, Some(Task::Classification)) && !is_classes(2, Some(Task::Regression)));
+    assert!(is_classes(32, 1, 2, None) && !is_classes(33, 1, 9, None));
+    assert!(is_classes(33, 1, 1, Some(Task::Classification)) && !is_classes(2, 1, 9, Some(Task::Regression)));
+    // Speeds from a short sweep, and codes that are far apart.
+    assert!(!is_classes(30, 111, 1, None) && !is_classes(6, 111, 1, None) && !is_classes(20, 111, 3, None));
+    assert!(is_classes(20, 100, 10, None) && is_classes(10, 1, 1, None));
+}
+
+#[test]
+fn a_common_word_for_missing_may_be_a_class_and_is_asked_about() {
+    for (word, others) in [("N/A", ["belt", "gear"]), ("null", ["belt", "gear"]), ("None", ["1", "2"])] {
+        let text = rows("x,t", 30, |row| format!("0,{}", [word, others[0], others[1]][row % 3]));
+        assert_says(&refusal(&text), &["`t`", word, "10 rows", "--missing ''", &format!("--missing {word}")]);
+        let with = |missing| {
+            attempt(&text, &Format { missing: Some(strings(&[missing])), ..Format::default() }, &roles())
+        };
+        assert_eq!((with("").unwrap().value.rows(), with(word).unwrap().value.rows()), (30, 20));
+    }
+    assert_eq!(read(&rows("x,t", 30, |row| format!("0,{}", ["NaN", "1", "2"][row % 3]))).value.rows(), 20);
 }
 
 #[test]

@@ -1,16 +1,19 @@
 //! Reading tables: the forms that files come in, what becomes of each column, and every refusal.
 
+mod clocks;
 mod columns;
 mod command;
+mod damage;
 mod errors;
 mod forms;
 mod labels;
+mod missing;
 mod models;
 mod properties;
 
 use spinney_trainer::Dataset;
 use spinney_trainer::cli::wording::sentence;
-use spinney_trainer::data::table::{Format, Noted, Roles, Table};
+use spinney_trainer::data::table::{Format, Noted, Roles, Sampling, Table};
 
 fn roles() -> Roles {
     Roles { target: "t".into(), ..Roles::default() }
@@ -46,6 +49,38 @@ fn assert_says(message: &str, parts: &[&str]) {
     for part in parts {
         assert!(message.contains(part), "{message:?} lacks {part:?}");
     }
+}
+
+/// The format of recordings for windows of 8.
+fn recordings() -> Format {
+    Format {
+        samples: true,
+        sampling: Sampling { window: Some(8), ..Sampling::default() },
+        ..Format::default()
+    }
+}
+
+#[track_caller]
+fn table_in(text: &str, format: &Format) -> Table {
+    Table::from_bytes("in.csv", text.as_bytes(), format).unwrap()
+}
+
+/// The rows that start a new recording.
+fn breaks(table: &Table) -> Vec<usize> {
+    table.breaks().map(|(row, _)| row).collect()
+}
+
+/// A file of so many rows.
+fn rows(header: &str, count: usize, row: impl Fn(usize) -> String) -> String {
+    (0..count).fold(format!("{header}\n"), |text, index| text + &row(index) + "\n")
+}
+
+fn said<T>(noted: &Noted<T>) -> String {
+    noted.notes.iter().map(sentence).collect::<Vec<_>>().join("\n")
+}
+
+fn used(data: &Dataset) -> Vec<&str> {
+    data.features.iter().map(|feature| feature.name.as_str()).collect()
 }
 
 /// A column with `None` for NaN, so that it can be compared.

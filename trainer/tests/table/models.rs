@@ -63,5 +63,5 @@ fn a_bare_log_is_read_in_the_model_s_order_only_if_it_has_just_its_columns() {
         table.unwrap().columns_for(&numeric(["y", "x"]))
     };
     assert_eq!(bare("1,2\n3,4\n").unwrap().value, [[1.0, 3.0], [2.0, 4.0]]);
-    assert_says(&bare("1,2,3\n").unwrap_err().to_string(), &["3 columns", "--columns"]);
+    assert_says(&sentence(&bare("1,2,3\n").unwrap_err().note), &["3 columns", "--columns"]);
 }

@@ -1,7 +1,46 @@
 //! Advice on reading data, in flags.
 
+use std::path::Path;
+
+use crate::cli::console::shell_word;
 use crate::support::error::Reading;
+use crate::support::phrases::printable;
 
 pub(super) fn advice(advice: &Reading) -> String {
-    match *advice {}
+    let word = |text: &str| shell_word(Path::new(&printable(text)));
+    match advice {
+        Reading::NoHeaderOrHeaderAt(line) => {
+            format!("pass --no-header, or --header-line {line} if these are the columns' names")
+        }
+        Reading::HeaderLine => "if the header is on another line, pass --header-line".into(),
+        Reading::NameColumns => "name the file's columns with --columns".into(),
+        Reading::Delimiter => "if it has more, pass --delimiter".into(),
+        Reading::DecimalMark => "pass --decimal point or --decimal comma".into(),
+        Reading::SkipBadLines => "--skip-bad-lines skips such lines".into(),
+        Reading::CorrectNumber => {
+            "correct it, leave it empty if it is missing, or pass --skip-bad-lines".into()
+        }
+        Reading::CorrectFeature => {
+            "correct it or leave it empty, pass --skip-bad-lines, or name the column in --drop or --categories".into()
+        }
+        Reading::DropOrCategories => "or else name the column in --drop or --categories".into(),
+        Reading::DropIfNoSensor => "if it is no measurement, --drop it".into(),
+        Reading::FeaturesOverrule => "--features overrules this".into(),
+        Reading::FewerFeatures => "choose some with --features or --drop".into(),
+        Reading::GroupBy(column) => format!("pass --group {} to score the model on new ones", word(column)),
+        Reading::TakeClassifier => {
+            "correct it, or for classes take a learner that classifies, such as --model logistic".into()
+        }
+        Reading::TaskClassification => "correct it, or pass --task classification if these are labels".into(),
+        Reading::TaskRegression => "to predict a number, it must hold only numbers, and --task must not be classification".into(),
+        Reading::KeepAsLabel => "if that is a label, pass --missing ''".into(),
+        Reading::LabelOrMissing(spellings) => format!(
+            "pass --missing '' to learn it as a class, or --missing {} to skip those rows",
+            word(&spellings.join(","))
+        ),
+        Reading::Takes(true) => "if each ends a take, pass --takes yes".into(),
+        Reading::Takes(false) => "--takes no overrules this".into(),
+        Reading::IgnoreClock => "if the clock does not show when the samples were taken, pass --time none".into(),
+        Reading::TimeUnitOrRate => "pass --time-unit or --rate".into(),
+    }
 }

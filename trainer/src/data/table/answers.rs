@@ -9,11 +9,14 @@ use super::{Task, number};
 use crate::Result;
 use crate::data::Target;
 use crate::model::MAX_CLASSES;
-use crate::support::error::Note;
+use crate::support::error::{Note, Reading};
 use crate::support::phrases::{counted, listed, quoted};
 
 /// A target of whole numbers is taken for classes up to this many distinct ones.
 const FEW_CLASSES: usize = 32;
+
+/// So few rows with a word for a missing target are slips, and no class.
+const SLIPS: usize = 2;
 
 /// What kind of target to read.
 #[derive(Clone, Copy)]
@@ -22,6 +25,12 @@ pub(super) enum Wanted<'a> {
     New(Option<Task>),
     /// One to score a model on, with its labels if it has any.
     Known(Option<&'a [String]>),
+}
+
+/// A target's cells in every row.
+enum Cells {
+    Values(Vec<f64>),
+    Labels(Levels),
 }
 
 pub(super) struct Answers {
@@ -43,34 +52,40 @@ impl Answers {
         let known = if let Wanted::Known(Some(labels)) = wanted { labels } else { &[] };
         let values = match wanted {
             Wanted::New(Some(Task::Classification)) | Wanted::Known(Some(_)) => None,
-            Wanted::New(Some(Task::Regression)) => Some(column.try_numbers()?.map_err(|word| {
-                word.not_a_number(", or for classes take a learner that classifies, such as --model logistic")
-            })?),
+            Wanted::New(Some(Task::Regression)) => {
+                Some(column.try_numbers()?.map_err(|word| word.not_a_number(Reading::TakeClassifier))?)
+            }
             Wanted::Known(None) => Some(column.numbers()?),
             Wanted::New(None) => values_unless_classes(column)?,
         };
-        let mut usable: Vec<_> = match &values {
-            Some(values) => values.iter().map(|value| !value.is_nan()).collect(),
-            None => Levels::keeping(column, known).rows.iter().map(Option::is_some).collect(),
+        let cells = values.map_or_else(|| Cells::Labels(Levels::keeping(column, known)), Cells::Values);
+        let mut usable: Vec<_> = match &cells {
+            Cells::Values(values) => values.iter().map(|value| !value.is_nan()).collect(),
+            Cells::Labels(levels) => levels.rows.iter().map(Option::is_some).collect(),
         };
         if !usable.contains(&true) {
             return Err(column.error("the target is missing in every row"));
         }
-        notes.extend(unlabelled(column, &usable, values.is_none()).map(Note::from));
+        if usable.contains(&false) {
+            notes.push(unlabelled(column, &usable, &cells, wanted)?);
+        }
         let weights = weight.map(|weight| weights(weight, &mut usable, notes)).transpose()?;
 
         let column = column.only(&usable);
-        let target = match (values, wanted) {
-            (Some(values), _) => finite(
-                &column,
-                values
-                    .into_iter()
-                    .zip(&usable)
-                    .filter_map(|(value, &usable)| usable.then_some(value))
-                    .collect(),
-            )?,
-            (None, Wanted::New(_)) => new_classes(&column, notes)?,
-            (None, Wanted::Known(_)) => known_classes(&column, known, notes)?,
+        let target = match cells {
+            Cells::Values(values) => {
+                let kept =
+                    values.into_iter().zip(&usable).filter_map(|(value, &usable)| usable.then_some(value));
+                finite(&column, kept.collect())?
+            }
+            Cells::Labels(all) => {
+                // A label may have only rows of weight 0.
+                let levels = if usable.contains(&false) { Levels::keeping(&column, known) } else { all };
+                match wanted {
+                    Wanted::New(_) => new_classes(&column, levels, notes)?,
+                    Wanted::Known(_) => known_classes(&column, &levels, known, notes)?,
+                }
+            }
         };
         Ok(Self { usable, target, weights })
     }
@@ -96,39 +111,73 @@ impl Answers {
 /// The target's numbers, unless it is text or a few whole numbers.
 fn values_unless_classes(column: &Column) -> Result<Option<Vec<f64>>> {
     match column.try_numbers::<f64>()? {
-        Ok(values) => Ok((!are_few_and_whole(values.iter().copied())).then_some(values)),
+        Ok(values) => Ok((!are_classes(&values)).then_some(values)),
         Err(word) => {
             let levels = Levels::of(column);
             let mostly_numbers = levels.numbers().count() * 2 > levels.values.len();
-            if number::is_number(word.text) || (mostly_numbers && !are_few_and_whole(levels.numbers())) {
-                return Err(word.not_a_number(", or pass --task classification if these are labels"));
+            if number::is_number(word.text) || (mostly_numbers && few_and_whole(levels.numbers()).is_none()) {
+                return Err(word.not_a_number(Reading::TaskClassification));
             }
             Ok(None)
         }
     }
 }
 
-fn are_few_and_whole(values: impl Iterator<Item = f64>) -> bool {
-    let mut seen = BTreeSet::new();
-    values.filter(|value| !value.is_nan()).all(|value| {
-        seen.insert((value + 0.0).to_bits());
-        value.fract() == 0.0 && seen.len() <= FEW_CLASSES
-    })
+/// The distinct values, if they are few and whole.
+fn few_and_whole(values: impl Iterator<Item = f64>) -> Option<Vec<f64>> {
+    let mut seen = Vec::new();
+    for value in values.filter(|value| !value.is_nan()) {
+        if !seen.contains(&value) {
+            (value.fract() == 0.0 && seen.len() < FEW_CLASSES).then(|| seen.push(value))?;
+        }
+    }
+    Some(seen)
 }
 
-/// Counts the rows with no target, and shows any text that was taken to mean that.
-fn unlabelled(column: &Column, labelled: &[bool], classes: bool) -> Option<String> {
+/// Whether numbers are labels. Those of a short table of measurements are few and whole too, but seldom repeat.
+fn are_classes(values: &[f64]) -> bool {
+    let Some(distinct) = few_and_whole(values.iter().copied()) else { return false };
+    let rows = values.iter().filter(|value| !value.is_nan()).count();
+    let span =
+        distinct.iter().fold(f64::MIN, |a, &b| a.max(b)) - distinct.iter().fold(f64::MAX, |a, &b| a.min(b));
+    let are_codes = span < 2.0 * distinct.len() as f64;
+    let rows_a_class = match (distinct.len(), are_codes) {
+        (..=4, _) | (..=10, true) => 1,
+        (..=10, false) | (_, true) => 2,
+        (_, false) => 5,
+    };
+    rows >= rows_a_class * distinct.len()
+}
+
+/// Counts the rows with no target, and shows any text that was taken to mean that. It is an error if
+/// that text is as common as a class, since `N/A` may well mean that there is no fault.
+fn unlabelled(column: &Column, labelled: &[bool], cells: &Cells, wanted: Wanted) -> Result<Note> {
     let others: Vec<_> = labelled.iter().map(|labelled| !labelled).collect();
     let others = column.only(&others);
-    let count = others.cells().count();
-    let spellings: BTreeSet<_> =
-        others.cells().map(|cell| cell.text).filter(|text| !text.is_empty()).collect();
-    let detail = match (spellings.is_empty(), classes) {
-        (true, _) => String::new(),
-        (false, false) => format!(" ({})", listed(spellings)),
-        (false, true) => format!(" ({}; if that is a label, pass --missing '')", listed(spellings)),
+    let written = || others.cells().map(|cell| cell.text).filter(|text| !text.is_empty());
+    let spellings: BTreeSet<_> = written().collect();
+    let skipped = format!("Skipped {} with no target", counted(others.cells().count(), "row"));
+    if spellings.is_empty() {
+        return Ok(format!("{skipped}.").into());
+    }
+    let skipped = format!("{skipped} ({}).", listed(&spellings));
+    let (Cells::Labels(levels), false) = (cells, column.missing().is_given()) else {
+        return Ok(skipped.into());
     };
-    (count > 0).then(|| format!("Skipped {} with no target{detail}.", counted(count, "row")))
+    // Among numbers, these are what R and pandas write for an empty cell.
+    let are_numbers = levels.numbers().count() == levels.values.len();
+    let words = written().filter(|text| !(are_numbers && words::is_empty_number(text))).count();
+    let rarest = levels.counts().into_iter().min().unwrap_or(0);
+    if matches!(wanted, Wanted::New(_))
+        && words > SLIPS
+        && (words * 20 >= labelled.len() || words * 2 >= rarest)
+    {
+        let problem =
+            format!("{} in {} may be a class or a missing label", listed(&spellings), counted(words, "row"));
+        let spellings = spellings.into_iter().map(str::to_owned).collect();
+        return Err(column.error(&problem).advise(Reading::LabelOrMissing(spellings)));
+    }
+    Ok(Note::advising(skipped, Reading::KeepAsLabel))
 }
 
 /// The weights above zero. Rows of weight zero stop being usable.
@@ -163,8 +212,7 @@ fn finite(column: &Column, values: Vec<f64>) -> Result<Target> {
     }
 }
 
-fn new_classes(column: &Column, notes: &mut Vec<Note>) -> Result<Target> {
-    let levels = Levels::of(column);
+fn new_classes(column: &Column, levels: Levels, notes: &mut Vec<Note>) -> Result<Target> {
     let labels = &levels.values;
     if labels.len() < 2 {
         return Err(column.error(&format!(
@@ -173,11 +221,8 @@ fn new_classes(column: &Column, notes: &mut Vec<Note>) -> Result<Target> {
         )));
     }
     if labels.len() > MAX_CLASSES {
-        return Err(column.error(&format!(
-            "the target has {} classes, and the limit is {MAX_CLASSES}; to predict a number, it must hold only \
-             numbers, and --task must not be classification",
-            labels.len()
-        )));
+        let problem = format!("the target has {} classes, and the limit is {MAX_CLASSES}", labels.len());
+        return Err(column.error(&problem).advise(Reading::TaskRegression));
     }
     notes.extend(levels.remarks(column.name()).into_iter().map(Note::from));
     // Words among numbers, and words such as `None`, are classes, but may be slips.
@@ -194,8 +239,12 @@ fn new_classes(column: &Column, notes: &mut Vec<Note>) -> Result<Target> {
     Ok(Target::Classes { labels: levels.values, indices })
 }
 
-fn known_classes(column: &Column, known: &[String], notes: &mut Vec<Note>) -> Result<Target> {
-    let levels = Levels::keeping(column, known);
+fn known_classes(
+    column: &Column,
+    levels: &Levels,
+    known: &[String],
+    notes: &mut Vec<Note>,
+) -> Result<Target> {
     let mut labels = known.to_vec();
     let index = |(found, value): (Option<usize>, &String)| {
         found.unwrap_or_else(|| {

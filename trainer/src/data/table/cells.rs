@@ -23,9 +23,28 @@ impl Cells {
     /// As [`Self::push`], for a list that may outgrow the memory.
     #[inline]
     pub fn try_push(&mut self, cell: &str) -> Result<(), TryReserveError> {
-        self.text.try_reserve(cell.len())?;
-        self.ends.try_reserve(1)?;
+        if self.text.capacity() - self.text.len() < cell.len() || self.ends.capacity() == self.ends.len() {
+            self.try_reserve(1, cell.len())?;
+        }
         self.push(cell);
+        Ok(())
+    }
+
+    /// Makes room for so many more cells, of so many bytes in all.
+    pub fn try_reserve(&mut self, cells: usize, bytes: usize) -> Result<(), TryReserveError> {
+        self.text.try_reserve(bytes)?;
+        self.ends.try_reserve(cells)
+    }
+
+    pub fn try_append(&mut self, other: Self) -> Result<(), TryReserveError> {
+        if self.ends.is_empty() {
+            *self = other;
+            return Ok(());
+        }
+        self.try_reserve(other.len(), other.text.len())?;
+        let start = self.text.len() as u32;
+        self.text.push_str(&other.text);
+        self.ends.extend(other.ends.iter().map(|end| start + end));
         Ok(())
     }
 
@@ -43,7 +62,10 @@ impl Cells {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &str> + Clone {
-        (0..self.len()).map(|index| self.get(index))
+        let mut start = 0;
+        self.ends
+            .iter()
+            .map(move |&end| &self.text[std::mem::replace(&mut start, end as usize)..end as usize])
     }
 
     /// The number of cells up to the last that is not empty.
@@ -54,5 +76,13 @@ impl Cells {
     /// Whether any cell holds this character.
     pub fn contains(&self, character: char) -> bool {
         self.text.contains(character)
+    }
+}
+
+impl<'a> FromIterator<&'a str> for Cells {
+    fn from_iter<I: IntoIterator<Item = &'a str>>(texts: I) -> Self {
+        let mut cells = Self::default();
+        texts.into_iter().for_each(|text| cells.push(text));
+        cells
     }
 }

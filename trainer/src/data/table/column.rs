@@ -1,9 +1,11 @@
 //! One column across all of a table's files, read as numbers.
 
 use super::Table;
+use super::missing::Missing;
 use super::number::{self, DecimalMark, Float};
 use super::sheet::Sheet;
-use super::words;
+use super::{damage, words};
+use crate::support::error::Reading;
 use crate::support::phrases::quoted;
 use crate::{Error, Result};
 
@@ -45,20 +47,30 @@ impl Cell<'_> {
     }
 
     /// Says why the cell cannot be read as a number. `advice` is for a cell that is plain text.
-    pub fn not_a_number(&self, advice: &str) -> Error {
-        self.error(&match (number::is_number(self.text), self.mark) {
+    pub fn not_a_number(&self, advice: Reading) -> Error {
+        match (number::is_number(self.text), self.mark) {
             (true, None) => {
-                "may have a decimal mark or a thousands mark; pass --decimal point or --decimal comma"
-                    .to_owned()
+                self.error("may have a decimal mark or a thousands mark").advise(Reading::DecimalMark)
             }
             (true, Some(DecimalMark::Point)) => {
-                "is not a number, as this column has decimal points".to_owned()
+                self.error("is not a number, as this column has decimal points")
             }
             (true, Some(DecimalMark::Comma)) => {
-                "is not a number, as this column has decimal commas".to_owned()
+                self.error("is not a number, as this column has decimal commas")
             }
-            (false, _) => format!("is not a number; correct it{advice}"),
-        })
+            (false, _) => {
+                let column = self.sheet.columns[self.column].iter().zip(&self.sheet.lines).skip(self.row + 1);
+                let others =
+                    column.filter(|(cell, _)| !number::is_number(cell) && !words::is_missing_number(cell));
+                let others: Vec<_> = others.map(|(_, &line)| line).collect();
+                match others.len() {
+                    count if count == 0 || count * 4 > self.sheet.rows() => self.error("is not a number"),
+                    _ => self
+                        .error(&format!("is not a number, nor is there one in {}", damage::lines(&others))),
+                }
+                .advise(advice)
+            }
+        }
     }
 }
 
@@ -80,13 +92,12 @@ impl<'a> Column<'a> {
 
     /// An error about the column as a whole.
     pub fn error(&self, problem: &str) -> Error {
-        let files: Vec<_> = self.table.files().map(|(name, _)| name).collect();
-        Error::data(format!("{}, column {}: {problem}", files.join(", "), quoted(self.name())))
+        Error::data(format!("{}, column {}: {problem}", self.table.name(), quoted(self.name())))
     }
 
     /// The same column, with only the rows that are marked among all of the table's.
     pub fn only(&self, rows: &'a [bool]) -> Self {
-        Self { shown: Some(rows), ..self.clone() }
+        Self { shown: rows.contains(&false).then_some(rows), ..self.clone() }
     }
 
     pub fn cells(&self) -> impl Iterator<Item = Cell<'a>> {
@@ -104,42 +115,40 @@ impl<'a> Column<'a> {
         all.enumerate().filter(move |(row, _)| shown.is_none_or(|shown| shown[*row])).map(|(_, cell)| cell)
     }
 
-    /// Whether a cell is missing, were this a column of text.
-    pub fn is_missing(&self, text: &str) -> bool {
-        match &self.table.format.missing {
-            Some(spellings) => text.is_empty() || spellings.iter().any(|spelling| spelling == text),
-            None => words::is_missing(text),
-        }
+    pub fn missing(&self) -> &'a Missing {
+        &self.table.missing
     }
 
-    /// Whether a cell is missing, were this a column of numbers.
-    pub fn is_missing_number(&self, text: &str) -> bool {
-        match self.table.format.missing {
-            Some(_) => self.is_missing(text),
-            None => words::is_missing_number(text),
-        }
+    /// Whether the file gives it no name.
+    pub fn is_unnamed(&self) -> bool {
+        self.table.sheets[0].unnamed[self.places[0]]
+    }
+
+    /// Whether it stands where pandas and R write the names of rows.
+    pub fn is_index(&self) -> bool {
+        self.places[0] == 0 && self.is_unnamed() && self.table.sheets[0].has_header
     }
 
     /// The cells that are neither numbers nor missing ones.
     pub fn words(&self) -> impl Iterator<Item = Cell<'a>> {
-        self.cells().filter(|cell| cell.number::<f64>().is_none() && !self.is_missing_number(cell.text))
+        self.cells().filter(|cell| cell.number::<f64>().is_none() && !self.missing().among_numbers(cell.text))
     }
 
     /// Each row's number, with NaN for the missing ones, and with no and yes as 0 and 1.
     pub fn numbers<T: Float>(&self) -> Result<Vec<T>> {
-        self.try_numbers()?.map_err(|word| word.not_a_number(", or leave it empty if it is missing"))
+        self.try_numbers()?.map_err(|word| word.not_a_number(Reading::CorrectNumber))
     }
 
     /// As [`Self::numbers`], but gives the first word of a column that has one.
     pub fn try_numbers<T: Float>(&self) -> Result<std::result::Result<Vec<T>, Cell<'a>>> {
-        // Only the user's own spellings, such as -999, can be both a number and missing.
-        let sentinels = self.table.format.missing.is_some();
+        let missing = self.missing();
         let mut values = Vec::with_capacity(self.table.rows());
         let stopped = self.cells().try_for_each(|cell| {
             values.push(match cell.number::<T>() {
+                Some(value) if missing.is_sentinel(value.into()) => T::from(f32::NAN),
                 Some(value) if overflows(value.into(), cell.text) => return Err(cell),
-                Some(value) if !(sentinels && self.is_missing(cell.text)) => value,
-                _ if self.is_missing_number(cell.text) => T::from(f32::NAN),
+                Some(value) => value,
+                None if missing.among_numbers(cell.text) => T::from(f32::NAN),
                 _ => return Err(cell),
             });
             Ok(())
@@ -162,8 +171,11 @@ impl<'a> Column<'a> {
         };
         let value = |cell: Cell| match words::truth(cell.text) {
             Some(truth) => Some(f32::from(truth)),
-            None if self.is_missing_number(cell.text) => Some(f32::NAN),
-            None => cell.number().filter(|&value: &f32| value == 0.0 || value == 1.0),
+            None if self.missing().among_numbers(cell.text) => Some(f32::NAN),
+            None => match cell.number::<f32>()? {
+                value if self.missing().is_sentinel(value.into()) => Some(f32::NAN),
+                value => (value == 0.0 || value == 1.0).then_some(value),
+            },
         };
         let values = self.cells().map(|cell| value(cell).map(T::from)).collect::<Option<_>>()?;
         // `N` and `F` in one column are two categories, not two ways to say no.

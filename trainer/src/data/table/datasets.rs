@@ -7,9 +7,9 @@ use rayon::prelude::*;
 use super::answers::{Answers, Wanted};
 use super::column::Column;
 use super::features::{Asked, Outcome, known_feature, new_feature};
-use super::{Levels, Noted, Roles, Table};
+use super::{Levels, Noted, Roles, Table, giveaway};
 use crate::model::{Feature, MAX_FEATURES};
-use crate::support::error::Note;
+use crate::support::error::{Note, Reading};
 use crate::support::phrases::{counted, listed, quoted};
 use crate::{Dataset, Error, Result};
 
@@ -101,8 +101,12 @@ impl Table {
             target: answer,
             weights,
             groups,
-            missing: self.format.missing.clone(),
+            missing: self.missing.spellings(),
         };
+        // Windows never take such a column, and are held out by recording anyway.
+        if roles.group.is_none() && gaps == Gaps::Skip {
+            notes.extend(giveaways(&candidates, &rows, &data));
+        }
         Ok(Noted { value: Samples { data, labelled: usable }, notes })
     }
 
@@ -131,7 +135,7 @@ impl Table {
             target: answers.target,
             weights: answers.weights,
             groups: None,
-            missing: None,
+            missing: self.missing.spellings(),
         };
         Ok(Noted { value: Samples { data, labelled: answers.usable }, notes })
     }
@@ -175,7 +179,7 @@ impl Table {
             let name = &first.names[place];
             if !seen.insert(place) {
                 let problem = if place == taken[0].places[0] { ", which is the target" } else { " twice" };
-                return Err(Error::settings(format!("--features names {}{problem}", quoted(name))));
+                return Err(Error::setting("features", format!("names {}{problem}", quoted(name))));
             }
             Ok((self.column(name)?, if categories.contains(&place) { Asked::AsCategories } else { asked }))
         };
@@ -189,10 +193,7 @@ impl Table {
         notes: &mut Vec<Note>,
     ) -> Result<(Vec<Feature>, Vec<Vec<f32>>)> {
         let first = &self.sheets[0];
-        let read = |(column, asked): &(Column, Asked)| {
-            let is_index = column.places[0] == 0 && first.unnamed[0] && self.format.has_header();
-            new_feature(&column.only(rows), *asked, is_index)
-        };
+        let read = |(column, asked): &(Column, Asked)| new_feature(&column.only(rows), *asked);
         let outcomes: Vec<Result<_>> = candidates.par_iter().map(read).collect();
 
         let (mut features, mut columns, mut unused) = (Vec::new(), Vec::new(), Vec::new());
@@ -206,23 +207,23 @@ impl Table {
                 Outcome::LeftOut(reason) => unused.push(format!("{} ({reason})", quoted(column.name()))),
             }
         }
-        let unused =
-            (!unused.is_empty()).then(|| format!("{}; --features overrules this", unused.join(", ")));
+        let unused = (!unused.is_empty()).then(|| unused.join(", "));
         if features.is_empty() {
-            let why = unused.map_or(String::new(), |unused| format!(", having left out {unused}"));
-            return Err(Error::data(format!(
-                "{} has no column to learn from beside the target{why}",
-                first.name
-            )));
+            let problem = format!("{} has no column to learn from beside the target", first.name);
+            return Err(match unused {
+                Some(unused) => Error::data(format!("{problem}, having left out {unused}"))
+                    .advise(Reading::FeaturesOverrule),
+                None => Error::data(problem),
+            });
         }
         if features.len() > MAX_FEATURES {
-            return Err(Error::data(format!(
-                "{} has {} features, and the limit is {MAX_FEATURES}; choose some with --features or --drop",
-                first.name,
-                features.len()
-            )));
+            let problem =
+                format!("{} has {} features, and the limit is {MAX_FEATURES}", first.name, features.len());
+            return Err(Error::data(problem).advise(Reading::FewerFeatures));
         }
-        notes.extend(unused.map(|unused| format!("Left out {unused}.").into()));
+        notes.extend(
+            unused.map(|unused| Note::advising(format!("Left out {unused}."), Reading::FeaturesOverrule)),
+        );
         Ok((features, columns))
     }
 
@@ -233,10 +234,11 @@ impl Table {
             let names = listed(features.iter().map(|feature| &feature.name));
             if let Some(sheet) = self.sheets.iter().find(|sheet| sheet.names.len() != features.len()) {
                 return Err(Error::data(format!(
-                    "{} has {} and no header, and the model takes {names}; name the file's columns with --columns",
+                    "{} has {} and no header, and the model takes {names}",
                     sheet.name,
                     counted(sheet.names.len(), "column")
-                )));
+                ))
+                .advise(Reading::NameColumns));
             }
             notes
                 .push(format!("With no header, the columns are taken in the model's order: {names}.").into());
@@ -257,6 +259,25 @@ impl Table {
         }
         Ok(columns)
     }
+}
+
+/// Points out the columns that name a subject or a recording, whether or not they became features.
+fn giveaways(candidates: &[(Column, Asked)], rows: &[bool], data: &Dataset) -> Vec<Note> {
+    let mut used = data.features.iter().zip(&data.columns).peekable();
+    let remark =
+        |(column, _): &(Column, Asked)| match used.next_if(|(feature, _)| feature.name == column.name()) {
+            Some((feature, codes)) => {
+                giveaway::remark(column.name(), codes, !feature.categories.is_empty(), &data.target)
+            }
+            None if giveaway::names_a_subject(column.name()) => {
+                let levels = Levels::of(&column.only(rows)).rows;
+                let codes: Vec<_> =
+                    levels.iter().map(|level| level.map_or(f32::NAN, |level| level as f32)).collect();
+                giveaway::remark(column.name(), &codes, true, &data.target)
+            }
+            None => None,
+        };
+    candidates.iter().filter_map(remark).collect()
 }
 
 /// Which rows of the other columns go with the answers.

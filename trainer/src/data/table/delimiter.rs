@@ -21,6 +21,20 @@ pub(super) fn declared(text: &str) -> Option<u8> {
 
 /// The character that gives the most rows the same number of cells.
 pub(super) fn detect(text: &str, first_line: usize, format: &Format) -> u8 {
+    // Nearly every file has just one of them, from its first line on.
+    let head = &text.as_bytes()[..text.len().min(1 << 16)];
+    let mut present = CANDIDATES.into_iter().filter(|&delimiter| memchr::memchr(delimiter, head).is_some());
+    if let (Some(only), None) = (present.next(), present.next())
+        && first_line == 1
+        && text
+            .split(['\n', '\r'])
+            .filter(|line| !line.is_empty())
+            .take(8)
+            .all(|line| line.contains(char::from(only)) && !line.contains([' ', '"']))
+    {
+        return only;
+    }
+
     let sample = |delimiter| Sample::new("", text, delimiter, first_line);
     let samples = CANDIDATES.map(|delimiter| (delimiter, sample(delimiter)));
     let [_, (_, by_semicolon), ..] = &samples;

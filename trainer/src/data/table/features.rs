@@ -2,10 +2,12 @@
 
 use super::column::{Cell, Column};
 use super::levels::Levels;
+use super::precision::Loss;
 use super::words::is_date;
-use super::{MAX_CATEGORIES, Noted, left_out, number};
+use super::{MAX_CATEGORIES, Noted, clock, left_out, number};
 use crate::Result;
 use crate::model::Feature;
+use crate::support::error::{Note, Reading};
 use crate::support::phrases::{counted, listed, quoted};
 
 /// How much the user has said about a column.
@@ -27,33 +29,38 @@ pub(super) enum Outcome {
 }
 
 /// Works out what a column of training data holds.
-pub(super) fn new_feature(column: &Column, asked: Asked, unnamed: bool) -> Result<Outcome> {
+pub(super) fn new_feature(column: &Column, asked: Asked) -> Result<Outcome> {
     if asked == Asked::AsCategories {
         return categories(column, Levels::of(column));
     }
     match column.try_numbers()? {
         Ok(values) => {
-            if let Some(reason) =
-                left_out::numbers(column.name(), unnamed, &values).filter(|_| asked == Asked::No)
-            {
+            if let Some(reason) = (asked == Asked::No).then(|| left_out::numbers(column, &values)).flatten() {
                 return Ok(Outcome::LeftOut(reason));
             }
+            let loss = Loss::of(column, &values)?;
+            let rises = match &loss {
+                Some(loss) => clock::rises_steadily(&loss.exact),
+                None => clock::rises_steadily(&values),
+            };
             let mut notes = Vec::new();
-            if asked == Asked::No && left_out::counts_rows(&values) {
-                let name = quoted(column.name());
-                notes.push(
-                    format!(
-                        "Column {name} goes up by one from row to row; if it only counts rows, --drop it."
-                    )
-                    .into(),
+            if asked == Asked::No && rises && values.len() >= left_out::ENOUGH_ROWS {
+                let text = format!(
+                    "Column {} rises steadily, as a clock or a row counter does.",
+                    quoted(column.name())
                 );
+                notes.push(Note::advising(text, Reading::DropIfNoSensor));
+            }
+            // With no header, this is most likely Unix time.
+            if let Some(loss) = loss.filter(|_| !(rises && column.is_unnamed())) {
+                notes.push(loss.report(column, asked == Asked::No)?);
             }
             Ok(Outcome::Used(Feature::numeric(column.name()), Noted { value: values, notes }))
         }
         Err(word) => {
             let levels = Levels::of(column);
             refuse_spoilt_numbers(column, &levels, word)?;
-            match left_out::text(column.name(), &levels).filter(|_| asked == Asked::No) {
+            match left_out::text(column, &levels).filter(|_| asked == Asked::No) {
                 Some(reason) => Ok(Outcome::LeftOut(reason)),
                 None => categories(column, levels),
             }
@@ -64,20 +71,37 @@ pub(super) fn new_feature(column: &Column, asked: Asked, unnamed: bool) -> Resul
 /// Measurements must not pass for text because of a stray word, an unsettled mark or a unit.
 fn refuse_spoilt_numbers(column: &Column, levels: &Levels, word: Cell) -> Result<()> {
     let numbers = levels.count(number::is_number);
-    let words = levels.count(|value| !number::is_number(value) && !column.is_missing_number(value));
+    let words = levels.count(|value| !number::is_number(value) && !column.missing().among_numbers(value));
     let distinct = levels.values.iter().filter(|value| number::is_number(value)).count();
+    if are_hexadecimal(levels) {
+        return Err(word
+            .error("looks like hex; write such numbers with 0x before them")
+            .advise(Reading::DropOrCategories));
+    }
     if numbers > 0 && (numbers >= words || distinct * 2 > levels.values.len()) {
-        return Err(word.not_a_number(" or leave it empty, or name the column in --drop or --categories"));
+        return Err(word.not_a_number(Reading::CorrectFeature));
     }
     let readings = levels.count(|value| unit(value).is_some() && unit(value) == unit(word.text));
     let varied = levels.values.len() > left_out::FEW_VALUES
         || levels.values.iter().any(|value| value.contains(['.', ',']));
     if readings * 2 > words && varied && !is_date(word.text) {
-        return Err(
-            word.error("has a unit; move that to the header, or name the column in --drop or --categories")
-        );
+        return Err(word.error("has a unit; move that to the header").advise(Reading::DropOrCategories));
     }
     Ok(())
+}
+
+/// Whether the values are registers printed in hex. Codes such as `A1` and `B2` are not, nor are hashes.
+fn are_hexadecimal(levels: &Levels) -> bool {
+    let values = || levels.values.iter().map(|value| value.strip_prefix('-').unwrap_or(value));
+    let is_hex = |value: &str| value.len() <= 8 && value.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let digits = values().next().map_or(0, str::len);
+    let are_padded = digits > 1 && values().all(|value| value.len() == digits);
+    let are_many = levels.values.len() > left_out::FEW_VALUES;
+    let have_numbers = values().any(number::is_number);
+    let are_small = values().all(|value| value.starts_with('0') || value.to_lowercase().starts_with("ff"));
+    values().all(is_hex)
+        && values().filter(|value| !number::is_number(value)).count() > 1
+        && (are_padded && (are_small || have_numbers || are_many && digits == 4) || are_many && have_numbers)
 }
 
 /// What stands beside the number in a cell such as `12.5 mm`, `40%` or `$3`.

@@ -7,7 +7,11 @@ use super::number::is_number;
 use super::records::{Record, Sample};
 use super::words::{is_date, is_missing_number};
 use super::{Format, delimiter};
+use crate::support::error::Reading;
 use crate::{Error, Result};
+
+/// So many numbers running make a column one of numbers.
+const SETTLING_CELLS: usize = 24;
 
 /// Where a file's table is.
 pub(super) struct Layout {
@@ -20,6 +24,9 @@ pub(super) struct Layout {
     pub units_line: Option<usize>,
     /// How many rows above the table are neither empty nor comments.
     pub titles: usize,
+    pub has_header: bool,
+    /// Which columns mostly hold numbers.
+    pub numeric: Vec<bool>,
 }
 
 impl Layout {
@@ -51,22 +58,36 @@ impl Layout {
             } else if first.is_marked() && names[0] == "#" && delimiter == b' ' {
                 names.remove(0);
             }
+            if shape.has_row_names(first) {
+                names.insert(0, String::new());
+            }
         }
         let titles = sample.unmarked().take_while(|record| record.line < first.line).count();
         let units_line = shape.units_below(first).filter(|_| format.has_header());
-        Ok(Self { delimiter, first_line: first.line, names, units_line, titles })
+        let has_header = format.has_header();
+        Ok(Self {
+            delimiter,
+            first_line: first.line,
+            names,
+            units_line,
+            titles,
+            has_header,
+            numeric: shape.numeric,
+        })
     }
 }
 
 fn no_header(file: &str, shape: &Shape, format: &Format) -> Error {
-    Error::data(match (shape.rows.get(shape.data_start), format.header_line) {
-        (_, Some(line)) => format!("{file} is empty from line {line} on, where --header-line points"),
-        (None, _) => format!("{file} is empty: it has no header and no rows"),
-        (Some(Record { line, .. }), _) => format!(
-            "{file}, line {line}: this looks like data, and no header stands above it; \
-             pass --no-header, or --header-line {line} if these are the columns' names"
-        ),
-    })
+    match (shape.rows.get(shape.data_start), format.header_line) {
+        (_, Some(line)) => {
+            Error::data(format!("{file} is empty from line {line} on, where the header should be"))
+        }
+        (None, _) => Error::data(format!("{file} is empty: it has no header and no rows")),
+        (Some(Record { line, .. }), _) => {
+            Error::data(format!("{file}, line {line}: this looks like data, and no header stands above it"))
+                .advise(Reading::NoHeaderOrHeaderAt(*line))
+        }
+    }
 }
 
 /// What a sample's data looks like, as its later rows show.
@@ -89,12 +110,15 @@ impl<'a> Shape<'a> {
         let rows: Vec<_> = sample.records.iter().filter(|record| !record.is_comment(width)).collect();
         let fitting: Vec<_> = rows.iter().filter(|record| record.fits(width)).collect();
         let later = &fitting[fitting.len() / 2..];
-        let count = |column: usize, test: fn(&str) -> bool| {
-            later.iter().filter(|record| test(record.cells.get(column))).count()
+        let cells = |column: usize| later.iter().map(move |record| record.cells.get(column));
+        let is_numeric = |column: usize| {
+            // Most columns are settled by their first cells.
+            let count = |test: fn(&str) -> bool| cells(column).filter(|cell| test(cell)).count();
+            cells(column).take(SETTLING_CELLS).filter(|cell| is_number(cell)).count() == SETTLING_CELLS
+                || count(is_number) >= count(is_word).max(1)
         };
-        let numeric =
-            (0..width).map(|column| count(column, is_number) >= count(column, is_word).max(1)).collect();
-        let used = (0..width).filter(|&column| count(column, |cell| !cell.is_empty()) > 0).count();
+        let numeric = (0..width).map(is_numeric).collect();
+        let used = (0..width).filter(|&column| cells(column).any(|cell| !cell.is_empty())).count();
         let mut shape = Self { sample, rows, width, numeric, used, data_start: 0 };
         shape.data_start = shape.find_data();
         shape
@@ -116,11 +140,27 @@ impl<'a> Shape<'a> {
         row.cells.iter().zip(&self.numeric).filter(|(_, numeric)| **numeric).map(|(cell, _)| cell)
     }
 
-    /// The first row of a file with no header. Only what has no number in it can be a title.
+    /// The first row of a file with no header. Boot text and a line whose start was cut off come before it.
     fn first_row(&self) -> Option<&'a Record> {
-        let is_title = |row: &Record| filled(row) * 2 <= self.used && !is_number(row.cells.get(0));
+        let is_title = |row: &Record| match self.numeric.contains(&true) {
+            true => !(row.fits(self.width) && self.in_number_columns(row).any(|cell| !is_word(cell))),
+            false => filled(row) * 2 <= self.used && !is_number(row.cells.get(0)),
+        };
         let lead = &self.rows[..self.data_start];
         lead.iter().find(|row| !is_title(row)).or(self.rows.get(self.data_start)).copied()
+    }
+
+    /// Whether the rows start with a name of their own that the header has no cell for, as R writes them.
+    fn has_row_names(&self, header: &Record) -> bool {
+        let rows = || self.rows.iter().filter(|row| row.line > header.line);
+        if !rows().all(|row| row.cells.len() == header.cells.len() + 1)
+            || self.width != header.cells.len() + 1
+        {
+            return false;
+        }
+        let names: BTreeSet<_> = rows().map(|row| row.cells.get(0)).collect();
+        let count = rows().zip(1..).all(|(row, number)| row.cells.get(0).parse() == Ok(number));
+        names.len() == rows().count() && names.len() > 2 && (count || rows().all(|row| row.starts_quoted()))
     }
 
     fn header(&self) -> Option<&'a Record> {

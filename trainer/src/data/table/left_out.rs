@@ -3,7 +3,10 @@
 //! A model that learns from these scores well on its own file and badly on a device. Yet a sweep of
 //! a sensor looks just like a counter, so numbers are never left out for their values alone.
 
+use super::clock;
+use super::column::Column;
 use super::levels::Levels;
+use super::names::words;
 use super::words::is_date;
 
 /// Text with up to this many values is categories, however few the rows.
@@ -11,7 +14,7 @@ pub(super) const FEW_VALUES: usize = 8;
 /// Text with more values than this is not categories, unless the user says so.
 const MANY_VALUES: usize = 64;
 /// Fewer rows than this may be in order by chance.
-const ENOUGH_ROWS: usize = 20;
+pub(super) const ENOUGH_ROWS: usize = 20;
 
 /// Names that mean a counter and nothing else.
 const IDS: [&str; 8] = ["id", "index", "idx", "row", "rowid", "rownames", "seq", "uid"];
@@ -39,25 +42,10 @@ const COUNTING: [&str; 21] = [
     "item",
     "step",
 ];
-const CLOCKS: [&str; 12] = [
-    "time",
-    "timestamp",
-    "date",
-    "datetime",
-    "epoch",
-    "unix",
-    "uptime",
-    "millis",
-    "micros",
-    "ticks",
-    "tick",
-    "ts",
-];
-const CLOCK_UNITS: [&str; 11] =
-    ["s", "ms", "us", "µs", "ns", "sec", "seconds", "t", "utc", "stamp", "elapsed"];
 
-/// Why a column of numbers is no feature, if it is none. `unnamed` is for a file's first column.
-pub(super) fn numbers(name: &str, unnamed: bool, values: &[f32]) -> Option<&'static str> {
+/// Why a column of numbers is no feature, if it is none.
+pub(super) fn numbers(column: &Column, values: &[f32]) -> Option<&'static str> {
+    let name = column.name();
     let words = words(name);
     let among = |lists: &[&[&str]], word: &String| lists.iter().any(|list| list.contains(&word.as_str()));
     let any = |list: &[&str]| words.iter().any(|word| among(&[list], word));
@@ -69,7 +57,8 @@ pub(super) fn numbers(name: &str, unnamed: bool, values: &[f32]) -> Option<&'sta
 
     let is_id = name == "#" || (any(&IDS) && all(&[&IDS, &COUNTING]));
     let may_count = !words.is_empty() && all(&[&COUNTING]) || words.last().is_some_and(|word| word == "id");
-    if (unnamed || name.starts_with("Unnamed: 0")) && values.iter().all(|value| value.fract() == 0.0)
+    if (column.is_index() || name.starts_with("Unnamed: 0"))
+        && values.iter().all(|value| value.fract() == 0.0)
         || is_id && are_distinct_and_whole(values)
         || (is_id || may_count) && counts_rows(values)
     {
@@ -78,15 +67,14 @@ pub(super) fn numbers(name: &str, unnamed: bool, values: &[f32]) -> Option<&'sta
 
     // As a spreadsheet's serial number, as 20240131 or in Unix time, any date since 1955 is above this.
     let is_dated = any(&["date", "timestamp", "datetime"]) && present.all(|&value| value > 20_000.0);
-    let is_clock = any(&CLOCKS)
-        && all(&[&CLOCKS, &CLOCK_UNITS])
-        && values.len() >= ENOUGH_ROWS
-        && share_of_steps(values, |step| step >= 0.0) >= 0.9;
+    // An `f32` is too coarse to show that Unix time rises.
+    let is_clock = values.len() >= ENOUGH_ROWS
+        && clock::Name::of(name).is_some_and(|name| column.numbers().is_ok_and(|times| name.fits(&times)));
     (is_dated || is_clock).then_some("dates or times")
 }
 
 /// Whether the values go up by one from row to row, but for some gaps and restarts.
-pub(super) fn counts_rows(values: &[f32]) -> bool {
+fn counts_rows(values: &[f32]) -> bool {
     values.len() >= ENOUGH_ROWS
         && values[0].fract() == 0.0
         && share_of_steps(values, |step| step == 1.0) >= 0.8
@@ -103,13 +91,16 @@ fn are_distinct_and_whole(values: &[f32]) -> bool {
 }
 
 /// Why a column of text is no feature, if it is none.
-pub(super) fn text(name: &str, levels: &Levels) -> Option<&'static str> {
+pub(super) fn text(column: &Column, levels: &Levels) -> Option<&'static str> {
+    let name = column.name();
     let distinct = levels.values.len();
     let filled = levels.rows.iter().flatten().count();
     let words: usize = levels.values.iter().map(|value| value.split_whitespace().count()).sum();
     let is_remarks = matches!(&*name.to_lowercase(), "comment" | "comments" | "notes" | "remark" | "remarks");
     if levels.count(is_date) * 2 > filled {
         Some("dates or times")
+    } else if column.is_index() && distinct == levels.rows.len() {
+        Some("the names of the rows")
     } else if is_remarks || (words >= distinct * 5 && distinct > 2) {
         Some("free text")
     } else if distinct > MANY_VALUES || (distinct > FEW_VALUES && distinct * 2 > filled) {
@@ -117,18 +108,4 @@ pub(super) fn text(name: &str, levels: &Levels) -> Option<&'static str> {
     } else {
         (distinct == 1 && filled == levels.rows.len()).then_some("the same text in every row")
     }
-}
-
-/// The words of a name, in lower case: `sampleNo_2` has `sample` and `no`.
-fn words(name: &str) -> Vec<String> {
-    let mut spaced = String::new();
-    let mut after_lower = false;
-    for c in name.chars() {
-        if after_lower && c.is_uppercase() {
-            spaced.push(' ');
-        }
-        after_lower = c.is_lowercase();
-        spaced.extend(c.to_lowercase());
-    }
-    spaced.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).map(str::to_owned).collect()
 }

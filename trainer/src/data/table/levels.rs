@@ -1,8 +1,9 @@
 //! The distinct values of a column of labels, categories or groups.
 
 use std::cmp::{Ordering, Reverse};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
+use foldhash::{HashMap, HashMapExt};
 use unicode_normalization::UnicodeNormalization;
 
 use super::column::Column;
@@ -39,21 +40,23 @@ impl Levels {
     /// As [`Self::of`], where `known` are values even if they look missing.
     pub(super) fn keeping(column: &Column, known: &[String]) -> Self {
         let (spellings, rows) = spellings(column);
+        let missing = column.missing();
         let numeric = spellings.iter().any(|spelling| spelling.number.is_some())
             && spellings
                 .iter()
-                .all(|spelling| spelling.number.is_some() || column.is_missing_number(spelling.text))
+                .all(|spelling| spelling.number.is_some() || missing.among_numbered_labels(spelling.text))
             && known.iter().all(|value| number::is_number(value));
-        let is_missing = |text: &str| {
-            let looks_missing =
-                if numeric { column.is_missing_number(text) } else { column.is_missing(text) };
+        let is_missing = |&Spelling { text, number, .. }: &Spelling| {
+            let looks_missing = match number {
+                Some(number) => missing.is_sentinel(number) || missing.among_text(text),
+                None if numeric => missing.among_numbered_labels(text),
+                None => missing.among_text(text),
+            };
             looks_missing && !known.iter().any(|value| value == text)
         };
 
         let mut alike = BTreeMap::<String, Vec<usize>>::new();
-        for (index, spelling) in
-            spellings.iter().enumerate().filter(|(_, spelling)| !is_missing(spelling.text))
-        {
+        for (index, spelling) in spellings.iter().enumerate().filter(|(_, spelling)| !is_missing(spelling)) {
             alike.entry(identity(spelling.text, spelling.number)).or_default().push(index);
         }
         let mut groups: Vec<_> = alike.into_values().collect();
@@ -81,10 +84,16 @@ impl Levels {
         self.numbers.iter().flatten().copied()
     }
 
+    /// How many rows have each value.
+    pub(super) fn counts(&self) -> Vec<usize> {
+        let mut counts = vec![0; self.values.len()];
+        self.rows.iter().flatten().for_each(|&level| counts[level as usize] += 1);
+        counts
+    }
+
     /// How many rows have a value that passes a test.
     pub(super) fn count(&self, test: impl Fn(&str) -> bool) -> usize {
-        let passes: Vec<_> = self.values.iter().map(|value| test(value)).collect();
-        self.rows.iter().flatten().filter(|&&level| passes[level as usize]).count()
+        self.values.iter().zip(self.counts()).filter(|(value, _)| test(value)).map(|(_, count)| count).sum()
     }
 
     /// Says which spellings were taken as one value, and which were kept apart though they look alike.

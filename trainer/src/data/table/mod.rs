@@ -14,16 +14,24 @@
 //! ```
 
 mod answers;
+mod body;
+mod breaks;
 mod cells;
+mod clock;
 mod column;
+mod damage;
 mod datasets;
 mod delimiter;
 mod features;
+mod format;
+mod giveaway;
 mod layout;
 mod left_out;
 mod levels;
+mod missing;
 mod names;
 mod number;
+mod precision;
 mod records;
 mod sheet;
 mod source;
@@ -32,12 +40,17 @@ mod words;
 use std::ops::Range;
 use std::path::PathBuf;
 
+pub use clock::TimeUnit;
 pub use datasets::Samples;
+pub use format::{Format, Sampling, TimeColumn};
 pub use levels::Levels;
+use missing::Missing;
 pub use number::DecimalMark;
+use rayon::prelude::*;
 use sheet::Sheet;
 
 use crate::support::error::Note;
+use crate::support::phrases::counted;
 use crate::{Error, Result};
 
 /// The most bytes in one file.
@@ -50,31 +63,6 @@ pub const MAX_COLUMNS: usize = 16_384;
 pub const MAX_CELL_BYTES: usize = 131_072;
 /// The most categories that one feature can have.
 pub const MAX_CATEGORIES: usize = 1024;
-
-/// How a file is written, where that is not to be worked out from the file.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Format {
-    /// No row names the columns. They are called `column1`, `column2` and so on.
-    pub no_header: bool,
-    /// Names for the columns of a file with no header. Implies `no_header`.
-    pub columns: Option<Vec<String>>,
-    /// The line that holds the header, from 1.
-    pub header_line: Option<usize>,
-    /// The ASCII character between cells. A space stands for any run of spaces.
-    pub delimiter: Option<u8>,
-    /// What stands before a number's fraction.
-    pub decimal: Option<DecimalMark>,
-    /// The only spellings of a missing value, beside the empty cell.
-    pub missing: Option<Vec<String>>,
-    /// The rows are samples in time, so an empty one between others keeps its place, with all values missing.
-    pub samples: bool,
-}
-
-impl Format {
-    fn has_header(&self) -> bool {
-        !self.no_header && self.columns.is_none()
-    }
-}
 
 /// What kind of answer to learn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -119,6 +107,7 @@ pub struct Noted<T> {
 pub struct Table {
     sheets: Vec<Sheet>,
     format: Format,
+    missing: Missing,
 }
 
 impl Table {
@@ -131,15 +120,28 @@ impl Table {
             let (name, bytes) = source::read(path)?;
             Sheet::new(name, bytes, format)
         };
-        Ok(Self { sheets: paths.iter().map(read).collect::<Result<_>>()?, format: format.clone() })
+        // Collected before any error is looked at, so that the same one comes first on every run.
+        let sheets: Vec<_> = paths.par_iter().map(read).collect();
+        Ok(Self::of(sheets.into_iter().collect::<Result<_>>()?, format))
     }
 
     /// Reads a file that is in memory. Messages call it `name`.
     pub fn from_bytes(name: &str, bytes: &[u8], format: &Format) -> Result<Self> {
-        Ok(Self {
-            sheets: vec![Sheet::new(name.to_owned(), bytes.to_vec(), format)?],
-            format: format.clone(),
-        })
+        Ok(Self::of(vec![Sheet::new(name.to_owned(), bytes.to_vec(), format)?], format))
+    }
+
+    fn of(sheets: Vec<Sheet>, format: &Format) -> Self {
+        Self { sheets, format: format.clone(), missing: Missing::new(format) }
+    }
+
+    /// What messages call the table: its files, or the first of many.
+    pub fn name(&self) -> String {
+        match &self.sheets[..] {
+            [first, others @ ..] if others.len() > 3 => {
+                format!("{} and {} more files", first.name, others.len())
+            }
+            few => few.iter().map(|sheet| &*sheet.name).collect::<Vec<_>>().join(", "),
+        }
     }
 
     /// The number of data rows.
@@ -157,6 +159,14 @@ impl Table {
         self.sheets.iter().scan(0, |end, sheet| {
             let start = std::mem::replace(end, *end + sheet.rows());
             Some((sheet.name.as_str(), start..*end))
+        })
+    }
+
+    /// The samples, in order, that do not follow the one before them in their file, each with its line:
+    /// those after a gap in the clock or the end of a take.
+    pub fn breaks(&self) -> impl Iterator<Item = (usize, usize)> {
+        self.sheets.iter().zip(self.files()).flat_map(|(sheet, (_, rows))| {
+            sheet.breaks.iter().map(move |&row| (rows.start + row, sheet.lines[row] as usize))
         })
     }
 
@@ -180,8 +190,29 @@ impl Table {
         Ok(Levels::of(&self.column(name)?))
     }
 
-    /// What reading the files left out.
+    /// What reading the files left out. Of notes that differ only in their file and numbers, the first speaks for all.
     fn notes(&self) -> Vec<Note> {
-        self.sheets.iter().flat_map(|sheet| sheet.notes.clone()).collect()
+        let mut kinds = Vec::<(String, Note, usize)>::new();
+        for (sheet, note) in
+            self.sheets.iter().flat_map(|sheet| sheet.notes.iter().map(move |note| (sheet, note)))
+        {
+            let kind = note.text.replace(|c: char| c.is_ascii_digit() || c == 's', "");
+            match kinds.iter_mut().find(|(known, ..)| *known == kind) {
+                Some((.., others)) => *others += 1,
+                None => kinds.push((
+                    kind,
+                    Note { text: format!("{}: {}", sheet.name, note.text), ..note.clone() },
+                    0,
+                )),
+            }
+        }
+        let finish = |(_, note, others): (String, Note, usize)| match others {
+            0 => Note { text: note.text + ".", ..note },
+            _ => Note {
+                text: format!("{}, and likewise in {}.", note.text, counted(others, "other file")),
+                ..note
+            },
+        };
+        kinds.into_iter().map(finish).collect()
     }
 }

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use unicode_normalization::UnicodeNormalization;
 
 use super::sheet::Sheet;
+use crate::support::error::Reading;
 use crate::support::phrases::{listed, quoted};
 use crate::{Error, Result};
 
@@ -29,6 +30,20 @@ fn key(name: &str) -> String {
         .flat_map(char::to_lowercase)
         .flat_map(char::to_uppercase)
         .collect()
+}
+
+/// The words of a name, in lower case: `sampleNo_2` has `sample` and `no`.
+pub(super) fn words(name: &str) -> Vec<String> {
+    let mut spaced = String::new();
+    let mut after_lower = false;
+    for c in name.chars() {
+        if after_lower && c.is_uppercase() {
+            spaced.push(' ');
+        }
+        after_lower = c.is_lowercase();
+        spaced.extend(c.to_lowercase());
+    }
+    spaced.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).map(str::to_owned).collect()
 }
 
 impl Sheet {
@@ -72,19 +87,19 @@ impl Sheet {
         };
         let is_below =
             self.columns.iter().any(|column| column.iter().take(20).any(|cell| key(cell) == wanted));
-        let layout = if self.names.len() == 1 {
-            "; if it has more, pass --delimiter"
-        } else if is_below || !self.notes.is_empty() {
-            "; if the header is on another line, pass --header-line"
-        } else {
-            ""
-        };
-        Error::data(format!(
-            "{}, line {}: there is no column {}{hint} The file has {}{layout}",
+        let error = Error::data(format!(
+            "{}, line {}: there is no column {}{hint} The file has {}",
             self.name,
             self.first_line,
             quoted(name),
             listed(&self.names)
-        ))
+        ));
+        if self.names.len() == 1 {
+            error.advise(Reading::Delimiter)
+        } else if is_below || !self.notes.is_empty() {
+            error.advise(Reading::HeaderLine)
+        } else {
+            error
+        }
     }
 }

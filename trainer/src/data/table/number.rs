@@ -9,10 +9,10 @@ use super::cells::Cells;
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum DecimalMark {
     /// As in 1,234.5.
-    #[value(alias = ".")]
+    #[cfg_attr(feature = "cli", value(alias = "."))]
     Point,
     /// As in 1.234,5.
-    #[value(alias = ",")]
+    #[cfg_attr(feature = "cli", value(alias = ","))]
     Comma,
 }
 
@@ -25,11 +25,16 @@ impl Float for f64 {}
 
 /// Whether a cell is a number under either mark.
 pub(super) fn is_number(cell: &str) -> bool {
-    parse_either(cell).is_some()
+    parse_either::<f64>(cell).is_some()
+}
+
+/// Whether a cell starts as a number does, even if damage has made it none.
+pub(super) fn starts_as_number(cell: &str) -> bool {
+    cell.trim_start_matches(['-', '−', '+', '.']).starts_with(|c: char| c.is_ascii_digit())
 }
 
 /// A cell's value, with a decimal point if it can be read so.
-pub(super) fn parse_either(cell: &str) -> Option<f64> {
+pub(super) fn parse_either<T: Float>(cell: &str) -> Option<T> {
     parse(cell, Some(Point)).or_else(|| parse(cell, Some(Comma)))
 }
 

@@ -3,6 +3,8 @@
 //! This hands quoted cells to `csv_core` one at a time, because the `csv` reader above it neither
 //! allows spaces before a quote, nor notices a quote left open, nor counts lines that end in CR.
 
+use std::collections::BTreeMap;
+
 use csv_core::{ReadFieldResult, ReaderBuilder};
 
 use super::cells::Cells;
@@ -20,11 +22,6 @@ pub(super) struct Record {
 }
 
 impl Record {
-    /// A row of empty cells.
-    pub fn empty(line: usize) -> Self {
-        Self { line, ..Self::default() }
-    }
-
     /// Whether it has `width` cells, give or take empty ones after those.
     pub fn fits(&self, width: usize) -> bool {
         self.cells.len() == width || (self.cells.extent()..=self.cells.len()).contains(&width)
@@ -32,7 +29,12 @@ impl Record {
 
     /// Whether it holds nothing. A lone `""` is how a table of one column writes a missing value.
     pub fn is_blank(&self, width: usize) -> bool {
-        self.cells.extent() == 0 && !(width == 1 && self.first == b'"')
+        self.cells.extent() == 0 && !(width == 1 && self.starts_quoted())
+    }
+
+    /// Whether its first cell is in quotes.
+    pub fn starts_quoted(&self) -> bool {
+        self.first == b'"'
     }
 
     /// Whether it starts as a comment or a Markdown fence does.
@@ -49,19 +51,19 @@ impl Record {
 /// A place in a text, from which rows are read.
 pub(super) struct Cursor<'a> {
     file: &'a str,
-    reader: csv_core::Reader,
+    /// A reader and its buffer, which take long to make, and which only quoted cells need.
+    quoted: Option<(csv_core::Reader, Vec<u8>)>,
     delimiter: u8,
-    cell: Vec<u8>,
     /// The offset of the next byte.
     pub at: usize,
-    line: usize,
+    /// The line that this is on, from 1.
+    pub line: usize,
 }
 
 impl<'a> Cursor<'a> {
     /// Starts at the first line of `file`.
     pub fn new(file: &'a str, delimiter: u8) -> Self {
-        let reader = ReaderBuilder::new().delimiter(delimiter).build();
-        Self { file, reader, delimiter, cell: vec![0; MAX_CELL_BYTES + 1], at: 0, line: 1 }
+        Self { file, quoted: None, delimiter, at: 0, line: 1 }
     }
 
     /// Moves on to a later line without reading the ones between, whose quotes need not match.
@@ -97,6 +99,38 @@ impl<'a> Cursor<'a> {
         }
     }
 
+    /// Reads the next line into `cells` and gives its number, if it has just `width` cells, the first starts
+    /// with a visible character, and none has a quote. This is the quick way, which nearly every row takes.
+    #[inline]
+    pub fn read_plain<'t>(&mut self, text: &'t str, width: usize, cells: &mut Vec<&'t str>) -> Option<usize> {
+        let rest = &text[self.at..];
+        let length = memchr::memchr3(b'\n', b'\r', b'"', rest.as_bytes()).unwrap_or(rest.len());
+        let (line, after) = rest.split_at(length);
+        let first = line.bytes().next()?;
+        if !first.is_ascii_graphic()
+            || first == self.delimiter
+            || after.starts_with('"')
+            || length > MAX_CELL_BYTES
+        {
+            return None;
+        }
+        cells.clear();
+        let mut start = 0;
+        for end in memchr::memchr_iter(self.delimiter, line.as_bytes()).chain([length]) {
+            // A run of spaces is one delimiter.
+            if end > start || self.delimiter != b' ' {
+                cells.push(trim(&line[start..end]));
+            }
+            start = end + 1;
+        }
+        (cells.len() == width).then(|| {
+            let line = self.line;
+            self.at += length;
+            self.pass_line_end(text.as_bytes());
+            line
+        })
+    }
+
     /// Adds the next cell to `cells`, and stops at the delimiter or line end after it.
     #[inline]
     fn read_cell(&mut self, text: &str, cells: &mut Cells) -> Result<()> {
@@ -114,7 +148,11 @@ impl<'a> Cursor<'a> {
     }
 
     fn read_quoted(&mut self, rest: &str, cells: &mut Cells) -> Result<()> {
-        let (result, read, written) = self.reader.read_field(rest.as_bytes(), &mut self.cell);
+        let (reader, cell) = self.quoted.get_or_insert_with(|| {
+            (ReaderBuilder::new().delimiter(self.delimiter).build(), vec![0; MAX_CELL_BYTES + 1])
+        });
+        let (result, read, written) = reader.read_field(rest.as_bytes(), cell);
+        let cell = String::from_utf8_lossy(&cell[..written]).into_owned();
         if written > MAX_CELL_BYTES {
             return Err(self.too_long(cells, "; is its quote closed?"));
         }
@@ -124,7 +162,7 @@ impl<'a> Cursor<'a> {
         if breaks > 0 && (!trim(raw).ends_with('"') || raw.matches('"').count() % 2 == 1) {
             return Err(self.error(cells, "the quote that opens this cell is not closed"));
         }
-        cells.push(trim(&String::from_utf8_lossy(&self.cell[..written])));
+        cells.push(trim(&cell));
         self.at += raw.len();
         self.line += breaks;
         Ok(())
@@ -161,7 +199,7 @@ impl<'a> Cursor<'a> {
 /// Takes off what cannot be seen: spaces of any kind, NUL padding, DOS's end mark, a stray BOM.
 #[inline]
 fn trim(cell: &str) -> &str {
-    if let [b'!'..=b'~', .., b'!'..=b'~'] = cell.as_bytes() {
+    if let [b'!'..=b'~'] | [b'!'..=b'~', .., b'!'..=b'~'] = cell.as_bytes() {
         return cell;
     }
     cell.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\0' | '\u{1a}' | '\u{200b}' | '\u{feff}'))
@@ -204,9 +242,13 @@ impl Sample {
 
     /// The number of columns that takes in the most cells.
     pub fn width(&self) -> usize {
-        let spans: Vec<_> =
-            self.unmarked().map(|record| record.cells.extent()..=record.cells.len()).collect();
-        let cells = |width: usize| width * spans.iter().filter(|span| span.contains(&width)).count();
-        spans.iter().map(|span| *span.start()).max_by_key(|&width| (cells(width), width)).unwrap_or(1)
+        let mut spans = BTreeMap::<_, usize>::new();
+        self.unmarked()
+            .for_each(|record| *spans.entry((record.cells.extent(), record.cells.len())).or_default() += 1);
+        let cells = |width: usize| {
+            let fitting = spans.iter().filter(|((least, most), _)| (*least..=*most).contains(&width));
+            width * fitting.map(|(_, rows)| rows).sum::<usize>()
+        };
+        spans.keys().map(|&(least, _)| least).max_by_key(|&width| (cells(width), width)).unwrap_or(1)
     }
 }

@@ -93,7 +93,10 @@ impl Windows {
         let chosen = channels::choose(columns, roles.features.is_some(), &recordings, settings.length)?;
         let mut signals = Signals { channels: Vec::new(), recordings };
         (window.channels, signals.channels) = chosen.value.into_iter().unzip();
-        notes.extend(chosen.notes.into_iter().chain(signals.remarks(&window)?));
+        let rate = table.rate(None)?;
+        window.rate = rate.value;
+        notes.extend(chosen.notes.into_iter().chain(rate.notes).chain(signals.remarks(&window)?));
+        notes.extend(signals.census(&samples, &window));
 
         let allowed =
             |name: &str| settings.statistics.as_ref().is_none_or(|names| names.iter().any(|n| n == name));

@@ -5,17 +5,19 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use crate::data::table::{Noted, Table};
+use crate::data::Target;
+use crate::data::table::{Noted, Samples, Table};
 use crate::model::Feature;
 use crate::model::window::Window;
 use crate::support::error::Note;
-use crate::support::phrases::{counted, quoted};
+use crate::support::phrases::{counted, figure, printable, quoted};
 use crate::{Error, Result};
 
 /// Samples that follow each other in time.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Recording {
     /// The recording column's value as written, or the file's name where there is no such column.
+    /// After a break, a colon and the line follow it.
     pub name: String,
     /// Its rows in the table.
     pub rows: Range<usize>,
@@ -30,27 +32,33 @@ pub struct Signals {
     pub recordings: Vec<Recording>,
 }
 
-/// A recording starts with each file, and wherever `column` changes. A missing value changes nothing.
+/// A recording starts with each file, after each gap in its clock or end of a take, and wherever `column`
+/// changes. A missing value changes nothing.
 pub(super) fn recordings(table: &Table, column: Option<&str>) -> Result<Vec<Recording>> {
+    table.check_gaps()?;
     let present = |name| -> Result<Vec<&str>> {
         let cells = table.text(name)?.into_iter().zip(table.levels(name)?.rows);
         Ok(cells.map(|(cell, level)| level.map_or("", |_| cell)).collect())
     };
     let cells = column.map(present).transpose()?;
+    let mut breaks = table.breaks().peekable();
     let mut recordings = Vec::new();
     for (file, rows) in table.files() {
-        let Some(cells) = &cells else {
-            recordings.push(Recording { name: file.to_owned(), rows });
-            continue;
-        };
-        let name = cells[rows.clone()].iter().find(|cell| !cell.is_empty()).unwrap_or(&"");
-        let mut current = Recording { name: (*name).to_owned(), rows: rows.clone() };
-        for row in rows.clone().filter(|&row| !cells[row].is_empty()) {
-            if cells[row] != current.name {
-                current.rows.end = row;
-                let next = Recording { name: cells[row].to_owned(), rows: row..rows.end };
-                recordings.push(std::mem::replace(&mut current, next));
-            }
+        let cell = |row: usize| cells.as_ref().map_or(file, |cells| cells[row]);
+        let mut name = rows.clone().map(cell).find(|cell| !cell.is_empty()).unwrap_or("");
+        let mut current = Recording { name: name.to_owned(), rows: rows.clone() };
+        for row in rows.clone() {
+            let after_break = breaks.next_if(|&(start, _)| start == row);
+            let next = if cells.is_some() && !cell(row).is_empty() && cell(row) != name {
+                name = cell(row);
+                name.to_owned()
+            } else if let Some((_, line)) = after_break {
+                format!("{name}:{line}")
+            } else {
+                continue;
+            };
+            current.rows.end = row;
+            recordings.push(std::mem::replace(&mut current, Recording { name: next, rows: row..rows.end }));
         }
         recordings.push(current);
     }
@@ -84,6 +92,9 @@ impl Signals {
         window: &Window,
     ) -> Result<Noted<Self>> {
         let Noted { value: channels, mut notes } = channels;
+        if window.rate.is_some() {
+            table.rate(window.rate)?;
+        }
         let mut column = window.recording.as_deref();
         if let Some(name) = column.take_if(|name| !table.has_column(name)) {
             notes.push(format!("There is no column {}, so each file is one recording.", quoted(name)).into());
@@ -125,6 +136,32 @@ impl Signals {
             (count > 0).then(|| format!("{verb} {}{rest}.", counted(count, noun)).into())
         };
         Ok(counts.into_iter().filter_map(note).collect())
+    }
+
+    /// Lists the classes, each with the recordings that it is in and how long it lasts.
+    pub(super) fn census(&self, samples: &Samples, window: &Window) -> Option<Note> {
+        let Target::Classes { labels, indices } = &samples.data.target else { return None };
+        // For each class: its recordings, its samples, and the last recording that had it.
+        let mut counts = vec![(0, 0, None); labels.len()];
+        for (index, recording) in self.recordings.iter().enumerate() {
+            for row in recording.rows.clone().filter(|&row| samples.labelled[row]) {
+                let (recordings, samples, last) = &mut counts[usize::from(indices[row])];
+                *recordings += usize::from(last.replace(index) != Some(index));
+                *samples += 1;
+            }
+        }
+        let labels: Vec<_> = labels.iter().map(|label| printable(label)).collect();
+        let width = labels.iter().map(|label| label.chars().count()).max()?;
+        let mut text =
+            window.rate.map_or("Classes:".to_owned(), |rate| format!("Classes, at {} Hz:", figure(rate)));
+        for (label, (recordings, samples, _)) in labels.iter().zip(counts) {
+            let length = match window.rate {
+                Some(rate) => format!("{:.2} minutes", samples as f64 / rate / 60.0),
+                None => counted(samples, "sample"),
+            };
+            text += &format!("\n  {label:width$}  {}, {length}", counted(recordings, "recording"));
+        }
+        Some(text.into())
     }
 
     /// A recording's samples one after another, each with a value for every channel.

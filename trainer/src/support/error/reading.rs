@@ -4,7 +4,50 @@ use super::Advice;
 
 /// What the user can do about a problem in reading data.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Reading {}
+pub enum Reading {
+    /// Say that there is no header, or that it is on this line.
+    NoHeaderOrHeaderAt(usize),
+    /// Say which line holds the header.
+    HeaderLine,
+    /// Name the columns of a file with no header.
+    NameColumns,
+    /// Say what stands between cells.
+    Delimiter,
+    /// Say which the decimal mark is.
+    DecimalMark,
+    /// Have damaged lines skipped.
+    SkipBadLines,
+    /// Mend a cell of a column that must hold numbers.
+    CorrectNumber,
+    /// Mend a cell of a column that need not hold numbers.
+    CorrectFeature,
+    /// Leave a column out, or make categories of it.
+    DropOrCategories,
+    /// Leave out a column that measures nothing.
+    DropIfNoSensor,
+    /// Take a column that was left out.
+    FeaturesOverrule,
+    /// Take fewer columns.
+    FewerFeatures,
+    /// Hold out whole values of this column.
+    GroupBy(String),
+    /// Take a learner that classifies.
+    TakeClassifier,
+    /// Ask for classes.
+    TaskClassification,
+    /// Ask for values.
+    TaskRegression,
+    /// Keep text that looks missing as a label.
+    KeepAsLabel,
+    /// Say whether these spellings are labels or missing values.
+    LabelOrMissing(Vec<String>),
+    /// Say that breaks between rows end takes, or that they do not.
+    Takes(bool),
+    /// Have the clock ignored.
+    IgnoreClock,
+    /// State the clock's unit, or the rate.
+    TimeUnitOrRate,
+}
 
 impl From<Reading> for Advice {
     fn from(advice: Reading) -> Self {

@@ -1,0 +1,73 @@
+//! What the user or a model says about how files are to be read.
+
+use super::{DecimalMark, TimeUnit};
+use crate::Model;
+
+/// How a file is written, where that is not to be worked out from the file.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Format {
+    /// No row names the columns. They are called `column1`, `column2` and so on.
+    pub no_header: bool,
+    /// Names for the columns of a file with no header. Implies `no_header`.
+    pub columns: Option<Vec<String>>,
+    /// The line that holds the header, from 1.
+    pub header_line: Option<usize>,
+    /// The ASCII character between cells. A space stands for any run of spaces.
+    pub delimiter: Option<u8>,
+    /// What stands before a number's fraction.
+    pub decimal: Option<DecimalMark>,
+    /// What means a missing value, in place of the usual words. A number is matched by its value.
+    pub missing: Option<Vec<String>>,
+    /// A damaged line is skipped, and is no error.
+    pub skip_bad_lines: bool,
+    /// Each row is to get an answer, so an empty or a skipped one keeps its place, with all values missing.
+    pub every_row: bool,
+    /// The rows are samples in time, so an empty one between others keeps its place, with all values missing.
+    pub samples: bool,
+    /// How samples follow one another.
+    pub sampling: Sampling,
+}
+
+/// What is known of the samples in a file.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Sampling {
+    /// The samples in a window.
+    pub window: Option<usize>,
+    /// Whether empty rows and lines end takes. By default they do if the takes are of about one length.
+    pub takes: Option<bool>,
+    /// Where the clock is.
+    pub time: TimeColumn,
+    /// What the clock counts, where its name and form do not tell.
+    pub time_unit: Option<TimeUnit>,
+    /// The samples in a second.
+    pub rate: Option<f64>,
+}
+
+/// Which column is a recording's clock.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum TimeColumn {
+    /// The one that looks like it, if any.
+    #[default]
+    Found,
+    /// The one of this name.
+    Named(String),
+    /// None: the samples are evenly spaced, whatever a clock says.
+    Ignored,
+}
+
+impl Format {
+    /// The same, with what a model remembers of its data.
+    #[must_use]
+    pub fn for_model(mut self, model: &Model) -> Self {
+        if let Some(stored) = &model.missing {
+            self.missing.get_or_insert_default().extend_from_slice(stored);
+        }
+        self.samples = model.window.is_some();
+        self.sampling.window = model.window.as_ref().map(|window| window.length.into());
+        self
+    }
+
+    pub(super) fn has_header(&self) -> bool {
+        !self.no_header && self.columns.is_none()
+    }
+}

@@ -1,0 +1,175 @@
+//! Clocks: no feature, the end of a recording, and the sample rate.
+
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+use spinney_trainer::data::table::{TimeColumn, TimeUnit};
+use spinney_trainer::data::window::{Settings, Windows};
+
+use super::*;
+
+fn features(name: &str, cell: impl Fn(usize) -> String) -> Noted<Dataset> {
+    let text = rows(&format!("{name},a,y"), 60, |row| format!("{},{}.5,{}", cell(row), row % 7, row / 30));
+    attempt(text, &Format::default(), &Roles { target: "y".into(), ..roles() }).unwrap()
+}
+
+fn log(name: &str, count: usize, time: impl Fn(usize) -> String) -> String {
+    rows(&format!("{name},x"), count, |row| format!("{},{}", time(row), row * 7 % 11))
+}
+
+fn rate(text: &str, format: &Format) -> Option<f64> {
+    table_in(text, format).rate(None).unwrap().value
+}
+
+#[test]
+fn a_rising_column_with_a_clock_s_name_is_left_out() {
+    let names = "t|ms|us|sec|seconds_elapsed|elapsed (s)|TimeUS|sample_time|Zeit|Zeit [s]|t_ms|T (s)|millis()|timems|\
+        SampleTimeFine|Time since start in ms|unixtime|accelerometerTimestamp_sinceReboot(s)|時間|uptime_h";
+    for name in names.split('|') {
+        for time in [
+            |row| row as f64 * 0.02,
+            |row| (row % 20 * 20) as f64,
+            |row| (row / 4) as f64,
+            |row| 1.7e12 + row as f64,
+        ] {
+            let read = features(name, |row| time(row).to_string());
+            assert_eq!(used(&read.value), ["a"], "{name}");
+            assert_says(&said(&read), &["Left out", "times", "--features"]);
+        }
+    }
+}
+
+#[test]
+fn a_sweep_and_a_duration_stay() {
+    for name in
+        ["T (°C)", "T", "t1", "t_amb", "pulse_ms", "rise_time", "h", "min", "rms", "lifetime", "wind m/s"]
+    {
+        assert_eq!(used(&features(name, |row| (row * 3).to_string()).value), [name, "a"]);
+    }
+    for name in ["t", "ms", "time"] {
+        assert_eq!(used(&features(name, |row| (row * row * 7 % 23).to_string()).value), [name, "a"]);
+    }
+}
+
+#[test]
+fn with_no_header_a_column_that_rises_steadily_is_named() {
+    for start in [1000, 1_700_000_000_000] {
+        let text = rows("", 60, |row| format!("{},{},{}", start + row * 20 + row % 3, row % 7, row / 30));
+        let read = attempt(
+            text,
+            &Format { no_header: true, ..Format::default() },
+            &Roles { target: "3".into(), ..roles() },
+        );
+        assert_says(&said(&read.unwrap()), &["`column1` rises steadily", "--drop"]);
+    }
+}
+
+#[test]
+fn a_gap_or_a_restart_ends_a_recording() {
+    let found = |time: &dyn Fn(usize) -> String| breaks(&table_in(&log("time", 90, time), &recordings()));
+    // Ten steps are no gap yet.
+    assert_eq!(found(&|row| (row * 10 + row / 30 * 90).to_string()), [0; 0]);
+    assert_eq!(found(&|row| (row * 10 + row / 30 * 100).to_string()), [30, 60]);
+    assert_eq!(found(&|row| (row % 30 * 10).to_string()), [30, 60]);
+    assert_eq!(found(&|row| (row / 15 + row / 60 * 100).to_string()), [60]);
+    assert_eq!(found(&|row| (row % 45 / 15).to_string()), [45]);
+    assert_eq!(found(&|row| ((65_000 + row * 10) % 65_536).to_string()), [0; 0]);
+    assert_eq!(found(&|row| if (20..50).contains(&row) { String::new() } else { row.to_string() }), [0; 0]);
+    let ignored =
+        Format { sampling: Sampling { time: TimeColumn::Ignored, ..Sampling::default() }, ..recordings() };
+    assert_eq!(breaks(&table_in(&log("time", 90, |row| (row % 30).to_string()), &ignored)), [0; 0]);
+}
+
+#[test]
+fn text_stamps_run_through_midnight_and_show_gaps() {
+    for (before, after) in [
+        ("2024-02-29T23:59:S.000Z", "2024-03-01T00:00:S.000Z"),
+        ("31/01/2024 23:59:S", "01/02/2024 00:00:S"),
+        ("1/2/2024 11:59:S PM", "1/3/2024 12:00:S AM"),
+        ("31 Dec 2023 23:59:S", "1 Jan 2024 00:00:S"),
+        ("2024-01-31 23-59-S_000", "2024-02-01 00-00-S_000"),
+        ("23:59:S:000", "00:00:S:000"),
+    ] {
+        let stamp = |row: usize| {
+            let second = row + row / 70 * 20;
+            [before, after][second / 60].replace('S', &format!("{:02}", second % 60))
+        };
+        let table = table_in(&log("when", 90, stamp), &recordings());
+        assert_eq!((breaks(&table), table.rate(None).unwrap().value), (vec![70], Some(1.0)), "{before}");
+    }
+}
+
+#[test]
+fn no_window_spans_a_gap() {
+    let text = rows("timestamp,x,t", 1200, |row| {
+        format!(
+            "{},{},{}",
+            1_700_000_000_000 + row / 100 * 3_600_000 + row % 100 * 10,
+            row * 7 % 11,
+            row / 100 % 2
+        )
+    });
+    let cut = |length| {
+        let format =
+            Format { sampling: Sampling { window: Some(length), ..Sampling::default() }, ..recordings() };
+        Windows::cut(&table_in(&text, &format), &roles(), &Settings { length, ..Settings::default() })
+    };
+    let windows = cut(64).unwrap();
+    assert_eq!(
+        windows.value.starts(),
+        (0..12).flat_map(|burst| [burst * 100, burst * 100 + 32]).collect::<Vec<_>>()
+    );
+    assert_says(&said(&windows), &["11 gaps from line 102", "100 Hz", "6 recordings, 0.10 minutes"]);
+    assert_says(&sentence(&cut(128).unwrap_err().note), &["within 100 samples", "--time none"]);
+}
+
+#[test]
+fn the_unit_comes_from_the_name_or_the_form_or_is_asked_for() {
+    for (name, start, step) in [
+        ("time_ms", 0.0, 20.0),
+        ("TimeUS", 5.0, 20_000.0),
+        ("Time (s)", 0.0, 0.02),
+        ("time", 0.0, 0.02),
+        ("timestamp", 1.7e9, 0.02),
+        ("timestamp", 1.7e12, 20.0),
+        ("time", 1.7e18, 2e7),
+    ] {
+        let text = log(name, 200, |row| format!("{:.3}", start + row as f64 * step));
+        assert_eq!(rate(&text, &recordings()), Some(50.0), "{name} {start}");
+    }
+    let text = log("time", 200, |row| (row * 20).to_string());
+    let asked = table_in(&text, &recordings()).rate(None).unwrap();
+    assert_eq!(asked.value, None);
+    assert_says(&said(&asked), &["`time`", "--time-unit", "--rate"]);
+    for sampling in [
+        Sampling { time_unit: Some(TimeUnit::Milliseconds), ..Sampling::default() },
+        Sampling { rate: Some(50.0), ..Sampling::default() },
+    ] {
+        assert_eq!(rate(&text, &Format { sampling, ..recordings() }), Some(50.0));
+    }
+}
+
+#[test]
+fn a_file_at_another_rate_than_the_model_s_is_refused() {
+    for name in ["ms", "time"] {
+        let at = |step: f64| {
+            table_in(&log(name, 200, |row| format!("{:.0}", row as f64 * step)), &recordings())
+                .rate(Some(100.0))
+        };
+        assert!(at(10.0).is_ok() && at(10.9).is_ok());
+        for step in [20.0, 11.3, 9.0] {
+            assert_says(&at(step).unwrap_err().to_string(), &["in.csv", "100 Hz", "the model"]);
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(Config { cases: 60, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn a_coarse_clock_has_no_gaps_and_gives_the_rate(hertz in 5.0..900.0_f64, tick in prop::sample::select(&[1.0, 10.0, 100.0][..]), start in 0.0..1e6_f64) {
+        let time = |row: usize| (((start + row as f64 * 1000.0 / hertz) / tick).floor() * tick).to_string();
+        let table = table_in(&log("millis", 3000, time), &recordings());
+        prop_assert_eq!(breaks(&table), [0; 0]);
+        prop_assert!((table.rate(None)?.value.unwrap() / hertz - 1.0).abs() < 0.01);
+    }
+}
