@@ -65,7 +65,7 @@ impl Import {
         }
         let model = imported.round(&self.target)?;
         if let Some(path) = self.check {
-            check(&model, &self.table.read(&[path])?, console)?;
+            check(&model, &self.table.read_every_row(&model, &[path])?, console)?;
         }
         save(&model, &self.output, console)
     }

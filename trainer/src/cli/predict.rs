@@ -15,7 +15,7 @@ use super::table_flags::TableFlags;
 pub struct Predict {
     /// A model.json
     model: PathBuf,
-    /// CSV files that have the model's features as columns, or - for standard input
+    /// CSV files or folders that have the model's features as columns, or - for standard input
     #[arg(required = true)]
     data: Vec<PathBuf>,
     /// Add a column p_LABEL with each class's probability

@@ -15,7 +15,7 @@ use super::table_flags::TableFlags;
 pub struct Report {
     /// A model.json
     model: PathBuf,
-    /// CSV files that have the model's features and target as columns, or - for standard input
+    /// CSV files or folders that have the model's features and target as columns, or - for standard input
     #[arg(required = true)]
     data: Vec<PathBuf>,
     /// Where the page goes

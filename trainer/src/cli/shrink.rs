@@ -19,7 +19,7 @@ use super::table_flags::TableFlags;
 pub struct Shrink {
     /// A model.json
     model: PathBuf,
-    /// CSV files of typical rows. With the target column, the report has both models' scores
+    /// CSV files or folders of typical rows. With the target column, the report has both models' scores
     #[arg(required = true)]
     data: Vec<PathBuf>,
     /// Where the smaller model goes [default: model.json, or shrunk.json if MODEL is that]

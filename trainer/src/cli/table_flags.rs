@@ -1,15 +1,19 @@
 //! The flags that say how a table is written.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use crate::data::table::{DecimalMark, Format, Sampling, Table, TimeColumn, TimeUnit};
-use crate::{Model, Result};
+use crate::data::table::{DecimalMark, Format, PathPart, Sampling, Table, TimeColumn, TimeUnit};
+use crate::{Dataset, Error, Model, Result};
 use clap::Args;
 use clap::builder::BoolishValueParser;
 
 #[derive(Args)]
 #[command(next_help_heading = "Reading tables")]
 pub struct TableFlags {
+    /// Where in its path a file's label is: file, folder, or a pattern such as '{}_*' [default: with no
+    /// target column, the sub-folder's name or else the file's]
+    #[arg(long, value_name = "PART")]
+    label_from: Option<PathPart>,
     /// The first row is data. The columns are called column1, column2 and so on, or just 1, 2
     #[arg(long)]
     no_header: bool,
@@ -46,27 +50,60 @@ pub struct TableFlags {
 }
 
 impl TableFlags {
-    /// Reads rows or samples, whichever the model takes.
+    /// Reads rows or samples, whichever the model takes, with any labels that are in their paths.
     pub fn read_for(&self, model: &Model, paths: &[PathBuf]) -> Result<Table> {
-        Table::read(paths, &self.format().for_model(model))
+        self.read_known(paths, &self.format().for_model(model), &model.target, model.output.labels())
     }
 
-    /// As [`Self::read_for`], where each row is to get an answer.
+    /// Reads rows or samples, whichever the model takes, where each row is to get an answer.
     pub fn read_every_row(&self, model: &Model, paths: &[PathBuf]) -> Result<Table> {
         Table::read(paths, &Format { every_row: true, ..self.format() }.for_model(model))
     }
 
-    pub fn read(&self, paths: &[PathBuf]) -> Result<Table> {
-        Table::read(paths, &self.format())
+    /// Reads rows to learn from, or with a `window` samples. With no `target`, the files need no header.
+    pub fn read_new(&self, paths: &[PathBuf], window: Option<usize>, target: Option<&str>) -> Result<Table> {
+        let mut format =
+            Format { header_optional: target.is_none(), samples: window.is_some(), ..self.format() };
+        if window.is_none() && format.sampling != Sampling::default() {
+            return Err(Error::settings(
+                "--rate, --time, --time-unit and --takes are for recordings, and need --window".into(),
+            ));
+        }
+        format.sampling.window = window;
+        Table::read(paths, &format)
     }
 
-    /// Reads samples, for windows of this length if that is known.
-    pub fn read_samples(&self, window: Option<usize>, paths: &[PathBuf]) -> Result<Table> {
-        let format = self.format();
-        Table::read(
-            paths,
-            &Format { samples: true, sampling: Sampling { window, ..format.sampling }, ..format },
+    /// The name of the column to learn, which is added from the paths if the user names none.
+    pub fn target(&self, table: &mut Table, target: Option<String>) -> Result<String> {
+        match (target, &self.label_from) {
+            (Some(_), Some(_)) => Err(Error::settings(
+                "--target and --label-from both say where the labels are; pass one".into(),
+            )),
+            (Some(target), None) => Ok(target),
+            (None, part) => table.label_by_path(part.as_ref()),
+        }
+    }
+
+    /// Reads a file or folder to score on, as `table` was read, whose answers are `data`.
+    pub fn read_like(&self, table: &Table, data: &Dataset, path: &Path) -> Result<Table> {
+        self.read_known(
+            &[path.to_owned()],
+            table.format(),
+            &data.target_name,
+            data.target.labels().unwrap_or_default(),
         )
+    }
+
+    fn read_known(
+        &self,
+        paths: &[PathBuf],
+        format: &Format,
+        target: &str,
+        labels: &[String],
+    ) -> Result<Table> {
+        let mut table = Table::read(paths, format)?;
+        table.label_by_path_as(target, labels, self.label_from.as_ref())?;
+        Ok(table)
     }
 
     fn format(&self) -> Format {

@@ -1,6 +1,6 @@
 use std::path::{Path, PathBuf};
 
-use crate::data::table::{Roles, Task};
+use crate::data::table::{PathPart, Roles, Table, Task};
 use crate::data::window::{Settings, Windows};
 use crate::inspect::Summary;
 use crate::learn::{InNameOrder, Learner};
@@ -19,10 +19,10 @@ use super::window_flags::WindowFlags;
 /// Fit a model to a table, and save it as model.json
 #[derive(Args)]
 #[command(
-    after_help = "Example:\n  trainer train readings.csv --target state --flash 4K\n  trainer train readings.csv --target state --model forest --trees 20 --max-depth 8\n  trainer train samples.csv --target state --window 128 --hop 64 --recording run"
+    after_help = "Example:\n  trainer train readings.csv --target state --flash 4K\n  trainer train readings.csv --target state --model forest --trees 20 --max-depth 8\n  trainer train samples.csv --target state --window 128 --hop 64 --recording run\n  trainer train recordings/ --window 128"
 )]
 pub struct Train {
-    /// CSV files with the same columns, or - for standard input
+    /// CSV files with the same columns, folders of them, or - for standard input
     #[arg(required = true)]
     data: Vec<PathBuf>,
     /// Where the model goes
@@ -57,10 +57,10 @@ pub struct Train {
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Columns")]
 struct ColumnFlags {
-    /// The column to predict
+    /// The column to predict [default: the labels are the names of the sub-folders, or else of the files]
     #[arg(long, value_name = "COLUMN")]
-    target: String,
-    /// [default: classification for text, or for up to 32 whole numbers]
+    target: Option<String>,
+    /// [default: classification for text, or for up to 32 whole numbers that repeat]
     #[arg(long)]
     task: Option<Task>,
     /// The columns to learn from, in the order of a device's row [default: all that can serve]
@@ -78,6 +78,9 @@ struct ColumnFlags {
     /// Keep rows that share this column's value, such as a subject, on one side of every split
     #[arg(long, value_name = "COLUMN")]
     group: Option<String>,
+    /// As --group, where the subject is in the path: folder, file, or a pattern such as '*_{}_*'
+    #[arg(long, value_name = "PART", conflicts_with = "group")]
+    group_from: Option<PathPart>,
 }
 
 impl Train {
@@ -88,22 +91,37 @@ impl Train {
             Written::Model,
             self.data.iter().chain(&self.validation).map(PathBuf::as_path),
         )?;
-        let ColumnFlags { target, task, features, drop, categories, weight, group } = self.columns.clone();
+        let ColumnFlags { target, task, features, drop, categories, weight, group, group_from } =
+            self.columns.clone();
+        let settings = self.window.settings();
+        let mut table = self.table.read_new(
+            &self.data,
+            settings.as_ref().map(|settings| settings.length),
+            target.as_deref(),
+        )?;
+        let target = self.table.target(&mut table, target)?;
+        let group = group_from.map(|part| table.group_by_path(&part)).transpose()?.or(group);
         let task = task.or(learner.only_regresses().then_some(Task::Regression));
         let roles = Roles { target, task, features, drop, categories, weight, group };
-        let model = match self.window.settings() {
-            Some(settings) => self.on_windows(&settings, &roles, &*learner, console)?,
-            None => self.on_rows(&roles, &*learner, console)?,
+        let model = match settings {
+            Some(settings) => self.on_windows(table, &settings, &roles, &*learner, console)?,
+            None => self.on_rows(table, &roles, &*learner, console)?,
         };
         save(&model, &self.output, console)
     }
 
-    fn on_rows(&self, roles: &Roles, learner: &dyn Learner, console: &Console) -> Result<Model> {
-        let data = console.noted(self.table.read(&self.data)?.dataset(roles)?);
+    fn on_rows(
+        &self,
+        table: Table,
+        roles: &Roles,
+        learner: &dyn Learner,
+        console: &Console,
+    ) -> Result<Model> {
+        let data = console.noted(table.dataset(roles)?);
         console.note(describe(&data, "rows"));
 
         let validation = self.validation.clone().map(|path| {
-            self.table.read(&[path])?.dataset_for(
+            self.table.read_like(&table, &data, &path)?.dataset_for(
                 &data.features,
                 &data.target_name,
                 data.target.labels(),
@@ -111,6 +129,7 @@ impl Train {
             )
         });
         let validation = validation.transpose()?.map(|rows| console.noted(rows));
+        drop(table);
         let scoring = match &validation {
             Some(rows) => Scoring::On(rows),
             None if self.no_score => Scoring::Skip,
@@ -123,23 +142,21 @@ impl Train {
 
     fn on_windows(
         &self,
+        table: Table,
         settings: &Settings,
         roles: &Roles,
         learner: &dyn Learner,
         console: &Console,
     ) -> Result<Model> {
-        let windows = console.noted(Windows::cut(
-            &self.table.read_samples(Some(settings.length), &self.data)?,
-            roles,
-            settings,
-        )?);
+        let windows = console.noted(Windows::cut(&table, roles, settings)?);
         console.note(describe(windows.answers(), "windows"));
 
         let validation = self
             .validation
             .clone()
-            .map(|path| self.table.read_samples(Some(settings.length), &[path]))
+            .map(|path| self.table.read_like(&table, windows.answers(), &path))
             .transpose()?;
+        drop(table);
         let aimed = self.operating_point.aim(learner, windows.answers())?;
         let learner = aimed.as_ref().map_or(learner, |aimed| aimed);
         let held_out = !self.no_score && validation.is_none();

@@ -39,6 +39,14 @@ fn a_rising_column_with_a_clock_s_name_is_left_out() {
 }
 
 #[test]
+fn a_short_log_loses_its_clock_too() {
+    assert_eq!(
+        used(&read(&rows("ms,a,t", 8, |row| format!("{},{},{}", row * 50, row % 3, row % 2))).value),
+        ["a"]
+    );
+}
+
+#[test]
 fn a_sweep_and_a_duration_stay() {
     for name in
         ["T (°C)", "T", "t1", "t_amb", "pulse_ms", "rise_time", "h", "min", "rms", "lifetime", "wind m/s"]

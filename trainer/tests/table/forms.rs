@@ -129,6 +129,7 @@ fn one_column_keeps_its_missing_values_and_decimal_commas() {
     let column = |text| known(&table(text).columns_for(&[Feature::numeric("x")]).unwrap().value[0]);
     assert_eq!(column("x\n1\n\"\"\nNA\n2\n"), [Some(1.0), None, None, Some(2.0)]);
     assert_eq!(column("x\n1,5\n2,25\n"), [Some(1.5), Some(2.25)]);
+    assert_eq!(column("x y\n512 498\n503 511\n"), [Some(512.0), Some(503.0)]);
     assert_eq!(table("room name\nliving room\nbed room\n").names(), ["room name"]);
 }
 

@@ -1,10 +1,12 @@
 //! Reading tables: the forms that files come in, what becomes of each column, and every refusal.
 
+mod captures;
 mod clocks;
 mod columns;
 mod command;
 mod damage;
 mod errors;
+mod folders;
 mod forms;
 mod labels;
 mod missing;

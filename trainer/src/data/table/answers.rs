@@ -56,6 +56,7 @@ impl Answers {
                 Some(column.try_numbers()?.map_err(|word| word.not_a_number(Reading::TakeClassifier))?)
             }
             Wanted::Known(None) => Some(column.numbers()?),
+            Wanted::New(None) if column.is_added() => None,
             Wanted::New(None) => values_unless_classes(column)?,
         };
         let cells = values.map_or_else(|| Cells::Labels(Levels::keeping(column, known)), Cells::Values);

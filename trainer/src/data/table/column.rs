@@ -1,7 +1,7 @@
 //! One column across all of a table's files, read as numbers.
 
 use super::Table;
-use super::missing::Missing;
+use super::missing::{Missing, NOTHING_MISSING};
 use super::number::{self, DecimalMark, Float};
 use super::sheet::Sheet;
 use super::{damage, words};
@@ -116,7 +116,12 @@ impl<'a> Column<'a> {
     }
 
     pub fn missing(&self) -> &'a Missing {
-        &self.table.missing
+        if self.is_added() { &NOTHING_MISSING } else { &self.table.missing }
+    }
+
+    /// Whether it comes from the files' paths.
+    pub fn is_added(&self) -> bool {
+        self.places[0] >= self.table.sheets[0].own_names().len()
     }
 
     /// Whether the file gives it no name.

@@ -86,7 +86,8 @@ impl Sheet {
         if let Some(&(line, cells)) = wrong.first().filter(|_| !(format.skip_bad_lines && are_few)) {
             let mut problem = self.wrong_length(line, cells, layout);
             if !are_few {
-                return Err(Error::data(problem));
+                let error = Error::data(problem);
+                return Err(if layout.has_header { error.advise(Reading::NotTheHeader) } else { error });
             }
             if all.len() > 1 {
                 problem += &format!(". In all, {} are damaged", lines(&all));

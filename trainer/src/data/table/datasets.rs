@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::answers::{Answers, Wanted};
 use super::column::Column;
 use super::features::{Asked, Outcome, known_feature, new_feature};
-use super::{Levels, Noted, Roles, Table, giveaway};
+use super::{Levels, Noted, Roles, Table, giveaway, paths};
 use crate::model::{Feature, MAX_FEATURES};
 use crate::support::error::{Note, Reading};
 use crate::support::phrases::{counted, listed, quoted};
@@ -75,6 +75,7 @@ impl Table {
     fn for_training(&self, roles: &Roles, gaps: Gaps) -> Result<Noted<Samples>> {
         let mut notes = self.notes();
         let target = self.column(&roles.target)?;
+        notes.extend(self.label_note.clone().filter(|_| target.is_added()));
         let [weight, group] = [&roles.weight, &roles.group]
             .map(|name| name.as_deref().map(|name| self.column(name)).transpose());
         let (weight, group) = (weight?, group?);
@@ -120,7 +121,17 @@ impl Table {
     ) -> Result<Noted<Samples>> {
         let mut notes = self.notes();
         let columns = self.find_features(features, &mut notes)?;
-        let target = self.column(target_name)?;
+        let target =
+            self.column(target_name).map_err(|error| match paths::LABEL_NAMES.contains(&target_name) {
+                true => Error::data(format!(
+                    "{} has no column {}, and its path names none of the model's labels",
+                    self.name(),
+                    quoted(target_name)
+                ))
+                .advise(Reading::LabelFromOrTarget),
+                false => error,
+            })?;
+        notes.extend(self.label_note.clone().filter(|_| target.is_added()));
         if columns.iter().any(|column| column.places == target.places) {
             return Err(self.sheets[0].no_column(target_name));
         }
@@ -171,7 +182,7 @@ impl Table {
                     })
                 }));
                 let is_free = |place: &usize| taken.iter().all(|column| column.places[0] != *place);
-                ((0..first.names.len()).filter(is_free).collect(), Asked::No)
+                ((0..first.own_names().len()).filter(is_free).collect(), Asked::No)
             }
         };
         let mut seen = BTreeSet::from([taken[0].places[0]]);
@@ -230,13 +241,13 @@ impl Table {
     /// A model's columns: by name, or in the model's order where a bare log has just those.
     fn find_features(&self, features: &[Feature], notes: &mut Vec<Note>) -> Result<Vec<Column<'_>>> {
         let by_name: Result<Vec<_>> = features.iter().map(|feature| self.column(&feature.name)).collect();
-        if by_name.is_err() && self.format.no_header && self.format.columns.is_none() {
+        if by_name.is_err() && self.sheets.iter().all(|sheet| !sheet.has_header && sheet.unnamed[0]) {
             let names = listed(features.iter().map(|feature| &feature.name));
-            if let Some(sheet) = self.sheets.iter().find(|sheet| sheet.names.len() != features.len()) {
+            if let Some(sheet) = self.sheets.iter().find(|sheet| sheet.own_names().len() != features.len()) {
                 return Err(Error::data(format!(
                     "{} has {} and no header, and the model takes {names}",
                     sheet.name,
-                    counted(sheet.names.len(), "column")
+                    counted(sheet.own_names().len(), "column")
                 ))
                 .advise(Reading::NameColumns));
             }

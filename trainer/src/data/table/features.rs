@@ -44,7 +44,7 @@ pub(super) fn new_feature(column: &Column, asked: Asked) -> Result<Outcome> {
                 None => clock::rises_steadily(&values),
             };
             let mut notes = Vec::new();
-            if asked == Asked::No && rises && values.len() >= left_out::ENOUGH_ROWS {
+            if asked == Asked::No && rises {
                 let text = format!(
                     "Column {} rises steadily, as a clock or a row counter does.",
                     quoted(column.name())
@@ -73,6 +73,21 @@ fn refuse_spoilt_numbers(column: &Column, levels: &Levels, word: Cell) -> Result
     let numbers = levels.count(number::is_number);
     let words = levels.count(|value| !number::is_number(value) && !column.missing().among_numbers(value));
     let distinct = levels.values.iter().filter(|value| number::is_number(value)).count();
+    let is_pair = |value: &str| {
+        value.split_once([':', '=']).is_some_and(|(name, rest)| {
+            name.starts_with(char::is_alphabetic)
+                && number::starts_as_number(rest.trim_start())
+                && !is_date(value)
+        })
+    };
+    if levels.count(is_pair) * 2 > words
+        && levels.values.len() > left_out::FEW_VALUES
+        && !word.text.contains(' ')
+    {
+        return Err(word
+            .error("has a name before its number; move that to the header")
+            .advise(Reading::DropOrCategories));
+    }
     if are_hexadecimal(levels) {
         return Err(word
             .error("looks like hex; write such numbers with 0x before them")

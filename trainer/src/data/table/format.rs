@@ -10,6 +10,8 @@ pub struct Format {
     pub no_header: bool,
     /// Names for the columns of a file with no header. Implies `no_header`.
     pub columns: Option<Vec<String>>,
+    /// A file that has only data is taken to have no header, and is no error.
+    pub header_optional: bool,
     /// The line that holds the header, from 1.
     pub header_line: Option<usize>,
     /// The ASCII character between cells. A space stands for any run of spaces.
@@ -33,6 +35,8 @@ pub struct Format {
 pub struct Sampling {
     /// The samples in a window.
     pub window: Option<usize>,
+    /// The values in a sample.
+    pub channels: Option<usize>,
     /// Whether empty rows and lines end takes. By default they do if the takes are of about one length.
     pub takes: Option<bool>,
     /// Where the clock is.
@@ -64,6 +68,16 @@ impl Format {
         }
         self.samples = model.window.is_some();
         self.sampling.window = model.window.as_ref().map(|window| window.length.into());
+        let names: Vec<_> = match &model.window {
+            Some(window) => window.channels.iter().map(|channel| &channel.name).collect(),
+            None => model.features.iter().map(|feature| &feature.name).collect(),
+        };
+        // Such a model was trained on files with no header.
+        let number = |name: &String| name.strip_prefix("column")?.parse::<usize>().ok();
+        self.header_optional |= names.iter().all(|name| number(name).is_some());
+        let are_all = names.iter().zip(1..).all(|(name, place)| number(name) == Some(place));
+        // No buffer has 0 channels, and a model that left a column out saw none.
+        self.sampling.channels = Some(if are_all { names.len() } else { 0 });
         self
     }
 

@@ -5,7 +5,7 @@
 
 use foldhash::{HashMap, HashMapExt};
 
-use super::names::words;
+use super::names::{among, words};
 use crate::data::Target;
 use crate::support::error::{Note, Reading};
 use crate::support::phrases::quoted;
@@ -23,7 +23,6 @@ const FEW_VALUES: usize = 6;
 
 /// Whether a name is one such as `subject`, `RunNo` or `pump_id`.
 pub(super) fn names_a_subject(name: &str) -> bool {
-    let among = |list: &str, word: &str| list.split(' ').any(|known| known == word);
     match &words(name)[..] {
         [only] => {
             among(SUBJECTS, only)

@@ -46,6 +46,15 @@ impl Layout {
             None if format.has_header() => shape.header(),
             None => shape.first_row(),
         };
+        let is_sound =
+            |header: &Record| header.fits(shape.width) || header.is_marked() || shape.has_row_names(header);
+        if format.header_optional
+            && format.has_header()
+            && format.header_line.is_none()
+            && !first.is_some_and(is_sound)
+        {
+            return Self::find(file, text, &Format { no_header: true, ..format.clone() });
+        }
         let Some(first) = first else {
             return Err(error.unwrap_or_else(|| no_header(file, &shape, format)));
         };

@@ -14,7 +14,7 @@ pub(super) const FEW_VALUES: usize = 8;
 /// Text with more values than this is not categories, unless the user says so.
 const MANY_VALUES: usize = 64;
 /// Fewer rows than this may be in order by chance.
-pub(super) const ENOUGH_ROWS: usize = 20;
+const ENOUGH_ROWS: usize = 20;
 
 /// Names that mean a counter and nothing else.
 const IDS: [&str; 8] = ["id", "index", "idx", "row", "rowid", "rownames", "seq", "uid"];
@@ -68,8 +68,10 @@ pub(super) fn numbers(column: &Column, values: &[f32]) -> Option<&'static str> {
     // As a spreadsheet's serial number, as 20240131 or in Unix time, any date since 1955 is above this.
     let is_dated = any(&["date", "timestamp", "datetime"]) && present.all(|&value| value > 20_000.0);
     // An `f32` is too coarse to show that Unix time rises.
-    let is_clock = values.len() >= ENOUGH_ROWS
-        && clock::Name::of(name).is_some_and(|name| column.numbers().is_ok_and(|times| name.fits(&times)));
+    let is_clock = clock::Name::of(name).is_some_and(|name| {
+        let is_enough = |times: &[f64]| times.len() >= ENOUGH_ROWS || clock::rises_steadily(times);
+        column.numbers().is_ok_and(|times| name.fits(&times) && is_enough(&times))
+    });
     (is_dated || is_clock).then_some("dates or times")
 }
 

@@ -10,6 +10,9 @@ pub(super) struct Missing {
     sentinels: Vec<f32>,
 }
 
+/// For names of files and folders, among which `null` is one like any other.
+pub(super) static NOTHING_MISSING: Missing = Missing { given: Some(Vec::new()), sentinels: Vec::new() };
+
 impl Missing {
     pub fn new(format: &Format) -> Self {
         let sentinels =

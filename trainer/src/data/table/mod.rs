@@ -16,6 +16,7 @@
 mod answers;
 mod body;
 mod breaks;
+mod buffers;
 mod cells;
 mod clock;
 mod column;
@@ -23,7 +24,9 @@ mod damage;
 mod datasets;
 mod delimiter;
 mod features;
+mod folder;
 mod format;
+mod forms;
 mod giveaway;
 mod layout;
 mod left_out;
@@ -31,6 +34,7 @@ mod levels;
 mod missing;
 mod names;
 mod number;
+mod paths;
 mod precision;
 mod records;
 mod sheet;
@@ -46,7 +50,7 @@ pub use format::{Format, Sampling, TimeColumn};
 pub use levels::Levels;
 use missing::Missing;
 pub use number::DecimalMark;
-use rayon::prelude::*;
+pub use paths::PathPart;
 use sheet::Sheet;
 
 use crate::support::error::Note;
@@ -108,21 +112,21 @@ pub struct Table {
     sheets: Vec<Sheet>,
     format: Format,
     missing: Missing,
+    /// Which of a folder's files were not read, and which groups their paths give.
+    path_notes: Vec<Note>,
+    /// Says where in the paths the labels are, if they are there.
+    label_note: Option<Note>,
 }
 
 impl Table {
-    /// Reads files, whose columns are matched by name. The path `-` is standard input.
+    /// Reads files, whose columns are matched by name. A folder stands for the tables in it and in its
+    /// sub-folders, and `-` for standard input.
     pub fn read(paths: &[PathBuf], format: &Format) -> Result<Self> {
         if paths.is_empty() {
             return Err(Error::settings("no data file was given".to_owned()));
         }
-        let read = |path: &PathBuf| {
-            let (name, bytes) = source::read(path)?;
-            Sheet::new(name, bytes, format)
-        };
-        // Collected before any error is looked at, so that the same one comes first on every run.
-        let sheets: Vec<_> = paths.par_iter().map(read).collect();
-        Ok(Self::of(sheets.into_iter().collect::<Result<_>>()?, format))
+        let (sheets, passed_over) = folder::read(paths, format)?;
+        Ok(Self { path_notes: passed_over.into_iter().collect(), ..Self::of(sheets, format) })
     }
 
     /// Reads a file that is in memory. Messages call it `name`.
@@ -131,7 +135,13 @@ impl Table {
     }
 
     fn of(sheets: Vec<Sheet>, format: &Format) -> Self {
-        Self { sheets, format: format.clone(), missing: Missing::new(format) }
+        Self {
+            sheets,
+            format: format.clone(),
+            missing: Missing::new(format),
+            path_notes: Vec::new(),
+            label_note: None,
+        }
     }
 
     /// What messages call the table: its files, or the first of many.
@@ -144,6 +154,11 @@ impl Table {
         }
     }
 
+    /// How it was read.
+    pub fn format(&self) -> &Format {
+        &self.format
+    }
+
     /// The number of data rows.
     pub fn rows(&self) -> usize {
         self.sheets.iter().map(Sheet::rows).sum()
@@ -151,7 +166,7 @@ impl Table {
 
     /// The names of the first file's columns.
     pub fn names(&self) -> &[String] {
-        &self.sheets[0].names
+        self.sheets[0].own_names()
     }
 
     /// Each file's name, with the rows that came from it.
@@ -213,6 +228,6 @@ impl Table {
                 ..note
             },
         };
-        kinds.into_iter().map(finish).collect()
+        self.path_notes.iter().cloned().chain(kinds.into_iter().map(finish)).collect()
     }
 }

@@ -32,6 +32,11 @@ fn key(name: &str) -> String {
         .collect()
 }
 
+/// Whether a word is in a list that has spaces between its words.
+pub(super) fn among(list: &str, word: &str) -> bool {
+    list.split(' ').any(|known| known == word)
+}
+
 /// The words of a name, in lower case: `sampleNo_2` has `sample` and `no`.
 pub(super) fn words(name: &str) -> Vec<String> {
     let mut spaced = String::new();
@@ -92,9 +97,9 @@ impl Sheet {
             self.name,
             self.first_line,
             quoted(name),
-            listed(&self.names)
+            listed(self.own_names())
         ));
-        if self.names.len() == 1 {
+        if self.own_names().len() == 1 {
             error.advise(Reading::Delimiter)
         } else if is_below || !self.notes.is_empty() {
             error.advise(Reading::HeaderLine)

@@ -1,8 +1,11 @@
 //! One file's data rows, stored by column.
 
+use std::path::{Path, PathBuf};
+
 use super::body::Body;
 use super::cells::Cells;
 use super::clock::Pace;
+use super::forms::Plain;
 use super::layout::Layout;
 use super::names::Index;
 use super::number::{self, DecimalMark};
@@ -16,11 +19,15 @@ use crate::{Error, Result};
 pub(super) struct Sheet {
     /// What messages call the file.
     pub name: String,
+    /// Where it is, unless it is in memory or on standard input.
+    pub path: Option<PathBuf>,
     /// Each column's name. One that the file does not name is called after its place.
     pub names: Vec<String>,
     pub unnamed: Vec<bool>,
     pub index: Index,
     pub columns: Vec<Cells>,
+    /// How many of the columns, at the end, come from its path.
+    pub added: usize,
     /// Each column's decimal mark, or `None` where the file does not settle it.
     pub marks: Vec<Option<DecimalMark>>,
     /// The line that each row starts on.
@@ -39,11 +46,27 @@ pub(super) struct Sheet {
 }
 
 impl Sheet {
+    pub fn read(path: &Path, format: &Format) -> Result<Self> {
+        let (name, bytes) = source::read(path)?;
+        Ok(Self {
+            path: (path != Path::new("-")).then(|| path.to_owned()),
+            ..Self::new(name, bytes, format)?
+        })
+    }
+
     pub fn new(name: String, bytes: Vec<u8>, format: &Format) -> Result<Self> {
         let mut text = source::decode(&name, bytes)?;
         if text.starts_with('\u{feff}') {
             text.remove(0);
         }
+        let Plain { text, names, stamps, notes } = Plain::of(&name, text, format)?;
+        let named = names.map(|names| Format {
+            columns: format.columns.clone().or(Some(names)),
+            delimiter: Some(b'\t'),
+            header_line: None,
+            ..format.clone()
+        });
+        let format = named.as_ref().unwrap_or(format);
         let layout = Layout::find(&name, &text, format)?;
         let is_open = !text.ends_with(['\n', '\r']);
         let Body { columns, lines, mut others } = Body::read(&name, text, &layout)?;
@@ -54,6 +77,7 @@ impl Sheet {
             lines,
             first_line: layout.first_line,
             has_header: layout.has_header,
+            notes,
             ..Self::default()
         };
         if layout.titles > 0 {
@@ -71,7 +95,11 @@ impl Sheet {
         if sheet.lines.is_empty() {
             return Err(Error::data(format!("{} has a header but no rows", sheet.name)));
         }
-        sheet.settle_breaks(&others, format);
+        sheet.drop_empty_columns(format);
+        match sheet.buffer_channels(format)? {
+            Some(channels) => sheet.unfold(channels),
+            None => sheet.settle_breaks(&others, format),
+        }
         sheet.name_columns(format)?;
         sheet.index = Index::new(&sheet.names);
         sheet.marks = match format.decimal {
@@ -79,13 +107,31 @@ impl Sheet {
             None => number::marks(&sheet.columns, layout.delimiter),
         };
         if format.samples {
-            sheet.follow_clock(format)?;
+            sheet.follow_clock(stamps.as_deref(), format)?;
         }
         Ok(sheet)
     }
 
     pub fn rows(&self) -> usize {
         self.lines.len()
+    }
+
+    /// The names of the columns that the file itself has.
+    pub fn own_names(&self) -> &[String] {
+        &self.names[..self.names.len() - self.added]
+    }
+
+    /// Adds a column with one value in every row. It hides any other of that name.
+    pub fn add_column(&mut self, name: &str, value: &str) {
+        for hidden in self.matches(name) {
+            self.names[hidden] += " in the file";
+        }
+        self.columns.push(std::iter::repeat_n(value, self.rows()).collect());
+        self.names.push(name.to_owned());
+        self.unnamed.push(false);
+        self.marks.push(Some(DecimalMark::Point));
+        self.added += 1;
+        self.index = Index::new(&self.names);
     }
 
     pub fn truncate(&mut self, rows: usize) {
@@ -114,8 +160,8 @@ impl Sheet {
         })
     }
 
-    /// Drops the columns that separators at the ends of lines made, and names the unnamed.
-    fn name_columns(&mut self, format: &Format) -> Result<()> {
+    /// Drops the columns that separators at the ends of lines made.
+    fn drop_empty_columns(&mut self, format: &Format) {
         let least = format.columns.as_ref().map_or(1, Vec::len).max(1);
         while let (Some(name), Some(column)) = (self.names.last(), self.columns.last())
             && name.is_empty()
@@ -125,6 +171,9 @@ impl Sheet {
             self.names.pop();
             self.columns.pop();
         }
+    }
+
+    fn name_columns(&mut self, format: &Format) -> Result<()> {
         if let Some(names) = &format.columns {
             if names.len() != self.names.len() {
                 let (given, found) = (counted(names.len(), "name"), counted(self.names.len(), "column"));

@@ -11,6 +11,22 @@ pub enum Reading {
     HeaderLine,
     /// Name the columns of a file with no header.
     NameColumns,
+    /// Say that what was taken for the header is none.
+    NotTheHeader,
+    /// Name the channels that take turns in a buffer.
+    NameChannels,
+    /// Name the target.
+    Target,
+    /// Name this column as the target, or say where in the paths the labels are.
+    TargetOrLabelFrom(String),
+    /// Say where in the paths the labels are, or name the target.
+    LabelFromOrTarget,
+    /// Take the labels from the files' names.
+    LabelFromFile,
+    /// Take the labels from the inner folders, or from the outer ones by this pattern.
+    InnerFolderOr(String),
+    /// Say whether a number in a file's name belongs to its label.
+    NumberedLabels,
     /// Say what stands between cells.
     Delimiter,
     /// Say which the decimal mark is.

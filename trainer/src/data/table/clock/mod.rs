@@ -7,6 +7,7 @@ mod stamps;
 pub(super) use name::Name;
 pub(super) use rate::Pace;
 pub use rate::TimeUnit;
+pub(super) use stamps::seconds;
 
 use super::breaks::pieces;
 use super::missing::Missing;
@@ -21,8 +22,13 @@ use crate::{Error, Result};
 const GAP_STEPS: f64 = 10.0;
 /// A clock that goes back by no more than this many only stamped two samples out of order.
 const JITTER_STEPS: f64 = 3.0;
+/// Fewer values than this may rise steadily by chance.
+const STEADY_ROWS: usize = 8;
 /// Where counters of 16, 24 and 32 bits start again, with no break in time.
 const WRAPS: [f64; 3] = [65_536.0, 16_777_216.0, 4_294_967_296.0];
+
+/// A serial monitor gets lines in batches, and stamps them up to about this late.
+const MONITOR_SECONDS: f64 = 0.02;
 
 /// When each of a file's samples was taken.
 struct Clock {
@@ -31,6 +37,8 @@ struct Clock {
     /// NaN where a row does not say.
     times: Vec<f64>,
     unit: Option<TimeUnit>,
+    /// Its usual step is taken to be at least this.
+    least_step: f64,
 }
 
 /// The changes from each value to the next that is present.
@@ -48,7 +56,9 @@ fn median(values: impl Iterator<Item = f64>) -> Option<f64> {
 /// Whether values go up by about the same from row to row, but for some gaps and restarts.
 pub(super) fn rises_steadily<T: Copy + Into<f64>>(values: &[T]) -> bool {
     // Counting stops early, since nearly every column is a sensor's.
-    if steps(values).filter(|&step| step <= 0.0).nth(values.len() / 10).is_some() {
+    if values.len() < STEADY_ROWS
+        || steps(values).filter(|&step| step <= 0.0).nth(values.len() / 10).is_some()
+    {
         return false;
     }
     let Some(usual) = median(steps(values)).filter(|&usual| usual > 0.0) else { return false };
@@ -57,8 +67,9 @@ pub(super) fn rises_steadily<T: Copy + Into<f64>>(values: &[T]) -> bool {
 
 impl Sheet {
     /// Ends a recording wherever the clock jumps, and measures the pace between those places.
-    pub fn follow_clock(&mut self, format: &Format) -> Result<()> {
-        let Some(mut clock) = self.clock(format)? else { return Ok(()) };
+    /// `stamps` has the seconds that stood before each line.
+    pub fn follow_clock(&mut self, stamps: Option<&[f64]>, format: &Format) -> Result<()> {
+        let Some(mut clock) = self.clock(stamps, format)? else { return Ok(()) };
         let mut jumps = clock.jumps();
         jumps.retain(|row| self.breaks.binary_search(row).is_err());
         if let Some(&first) = jumps.first() {
@@ -69,23 +80,27 @@ impl Sheet {
         self.has_gaps = !jumps.is_empty();
         self.breaks.extend(jumps);
         self.breaks.sort_unstable();
-        clock.unit = format.sampling.time_unit.or(clock.unit);
         self.pace = Pace::of(&clock, &self.breaks);
         Ok(())
     }
 
-    fn clock(&self, format: &Format) -> Result<Option<Clock>> {
-        let missing = Missing::new(format);
+    fn clock(&self, stamps: Option<&[f64]>, format: &Format) -> Result<Option<Clock>> {
         match &format.sampling.time {
             TimeColumn::Ignored => Ok(None),
-            TimeColumn::Named(name) => match self.read_clock(self.find(name)?, &missing) {
+            TimeColumn::Named(name) => match self.read_clock(self.find(name)?, format) {
                 None => {
                     Err(Error::data(format!("{}, column {}: these are no times", self.name, quoted(name))))
                 }
                 clock => Ok(clock),
             },
             TimeColumn::Found => {
-                let clocks = (0..self.columns.len()).filter_map(|column| self.likely_clock(column, &missing));
+                let clocks = (0..self.columns.len()).filter_map(|column| self.likely_clock(column, format));
+                let clocks = clocks.chain(stamps.map(|stamps| Clock {
+                    name: "the time before each line".to_owned(),
+                    times: self.lines.iter().map(|&line| stamps[line as usize - 1]).collect(),
+                    unit: Some(TimeUnit::Seconds),
+                    least_step: MONITOR_SECONDS,
+                }));
                 // The finest one, and of those the first whose unit is known.
                 let rank = |clock: &Clock| {
                     let rises = steps(&clock.times).filter(|&step| step > 0.0).count();
@@ -96,10 +111,10 @@ impl Sheet {
         }
     }
 
-    fn likely_clock(&self, column: usize, missing: &Missing) -> Option<Clock> {
+    fn likely_clock(&self, column: usize, format: &Format) -> Option<Clock> {
         const LOOKED_AT: usize = 32;
         let head = || self.columns[column].iter().filter(|cell| !cell.is_empty()).take(LOOKED_AT);
-        let read = || self.read_clock(column, missing);
+        let read = || self.read_clock(column, format);
         if head().next().is_some_and(|cell| !number::is_number(cell) && is_date(cell)) {
             return read();
         }
@@ -113,8 +128,9 @@ impl Sheet {
         may_be.then(read).flatten().filter(|clock| rises_steadily(&clock.times))
     }
 
-    fn read_clock(&self, column: usize, missing: &Missing) -> Option<Clock> {
+    fn read_clock(&self, column: usize, format: &Format) -> Option<Clock> {
         let (cells, name) = (&self.columns[column], format!("the clock {}", quoted(&self.names[column])));
+        let missing = Missing::new(format);
         let number = |cell| {
             number::parse(cell, self.marks[column])
                 .filter(|&time: &f64| time.is_finite() && !missing.is_sentinel(time))
@@ -125,12 +141,15 @@ impl Sheet {
                 name,
                 times: stamps::seconds(cells.iter())?,
                 unit: Some(TimeUnit::Seconds),
+                least_step: 0.0,
             });
         }
-        let unit = Name::of(&self.names[column])
-            .and_then(|name| name.unit)
+        let unit = format
+            .sampling
+            .time_unit
+            .or(Name::of(&self.names[column]).and_then(|name| name.unit))
             .or_else(|| self.unit_by_form(column, &times));
-        Some(Clock { name, times, unit })
+        Some(Clock { name, times, unit, least_step: 0.0 })
     }
 }
 
@@ -158,6 +177,7 @@ impl Clock {
     fn jumps(&mut self) -> Vec<usize> {
         // A coarse clock repeats its values, so its usual step is its tick.
         let Some(usual) = median(steps(&self.times).filter(|&step| step > 0.0)) else { return Vec::new() };
+        let usual = usual.max(self.least_step);
         let (mut jumps, mut wrapped) = (Vec::new(), 0.0);
         let (mut start, mut previous) = (f64::NAN, None::<(usize, f64)>);
         for (row, time) in self.times.iter_mut().enumerate().filter(|(_, time)| !time.is_nan()) {

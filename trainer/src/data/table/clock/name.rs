@@ -1,7 +1,7 @@
 //! What a column's name says of a clock.
 
 use super::TimeUnit::{self, Hours, Microseconds, Milliseconds, Minutes, Nanoseconds, Seconds};
-use crate::data::table::names::words;
+use crate::data::table::names::{among, words};
 
 /// Words for time itself.
 const TIME: &str = "time timestamp stamp date datetime epoch unix uptime runtime elapsed millis micros nanos tick ticks \
@@ -67,10 +67,6 @@ impl Name {
             rises > 1 && rises >= falls * 6
         }
     }
-}
-
-fn among(list: &str, word: &str) -> bool {
-    list.split(' ').any(|known| known == word)
 }
 
 fn unit(word: &str) -> Option<TimeUnit> {

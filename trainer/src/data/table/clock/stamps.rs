@@ -13,9 +13,9 @@ struct Stamp {
 }
 
 /// The seconds of each cell, with NaN where it has none. Most cells must have a time of day.
-pub(in crate::data::table) fn seconds<'a>(cells: impl Iterator<Item = &'a str>) -> Option<Vec<f64>> {
-    let stamps: Vec<_> = cells.map(parse).collect();
-    if stamps.iter().flatten().count() * 2 <= stamps.len() {
+pub(in crate::data::table) fn seconds<'a>(cells: impl Iterator<Item = &'a str> + Clone) -> Option<Vec<f64>> {
+    let stamps: Vec<_> = cells.clone().map(parse).collect();
+    if stamps.iter().flatten().count() * 2 <= cells.filter(|cell| !cell.is_empty()).count() {
         return None;
     }
     // Of the orders that `01/02/03` may have, the right one makes the shortest log.

@@ -1,0 +1,121 @@
+//! Lines that name each value: `ax:0.4,ay:0.1` as Arduino's plotter takes them, `ax=0.4 ay=0.1`, or JSON objects.
+
+use super::Plain;
+use crate::data::table::Format;
+use crate::data::table::number::{is_number, starts_as_number};
+use crate::support::phrases::counted;
+
+/// A line's cells, each with its name or an empty one.
+fn pairs(line: &str) -> Option<Vec<(&str, &str)>> {
+    let line = line.trim().trim_start_matches(['{', '>']).trim_end_matches([',', '}', ';']);
+    let separator = ['\t', ';', '|'].into_iter().find(|&separator| line.contains(separator)).unwrap_or(',');
+    let mut pairs = Vec::new();
+    for mut rest in line
+        .split(separator)
+        .map(|field| field.trim().trim_end_matches(','))
+        .filter(|field| !field.is_empty())
+    {
+        if !rest.contains([':', '=']) || starts_as_number(rest) && !rest.contains(char::is_alphabetic) {
+            pairs.push(("", rest));
+            continue;
+        }
+        while let Some((name, after)) = rest.split_once([':', '=']) {
+            // The unit of the value before may stand in front of the name.
+            let name = name.trim().rsplit("  ").next()?.trim_matches(['"', '\'']);
+            let after = after.trim_start();
+            let is_last_text = !starts_as_number(after) && !after.contains([':', '=']);
+            let (value, more) = after.split_once(' ').filter(|_| !is_last_text).unwrap_or((after, ""));
+            if !name.starts_with(char::is_alphabetic) || starts_as_number(more.trim_start()) {
+                return None;
+            }
+            pairs.push((name, value.trim_matches('\'')));
+            rest = more;
+        }
+    }
+    pairs.iter().any(|(name, _)| !name.is_empty()).then_some(pairs)
+}
+
+/// The lists of names that keep coming back in these lines. There are several if a sample takes several lines.
+fn usual_names(lines: &[&str]) -> Vec<Vec<String>> {
+    let mut kinds = Vec::<(Vec<&str>, usize)>::new();
+    for pairs in lines.iter().filter(|line| line.contains([':', '='])).filter_map(|line| pairs(line)) {
+        let named = || pairs.iter().filter(|(name, _)| !name.is_empty());
+        let has_numbers = named().filter(|(_, value)| is_number(value)).count() > 1;
+        if named().count() == pairs.len() || has_numbers {
+            let names: Vec<_> = pairs.iter().map(|&(name, _)| name).collect();
+            match kinds.iter_mut().find(|(known, _)| *known == names) {
+                Some((_, count)) => *count += 1,
+                None => kinds.push((names, 1)),
+            }
+        }
+    }
+    let most = kinds.iter().map(|&(_, count)| count).max().unwrap_or(0);
+    kinds.retain(|&(_, count)| count * 2 > most && (count > 1 || lines.len() == 1));
+    let has_numbers = lines
+        .iter()
+        .filter_map(|line| pairs(line))
+        .flatten()
+        .any(|(name, value)| !name.is_empty() && starts_as_number(value));
+    if !has_numbers || kinds.iter().map(|(_, count)| count).sum::<usize>() * 2 <= lines.len() {
+        return Vec::new();
+    }
+    kinds.into_iter().map(|(names, _)| names.into_iter().map(str::to_owned).collect()).collect()
+}
+
+impl Plain {
+    /// Leaves the values of each sample on the first of its lines, and takes their names for the columns.
+    pub(super) fn split_pairs(&mut self, format: &Format) {
+        if matches!(format.delimiter, Some(b':' | b'=')) || !self.mostly(|line| line.contains([':', '='])) {
+            return;
+        }
+        let mut kinds = usual_names(&self.typical_lines());
+        if kinds.is_empty() {
+            return;
+        }
+        let is_kind =
+            |names: &[String], pairs: &[(&str, &str)]| names.iter().eq(pairs.iter().map(|(name, _)| name));
+        let lines: Vec<_> = super::lines(&self.text).collect();
+        kinds.sort_by_cached_key(|names| {
+            lines.iter().position(|line| pairs(line).is_some_and(|pairs| is_kind(names, &pairs)))
+        });
+        let names = kinds.concat();
+
+        let mut rows = vec![String::new(); lines.len()];
+        // The line that the open sample starts on, and the kind of line that it needs next.
+        let (mut start, mut next, mut skipped) = (0, 0, 0);
+        for (index, line) in lines.iter().enumerate().filter(|(_, line)| !line.trim().is_empty()) {
+            let pairs = pairs(line).unwrap_or_default();
+            let values = pairs.iter().map(|&(_, value)| value).collect::<Vec<_>>().join("\t");
+            match kinds.iter().position(|names| is_kind(names, &pairs)) {
+                Some(kind) if kind > 0 && kind == next => {
+                    rows[start] += &format!("\t{values}");
+                    next += 1;
+                }
+                Some(kind) => (rows[index], start, next) = (values, index, if kind == 0 { 1 } else { 0 }),
+                // What is left of a row is given the wrong length, so that it is treated as damaged.
+                None if pairs
+                    .iter()
+                    .any(|(name, _)| !name.is_empty() && names.iter().any(|known| known == name)) =>
+                {
+                    rows[index] = if pairs.len() == names.len() { values + "\t0" } else { values };
+                }
+                None => (rows[index], skipped) = ("# no values".to_owned(), skipped + 1),
+            }
+        }
+        self.text = rows.join("\n");
+        self.notes.extend(
+            (skipped > 0)
+                .then(|| format!("skipped {} without the usual names", counted(skipped, "line")).into()),
+        );
+        // `Accel X: 1, Y: 2` and `Gyro X: 3, Y: 4` have one name twice.
+        let distinct = |(index, name): (usize, &String)| match names[..index]
+            .iter()
+            .filter(|other| *other == name)
+            .count()
+        {
+            earlier if earlier == 0 || name.is_empty() => name.clone(),
+            earlier => format!("{name} {}", earlier + 1),
+        };
+        self.names = Some(names.iter().enumerate().map(distinct).collect());
+    }
+}
