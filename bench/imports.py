@@ -2,14 +2,18 @@
 """Imported models beside the libraries that trained them.
 
 results/imports.csv has each kind of model on each set: on the test rows, on rows at and next to its thresholds, and
-on rows with NaN. A model that accepts NaN is also trained with a tenth of its cells missing.
+on rows with NaN. A model that accepts NaN is also trained with a tenth of its cells missing. A booster alone is
+imported from its file, and any other model through `spinney.convert`.
 results/imports_forest.csv has one scikit-learn forest through Spinney, emlearn and m2cgen, in the emulator.
 """
 
 import io
 import sys
 import tempfile
+import warnings
 from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -17,25 +21,34 @@ import lightgbm
 import numpy as np
 import pandas as pd
 import xgboost
-from sklearn import ensemble, linear_model, tree
+from sklearn import ensemble, feature_selection, linear_model, tree
 from sklearn.base import clone
+from sklearn.compose import make_column_transformer
+from sklearn.impute import SimpleImputer
+from sklearn.model_selection import TunedThresholdClassifierCV
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import MinMaxScaler, StandardScaler
+from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, OrdinalEncoder, StandardScaler
 
 import mcu
 import peers
 import sources
-from common import Data, Row, parser, tabular_sets, trainer, write_results
+from common import ROOT, Data, Row, parser, tabular_sets, trainer, trainer_path, write_results
+
+sys.path.insert(0, str(ROOT / "python"))
+import spinney  # noqa: E402
 
 TOLERANCE = 1e-5
+FEW_LIGHT: dict[str, Any] = {"n_estimators": 30, "n_jobs": 1, "verbose": -1}
 TREES: dict[str, tuple[Any, str, dict[str, Any]]] = {
     "sklearn tree": (tree, "DecisionTree", {}),
     "sklearn forest": (ensemble, "RandomForest", {"n_estimators": 20}),
     "sklearn extra trees": (ensemble, "ExtraTrees", {"n_estimators": 20, "max_depth": 10}),
+    "sklearn bagging": (ensemble, "Bagging", {"n_estimators": 5, "max_features": 0.7}),
     "sklearn boosting": (ensemble, "GradientBoosting", {"n_estimators": 30}),
     "sklearn histogram boosting": (ensemble, "HistGradientBoosting", {"max_iter": 50}),
     "xgboost": (xgboost, "XGB", {"n_jobs": 1}),
     "xgboost forest": (xgboost, "XGBRF", {"n_estimators": 20, "n_jobs": 1}),
+    "xgboost DART": (xgboost, "XGB", {"booster": "dart", "rate_drop": 0.3, "n_estimators": 15, "n_jobs": 1}),
     "lightgbm": (lightgbm, "LGBM", {"n_jobs": 1, "verbose": -1}),
     "lightgbm forest": (
         lightgbm,
@@ -45,12 +58,44 @@ TREES: dict[str, tuple[Any, str, dict[str, Any]]] = {
 }
 
 
-def models(data: Data, random: np.random.Generator) -> Iterator[tuple[str, Any]]:
+SENTINEL = -999
+CODED = ["x0", "x1"]
+
+
+@dataclass
+class Case:
+    name: str
+    model: Any
+    #: The test rows, in the form that the model takes.
+    rows: pd.DataFrame
+
+
+def frame(x: np.ndarray) -> pd.DataFrame:
+    return pd.DataFrame(x).add_prefix("x")
+
+
+def with_categories(data: Data, x: np.ndarray) -> pd.DataFrame:
+    """The first two columns become up to twelve words each, whose order says nothing."""
+    table, words = frame(x), np.array(list("gbkeiachldjf"))
+    for index, name in enumerate(CODED):
+        edges = np.quantile(data.x[:, index], np.arange(1, 12) / 12)
+        known = np.unique(words[np.digitize(data.x[:, index], edges)])
+        table[name] = pd.Categorical(words[np.digitize(x[:, index], edges)], known)
+    return table
+
+
+def plain_models(data: Data, random: np.random.Generator) -> Iterator[Case]:
+    x, rows = frame(data.x), frame(data.test_x)
     for name, (family, kind, options) in TREES.items():
-        yield name, (model := data.estimator(family, kind, **options))
-        if sources.accepts_nan(model):
-            yield f"{name}, trained with NaN", clone(model).fit(sources.with_gaps(data.x, random), data.y)
-    linear = (
+        yield Case(name, model := unfitted(data, family, kind, **options).fit(x, data.y), rows)
+        if sources.accepts_nan(model, x):
+            yield Case(f"{name}, trained with NaN", clone(model).fit(sources.with_gaps(x, random), data.y), rows)
+    forest = unfitted(data, ensemble, "RandomForest", n_estimators=10, max_depth=10)
+    score = feature_selection.f_regression if data.regression else feature_selection.f_classif
+    models = {
+        "sklearn scaled forest": make_pipeline(StandardScaler(), forest),
+        "sklearn selected forest": make_pipeline(feature_selection.SelectKBest(score, k=3), forest),
+    } | (
         {
             "sklearn linear": linear_model.LinearRegression(),
             "sklearn scaled lasso": make_pipeline(MinMaxScaler(), linear_model.Lasso(0.001)),
@@ -61,18 +106,83 @@ def models(data: Data, random: np.random.Generator) -> Iterator[tuple[str, Any]]
         if data.regression
         else {
             "sklearn ridge classifier": linear_model.RidgeClassifier(),
-            "sklearn scaled logistic": make_pipeline(StandardScaler(), linear_model.LogisticRegression(max_iter=1000)),
+            "sklearn scaled logistic": make_pipeline(StandardScaler(), linear(data)),
+            "sklearn adaboost": ensemble.AdaBoostClassifier(n_estimators=30, random_state=0),
         }
     )
-    yield from ((name, model.fit(data.x, data.y)) for name, model in linear.items())
+    yield from (Case(name, clone(model).fit(x, data.y), rows) for name, model in models.items())
+    for name, last in ("forest", forest), ("linear", linear(data)):
+        imputed = make_pipeline(SimpleImputer(), StandardScaler(), clone(last))
+        yield Case(f"sklearn imputed {name}", imputed.fit(sources.with_gaps(x, random), data.y), rows)
 
 
-def row_sets(model: Any, data: Data, random: np.random.Generator) -> dict[str, np.ndarray]:
-    sets = {"test": data.test_x}
-    if any(True for _ in sources.splits(model)):
-        sets["thresholds"] = sources.on_thresholds(model, data.test_x, random)
-    if sources.accepts_nan(model):
-        sets["nan"] = sources.with_gaps(data.test_x, random)
+def models_of_two_classes(data: Data) -> Iterator[Case]:
+    x, rows, y = frame(data.x), frame(data.test_x), (data.y > np.quantile(data.y, 0.4)).astype(int)
+    models = {
+        "sklearn SGD": make_pipeline(StandardScaler(), linear_model.SGDClassifier(random_state=0)),
+        "sklearn boosting from zero": ensemble.GradientBoostingClassifier(init="zero", n_estimators=10, random_state=0),
+        "sklearn tuned threshold": TunedThresholdClassifierCV(
+            ensemble.RandomForestClassifier(10, random_state=0), cv=2
+        ),
+        "xgboost reg:logistic": xgboost.XGBClassifier(objective="reg:logistic", n_estimators=30, n_jobs=1),
+    }
+    yield from (Case(name, model.fit(x, y), rows) for name, model in models.items())
+
+
+def models_with_sentinels(data: Data, random: np.random.Generator) -> Iterator[Case]:
+    for name, model, sentinel in [
+        ("xgboost sentinel", unfitted(data, xgboost, "XGB", missing=SENTINEL, n_estimators=30, n_jobs=1), SENTINEL),
+        ("lightgbm zero as missing", unfitted(data, lightgbm, "LGBM", zero_as_missing=True, **FEW_LIGHT), 0),
+    ]:
+        x, rows = (sources.with_gaps(frame(part), random).fillna(sentinel) for part in (data.x, data.test_x))
+        yield Case(name, model.fit(x, data.y), rows)
+
+
+def models_with_categories(data: Data, random: np.random.Generator) -> Iterator[Case]:
+    x, rows = sources.with_gaps(with_categories(data, data.x), random), with_categories(data, data.test_x)
+    forest = unfitted(data, ensemble, "RandomForest", n_estimators=10, max_depth=10)
+
+    def encoded(encoder: Any, last: Any) -> Any:
+        numbers = make_pipeline(SimpleImputer(), StandardScaler())
+        return make_pipeline(make_column_transformer((encoder, CODED), remainder=numbers), clone(last))
+
+    models = {
+        "sklearn one-hot forest": encoded(OneHotEncoder(sparse_output=False), forest),
+        "sklearn one-hot linear": encoded(OneHotEncoder(), linear(data)),
+        "sklearn ordinal forest": encoded(OrdinalEncoder(), forest),
+        "sklearn histogram boosting with categories": unfitted(data, ensemble, "HistGradientBoosting", max_iter=20),
+        "xgboost categories": unfitted(data, xgboost, "XGB", enable_categorical=True, n_estimators=30, n_jobs=1),
+        "lightgbm categories": unfitted(data, lightgbm, "LGBM", **FEW_LIGHT),
+    }
+    yield from (Case(name, model.fit(x, data.y), rows) for name, model in models.items())
+
+
+def unfitted(data: Data, family: Any, kind: str, **options: Any) -> Any:
+    return getattr(family, kind + ("Regressor" if data.regression else "Classifier"))(random_state=0, **options)
+
+
+def linear(data: Data) -> Any:
+    return linear_model.Ridge() if data.regression else linear_model.LogisticRegression(max_iter=1000)
+
+
+def bring(case: Case, folder: Path) -> Path:
+    """Imports the model, and gives its model.json."""
+    saved = folder / "model.json"
+    if isinstance(case.model, xgboost.XGBModel | lightgbm.LGBMModel):
+        flags = ["--missing", SENTINEL] if getattr(case.model, "missing", None) == SENTINEL else []
+        ending = ".json" if "forest" in case.name else ".ubj"
+        trainer("import", sources.save(case.model, folder / "source", ending), "-o", saved, *flags)
+    else:
+        spinney.convert(case.model, case.rows[:100], saved, trainer=trainer_path())
+    return saved
+
+
+def row_sets(case: Case, random: np.random.Generator) -> dict[str, pd.DataFrame]:
+    sets = {"test": case.rows}
+    if any(True for _ in sources.splits(case.model)):
+        sets["thresholds"] = sources.on_thresholds(case.model, case.rows, random)
+    if sources.accepts_nan(case.model, case.rows):
+        sets["nan"] = sources.with_gaps(case.rows, random)
     return sets
 
 
@@ -100,18 +210,20 @@ def compare(source: pd.DataFrame, imported: pd.DataFrame, regression: bool) -> R
 
 
 def agreement(data: Data, folder: Path) -> Iterator[Row]:
-    random, saved, table = np.random.default_rng(0), folder / "model.json", folder / "rows.csv"
-    for name, model in models(data, random):
-        trainer("import", sources.save(model, folder / "source"), "-o", saved)
-        for kind, rows in row_sets(model, data, random).items():
-            pd.DataFrame(rows).add_prefix("x").to_csv(table, index=False, na_rep="NA")
-            output = trainer("predict", saved, table, *([] if data.regression else ["--probabilities"]))
-            outcome = compare(sources.answers(model, rows), pd.read_csv(io.StringIO(output)), data.regression)
-            yield {"set": data.name, "model": name, "rows": kind, **outcome}
+    random, table = np.random.default_rng(0), folder / "rows.csv"
+    families = [plain_models(data, random), models_of_two_classes(data)]
+    families += models_with_sentinels(data, random), models_with_categories(data, random)
+    for case in chain(*families):
+        saved, regression = bring(case, folder), not hasattr(case.model, "classes_")
+        for kind, rows in row_sets(case, random).items():
+            rows.to_csv(table, index=False, na_rep="NA")
+            output = trainer("predict", saved, table, *([] if regression else ["--probabilities"]))
+            outcome = compare(sources.answers(case.model, rows), pd.read_csv(io.StringIO(output)), regression)
+            yield {"set": data.name, "model": case.name, "rows": kind, **outcome}
 
 
-def spinney_source(model: Any, data: Data, folder: Path, form: str) -> str:
-    trainer("import", sources.save(model, folder / "source"), "-o", folder / "model.json")
+def spinney_source(case: Case, data: Data, folder: Path, form: str) -> str:
+    bring(case, folder)
     trainer("export", folder / "m.h", "--from", folder / "model.json", "--optimize", form)
     call = "*(float *)y = m_regress(x)" if data.regression else "*(int32_t *)y = m_classify(x)"
     return f"{(folder / 'm.h').read_text()}\nvoid predict(const void *x, void *y) {{ {call}; }}\n"
@@ -128,10 +240,11 @@ def disagreements(image: mcu.Image, model: Any, data: Data, rows: np.ndarray) ->
 def side_by_side(data: Data, folder: Path) -> Iterator[Row]:
     """20 trees of depth 8, from float rows. Flash and instructions are each the better of -Os and -O2."""
     model = data.estimator(ensemble, "RandomForest", n_estimators=20, max_depth=8)
-    hard = {kind: rows[:1000] for kind, rows in row_sets(model, data, np.random.default_rng(0)).items()}
+    case = Case("sklearn forest", model, frame(data.test_x))
+    hard = {kind: rows[:1000].to_numpy() for kind, rows in row_sets(case, np.random.default_rng(0)).items()}
     tools = {
-        "spinney speed": spinney_source(model, data, folder, "speed"),
-        "spinney size": spinney_source(model, data, folder, "size"),
+        "spinney speed": spinney_source(case, data, folder, "speed"),
+        "spinney size": spinney_source(case, data, folder, "size"),
         "emlearn": peers.emlearn_source(model, data, "inline", "float"),
         "m2cgen": peers.m2cgen_source(model, data),
     }
@@ -153,6 +266,8 @@ def main() -> None:
     sets = tabular_sets(arguments)
     # Importing emlearn makes NumPy raise on every floating-point event, even a subnormal next to a threshold.
     np.seterr(all="warn", under="ignore")
+    # The notes of `convert` are for its users.
+    warnings.filterwarnings("ignore", category=UserWarning)
     with tempfile.TemporaryDirectory() as tmp:
         if arguments.only != "agreement":
             write_results("imports_forest", (row for data in sets for row in side_by_side(data, Path(tmp))))

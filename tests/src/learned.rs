@@ -99,6 +99,9 @@ fn learn_all() -> Vec<Learned> {
         import("sklearn_softmax", "onnx"),
         import("xgboost_values", "json"),
         import("lightgbm_two_classes", "txt"),
+        import("xgboost_categories", "json"),
+        import("lightgbm_codes", "txt"),
+        import("xgboost_1_7_sentinel", "ubj"),
     ]
 }
 

@@ -10,6 +10,8 @@ use crate::shell;
 /// A shell command that succeeds if the tool is there, then its packages for apt and for Homebrew.
 pub type Tool = (&'static str, &'static str, &'static str);
 
+const PYTHON: Tool = ("python3 -c 'import ensurepip'", "python3-venv", "python");
+
 pub const EMULATORS: &[Tool] = &[
     ("command -v qemu-system-arm", "qemu-system-arm", "qemu"),
     ("command -v qemu-system-riscv32", "qemu-system-misc", "qemu"),
@@ -26,11 +28,11 @@ pub const FOR_TESTS: &[Tool] = &[
     ("command -v cmake", "cmake", "cmake"),
     ("command -v make", "make", "make"),
     ("command -v git", "git", "git"),
+    PYTHON,
     ("command -v chromium", "chromium", "chromium"),
 ];
 
-pub const FOR_LINTS: &[Tool] =
-    &[("python3 -c 'import ensurepip'", "python3-venv", "python"), ("command -v g++", "g++", "gcc")];
+pub const FOR_LINTS: &[Tool] = &[PYTHON, ("command -v g++", "g++", "gcc")];
 
 /// Installs the boards' Rust targets and these tools, where they are missing.
 pub fn install(lists: &[&[Tool]]) -> Result<()> {

@@ -1,7 +1,8 @@
 use std::path::PathBuf;
 
 use crate::data::table::Table;
-use crate::import::{Check, Difference, Imported};
+use crate::import::{Check, Difference, Imported, Probes};
+use crate::model::Body;
 use crate::{Error, Model, Result};
 use clap::Args;
 
@@ -9,6 +10,7 @@ use super::console::Console;
 use super::outputs::{Overwrite, Written};
 use super::table_flags::TableFlags;
 use super::train::save;
+use super::wording::sentence;
 
 /// Turn a model from scikit-learn, XGBoost or LightGBM into a model.json
 #[derive(Args)]
@@ -16,7 +18,7 @@ use super::train::save;
     after_help = "Example:\n  trainer import xgboost.json --labels idle,running --check predictions.csv"
 )]
 pub struct Import {
-    /// ONNX from skl2onnx, XGBoost's JSON or LightGBM's text model
+    /// ONNX from skl2onnx, XGBoost's JSON or UBJSON, or LightGBM's text model
     file: PathBuf,
     /// Where the model goes
     #[arg(short, long, value_name = "FILE", default_value = "model.json")]
@@ -29,12 +31,18 @@ pub struct Import {
     /// The classes' labels, in the source's order [default: the file's, or 0, 1 and so on]
     #[arg(long, value_name = "A,B", value_delimiter = ',', allow_hyphen_values = true)]
     labels: Option<Vec<String>>,
+    /// The columns that LightGBM was given as pandas categories [default: found from the file]
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    categories: Option<Vec<String>>,
     /// The column in which later commands find the right answers
     #[arg(long, value_name = "COLUMN", default_value = "target")]
     target: String,
     /// Compare with the source's answers in this table's column `prediction`, and in any p_LABEL
     #[arg(long, value_name = "DATA")]
     check: Option<PathBuf>,
+    /// For the Python package: print hard rows, made from this table's, and save nothing
+    #[arg(long, value_name = "DATA", hide = true, conflicts_with = "check")]
+    probes: Option<PathBuf>,
     #[command(flatten)]
     table: TableFlags,
 }
@@ -46,7 +54,10 @@ impl Import {
             Written::Model,
             [&self.file].into_iter().chain(&self.check).map(PathBuf::as_path),
         )?;
-        let mut imported = Imported::read(&self.file)?;
+        let mut imported = Imported::read_with_categories(&self.file, self.categories.as_deref())?;
+        if let Some(spellings) = self.table.missing() {
+            imported.add_missing(spellings);
+        }
         if let Some(names) = &self.features {
             imported.name_features(names)?;
         }
@@ -60,19 +71,40 @@ impl Import {
         }
         let numbered =
             (0..).zip(&imported.labels).all(|(index, label): (u16, _)| *label == index.to_string());
-        if numbered && self.labels.is_none() && !imported.labels.is_empty() {
+        if numbered && !imported.live && self.labels.is_none() && !imported.labels.is_empty() {
             console.note("The classes are 0, 1 and so on, in the source's order (--labels names them).");
         }
         let model = imported.round(&self.target)?;
-        if let Some(path) = self.check {
-            check(&model, &self.table.read_every_row(&model, &[path])?, console)?;
+        if let Some(path) = self.probes {
+            return print_probes(&model, &self.table.read_every_row(&model, &[path])?, console);
+        }
+        match self.check {
+            Some(path) => check(&imported, &model, &self.table.read_every_row(&model, &[path])?, console)?,
+            None => {
+                console.note(
+                    "A file alone cannot prove the answers right; --check compares them with the source's.",
+                );
+                imported.unknowns.iter().for_each(|note| console.note(sentence(note)));
+            }
         }
         save(&model, &self.output, console)
     }
 }
 
+/// Prints the rows for the source to predict, with what it takes to read them.
+fn print_probes(model: &Model, table: &Table, console: &Console) -> Result<()> {
+    let columns = console.noted(table.columns_for(&model.features)?);
+    let features = model.features.iter().map(|feature| (&feature.name, &feature.categories));
+    console.print(serde_json::json!({
+        "features": features.collect::<Vec<_>>(),
+        "labels": model.output.labels(),
+        "linear": matches!(model.body, Body::Linear(_)),
+        "rows": Probes::new(model, &columns),
+    }))
+}
+
 /// Prints every difference, and fails unless all are ties.
-fn check(model: &Model, table: &Table, console: &Console) -> Result<()> {
+fn check(imported: &Imported, model: &Model, table: &Table, console: &Console) -> Result<()> {
     let check = console.noted(Check::run(model, table)?);
     console.write(|out| {
         check.differences.iter().try_for_each(|Difference { row, column, source, imported, tie }| {
@@ -81,21 +113,24 @@ fn check(model: &Model, table: &Table, console: &Console) -> Result<()> {
             writeln!(out, "row {row}, {column}: source {source}, imported {imported}{remark}")
         })
     })?;
-    match (check.failures(), check.differences.len()) {
+    match (check.failing().len(), check.differences.len()) {
         (0, 0) => console.print(format_args!("All {} rows agree with the source.\n", check.rows)),
         (0, _) => {
             console.print(format_args!("All {} rows agree with the source, but for ties.\n", check.rows))
         }
         (failures, _) => {
-            model
-                .training
-                .findings
-                .notes
-                .iter()
-                .for_each(|note| console.note(super::wording::sentence(note)));
+            imported.notes.iter().for_each(|note| console.note(note));
+            let cause = match &check.cause {
+                Some(cause) if imported.live => format!(" {}", cause.text),
+                Some(cause) => format!(" {}", sentence(cause)),
+                None if imported.live => String::new(),
+                None => {
+                    imported.unknowns.iter().for_each(|note| console.note(sentence(note)));
+                    " Check the order of --features and --labels, and that the source predicted from float32 rows.".to_owned()
+                }
+            };
             Err(Error::model(format!(
-                "{failures} of {} rows differ from the source, so nothing was saved. Check the order of --features \
-                 and --labels, and that the source predicted from float32 rows",
+                "{failures} of {} rows differ from the source, so nothing was saved.{cause}",
                 check.rows
             )))
         }

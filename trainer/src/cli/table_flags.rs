@@ -50,6 +50,11 @@ pub struct TableFlags {
 }
 
 impl TableFlags {
+    /// The user's own spellings of a missing value.
+    pub fn missing(&self) -> Option<&[String]> {
+        self.missing.as_deref()
+    }
+
     /// Reads rows or samples, whichever the model takes, with any labels that are in their paths.
     pub fn read_for(&self, model: &Model, paths: &[PathBuf]) -> Result<Table> {
         self.read_known(paths, &self.format().for_model(model), &model.target, model.output.labels())

@@ -10,6 +10,7 @@ mod json;
 mod layout;
 mod linear;
 mod metrics;
+pub mod operating_point;
 mod round;
 mod stored;
 mod training;

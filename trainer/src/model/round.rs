@@ -15,12 +15,18 @@ impl Fitted {
     pub fn round(&self, features: &[Feature], target: &str, labels: &[String]) -> Result<Model> {
         let output =
             self.link.map_or(Output::Value, |link| Output::Classes { labels: labels.to_vec(), link });
-        let body = match &self.body {
-            FittedBody::Rounded(body) => body.clone(),
-            FittedBody::Ensemble(ensemble) => Body::Ensemble(ensemble.round(self.link)?),
-        };
-        let model = Model::new(features.to_vec(), target, output, body);
+        let model = Model::new(features.to_vec(), target, output, self.body.round(self.link)?);
         model.check().map(|()| model)
+    }
+}
+
+impl FittedBody {
+    /// The body in device numbers. It is not checked.
+    pub fn round(&self, link: Option<Link>) -> Result<Body> {
+        match self {
+            Self::Rounded(body) => Ok(body.clone()),
+            Self::Ensemble(ensemble) => Ok(Body::Ensemble(ensemble.round(link)?)),
+        }
     }
 }
 

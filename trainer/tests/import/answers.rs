@@ -2,7 +2,7 @@
 
 use spinney_trainer::cli::wording::sentence;
 use spinney_trainer::data::table::{Format, Table};
-use spinney_trainer::import::{Check, SAVE_ONNX};
+use spinney_trainer::import::{Check, Probes};
 use spinney_trainer::model::{Body, Leaves};
 
 use super::*;
@@ -75,6 +75,53 @@ fn older_xgboost_files_and_windows_line_ends_give_the_same_model() {
 }
 
 #[test]
-fn the_manual_gives_the_lines_that_made_the_fixtures() {
-    assert!(fs::read_to_string(fixture("../../../docs/import.md")).unwrap().contains(SAVE_ONNX));
+fn each_version_keeps_what_changes_its_answers() {
+    assert_eq!(model("xgboost_1_5_forest.json").output.labels(), ["high", "low", "middle"]);
+    let trees = |name: &str| match model(name).body {
+        Body::Ensemble(ensemble) => ensemble.trees.len(),
+        _ => 0,
+    };
+    assert_eq!((trees("xgboost_1_5_forest.json"), trees("xgboost_1_5_stopped_early.json")), (9, 2));
+    for name in ["xgboost_1_5_sentinel.json", "xgboost_1_7_sentinel.ubj"] {
+        assert_eq!(model(name).sentinels(), [-999.0]);
+    }
+    assert_eq!(model("lightgbm_zero_as_missing.txt").sentinels(), [0.0]);
+    for name in ["xgboost_3_4_categories.ubj", "xgboost_3_5_categories.ubj", "lightgbm_2_1_categories.txt"] {
+        let features = model(name).features;
+        assert_eq!(features[1].categories, ["März", "autumn", "summer", "winter"]);
+        assert_eq!(features[2].categories, ["30", "10", "20"]);
+    }
+}
+
+#[test]
+fn a_categorical_split_is_one_split() {
+    for name in ["lightgbm_codes.txt", "lightgbm_categories.txt"] {
+        let (model, text) = (model(name), fs::read_to_string(fixture(name)).unwrap());
+        let splits = text
+            .lines()
+            .filter_map(|line| line.strip_prefix("split_feature="))
+            .flat_map(|line| line.split(' '));
+        assert!(model.sets.iter().any(|set| set.members.len() > 1));
+        assert!(model.body.reads().len() <= splits.count());
+    }
+}
+
+#[test]
+fn probes_reach_both_sides_of_every_split() {
+    for name in ["xgboost_values.json", "lightgbm_codes.txt", "sklearn_scaled_tree.onnx"] {
+        let model = model(name);
+        let Body::Ensemble(ensemble) = &model.body else { panic!() };
+        let rows = Probes::new(&model, &vec![vec![1.0]; model.features.len()]).thresholds;
+        let input = |row: &[f32], index: usize| match index.checked_sub(row.len()).map(|set| &model.sets[set])
+        {
+            Some(set) => set.members.contains(&(row[usize::from(set.feature)] as u16)).into(),
+            None => row[index],
+        };
+        for tree in ensemble.trees.iter().map(|member| &member.tree) {
+            let is_reached = |leaf: &i32| {
+                rows.iter().any(|row| std::ptr::eq(tree.leaf_for(|index| input(row, index)), leaf))
+            };
+            assert!(tree.leaves().all(is_reached), "{name}");
+        }
+    }
 }

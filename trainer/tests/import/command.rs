@@ -61,3 +61,36 @@ fn an_oversized_file_is_refused_unread() {
     fs::File::create(&file).unwrap().set_len(spinney_trainer::import::MAX_FILE_BYTES + 1).unwrap();
     assert!(run(&folder, &file, &[]).1.contains("limit of 256 MiB"));
 }
+
+#[test]
+fn a_sentinel_that_the_file_lacks_is_asked_for_found_by_the_check_and_stored() {
+    let folder = TempDir::new().unwrap();
+    let file = fixture("xgboost_values.json");
+    assert!(run(&folder, &file, &[]).1.contains("(`missing=`)"));
+    let rows = fs::read_to_string(fixture("xgboost_values.csv")).unwrap();
+    for (sentinel, words) in [("-999", "holds -999,"), ("0", "holds a zero,"), ("9999", "holds 9999,")] {
+        fs::write(folder.path().join("rows.csv"), rows.replace("NA", sentinel)).unwrap();
+        let (code, printed) = run(&folder, &file, &["--check", "rows.csv"]);
+        assert!(code == 4 && printed.contains(words), "{printed}");
+        assert!(printed.contains(&format!("pass --missing {sentinel}.")));
+        let (code, printed) = run(&folder, &file, &["--check", "rows.csv", "--missing", sentinel]);
+        assert!(code == 0 && !printed.contains("missing="), "{printed}");
+        let model = Model::load(folder.path().join("model.json")).unwrap();
+        assert_eq!(answer(&model, &[sentinel.parse().unwrap(); 4]), answer(&model, &[f32::NAN; 4]));
+    }
+
+    fs::write(folder.path().join("rows.csv"), "x0,prediction\n0,51\nNA,7\n").unwrap();
+    assert!(
+        run(&folder, &fixture("onnx_f64.onnx"), &["--check", "rows.csv"]).1.contains("holds a missing value")
+    );
+}
+
+#[test]
+fn categories_whose_column_the_file_leaves_open_can_be_named() {
+    let folder = TempDir::new().unwrap();
+    let file = fixture("refused/lightgbm_ambiguous.txt");
+    assert!(run(&folder, &file, &["--categories", "flag,level"]).1.contains("--categories names 2 columns"));
+    assert_eq!(run(&folder, &file, &["--categories", "level"]).0, 0);
+    let features = Model::load(folder.path().join("model.json")).unwrap().features;
+    assert_eq!((features[0].categories.len(), &features[1].categories[1][..]), (0, "5"));
+}

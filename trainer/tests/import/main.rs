@@ -19,11 +19,11 @@ fn fixture(name: &str) -> PathBuf {
 fn models() -> Vec<PathBuf> {
     let paths = fs::read_dir(fixture("")).unwrap().map(|entry| entry.unwrap().path());
     let is_model = |path: &PathBuf| {
-        path.extension().is_some_and(|end| ["onnx", "json", "txt"].iter().any(|e| end == *e))
+        path.extension().is_some_and(|end| ["onnx", "json", "ubj", "txt"].iter().any(|e| end == *e))
     };
     let mut models: Vec<_> = paths.filter(is_model).collect();
     models.sort();
-    assert!(models.len() >= 30);
+    assert!(models.len() >= 55);
     models
 }
 

@@ -1,23 +1,28 @@
 //! ONNX, as skl2onnx writes it. The graph is run once on symbols instead of numbers, and what
 //! reaches its outputs must be one model's value, or its label and probabilities.
 
+mod attributes;
+mod members;
 mod models;
 mod proto;
-mod scores;
 mod trees;
 mod value;
 
 use std::collections::BTreeMap;
 
 use self::proto::{Graph, Model, Node};
-use self::scores::{Scaled, Scores};
-use self::value::Value;
-use super::{Imported, Shape, damaged, names_from_json, unsupported};
+use self::value::{Row, Value};
+use super::column::Column;
+use super::scores::{Scores, UNCALIBRATED};
+use super::{Imported, Shape, damaged, detector, names_from_json, several_targets, unsupported};
 use crate::Result;
 use crate::model::Link;
+use crate::support::error::{Importing, Note};
 
-/// Far more operators than any supported model takes.
-const MAX_OPERATORS: usize = 100;
+/// AdaBoost takes five operators for each tree.
+const MAX_OPERATORS: usize = 10_000;
+/// The most numbers that the operators may make between them.
+const MAX_COST: usize = 64_000_000;
 
 pub fn read(bytes: &[u8]) -> Result<Imported> {
     let model = Model::read(bytes)?;
@@ -29,17 +34,31 @@ pub fn read(bytes: &[u8]) -> Result<Imported> {
         None => Vec::new(),
     };
 
+    if graph.outputs.iter().map(|output| &output.name).eq(["label", "scores"])
+        && graph
+            .nodes
+            .iter()
+            .any(|node| ["TreeEnsembleRegressor", "SVMRegressor"].contains(&node.operator.as_str()))
+    {
+        return Err(detector("an `IsolationForest` or its kin"));
+    }
+
     let mut run = Run::start(graph)?;
     for node in graph.nodes.iter().take(MAX_OPERATORS) {
         run.step(node)?;
     }
     if graph.nodes.len() > MAX_OPERATORS {
-        return Err(unsupported(format!("a graph of more than {MAX_OPERATORS} operators")));
+        return Err(
+            unsupported(format!("a graph of more than {MAX_OPERATORS} operators")).advise(Importing::Convert)
+        );
     }
     let Answer { scores, link, labels } = run.answer(graph)?;
-    let shape = Shape::new(run.features, scores.bias.len())?;
-    let imported = Imported::new("onnx", shape, &names, &labels, scores.fitted(link, shape)?)?;
-    Ok(Imported { notes: run.notes, ..imported })
+    let mut imported = Imported { notes: run.notes, ..scores.import("onnx", link)? };
+    imported.name_from_file(&names, &labels)?;
+    let lost = "An ONNX file means what onnxruntime makes of it. skl2onnx loses the way of missing values in trees, \
+        the exact thresholds and the categories of histogram boosting, a Poisson or gamma link, and a tuned threshold.";
+    imported.unknowns.push(Note::advising(lost.to_owned(), Importing::Convert));
+    Ok(imported)
 }
 
 /// What a graph's outputs come to.
@@ -51,10 +70,11 @@ struct Answer {
 
 /// A graph part of the way through.
 struct Run<'a> {
-    features: usize,
     values: BTreeMap<&'a str, Value<'a>>,
     /// The labels that a `ZipMap` puts on the columns.
     column_labels: Vec<String>,
+    /// What the values so far took to make.
+    cost: usize,
     notes: Vec<String>,
 }
 
@@ -66,16 +86,18 @@ impl<'a> Run<'a> {
         let inputs: Vec<_> =
             graph.inputs.iter().filter(|input| !values.contains_key(input.name.as_str())).collect();
         let [input] = inputs[..] else {
-            return Err(unsupported(format!(
-                "a graph with {} inputs; convert it with one matrix",
-                inputs.len()
-            )));
+            return Err(
+                unsupported(format!("a graph with {} inputs", inputs.len())).advise(Importing::Convert)
+            );
         };
         let width =
             input.width().ok_or_else(|| unsupported("an input that is not a matrix of known width"))?;
         let features = Shape::new(width, 1)?.features;
-        values.insert(&input.name, Value::Features(vec![Scaled::RAW; features]));
-        Ok(Self { features, values, column_labels: Vec::new(), notes: Vec::new() })
+        values.insert(
+            &input.name,
+            Value::Features(Row { features, columns: Column::raw(features), is_narrow: input.is_narrow() }),
+        );
+        Ok(Self { values, column_labels: Vec::new(), cost: 0, notes: Vec::new() })
     }
 
     fn value(&self, name: &str) -> Result<&Value<'a>> {
@@ -85,21 +107,30 @@ impl<'a> Run<'a> {
     }
 
     fn step(&mut self, node: &'a Node) -> Result<()> {
-        let refusal = || unsupported(format!("the operator {:.60} as this graph uses it", node.operator));
+        let refusal = || {
+            unsupported(format!("the operator {:.60} as this graph uses it", node.operator))
+                .advise(Importing::Convert)
+        };
         if !["", "ai.onnx", "ai.onnx.ml"].contains(&node.domain.as_str()) {
             return Err(refusal());
         }
-        let mut notes = Vec::new();
+        let (mut notes, mut cost) = (Vec::new(), 0);
         let inputs = node.inputs.iter().map(|name| self.value(name)).collect::<Result<Vec<_>>>()?;
         let outputs = match (Value::apply(node, &inputs)?, &inputs[..]) {
             (Some(output), _) => vec![output],
-            (None, [Value::Features(features)]) => {
-                models::evaluate(node, features, &mut notes)?.ok_or_else(refusal)?
+            (None, [Value::Features(row)]) => {
+                cost += row.columns.len() * Column::COST;
+                models::evaluate(node, row, &mut notes)?.ok_or_else(refusal)?
             }
             _ => return Err(refusal()),
         };
+        attributes::check(node)?;
         if node.operator == "ZipMap" {
             self.column_labels = node.labels("classlabels_");
+        }
+        self.cost += cost + outputs.iter().map(Value::cost).sum::<usize>();
+        if self.cost > MAX_COST {
+            return Err(unsupported(format!("a graph that makes more than {MAX_COST} numbers")));
         }
         self.notes.extend(notes);
         self.values.extend(node.outputs.iter().map(String::as_str).zip(outputs));
@@ -123,6 +154,7 @@ impl<'a> Run<'a> {
             ([], [(scores, None)]) if scores.columns() == 1 => {
                 return Ok(Answer { scores: (*scores).clone(), link: None, labels: Vec::new() });
             }
+            ([], [(scores, None)]) => return Err(several_targets(scores.columns())),
             ([], [numbers @ (_, Some(_))]) => (*numbers, &self.column_labels),
             ([(scores, labels)], []) => ((*scores, scores.are_shares().then_some(Link::Share)), *labels),
             ([(decider, labels)], [numbers]) if decider.agree(numbers.0) => (*numbers, *labels),
@@ -133,11 +165,7 @@ impl<'a> Run<'a> {
         }
         let (scores, labels) = (scores.clone(), labels.clone());
         let link = link.unwrap_or_else(|| {
-            self.notes.push(
-                "The source gives scores, not probabilities. The classes are its own; the probabilities are \
-                 the sigmoid or softmax of its scores, and are not calibrated."
-                    .to_owned(),
-            );
+            self.notes.push(UNCALIBRATED.to_owned());
             if scores.bias.len() == 1 { Link::Sigmoid } else { Link::Softmax }
         });
         Ok(Answer { scores, link: Some(link), labels })

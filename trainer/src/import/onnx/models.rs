@@ -1,12 +1,14 @@
 //! The operators that hold a model, with the meaning that onnxruntime gives them.
 
 use super::proto::Node;
-use super::scores::{SLACK, Scaled, Scores};
-use super::trees::{self, Leaf};
-use super::value::Value;
+use super::trees;
+use super::value::{Row, Value};
 use crate::Result;
+use crate::import::inputs::Inputs;
+use crate::import::scores::{Leaf, SLACK, Scores, range, total};
 use crate::import::splits::check_lengths;
-use crate::import::{Shape, unsupported};
+use crate::import::{Shape, several_targets, unsupported};
+use crate::model::MAX_CLASSES;
 use crate::model::tree::Tree;
 
 /// The values of `post_transform` and `aggregate_function`, as onnxruntime numbers them in
@@ -18,26 +20,19 @@ const OTHER_LABEL: &str = "For two classes stored as in this file, onnxruntime's
     probable class. The imported model has its probabilities, and predicts the more probable class.";
 
 /// The outputs of `node` if it is one of the model operators.
-pub fn evaluate<'a>(
-    node: &Node,
-    features: &[Scaled],
-    notes: &mut Vec<String>,
-) -> Result<Option<Vec<Value<'a>>>> {
+pub fn evaluate<'a>(node: &Node, row: &Row, notes: &mut Vec<String>) -> Result<Option<Vec<Value<'a>>>> {
     let operator = node.operator.as_str();
-    if operator.starts_with("TreeEnsemble") && features.iter().any(|&feature| feature != Scaled::RAW) {
-        return Err(unsupported("a scaler in front of trees; trees need none, so train without it"));
-    }
     let labels = node.labels("classlabels_");
-    let shape =
-        |scores: &str| Shape::new(features.len(), node.int(scores).unwrap_or(1).try_into().unwrap_or(0));
+    let classes = || Shape::new(row.columns.len(), labels.len());
+    let targets = |attribute: &str| match node.int(attribute).unwrap_or(1).try_into().unwrap_or(0) {
+        count if count > MAX_CLASSES => Err(several_targets(count)),
+        count => Shape::new(row.columns.len(), count),
+    };
     let scores = match operator {
-        "LinearRegressor" => linear(node, features, shape("targets")?)?,
-        "LinearClassifier" => linear(node, features, Shape::new(features.len(), labels.len())?)?,
-        "TreeEnsemble" => aggregate(node, shape("n_targets")?, |shape| trees::by_position(node, shape))?,
-        "TreeEnsembleRegressor" => {
-            aggregate(node, shape("n_targets")?, |shape| trees::by_ids(node, "target", shape))?
-        }
-        "TreeEnsembleClassifier" => tree_classifier(node, Shape::new(features.len(), labels.len())?, notes)?,
+        "LinearRegressor" => linear(node, row.inputs()?, targets("targets")?)?,
+        "LinearClassifier" => linear(node, row.inputs()?, classes()?)?,
+        "TreeEnsemble" | "TreeEnsembleRegressor" => aggregate(node, row.inputs()?, targets("n_targets")?)?,
+        "TreeEnsembleClassifier" => tree_classifier(node, row.inputs()?, classes()?, notes)?,
         _ => return Ok(None),
     };
     let output = match transform(node) {
@@ -79,32 +74,35 @@ fn offsets(node: &Node, attribute: &str, scores: usize) -> Result<Vec<f64>> {
     Ok(offsets)
 }
 
-fn linear(node: &Node, features: &[Scaled], shape: Shape) -> Result<Scores> {
+fn linear(node: &Node, inputs: Inputs, shape: Shape) -> Result<Scores> {
     let weights = node.numbers("coefficients")?;
     if node.operator == "LinearClassifier" && weights.len() == shape.features {
         return Err(unsupported("a LinearClassifier with weights for one class only"));
     }
     check_lengths(shape.features * shape.scores, &[weights.len()])?;
     let weights = weights.chunks(shape.features).map(<[f64]>::to_vec).collect();
-    Scores::linear(features, weights).plus(&offsets(node, "intercepts", shape.scores)?)
+    Scores::linear(inputs, weights, &[]).plus(&offsets(node, "intercepts", shape.scores)?)
 }
 
-fn aggregate(node: &Node, shape: Shape, read: impl Fn(Shape) -> Result<Vec<Tree<Leaf>>>) -> Result<Scores> {
-    let trees = read(shape)?;
+fn aggregate(node: &Node, mut inputs: Inputs, shape: Shape) -> Result<Scores> {
+    let trees = match node.operator.as_str() {
+        "TreeEnsemble" => trees::by_position(node, shape, &mut inputs)?,
+        _ => trees::by_ids(node, "target", shape, &mut inputs)?,
+    };
     let gain = match choice(node, "aggregate_function", &AGGREGATES).unwrap_or("SUM") {
         "SUM" => 1.0,
         "AVERAGE" => 1.0 / trees.len().max(1) as f64,
         other => return Err(unsupported(format!("the aggregate_function {other:.40}"))),
     };
-    let mut scores = Scores::trees(trees, vec![0.0; shape.scores]);
+    let mut scores = Scores::trees(inputs, trees, vec![0.0; shape.scores]);
     scores.gain = gain;
     scores.plus(&offsets(node, "base_values", shape.scores)?)
 }
 
-fn tree_classifier(node: &Node, shape: Shape, notes: &mut Vec<String>) -> Result<Scores> {
-    let trees = trees::by_ids(node, "class", shape)?;
+fn tree_classifier(node: &Node, mut inputs: Inputs, shape: Shape, notes: &mut Vec<String>) -> Result<Scores> {
+    let trees = trees::by_ids(node, "class", shape, &mut inputs)?;
     if shape.scores != 2 {
-        return Ok(Scores::trees(trees, offsets(node, "base_values", shape.scores)?));
+        return Ok(Scores::trees(inputs, trees, offsets(node, "base_values", shape.scores)?));
     }
     let stores = |class: i64| node.ints("class_ids").contains(&class);
     let base = match node.numbers("base_values")?[..] {
@@ -114,15 +112,15 @@ fn tree_classifier(node: &Node, shape: Shape, notes: &mut Vec<String>) -> Result
     };
     if stores(0) && stores(1) {
         notes.push(OTHER_LABEL.to_owned());
-        return Ok(Scores::trees(trees, vec![0.0; 2]));
+        return Ok(Scores::trees(inputs, trees, vec![0.0; 2]));
     }
 
     // The one stored score speaks for the second class, under whichever id. With no negative
     // weight onnxruntime takes it for a probability, and else for a margin.
-    let positive = trees.iter().flat_map(Tree::leaves).all(|leaf| trees::total(leaf) >= 0.0);
-    let (least, most) = trees::range(&trees);
+    let positive = trees.iter().flat_map(Tree::leaves).all(|leaf| total(leaf) >= 0.0);
+    let (least, most) = range(&trees);
     match transform(node) {
-        "NONE" if positive => return both_shares(&trees, base, 1.0 - base - most),
+        "NONE" if positive => return both_shares(inputs, &trees, base, 1.0 - base - most),
         "LOGISTIC" if positive && base + most > 0.0 && base + least <= 0.5 => {
             notes.push(OTHER_LABEL.to_owned())
         }
@@ -130,23 +128,23 @@ fn tree_classifier(node: &Node, shape: Shape, notes: &mut Vec<String>) -> Result
         other => return Err(unsupported(format!("the post_transform {other:.40} on one score"))),
     }
     let margin = |leaf: &Leaf| leaf.iter().map(|&(_, weight)| (0, weight)).collect();
-    let mut scores = Scores::trees(trees.iter().map(|tree| tree.map(margin)).collect(), vec![base]);
+    let mut scores = Scores::trees(inputs, trees.iter().map(|tree| tree.map(margin)).collect(), vec![base]);
     scores.mirrored = true;
     Ok(scores)
 }
 
 /// Scores for both classes from the second one's probability. What a leaf falls short of its
 /// tree's largest goes to the first class, as does the `rest` that no tree can give.
-fn both_shares(trees: &[Tree<Leaf>], base: f64, rest: f64) -> Result<Scores> {
+fn both_shares(inputs: Inputs, trees: &[Tree<Leaf>], base: f64, rest: f64) -> Result<Scores> {
     if base < 0.0 || rest < -SLACK {
         return Err(unsupported("two classes whose probabilities can leave 0 to 1"));
     }
     let trees = trees.iter().map(|tree| {
-        let largest = tree.leaves().map(trees::total).fold(0.0, f64::max);
+        let largest = tree.leaves().map(total).fold(0.0, f64::max);
         tree.map(|leaf| {
-            let shares = [largest - trees::total(leaf), trees::total(leaf)];
+            let shares = [largest - total(leaf), total(leaf)];
             shares.into_iter().enumerate().filter(|&(_, share)| share != 0.0).collect()
         })
     });
-    Ok(Scores::trees(trees.collect(), vec![if rest > SLACK { rest } else { 0.0 }, base]))
+    Ok(Scores::trees(inputs, trees.collect(), vec![if rest > SLACK { rest } else { 0.0 }, base]))
 }

@@ -71,6 +71,8 @@ pub struct Node {
 struct Attribute {
     #[prost(string, tag = "1")]
     name: String,
+    #[prost(float, tag = "2")]
+    float: f32,
     #[prost(int64, tag = "3")]
     int: i64,
     #[prost(string, tag = "4")]
@@ -186,6 +188,11 @@ fn decoded_size(mut bytes: &[u8], path: &[usize]) -> Option<usize> {
 }
 
 impl Port {
+    /// Whether it holds `f32`.
+    pub fn is_narrow(&self) -> bool {
+        self.kind.as_ref().and_then(|kind| kind.tensor.as_ref()).is_some_and(|tensor| tensor.element == FLOAT)
+    }
+
     /// The number of columns, if this is a matrix of numbers that says so.
     pub fn width(&self) -> Option<usize> {
         let tensor = self.kind.as_ref()?.tensor.as_ref()?;
@@ -235,6 +242,14 @@ pub fn labels(values: &[impl ToString]) -> Vec<String> {
 impl Node {
     fn attribute(&self, name: &str) -> Option<&Attribute> {
         self.attributes.iter().find(|attribute| attribute.name == name)
+    }
+
+    pub fn attribute_names(&self) -> impl Iterator<Item = &str> {
+        self.attributes.iter().map(|attribute| attribute.name.as_str())
+    }
+
+    pub fn float(&self, name: &str) -> Option<f32> {
+        self.attribute(name).map(|attribute| attribute.float)
     }
 
     pub fn int(&self, name: &str) -> Option<i64> {

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use super::proto::Node;
 use crate::Result;
-use crate::import::splits::{Low, Split, Splits, Visits, categorical, check_lengths};
+use crate::import::inputs::Inputs;
+use crate::import::scores::Leaf;
+use crate::import::splits::{Low, Split, Splits, Visits, check_lengths};
 use crate::import::{Shape, damaged, unsupported};
 use crate::model::tree::{Branch, Tree};
-
-/// What a leaf adds to which score. No score comes twice, and no weight is zero.
-pub type Leaf = Vec<(usize, f64)>;
+use crate::support::error::Importing;
 
 /// The comparisons, in the order in which `TreeEnsemble` numbers them.
 const MODES: [&str; 7] =
@@ -46,7 +46,9 @@ impl<'a> Questions<'a> {
             "BRANCH_LT" => (Low::Under(bound), true),
             "BRANCH_GTE" => (Low::Under(bound), false),
             "BRANCH_GT" => (Low::UpTo(bound), false),
-            _ if MODES.contains(&mode) => return Err(categorical()),
+            _ if MODES.contains(&mode) => {
+                return Err(unsupported("categorical splits in ONNX").advise(Importing::Convert));
+            }
             _ => return Err(damaged(format!("a node has the mode `{mode:.40}`"))),
         };
         let missing_goes_low = (self.missing_is_true.get(index) == Some(&1)) == true_is_low;
@@ -62,7 +64,7 @@ fn score_index(score: i64, shape: Shape) -> Result<usize> {
 
 /// The trees of a `TreeEnsembleClassifier` or `TreeEnsembleRegressor`, whose nodes go by a tree's
 /// and a node's id. The names of the leaves' lists start with `prefix`.
-pub fn by_ids(node: &Node, prefix: &str, shape: Shape) -> Result<Vec<Tree<Leaf>>> {
+pub fn by_ids(node: &Node, prefix: &str, shape: Shape, inputs: &mut Inputs) -> Result<Vec<Tree<Leaf>>> {
     let (tree_ids, node_ids) = (node.ints("nodes_treeids"), node.ints("nodes_nodeids"));
     let modes = node.strings("nodes_modes");
     check_lengths(tree_ids.len(), &[node_ids.len(), modes.len()])?;
@@ -92,25 +94,23 @@ pub fn by_ids(node: &Node, prefix: &str, shape: Shape) -> Result<Vec<Tree<Leaf>>
 
     // As in onnxruntime, a tree's root is the first of its nodes.
     let roots = (0..tree_ids.len()).filter(|&index| index == 0 || tree_ids[index] != tree_ids[index - 1]);
-    let (mut splits, mut visits) = (Splits::new(shape, roots.clone().count())?, Visits::new(tree_ids.len()));
+    let (mut splits, mut visits) = (Splits::new(roots.clone().count())?, Visits::new(tree_ids.len()));
     let mut describe = |index: usize| {
         visits.enter(index as i64)?;
         if modes[index] == "LEAF" {
             return Ok(Branch::Leaf(std::mem::take(&mut leaves[index])));
         }
         let child = |ids: &[i64]| position(tree_ids[index], ids[index]);
-        splits.convert(questions.split(
-            index,
-            &modes[index],
-            child(questions.if_true)?,
-            child(questions.if_false)?,
-        )?)
+        splits.convert(
+            inputs,
+            questions.split(index, &modes[index], child(questions.if_true)?, child(questions.if_false)?)?,
+        )
     };
     roots.map(|root| Tree::try_build(root, &mut describe)).collect()
 }
 
 /// The trees of a `TreeEnsemble`, which lists its splits and its leaves apart, by position.
-pub fn by_position(node: &Node, shape: Shape) -> Result<Vec<Tree<Leaf>>> {
+pub fn by_position(node: &Node, shape: Shape, inputs: &mut Inputs) -> Result<Vec<Tree<Leaf>>> {
     let modes = node.numbers("nodes_modes")?;
     let (true_is_leaf, false_is_leaf) = (node.ints("nodes_trueleafs"), node.ints("nodes_falseleafs"));
     check_lengths(modes.len(), &[true_is_leaf.len(), false_is_leaf.len()])?;
@@ -119,7 +119,7 @@ pub fn by_position(node: &Node, shape: Shape) -> Result<Vec<Tree<Leaf>>> {
     check_lengths(weights.len(), &[scores.len()])?;
 
     let roots = node.ints("tree_roots");
-    let (mut splits, mut visits) = (Splits::new(shape, roots.len())?, Visits::new(modes.len()));
+    let (mut splits, mut visits) = (Splits::new(roots.len())?, Visits::new(modes.len()));
     let mut describe = |(position, is_leaf): (i64, bool)| {
         if is_leaf {
             let leaf = usize::try_from(position).ok().filter(|&leaf| leaf < weights.len());
@@ -132,20 +132,7 @@ pub fn by_position(node: &Node, shape: Shape) -> Result<Vec<Tree<Leaf>>> {
         let if_true = (questions.if_true[index], true_is_leaf[index] != 0);
         let if_false = (questions.if_false[index], false_is_leaf[index] != 0);
         let mode = MODES.get(modes[index] as usize).unwrap_or(&"unknown");
-        splits.convert(questions.split(index, mode, if_true, if_false)?)
+        splits.convert(inputs, questions.split(index, mode, if_true, if_false)?)
     };
     roots.iter().map(|&root| Tree::try_build((root, false), &mut describe)).collect()
-}
-
-/// What a leaf adds to all scores together.
-pub fn total(leaf: &Leaf) -> f64 {
-    leaf.iter().map(|(_, weight)| weight).sum()
-}
-
-/// Bounds on what the trees add to all scores together.
-pub fn range(trees: &[Tree<Leaf>]) -> (f64, f64) {
-    let sum = |pick: fn(f64, f64) -> f64| {
-        trees.iter().filter_map(|tree| tree.leaves().map(total).reduce(pick)).sum()
-    };
-    (sum(f64::min), sum(f64::max))
 }
