@@ -43,3 +43,19 @@ proptest! {
         prop_assert_eq!(table.text("t")?, rows.iter().map(|row| row.2.as_str()).collect::<Vec<_>>());
     }
 }
+
+proptest! {
+    #![proptest_config(Config { cases: 200, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn numbers_have_the_bits_that_rust_gives_them(cells in vec("-?(0|[0-9]{1,9}|1677721[4-8]|[0-9]{0,5}\\.[0-9]{1,6}|0?\\.0{0,6}[0-9]{1,4})", 50)) {
+        for (delimiter, mark) in [(",", "."), (";", ",")] {
+            let text = rows(&format!("x{delimiter}y"), cells.len(), |row| format!("{}{delimiter}0{mark}5", cells[row].replace('.', mark)));
+            let table = table(&text);
+            let narrow = table.columns_for(&[spinney_trainer::model::Feature::numeric("x")])?.value.remove(0);
+            for ((cell, narrow), wide) in cells.iter().zip(narrow).zip(table.numbers("x")?) {
+                prop_assert_eq!((narrow.to_bits(), wide.to_bits()), (cell.parse::<f32>()?.to_bits(), cell.parse::<f64>()?.to_bits()));
+            }
+        }
+    }
+}

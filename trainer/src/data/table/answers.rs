@@ -50,16 +50,16 @@ impl Answers {
         notes: &mut Vec<Note>,
     ) -> Result<Self> {
         let known = if let Wanted::Known(Some(labels)) = wanted { labels } else { &[] };
-        let values = match wanted {
-            Wanted::New(Some(Task::Classification)) | Wanted::Known(Some(_)) => None,
-            Wanted::New(Some(Task::Regression)) => {
-                Some(column.try_numbers()?.map_err(|word| word.not_a_number(Reading::TakeClassifier))?)
-            }
-            Wanted::Known(None) => Some(column.numbers()?),
-            Wanted::New(None) if column.is_added() => None,
+        let labels = || Cells::Labels(Levels::keeping(column, known));
+        let cells = match wanted {
+            Wanted::New(Some(Task::Classification)) | Wanted::Known(Some(_)) => labels(),
+            Wanted::New(Some(Task::Regression)) => Cells::Values(
+                column.try_numbers()?.map_err(|word| word.not_a_number(Reading::TakeClassifier))?,
+            ),
+            Wanted::Known(None) => Cells::Values(column.numbers()?),
+            Wanted::New(None) if column.is_added() => labels(),
             Wanted::New(None) => values_unless_classes(column)?,
         };
-        let cells = values.map_or_else(|| Cells::Labels(Levels::keeping(column, known)), Cells::Values);
         let mut usable: Vec<_> = match &cells {
             Cells::Values(values) => values.iter().map(|value| !value.is_nan()).collect(),
             Cells::Labels(levels) => levels.rows.iter().map(Option::is_some).collect(),
@@ -110,16 +110,17 @@ impl Answers {
 }
 
 /// The target's numbers, unless it is text or a few whole numbers.
-fn values_unless_classes(column: &Column) -> Result<Option<Vec<f64>>> {
+fn values_unless_classes(column: &Column) -> Result<Cells> {
     match column.try_numbers::<f64>()? {
-        Ok(values) => Ok((!are_classes(&values)).then_some(values)),
+        Ok(values) if are_classes(&values) => Ok(Cells::Labels(Levels::of(column))),
+        Ok(values) => Ok(Cells::Values(values)),
         Err(word) => {
             let levels = Levels::of(column);
             let mostly_numbers = levels.numbers().count() * 2 > levels.values.len();
             if number::is_number(word.text) || (mostly_numbers && few_and_whole(levels.numbers()).is_none()) {
                 return Err(word.not_a_number(Reading::TaskClassification));
             }
-            Ok(None)
+            Ok(Cells::Labels(levels))
         }
     }
 }

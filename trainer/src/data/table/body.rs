@@ -100,7 +100,7 @@ impl Body {
 /// Whole lines for each core, with the number of the first. Text with quotes stays whole, as they may hold line ends.
 fn pieces(text: &str, bytes: Range<usize>, mut line: usize) -> Vec<(Range<usize>, usize)> {
     let count = (bytes.len() / PIECE_BYTES).min(rayon::current_num_threads());
-    if count < 2 || text[bytes.clone()].contains('"') {
+    if count < 2 || has_quotes(&text[bytes.clone()]) {
         return vec![(bytes, line)];
     }
     let start = |piece: usize| line_start(text, bytes.start + bytes.len() * piece / count);
@@ -121,6 +121,10 @@ fn line_start(text: &str, offset: usize) -> usize {
     memchr::memchr(b'\n', rest).map_or(text.len(), |end| offset + end + 1)
 }
 
+fn has_quotes(text: &str) -> bool {
+    memchr::memchr(b'"', text.as_bytes()).is_some()
+}
+
 fn line_ends(text: &[u8]) -> usize {
     let lone_returns = memchr::memchr_iter(b'\r', text).filter(|at| text.get(at + 1) != Some(&b'\n'));
     memchr::memchr_iter(b'\n', text).count() + lone_returns.count()
@@ -135,7 +139,7 @@ impl<'a> Reader<'a> {
         (cursor.at, cursor.line) = (bytes.start, line);
         let (mut plain, mut record) = (Vec::new(), Record::default());
         // Only a row with quotes can reach past the piece.
-        let text = if text[bytes.clone()].contains('"') { text } else { &text[..bytes.end] };
+        let text = if has_quotes(&text[bytes.clone()]) { text } else { &text[..bytes.end] };
         while cursor.at < bytes.end {
             let pushed = if self.may_be_plain(text, &cursor)
                 && let Some(line) = cursor.read_plain(text, width, &mut plain)

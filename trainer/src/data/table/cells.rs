@@ -73,9 +73,9 @@ impl Cells {
         (0..self.len()).rfind(|&index| !self.get(index).is_empty()).map_or(0, |last| last + 1)
     }
 
-    /// Whether any cell holds this character.
-    pub fn contains(&self, character: char) -> bool {
-        self.text.contains(character)
+    /// Whether any cell holds this ASCII character.
+    pub fn contains(&self, character: u8) -> bool {
+        memchr::memchr(character, self.text.as_bytes()).is_some()
     }
 }
 

@@ -148,14 +148,21 @@ impl<'a> Column<'a> {
     pub fn try_numbers<T: Float>(&self) -> Result<std::result::Result<Vec<T>, Cell<'a>>> {
         let missing = self.missing();
         let mut values = Vec::with_capacity(self.table.rows());
-        let stopped = self.cells().try_for_each(|cell| {
-            values.push(match cell.number::<T>() {
-                Some(value) if missing.is_sentinel(value.into()) => T::from(f32::NAN),
-                Some(value) if overflows(value.into(), cell.text) => return Err(cell),
-                Some(value) => value,
-                None if missing.among_numbers(cell.text) => T::from(f32::NAN),
-                _ => return Err(cell),
-            });
+        let mut shown = self.shown.unwrap_or_default().iter();
+        // This is `cells`, spelled out for speed.
+        let stopped = self.table.sheets.iter().zip(&self.places).try_for_each(|(sheet, &column)| {
+            let mark = sheet.marks[column];
+            for (row, text) in sheet.columns[column].iter().enumerate() {
+                if shown.next() == Some(&false) {
+                    continue;
+                }
+                values.push(match number::parse::<T>(text, mark) {
+                    Some(value) if missing.is_sentinel(value.into()) => T::from(f32::NAN),
+                    Some(value) if !overflows(value.into(), text) => value,
+                    None if missing.among_numbers(text) => T::from(f32::NAN),
+                    _ => return Err(Cell { text, mark, sheet, column, row }),
+                });
+            }
             Ok(())
         });
         match stopped {

@@ -40,13 +40,13 @@ pub(super) fn detect(text: &str, first_line: usize, format: &Format) -> u8 {
     let [_, (_, by_semicolon), ..] = &samples;
     let rows = by_semicolon.unmarked().count();
     let one_number = |record: &Record| record.cells.len() == 1 && is_number(record.cells.get(0));
-    let one_name = by_semicolon.unmarked().next().is_some_and(|record| !record.cells.contains(','));
+    let one_name = by_semicolon.unmarked().next().is_some_and(|record| !record.cells.contains(b','));
     if format.has_header() && one_name && rows > 1 && by_semicolon.unmarked().skip(1).all(one_number) {
         // `512 498 503` is three readings, and no number with spaces between its thousands.
         if even_rows(&sample(b' ')) == rows {
             return b' ';
         }
-        return if by_semicolon.unmarked().any(|record| record.cells.contains(',')) { b';' } else { b',' };
+        return if by_semicolon.unmarked().any(|record| record.cells.contains(b',')) { b';' } else { b',' };
     }
 
     // Where no character gives even rows, the commonest one leads to the right complaint.

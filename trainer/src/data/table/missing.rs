@@ -36,7 +36,7 @@ impl Missing {
 
     #[inline]
     pub fn is_sentinel(&self, value: f64) -> bool {
-        self.sentinels.contains(&(value as f32))
+        !self.sentinels.is_empty() && self.sentinels.contains(&(value as f32))
     }
 
     pub fn among_text(&self, cell: &str) -> bool {

@@ -19,9 +19,25 @@ pub enum DecimalMark {
 use DecimalMark::{Comma, Point};
 
 /// `f32` or `f64`. Each is parsed straight from the text, so that it is rounded once.
-pub(super) trait Float: FromStr + Copy + Into<f64> + From<f32> {}
-impl Float for f32 {}
-impl Float for f64 {}
+pub(super) trait Float: FromStr + Copy + Into<f64> + From<f32> {
+    /// Every whole number below 2 to the power of this is exact.
+    const BITS: u32;
+    fn ratio(numerator: i64, denominator: i64) -> Self;
+}
+
+impl Float for f32 {
+    const BITS: u32 = f32::MANTISSA_DIGITS;
+    fn ratio(numerator: i64, denominator: i64) -> Self {
+        numerator as f32 / denominator as f32
+    }
+}
+
+impl Float for f64 {
+    const BITS: u32 = f64::MANTISSA_DIGITS;
+    fn ratio(numerator: i64, denominator: i64) -> Self {
+        numerator as f64 / denominator as f64
+    }
+}
 
 /// Whether a cell is a number under either mark.
 pub(super) fn is_number(cell: &str) -> bool {
@@ -41,6 +57,33 @@ pub(super) fn parse_either<T: Float>(cell: &str) -> Option<T> {
 /// A cell's value, which is never NaN. With no mark, the cell must not depend on which it is.
 #[inline]
 pub(super) fn parse<T: Float>(cell: &str, mark: Option<DecimalMark>) -> Option<T> {
+    parse_short(cell, mark).or_else(|| parse_any(cell, mark))
+}
+
+/// Nearly every reading is a few digits, and one division of two exact numbers rounds it correctly.
+#[inline]
+fn parse_short<T: Float>(cell: &str, mark: Option<DecimalMark>) -> Option<T> {
+    // Powers of ten up to this one are exact in an `f32`.
+    const MOST_DIGITS: usize = 10;
+    let (sign, unsigned) = match cell.as_bytes() {
+        [b'-', rest @ ..] => (-1, rest),
+        all => (1, all),
+    };
+    if unsigned.len() > MOST_DIGITS || !unsigned.last()?.is_ascii_digit() {
+        return None;
+    }
+    let (mut digits, mut scale) = (0, 0);
+    for &byte in unsigned {
+        match (byte, mark) {
+            (b'0'..=b'9', _) => (digits, scale) = (digits * 10 + i64::from(byte - b'0'), scale * 10),
+            (b'.', Some(Point)) | (b',', Some(Comma)) if scale == 0 => scale = 1,
+            _ => return None,
+        }
+    }
+    (digits < 1 << T::BITS).then(|| T::ratio(digits, sign * scale.max(1)))
+}
+
+fn parse_any<T: Float>(cell: &str, mark: Option<DecimalMark>) -> Option<T> {
     let value: Option<T> = match mark {
         Some(Point) => cell.parse().ok().or_else(|| respell(cell, '.', ',')?.parse().ok()),
         Some(Comma) => respell(cell, ',', '.')?.parse().ok(),
@@ -82,15 +125,15 @@ fn respell(cell: &str, decimal: char, thousands: char) -> Option<String> {
 /// Each column's decimal mark: what its own cells show, or else what the file's other columns
 /// agree on, or else what is usual with this delimiter.
 pub(super) fn marks(columns: &[Cells], delimiter: u8) -> Vec<Option<DecimalMark>> {
-    if delimiter != b';' && !columns.iter().any(|column| column.contains(',')) {
+    if delimiter != b';' && !columns.iter().any(|column| column.contains(b',')) {
         return vec![Some(Point); columns.len()];
     }
     let own: Vec<_> = columns.iter().map(shown_by).collect();
     let fallback = |column: &Cells| match (own.contains(&Some(Point)), own.contains(&Some(Comma))) {
         (true, false) => Some(Point),
         (false, true) => Some(Comma),
-        _ if delimiter == b';' => (!column.contains('.')).then_some(Comma),
-        _ => (!column.contains(',')).then_some(Point),
+        _ if delimiter == b';' => (!column.contains(b'.')).then_some(Comma),
+        _ => (!column.contains(b',')).then_some(Point),
     };
     columns.iter().zip(&own).map(|(column, mark)| mark.or_else(|| fallback(column))).collect()
 }

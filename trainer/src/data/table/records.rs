@@ -104,25 +104,28 @@ impl<'a> Cursor<'a> {
     #[inline]
     pub fn read_plain<'t>(&mut self, text: &'t str, width: usize, cells: &mut Vec<&'t str>) -> Option<usize> {
         let rest = &text[self.at..];
-        let length = memchr::memchr3(b'\n', b'\r', b'"', rest.as_bytes()).unwrap_or(rest.len());
-        let (line, after) = rest.split_at(length);
-        let first = line.bytes().next()?;
-        if !first.is_ascii_graphic()
-            || first == self.delimiter
-            || after.starts_with('"')
-            || length > MAX_CELL_BYTES
-        {
+        let first = rest.bytes().next()?;
+        if !first.is_ascii_graphic() || first == self.delimiter {
             return None;
         }
         cells.clear();
-        let mut start = 0;
-        for end in memchr::memchr_iter(self.delimiter, line.as_bytes()).chain([length]) {
-            // A run of spaces is one delimiter.
-            if end > start || self.delimiter != b' ' {
-                cells.push(trim(&line[start..end]));
+        let (mut start, mut length) = (0, None);
+        for (at, byte) in rest.bytes().enumerate().take(MAX_CELL_BYTES) {
+            if byte == self.delimiter || matches!(byte, b'\n' | b'\r') {
+                // A run of spaces is one delimiter.
+                if at > start || self.delimiter != b' ' {
+                    cells.push(trim(&rest[start..at]));
+                }
+                if byte != self.delimiter {
+                    length = Some(at);
+                    break;
+                }
+                start = at + 1;
+            } else if byte == b'"' {
+                return None;
             }
-            start = end + 1;
         }
+        let length = length?;
         (cells.len() == width).then(|| {
             let line = self.line;
             self.at += length;
@@ -202,6 +205,11 @@ fn trim(cell: &str) -> &str {
     if let [b'!'..=b'~'] | [b'!'..=b'~', .., b'!'..=b'~'] = cell.as_bytes() {
         return cell;
     }
+    trim_any(cell)
+}
+
+#[cold]
+fn trim_any(cell: &str) -> &str {
     cell.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\0' | '\u{1a}' | '\u{200b}' | '\u{feff}'))
 }
 
