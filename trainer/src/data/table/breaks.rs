@@ -81,6 +81,9 @@ impl Sheet {
                 self.notes.push(Note::advising(breaks, Reading::Takes(true)));
             }
         }
+        if !format.samples && !empty.is_empty() {
+            self.note(format!("took every value as missing in {}", counted(empty.len(), "empty row")));
+        }
         self.insert_missing(&empty);
     }
 
