@@ -1,5 +1,7 @@
 //! Spinney as a user gets it: the demo and the example after a clone, and the crates from git or from their packages.
 
+mod wheel;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
