@@ -58,13 +58,11 @@ def convert(
     source = Source(estimator, probabilities and hasattr(estimator, "predict_proba"), missing)
     given = Rows.of(rows, _fitted_names(estimator))
     names = _names(estimator, given, features)
-    gathered = _gathered(source, given, names)
+    gathered = _gathered(source, given, names, labels)
     flags = [f"--target={target}", f"--output={os.fspath(path)}", *(["--force"] if force else [])]
 
     with tempfile.TemporaryDirectory() as folder:
         importer = Importer(Path(trainer) if trainer else installed(), Path(folder))
-        if labels is not None:
-            gathered["labels"] = _labels(source, labels)
         trial = Trial(source, given, names, importer.probes(gathered, given, names, flags))
         answers = source.answers(trial.rows, len(trial.labels))
         if gathered["threshold"]:
@@ -100,24 +98,22 @@ def _names(estimator: Any, rows: Rows, features: Sequence[str] | None) -> list[s
     return fitted if len(fitted) == count else [f"x{index}" for index in range(count)]
 
 
-def _labels(source: Source, labels: Sequence[Any]) -> list[str]:
-    if source.classes and len(labels) != len(source.classes):
-        raise ValueError(f"`labels` names {len(labels)} classes, but the estimator has {len(source.classes)}")
-    return list(map(spell, labels))
-
-
-def _gathered(source: Source, rows: Rows, names: list[str]) -> dict[str, Any]:
+def _gathered(source: Source, rows: Rows, names: list[str], labels: Sequence[Any] | None) -> dict[str, Any]:
     sample = rows.take(slice(SAMPLE_ROWS))
     # An estimator that is not fitted, or that these rows do not suit, says so here in its own words.
     found = source.predict(sample.for_estimator()).reshape(len(sample), -1)
     with quietly():
         fitted = gather(source.estimator, sample.for_estimator(), source.missing)
+    # A booster may have classes that it does not list, and give a column for each.
+    is_booster = bool(fitted["estimator"].keys() & {"xgboost", "lightgbm"})
+    classes = source.classes if found.shape[1] == 1 else []
+    if labels is not None and len(labels) != len(classes) and not is_booster:
+        raise ValueError(f"`labels` names {len(labels)} classes, but the estimator has {len(classes)}")
     return {
         "gathered_by": "spinney.convert",
         "columns": [{"name": name, "centre": rows.centre(index)} for index, name in enumerate(names)],
-        # Only a booster gives a column for each class.
-        "targets": 1 if fitted["estimator"].keys() & {"xgboost", "lightgbm"} else found.shape[1],
-        "labels": list(map(spell, source.classes)) if found.shape[1] == 1 else [],
+        "targets": 1 if is_booster else found.shape[1],
+        "labels": list(map(spell, classes if labels is None else labels)),
         "probabilities": source.probabilities,
         **fitted,
     }
@@ -145,7 +141,10 @@ class Importer:
         columns = [(feature.name, trial.rows.columns[feature.column]) for feature in trial.features]
         predictions = np.array(trial.labels)[answers.predictions] if trial.labels else answers.predictions
         shares = zip((f"p_{label}" for label in trial.labels), answers.probabilities.T, strict=False)
-        write_table(self._table, [*columns, ("prediction", predictions), *shares])
+        theirs = [("prediction", predictions), *shares]
+        if taken := dict(columns).keys() & {"prediction", *(f"p_{label}" for label in trial.labels)}:
+            raise ConversionError(f"the answers are called `{min(taken)}`, so name that column otherwise in `features`")
+        write_table(self._table, [*columns, *theirs])
         done = self._run(gathered, [*flags, f"--check={self._table}"])
         if not done.returncode:
             return list(done.stderr.splitlines())

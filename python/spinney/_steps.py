@@ -141,7 +141,7 @@ def encoder(step: Any) -> Stage:
             table = np.vstack([answered, np.full(answered.shape[1], np.nan)])
         # A column's outputs end with the last that it changes. Any that nothing changes go with the next.
         changed = np.flatnonzero(~np.isclose(answered, answered[0], 0, 0, equal_nan=True).all(axis=0))
-        end = table.shape[1] if column == len(step.categories_) - 1 else max(changed + 1, default=done)
+        end = table.shape[1] if column == len(step.categories_) - 1 else int(max(changed + 1, default=done))
         outputs = [
             table[:, place] if place in changed else table[:1, place].repeat(len(table)) for place in range(done, end)
         ]

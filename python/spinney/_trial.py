@@ -108,7 +108,10 @@ class Trial:
                 continue
             new = "\N{REPLACEMENT CHARACTER}" if isinstance(feature.values[0], str) else max(feature.values[:-1]) + 1
             both = [self._with(feature, value, rows=50) for value in (new, feature.values[-1])]
-            if all(map(self._source.accepts, both)) and not np.allclose(*map(self._numbers, both), 0, TOLERANCE):
+            if (
+                all(map(self._source.accepts, both))
+                and np.ptp(list(map(self._numbers, both)), axis=0).max() > TOLERANCE
+            ):
                 warnings.warn(
                     f"A category of `{feature.name}` that training never saw will count as missing, "
                     "where the estimator tells the two apart.",

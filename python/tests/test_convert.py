@@ -201,7 +201,7 @@ def test_bare_boosters_and_logistic_values_become_classes() -> None:
     np.testing.assert_allclose(predicted(rows, "--probabilities").p_high, booster.predict(matrix), atol=1e-5)
 
     light = lightgbm.train({"objective": "multiclass", "num_class": 3, "verbose": -1}, lightgbm.Dataset(rows, THIRD), 2)
-    spinney.convert(light, rows, features=list(GAPS))
+    spinney.convert(light, rows, features=list(GAPS.columns))
     np.testing.assert_allclose(
         predicted(GAPS.fillna(-1), "--probabilities").iloc[:, 1:], light.predict(rows), atol=1e-5
     )

@@ -55,8 +55,8 @@ impl Import {
             [&self.file].into_iter().chain(&self.check).map(PathBuf::as_path),
         )?;
         let mut imported = Imported::read_with_categories(&self.file, self.categories.as_deref())?;
-        if let Some(spellings) = self.table.missing() {
-            imported.add_missing(spellings);
+        if let Some(spellings) = self.table.format().missing_spellings() {
+            imported.add_missing(&spellings);
         }
         if let Some(names) = &self.features {
             imported.name_features(names)?;

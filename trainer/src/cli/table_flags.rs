@@ -50,11 +50,6 @@ pub struct TableFlags {
 }
 
 impl TableFlags {
-    /// The user's own spellings of a missing value.
-    pub fn missing(&self) -> Option<&[String]> {
-        self.missing.as_deref()
-    }
-
     /// Reads rows or samples, whichever the model takes, with any labels that are in their paths.
     pub fn read_for(&self, model: &Model, paths: &[PathBuf]) -> Result<Table> {
         self.read_known(paths, &self.format().for_model(model), &model.target, model.output.labels())
@@ -111,7 +106,7 @@ impl TableFlags {
         Ok(table)
     }
 
-    fn format(&self) -> Format {
+    pub fn format(&self) -> Format {
         let time = match self.time.as_deref() {
             None => TimeColumn::Found,
             Some("none") => TimeColumn::Ignored,

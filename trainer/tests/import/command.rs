@@ -94,3 +94,13 @@ fn categories_whose_column_the_file_leaves_open_can_be_named() {
     let features = Model::load(folder.path().join("model.json")).unwrap().features;
     assert_eq!((features[0].categories.len(), &features[1].categories[1][..]), (0, "5"));
 }
+
+#[test]
+fn a_zero_that_is_missing_in_the_features_is_still_an_answer() {
+    let folder = TempDir::new().unwrap();
+    let names = model("lightgbm_zero_as_missing.txt").features.into_iter().map(|feature| feature.name + ",");
+    fs::write(folder.path().join("rows.csv"), names.collect::<String>() + "prediction\n1,2,3,4,5,6,0\n")
+        .unwrap();
+    let (_, printed) = run(&folder, &fixture("lightgbm_zero_as_missing.txt"), &["--check", "rows.csv"]);
+    assert!(printed.contains("row 1, prediction: source 0,"), "{printed}");
+}

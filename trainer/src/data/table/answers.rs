@@ -56,7 +56,7 @@ impl Answers {
             Wanted::New(Some(Task::Regression)) => Cells::Values(
                 column.try_numbers()?.map_err(|word| word.not_a_number(Reading::TakeClassifier))?,
             ),
-            Wanted::Known(None) => Cells::Values(column.numbers()?),
+            Wanted::Known(None) => Cells::Values(column.answers()?),
             Wanted::New(None) if column.is_added() => labels(),
             Wanted::New(None) => values_unless_classes(column)?,
         };

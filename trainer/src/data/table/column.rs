@@ -144,6 +144,14 @@ impl<'a> Column<'a> {
         self.try_numbers()?.map_err(|word| word.not_a_number(Reading::CorrectNumber))
     }
 
+    /// As [`Self::numbers`], for a column of answers.
+    pub fn answers(&self) -> Result<Vec<f64>> {
+        let keeps_zero = self.table.format.zero_is_an_answer;
+        let answer =
+            |(value, cell): (f64, Cell)| cell.number().filter(|&x| keeps_zero && x == 0.0).unwrap_or(value);
+        Ok(self.numbers()?.into_iter().zip(self.cells()).map(answer).collect())
+    }
+
     /// As [`Self::numbers`], but gives the first word of a column that has one.
     pub fn try_numbers<T: Float>(&self) -> Result<std::result::Result<Vec<T>, Cell<'a>>> {
         let missing = self.missing();

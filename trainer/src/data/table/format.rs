@@ -20,6 +20,8 @@ pub struct Format {
     pub decimal: Option<DecimalMark>,
     /// What means a missing value, in place of the usual words. A number is matched by its value.
     pub missing: Option<Vec<String>>,
+    /// A zero among the answers is one, even if it means missing in the features.
+    pub zero_is_an_answer: bool,
     /// A damaged line is skipped, and is no error.
     pub skip_bad_lines: bool,
     /// Each row is to get an answer, so an empty or a skipped one keeps its place, with all values missing.
@@ -66,6 +68,8 @@ impl Format {
         if let Some(stored) = &model.missing {
             self.missing.get_or_insert_default().extend_from_slice(stored);
         }
+        // Another library's sentinel, as with `zero_as_missing`, never held for its target.
+        self.zero_is_an_answer = model.training.rows == 0;
         self.samples = model.window.is_some();
         self.sampling.window = model.window.as_ref().map(|window| window.length.into());
         let names: Vec<_> = match &model.window {

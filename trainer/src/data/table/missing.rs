@@ -13,6 +13,13 @@ pub(super) struct Missing {
 /// For names of files and folders, among which `null` is one like any other.
 pub(super) static NOTHING_MISSING: Missing = Missing { given: Some(Vec::new()), sentinels: Vec::new() };
 
+impl Format {
+    /// The spellings of a missing value, as a model stores them.
+    pub fn missing_spellings(&self) -> Option<Vec<String>> {
+        Missing::new(self).spellings()
+    }
+}
+
 impl Missing {
     pub fn new(format: &Format) -> Self {
         let sentinels =

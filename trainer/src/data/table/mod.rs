@@ -197,7 +197,7 @@ impl Table {
 
     /// A column's numbers, with NaN for the missing ones.
     pub fn numbers(&self, name: &str) -> Result<Vec<f64>> {
-        self.column(name)?.numbers()
+        self.column(name)?.answers()
     }
 
     /// A column's distinct values, and which one each row has.
