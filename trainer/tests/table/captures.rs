@@ -56,6 +56,7 @@ fn names_beside_the_values_name_the_columns() {
         "x:<X>,y:<Y>",
         "x: <X>, y: <Y>",
         "x:<X>\ty:<Y>",
+        "x: <X> g y: <Y> g",
         "x = <X>; y = <Y>;",
         "x: <X> m/s^2  y: <Y> m/s^2",
         "{\"x\": <X>, \"y\": <Y>}",
@@ -132,4 +133,34 @@ fn a_buffer_in_each_row_is_a_recording() {
     assert_eq!(table_in(&buffers(64), &format(64, None)).rows(), 192);
     let error = Table::from_bytes("in.csv", buffers(192).as_bytes(), &format(32, None)).unwrap_err();
     assert_says(&sentence(&error.note), &["192 numbers", "--columns x,y,z"]);
+}
+
+#[test]
+fn the_lines_of_two_sensors_make_one_sample() {
+    for line in
+        ["a: <X>,1,2 g: <Y>,3,4", "a: <X>,1,2\ng: <Y>,3,4", "I (7<T>) a: <X> 1 2\nI (7<T>) g: <Y> 3 4"]
+    {
+        let table = table_in(&capture("", line), &recordings());
+        assert_eq!((table.names().len(), table.numbers("a").unwrap()), (6, X.repeat(10)), "{line}");
+        assert_eq!((table.numbers("g").unwrap()[6], table.numbers("6").unwrap()[0]), (6.0, 4.0));
+    }
+}
+
+#[test]
+fn a_table_with_such_marks_in_its_cells_stays_a_table() {
+    let data = read(&rows("x,gear,mode,t", 20, |row| {
+        format!("{row}.5,gear={},mode={},{}", row % 3, row % 2, row % 2)
+    }))
+    .value;
+    assert_eq!(data.features[1].categories, ["gear=0", "gear=1", "gear=2"]);
+    assert_eq!(
+        table(&rows("when,x", 20, |row| format!("Jan 31 10:15:{row:02},{row}.5"))).names(),
+        ["when", "x"]
+    );
+}
+
+#[test]
+fn noise_before_the_boot_text_is_skipped() {
+    let bytes = [b"\0\0\xff\0\x80x\0\xf8\r\n", capture("ready", "<X>,<Y>").as_bytes()].concat();
+    assert_samples(&Table::from_bytes("in.csv", &bytes, &bare()).unwrap(), ["column1", "column2"]);
 }

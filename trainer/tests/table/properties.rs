@@ -59,3 +59,47 @@ proptest! {
         }
     }
 }
+
+const MARKS: [&str; 22] = [
+    ",",
+    " ",
+    "\n",
+    "\n",
+    "\r",
+    "\"",
+    ":",
+    "=",
+    ";",
+    "[",
+    "]",
+    "{",
+    "}",
+    "é",
+    "x",
+    "ms",
+    "1",
+    "2.5",
+    "10:15:01",
+    " -> ",
+    "I (5) a: ",
+    "x:1,y:2\n",
+];
+
+proptest! {
+    #![proptest_config(Config { cases: 2000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn any_capture_gives_whole_columns_and_ordered_breaks_or_names_the_file(
+        lines in vec((vec(select(&MARKS[..]), 0..7), 1..5_usize), 0..6),
+        skip_bad_lines: bool,
+    ) {
+        let text: String = lines.iter().map(|(marks, times)| (marks.concat() + "\n").repeat(*times)).collect();
+        match Table::from_bytes("in.csv", text.as_bytes(), &Format { header_optional: true, skip_bad_lines, ..recordings() }) {
+            Ok(table) => {
+                prop_assert!(table.names().iter().filter_map(|name| table.text(name).ok()).all(|cells| cells.len() == table.rows()));
+                prop_assert!([vec![0], breaks(&table), vec![table.rows()]].concat().is_sorted_by(|a, b| a < b));
+            }
+            Err(error) => prop_assert!(error.to_string().contains("in.csv"), "{error}"),
+        }
+    }
+}

@@ -14,7 +14,7 @@ pub(super) fn advice(advice: &Reading) -> String {
         }
         Reading::HeaderLine => "if the header is on another line, pass --header-line".into(),
         Reading::NameColumns => "name the file's columns with --columns".into(),
-        Reading::NotTheHeader => "if that line is no header, pass --columns or --header-line".into(),
+        Reading::NotTheHeader => "if that line is no header, pass --no-header, --columns or --header-line".into(),
         Reading::NameChannels => "name the channels with --columns, as in --columns x,y,z".into(),
         Reading::Target => "name the column to predict with --target".into(),
         Reading::TargetOrLabelFrom(column) => format!("pass --target {}, or --label-from file or folder if the labels are in the paths", word(column)),

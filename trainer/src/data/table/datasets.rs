@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::answers::{Answers, Wanted};
 use super::column::Column;
 use super::features::{Asked, Outcome, known_feature, new_feature};
-use super::{Levels, Noted, Roles, Table, giveaway, paths};
+use super::{Levels, Noted, Roles, Table, TimeColumn, giveaway, paths};
 use crate::model::{Feature, MAX_FEATURES};
 use crate::support::error::{Note, Reading};
 use crate::support::phrases::{counted, listed, quoted};
@@ -166,6 +166,9 @@ impl Table {
                 return Err(first.no_column(name));
             }
             dropped.extend(places);
+        }
+        if let (TimeColumn::Named(clock), None) = (&self.format.sampling.time, &roles.features) {
+            dropped.extend(first.matches(clock));
         }
         let categories = roles.categories.iter().map(|name| first.find(name)).collect::<Result<Vec<_>>>()?;
 

@@ -99,7 +99,9 @@ impl Sheet {
             quoted(name),
             listed(self.own_names())
         ));
-        if self.own_names().len() == 1 {
+        if self.has_header && name.strip_prefix("column").unwrap_or(name).parse::<usize>().is_ok() {
+            error.advise(Reading::NotTheHeader)
+        } else if self.own_names().len() == 1 {
             error.advise(Reading::Delimiter)
         } else if is_below || !self.notes.is_empty() {
             error.advise(Reading::HeaderLine)

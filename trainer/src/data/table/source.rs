@@ -40,7 +40,12 @@ pub(super) fn decode(name: &str, bytes: Vec<u8>) -> Result<String> {
         detector.guess(None, Utf8Detection::Allow).decode(bytes).0.into_owned()
     });
     check_size(name, text.len() as u64)?;
-    if text.trim_end_matches('\0').bytes().take(64).filter(|&byte| byte == 0).count() > 2 {
+    // A serial capture may start with noise, and then has plain text.
+    let body = text.trim_end_matches('\0').as_bytes();
+    let is_plain = |byte: &u8| byte.is_ascii_graphic() || byte.is_ascii_whitespace();
+    if body.iter().take(64).filter(|&&byte| byte == 0).count() > 2
+        && !body[body.len() / 2..].iter().take(256).all(is_plain)
+    {
         return Err(Error::data(format!("{name} is not a text file; unpack it, or save it as CSV in UTF-8")));
     }
     let count = |byte| memchr::memchr_iter(byte, text.as_bytes()).count();

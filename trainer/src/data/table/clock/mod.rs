@@ -95,11 +95,17 @@ impl Sheet {
             },
             TimeColumn::Found => {
                 let clocks = (0..self.columns.len()).filter_map(|column| self.likely_clock(column, format));
-                let clocks = clocks.chain(stamps.map(|stamps| Clock {
-                    name: "the time before each line".to_owned(),
-                    times: self.lines.iter().map(|&line| stamps[line as usize - 1]).collect(),
-                    unit: Some(TimeUnit::Seconds),
-                    least_step: MONITOR_SECONDS,
+                let clocks = clocks.chain(stamps.map(|stamps| {
+                    Clock {
+                        name: "the time before each line".to_owned(),
+                        times: self
+                            .lines
+                            .iter()
+                            .map(|&line| stamps.get(line as usize - 1).copied().unwrap_or(f64::NAN))
+                            .collect(),
+                        unit: Some(TimeUnit::Seconds),
+                        least_step: MONITOR_SECONDS,
+                    }
                 }));
                 // The finest one, and of those the first whose unit is known.
                 let rank = |clock: &Clock| {

@@ -2,37 +2,64 @@
 
 use super::Plain;
 use crate::data::table::Format;
+use crate::data::table::names::among;
 use crate::data::table::number::{is_number, starts_as_number};
+use crate::data::table::words::is_date;
 use crate::support::phrases::counted;
+
+/// Units that may stand between a value and the next name, beside those with a sign such as `/` or `%`.
+const UNITS: &str = "g G mg dps deg rad uT µT C F V mV A mA W Hz Pa hPa kPa mm cm m s ms us lux ppm rpm";
 
 /// A line's cells, each with its name or an empty one.
 fn pairs(line: &str) -> Option<Vec<(&str, &str)>> {
     let line = line.trim().trim_start_matches(['{', '>']).trim_end_matches([',', '}', ';']);
     let separator = ['\t', ';', '|'].into_iter().find(|&separator| line.contains(separator)).unwrap_or(',');
     let mut pairs = Vec::new();
-    for mut rest in line
-        .split(separator)
-        .map(|field| field.trim().trim_end_matches(','))
-        .filter(|field| !field.is_empty())
-    {
-        if !rest.contains([':', '=']) || starts_as_number(rest) && !rest.contains(char::is_alphabetic) {
-            pairs.push(("", rest));
-            continue;
-        }
-        while let Some((name, after)) = rest.split_once([':', '=']) {
-            // The unit of the value before may stand in front of the name.
-            let name = name.trim().rsplit("  ").next()?.trim_matches(['"', '\'']);
-            let after = after.trim_start();
-            let is_last_text = !starts_as_number(after) && !after.contains([':', '=']);
-            let (value, more) = after.split_once(' ').filter(|_| !is_last_text).unwrap_or((after, ""));
-            if !name.starts_with(char::is_alphabetic) || starts_as_number(more.trim_start()) {
-                return None;
-            }
-            pairs.push((name, value.trim_matches('\'')));
-            rest = more;
+    for field in line.split(separator).map(|field| field.trim().trim_end_matches(',')) {
+        if field.contains(char::is_alphabetic)
+            && field.contains([':', '='])
+            && !(starts_as_number(field) && is_date(field))
+        {
+            split_field(field, &mut pairs)?;
+        } else if !field.is_empty() {
+            pairs.push(("", field));
         }
     }
-    pairs.iter().any(|(name, _)| !name.is_empty()).then_some(pairs)
+    // `x:0,4 y:1,2` may have decimal commas.
+    let is_fraction = |two: &[(&str, &str)]| matches!(two, [(name, whole), ("", digits)] if !name.is_empty() && !whole.contains('.') && digits.parse::<u64>().is_ok());
+    let may_be_cut = separator == ',' && pairs.chunks(2).all(is_fraction);
+    (pairs.iter().any(|(name, _)| !name.is_empty()) && !may_be_cut).then_some(pairs)
+}
+
+/// Adds the cells of text that has only spaces between them.
+fn split_field<'a>(mut rest: &'a str, pairs: &mut Vec<(&'a str, &'a str)>) -> Option<()> {
+    let first_word =
+        |text: &'a str| text.split_once(' ').map_or((text, ""), |(word, more)| (word, more.trim_start()));
+    let mut is_after_value = false;
+    while !rest.is_empty() {
+        let (word, more) = first_word(rest);
+        let is_unit = (among(UNITS, word) || word.contains(['/', '%', '°']))
+            && !word.contains([':', '='])
+            && !more.starts_with([':', '=']);
+        if is_number(word) {
+            pairs.push(("", word));
+            rest = more;
+        } else if is_after_value && is_unit {
+            rest = more;
+        } else if let Some((name, after)) = rest.split_once([':', '=']) {
+            let name = name.trim().rsplit("  ").next()?.trim_matches(['"', '\'']);
+            name.starts_with(char::is_alphabetic).then_some(())?;
+            let after = after.trim_start();
+            let is_last_text = !starts_as_number(after) && !after.contains([':', '=']);
+            let (value, more) = if is_last_text { (after, "") } else { first_word(after) };
+            pairs.push((name, value.trim_matches('\'')));
+            rest = more;
+        } else {
+            break;
+        }
+        is_after_value = true;
+    }
+    Some(())
 }
 
 /// The lists of names that keep coming back in these lines. There are several if a sample takes several lines.
@@ -40,8 +67,9 @@ fn usual_names(lines: &[&str]) -> Vec<Vec<String>> {
     let mut kinds = Vec::<(Vec<&str>, usize)>::new();
     for pairs in lines.iter().filter(|line| line.contains([':', '='])).filter_map(|line| pairs(line)) {
         let named = || pairs.iter().filter(|(name, _)| !name.is_empty());
-        let has_numbers = named().filter(|(_, value)| is_number(value)).count() > 1;
-        if named().count() == pairs.len() || has_numbers {
+        let are_readings =
+            named().filter(|(_, value)| is_number(value)).count() > usize::from(pairs[0].0.is_empty());
+        if named().count() == pairs.len() || are_readings {
             let names: Vec<_> = pairs.iter().map(|&(name, _)| name).collect();
             match kinds.iter_mut().find(|(known, _)| *known == names) {
                 Some((_, count)) => *count += 1,
@@ -79,6 +107,13 @@ impl Plain {
             lines.iter().position(|line| pairs(line).is_some_and(|pairs| is_kind(names, &pairs)))
         });
         let names = kinds.concat();
+        // Under a header, `gear=2` is a category of an ordinary table.
+        let first = lines.iter().find(|line| !line.trim().is_empty()).unwrap_or(&"");
+        let is_header = !first.contains([':', '='])
+            && first.split([',', ';', '\t']).filter(|cell| !is_number(cell)).count() == names.len();
+        if is_header && names.iter().any(String::is_empty) {
+            return;
+        }
 
         let mut rows = vec![String::new(); lines.len()];
         // The line that the open sample starts on, and the kind of line that it needs next.
