@@ -181,3 +181,16 @@ proptest! {
         prop_assert!((table.rate(None)?.value.unwrap() / hertz - 1.0).abs() < 0.01);
     }
 }
+
+#[test]
+fn with_no_header_a_recording_s_clock_is_found_by_its_values() {
+    let text = rows("", 90, |row| {
+        format!("{},{},{}", 1_700_000_000_000 + row * 10 + row / 45 * 900, row * 7 % 11, row / 45)
+    });
+    let table = table_in(&text, &Format { no_header: true, ..recordings() });
+    assert_eq!((breaks(&table), table.rate(None).unwrap().value), (vec![45], Some(100.0)));
+    assert_eq!(
+        used(&table.samples(&Roles { target: "3".into(), ..roles() }).unwrap().value.data),
+        ["column2"]
+    );
+}

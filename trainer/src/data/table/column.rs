@@ -124,6 +124,11 @@ impl<'a> Column<'a> {
         self.places[0] >= self.table.sheets[0].own_names().len()
     }
 
+    /// Whether its rows are samples in time.
+    pub fn has_samples(&self) -> bool {
+        self.table.format.samples
+    }
+
     /// Whether the file gives it no name.
     pub fn is_unnamed(&self) -> bool {
         self.table.sheets[0].unnamed[self.places[0]]

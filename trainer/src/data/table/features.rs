@@ -44,7 +44,10 @@ pub(super) fn new_feature(column: &Column, asked: Asked) -> Result<Outcome> {
                 None => clock::rises_steadily(&values),
             };
             let mut notes = Vec::new();
-            if asked == Asked::No && rises {
+            if asked == Asked::No && rises && column.has_samples() && column.is_unnamed() {
+                // Recordings with no header take this for their clock.
+                return Ok(Outcome::LeftOut("it only rises, as a clock does"));
+            } else if asked == Asked::No && rises && !column.has_samples() {
                 let text = format!(
                     "Column {} rises steadily, as a clock or a row counter does.",
                     quoted(column.name())

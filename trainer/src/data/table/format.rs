@@ -66,7 +66,8 @@ impl Format {
     #[must_use]
     pub fn for_model(mut self, model: &Model) -> Self {
         if let Some(stored) = &model.missing {
-            self.missing.get_or_insert_default().extend_from_slice(stored);
+            let more = self.missing.iter().flatten().filter(|spelling| !stored.contains(spelling));
+            self.missing = Some(stored.iter().chain(more).cloned().collect());
         }
         // Another library's sentinel, as with `zero_as_missing`, never held for its target.
         self.zero_is_an_answer = model.training.rows == 0;
