@@ -82,7 +82,8 @@ def on_thresholds(model: Any, rows: pd.DataFrame, random: np.random.Generator) -
 
 
 def with_gaps(rows: pd.DataFrame, random: np.random.Generator, share: float = 0.1) -> pd.DataFrame:
-    return rows.mask(random.random(rows.shape) < share)
+    # A copy is stored by column. scikit-learn's trees fail on NaN in a frame that is stored by row.
+    return pd.DataFrame(dict(rows.mask(random.random(rows.shape) < share).items()))
 
 
 def accepts_nan(model: Any, rows: pd.DataFrame) -> bool:

@@ -124,7 +124,8 @@ fn compare_probabilities(
     let compare = |&(row, answer): &(usize, &Answer)| {
         compare_number(row, column, source[row], answer.probability(class) as f32, TOLERANCE)
     };
-    rows.iter().filter_map(compare).collect()
+    // As with a prediction, an empty cell gives nothing to compare.
+    rows.iter().filter(|(row, _)| !source[*row].is_nan()).filter_map(compare).collect()
 }
 
 fn compare_number(

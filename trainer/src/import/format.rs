@@ -57,7 +57,7 @@ impl<'a> Format<'a> {
                 }
                 _ => Ok(Self::Xgboost(text)),
             },
-            (_, [b't', b'r', b'e', b'e', b'\n' | b'\r', ..]) => Ok(Self::Lightgbm(text)),
+            (_, [b't', b'r', b'e', b'e', next, ..]) if next.is_ascii_whitespace() => Ok(Self::Lightgbm(text)),
             (_, [b'[', ..]) if has(b"nodeid") => refuse(XGBOOST_DUMP),
             _ if text.starts_with(b"booster[") || text.starts_with(b"0:[") => refuse(XGBOOST_DUMP),
             _ => refuse(

@@ -70,7 +70,7 @@ fn older_xgboost_files_and_windows_line_ends_give_the_same_model() {
     }
     assert_eq!(import(format!("{json:#}").as_bytes()).unwrap(), model("xgboost_two_classes.json"));
 
-    let text = fs::read_to_string(fixture("lightgbm_forest.txt")).unwrap().replace('\n', "\r\n");
+    let text = fs::read_to_string(fixture("lightgbm_forest.txt")).unwrap().replace('\n', " \r\n");
     assert_eq!(import(text.as_bytes()).unwrap(), model("lightgbm_forest.txt"));
 }
 

@@ -50,7 +50,7 @@ fn check_reports_every_row_that_differs_and_then_saves_nothing() {
     assert!(check("onnx_average.onnx", "x0,target\n0,0\n").1.contains("column `prediction`"));
     assert!(!folder.path().join("model.json").exists());
 
-    let (code, printed) = check("onnx_average.onnx", "x0,prediction\n0,0\n2,1\n");
+    let (code, printed) = check("onnx_average.onnx", "x0,prediction,p_1\n0,0,0.4\n2,1,\n");
     assert!(code == 0 && printed.contains("All 2 rows agree") && folder.path().join("model.json").exists());
 }
 

@@ -8,7 +8,7 @@ use self::text::File;
 use self::trees::{Nodes, Use};
 use super::column::{Column, Step, Values};
 use super::inputs::Inputs;
-use super::splits::{Splits, ensemble};
+use super::splits::{MAX_SPLITS, Splits, ensemble, too_many};
 use super::{Imported, Known, Shape, damaged, other_objective, unknown, unsupported};
 use crate::Result;
 use crate::model::Link;
@@ -30,7 +30,7 @@ pub fn read(bytes: &[u8], known: Known) -> Result<Imported> {
     let file = File::parse(std::str::from_utf8(bytes).map_err(damaged)?)?;
     let header = file.header;
     header.only(&HEADER_KEYS, "LightGBM's header")?;
-    let version = header.get("version").unwrap_or("v4");
+    let version = header.version();
     if !["v2", "v3", "v4"].contains(&version) {
         return Err(unknown("version", version, "LightGBM's header"));
     }
@@ -54,6 +54,10 @@ pub fn read(bytes: &[u8], known: Known) -> Result<Imported> {
         factor /= (count / shape.scores) as f64;
     }
 
+    let leaves = file.trees().map(|tree| tree.number::<usize>("num_leaves").unwrap_or(0));
+    if leaves.fold(0, usize::saturating_add).saturating_sub(count) > MAX_SPLITS {
+        return Err(too_many("splits"));
+    }
     let (mut splits, mut uses) = (Splits::new(count)?, vec![Use::default(); features]);
     let trees = file.trees().map(|tree| Nodes::read(tree, &mut uses)).collect::<Result<Vec<_>>>()?;
     let mut names: Vec<String> = header.list("feature_names", features)?;

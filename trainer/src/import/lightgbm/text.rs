@@ -41,7 +41,7 @@ impl<'a> File<'a> {
                 _ => return Err(unknown("section", line, "LightGBM's file")),
             }
         }
-        if in_parameters || !has_parameters && header.get("version") != Some("v2") {
+        if in_parameters || !has_parameters && header.version() != "v2" {
             return Err(damaged("it lacks the line `end of parameters`"));
         }
         Ok(Self { header, body, categories })
@@ -78,6 +78,11 @@ impl<'a> Section<'a> {
 
     pub fn get(self, key: &str) -> Option<&'a str> {
         self.entries().find_map(|(own, value)| (own == key).then_some(value))
+    }
+
+    /// The first files of version 2 do not say so.
+    pub fn version(self) -> &'a str {
+        self.get("version").unwrap_or("v2")
     }
 
     pub fn words(self, key: &str) -> impl Iterator<Item = &'a str> + Clone + use<'a> {

@@ -3,7 +3,7 @@
 use super::text::Section;
 use crate::Result;
 use crate::import::inputs::Inputs;
-use crate::import::splits::{Low, MAX_SPLITS, Split, Splits, Visits, set_bits, too_many};
+use crate::import::splits::{Low, Split, Splits, Visits, set_bits};
 use crate::import::{damaged, unsupported};
 use crate::model::tree::{Branch, Tree};
 
@@ -43,9 +43,6 @@ impl Nodes {
         }
         tree.only(&KEYS, "one of LightGBM's trees")?;
         let count = tree.number::<usize>("num_leaves")?.saturating_sub(1);
-        if count > MAX_SPLITS {
-            return Err(too_many("splits"));
-        }
         let (features, thresholds) =
             (tree.list::<u32>("split_feature", count)?, tree.list("threshold", count)?);
         let (left, right) = (tree.list::<i32>("left_child", count)?, tree.list::<i32>("right_child", count)?);
