@@ -170,6 +170,7 @@ fn with_answers(original: &Model, teacher: &Predictor, columns: Vec<Vec<f32>>) -
     Ok(Dataset {
         features: original.features.clone(),
         target_name: original.target.clone(),
+        missing: original.missing.clone(),
         ..Dataset::from_columns(columns, target)
     })
 }

@@ -53,3 +53,17 @@ fn predict_answers_every_row() {
     assert_eq!(answers("", "x\r\r\n1\r\r\n9\r\r\n"), "prediction low high ");
     assert_eq!(answers(" --skip-bad-lines", "x,y\n1,1\n9,19,1\n9,1\n"), "prediction low lost high ");
 }
+
+#[test]
+fn a_shrunk_model_remembers_what_is_missing() {
+    let folder = tempfile::tempdir().unwrap();
+    let text =
+        rows("x,t", 200, |row| if row % 4 == 0 { "-999,900".into() } else { format!("{row},{row}.5") });
+    // Far too large to be merely packed.
+    run(folder.path(), "train - --target t --missing -999 --model forest -o large.json", &text);
+    run(folder.path(), "shrink large.json - --flash 400", &text);
+    let answers = run(folder.path(), "predict model.json -", "x\n-999.0\n-5\n");
+    let are_high: Vec<_> =
+        answers.lines().skip(1).map(|value| value.parse::<f32>().unwrap() > 500.0).collect();
+    assert_eq!(are_high, [true, false]);
+}
