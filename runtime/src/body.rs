@@ -3,7 +3,7 @@
 use core::mem::MaybeUninit;
 
 use crate::Sample;
-use crate::format::Header;
+use crate::format::{Header, layout};
 use crate::inputs::Inputs;
 
 /// A layout that a [`Loaded`](crate::Loaded) model can have. Use it as a bound, for code that takes any of them.
@@ -12,6 +12,9 @@ impl<'a, T: Scorer<'a>> Body<'a> for T {}
 
 /// Not nameable outside the crate, so that only the layouts here are bodies.
 pub trait Scorer<'a>: Sized {
+    /// Whether this type serves a familiar region.
+    const GUARDED: bool = false;
+
     /// Whether this type reads the given [`layout`](crate::format::layout).
     fn reads(layout: u8) -> bool;
 
@@ -31,11 +34,29 @@ pub struct Work<'w, S> {
     pub(crate) may_stop: bool,
     pub(crate) header: &'w Header,
     pub(crate) row: Inputs<'w, S>,
+    pub(crate) bias: &'w [i32],
     /// They start as the bias.
     pub(crate) scores: &'w mut [i32],
     /// Stack for the row's keys.
-    #[cfg_attr(not(cortex_m), allow(dead_code))]
     pub(crate) spare: &'w mut [MaybeUninit<i32>],
+}
+
+/// The body of a model that only detects anomalies.
+#[derive(Clone, Copy, Debug)]
+pub struct Empty;
+
+impl<'a> Scorer<'a> for Empty {
+    fn reads(layout: u8) -> bool {
+        layout == layout::EMPTY
+    }
+
+    fn load(_: &Header, _: usize, _: &'a [u8]) -> Option<Self> {
+        Some(Self)
+    }
+
+    unsafe fn add<S: Sample>(&self, _: &mut Work<'_, S>) -> Option<()> {
+        Some(())
+    }
 }
 
 /// One of two layouts.

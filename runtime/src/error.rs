@@ -31,10 +31,12 @@ pub enum Error {
     NotARegressor,
     /// A stream was asked of a model that was trained on a table, without `--window`.
     NoWindow,
-    /// The stream's storage is too small for the model. `trainer inspect` prints the size that it needs.
+    /// A stream's storage or a baseline is too small for the model. `trainer inspect` prints the size that it needs.
     Storage,
     /// An `i16` sample was pushed, and training was not told what a count stands for. Push `f32`, or train with `--scale`.
     NoScale,
+    /// A finding or a baseline was asked of a model that was trained without `--anomaly` or `--unknown`.
+    NoRegion,
     /// A test vector's answer differs from the host's.
     Mismatch {
         /// The first vector that differs, counted from 0.
@@ -60,6 +62,7 @@ impl fmt::Display for Error {
             Self::NoWindow => "the model takes rows, not a stream of samples",
             Self::Storage => "the storage is too small for the model's window",
             Self::NoScale => "the model takes no i16 samples: push f32, or train it with --scale",
+            Self::NoRegion => "the model does not know what is familiar",
             Self::Mismatch { case } => return write!(f, "test vector {case} differs from the host's answer"),
         })
     }

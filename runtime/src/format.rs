@@ -6,7 +6,11 @@ use serde::{Deserialize, Serialize};
 use crate::Error;
 
 pub use crate::fixed::node;
+pub use crate::network::{MAX_HIDDEN, MAX_UNITS, TOP_ACTIVATION};
 pub use crate::packed::Widths;
+pub use crate::quantise::{CATEGORY, CATEGORY_LEVEL, MAX_LEVELS, NEVER_MISSING};
+pub use crate::region::{BASELINE_MAGIC, GAIN_BITS, MAX_DEVIATION, TOP_LEVEL};
+pub use crate::regular::{MAX_CUTS, MAX_DEPTH};
 pub use crate::sample::float_key;
 pub use crate::sections::{Sections, tag};
 
@@ -31,8 +35,14 @@ pub mod layout {
     pub const PACKED: u8 = 1;
     /// A linear model.
     pub const LINEAR: u8 = 2;
+    /// Trees of one regular shape.
+    pub const REGULAR: u8 = 3;
+    /// A network.
+    pub const NETWORK: u8 = 4;
+    /// No body.
+    pub const EMPTY: u8 = 5;
     /// The highest layout that this runtime knows.
-    pub const LAST: u8 = LINEAR;
+    pub const LAST: u8 = EMPTY;
 }
 
 /// The values of [`Header::output`].
@@ -57,8 +67,12 @@ pub mod flag {
     pub const VECTORS: u8 = 4;
     /// In fixed-width nodes, leaves and the vectors' entries have 32 bits, not 16.
     pub const LONG_LEAVES: u8 = 8;
+    /// The model has a familiar region, outside which it answers with its last class.
+    pub const GUARDED: u8 = 16;
+    /// That class comes after those that the scores stand for.
+    pub const EXTRA_CLASS: u8 = 32;
     /// All of the above.
-    pub const KNOWN: u8 = 15;
+    pub const KNOWN: u8 = 63;
 }
 
 /// What a model's frame holds. From version 2 on, [`Sections`] follow it.
@@ -87,7 +101,7 @@ pub struct Header {
     pub features: u16,
     /// The number of scores.
     pub scores: u16,
-    /// The number of trees, or of linear terms.
+    /// The number of trees, of linear terms, or of hidden layers.
     pub members: u32,
     /// The most comparisons that one prediction takes.
     pub comparisons: u32,
@@ -99,6 +113,11 @@ impl Header {
     /// The number of classes, which is 0 for a value.
     #[inline(always)]
     pub fn classes(&self) -> usize {
+        self.scored_classes() + usize::from(self.flags & flag::EXTRA_CLASS != 0)
+    }
+
+    #[inline(always)]
+    pub(crate) fn scored_classes(&self) -> usize {
         match self.output {
             output::VALUE => 0,
             output::SIGMOID => 2,

@@ -30,7 +30,6 @@ impl<S: Sample> Inputs<'_, S> {
 
     /// Whether the rules leave the values as they are, and add none.
     #[inline(always)]
-    #[cfg_attr(not(cortex_m), allow(dead_code))]
     pub fn is_as_given(&self) -> bool {
         self.rules.is_empty()
             || sets(self.rules) == 0 && (0..self.values.len()).all(|index| self.by_rules(index).is_some())

@@ -1,7 +1,7 @@
 //! Evaluates Spinney models on microcontrollers, with the same bits as the host that trained them.
 //!
-//! A model is read in place, from flash. Loading checks it once; after that a prediction uses a few
-//! hundred bytes of stack and nothing else. Nothing here allocates, panics, recurses or hangs,
+//! A model is read in place, from flash. Loading checks it once; after that a prediction uses about
+//! a kilobyte of stack at most, and nothing else. Nothing here allocates, panics, recurses or hangs,
 //! whatever bytes or numbers it is given.
 //!
 //! ```
@@ -14,7 +14,7 @@
 //! # Ok::<(), spinney_runtime::Error>(())
 //! ```
 //!
-//! [`Model`] loads any blob. [`Trees`], [`FixedTrees`], [`PackedTrees`] and [`Linear`] have the same
+//! [`Model`] loads any blob. [`Trees`], [`Network`], [`Linear`] and the other aliases have the same
 //! calls, which are listed under [`Loaded`], and link only the code for their own kind.
 //! A model that was trained with `--window` takes raw samples, through a [`Stream`].
 
@@ -31,8 +31,12 @@ pub mod format;
 mod inputs;
 mod linear;
 mod loaded;
+mod network;
 mod output;
 mod packed;
+mod quantise;
+mod region;
+mod regular;
 mod sample;
 mod sections;
 mod vectors;
@@ -41,14 +45,28 @@ pub mod window;
 pub use body::{Body, Either};
 pub use error::Error;
 pub use loaded::{Loaded, STACK_CLASSES};
+pub use region::{Finding, Guarded};
 pub use sample::Sample;
-pub use vectors::{Case, Row, Vectors};
+pub use vectors::{Case, Row, Vectors, vectors_in};
 pub use window::{Storage, Stream};
 
+type AnyTrees<'a> = Either<Either<fixed::Fixed<'a>, regular::Regular<'a>>, packed::Packed<'a>>;
+
 /// A model of any kind.
-pub type Model<'a> = Loaded<'a, Either<Either<fixed::Fixed<'a>, packed::Packed<'a>>, linear::Terms<'a>>>;
-/// A tree ensemble in either layout. Classifying with it needs no floating point.
-pub type Trees<'a> = Loaded<'a, Either<fixed::Fixed<'a>, packed::Packed<'a>>>;
+pub type Model<'a> = Loaded<
+    'a,
+    Guarded<Either<AnyTrees<'a>, Either<Either<linear::Terms<'a>, network::Layers<'a>>, body::Empty>>>,
+>;
+/// A tree ensemble in any layout. Classifying with it needs no floating point.
+pub type Trees<'a> = Loaded<'a, AnyTrees<'a>>;
+/// Trees that were trained to a regular shape.
+pub type RegularTrees<'a> = Loaded<'a, regular::Regular<'a>>;
+/// A network.
+pub type Network<'a> = Loaded<'a, network::Layers<'a>>;
+/// A model that was trained with `--anomaly`.
+pub type Detector<'a> = Loaded<'a, Guarded<body::Empty>>;
+/// One of the other types, for a model that was trained with `--unknown`: `WithUnknown<'a, Network<'a>>`.
+pub type WithUnknown<'a, M> = Loaded<'a, Guarded<<M as loaded::HasBody>::Body>>;
 /// A tree ensemble that was exported with `--optimize speed`.
 pub type FixedTrees<'a> = Loaded<'a, fixed::Fixed<'a>>;
 /// A tree ensemble that was exported with `--optimize size`.

@@ -5,13 +5,14 @@ use crate::cast::{self, Slot};
 use crate::format::{self, Envelope, Header, Sections, flag, layout, output, tag};
 use crate::inputs::{self, Inputs};
 use crate::output::Reading;
+use crate::region::Region;
 use crate::window::{MARKER, Plan};
 use crate::{Body, Error, Sample};
 
 /// The most classes that [`Loaded::classify`] serves from the stack.
 pub const STACK_CLASSES: usize = 32;
 /// The words of stack that a prediction shares between its scores and the keys of its row.
-const STACK_WORDS: usize = if cfg!(cortex_m) { 52 } else { STACK_CLASSES };
+const STACK_WORDS: usize = 52;
 
 #[inline(always)]
 fn stack() -> [MaybeUninit<i32>; STACK_WORDS] {
@@ -29,7 +30,18 @@ pub struct Loaded<'a, B> {
     pub(crate) sections: Sections<'a>,
     /// How rows are read. A window model's rules are for its samples instead.
     rules: &'a [u32],
+    /// What a baseline says about each input of the region.
+    pub(crate) moves: &'a [[u32; 2]],
     body: B,
+}
+
+/// Names the layouts that an alias loads.
+pub trait HasBody {
+    type Body;
+}
+
+impl<B> HasBody for Loaded<'_, B> {
+    type Body = B;
 }
 
 impl<'a, B: Body<'a>> Loaded<'a, B> {
@@ -43,7 +55,7 @@ impl<'a, B: Body<'a>> Loaded<'a, B> {
         let header: &Header = cast::take_one(&mut body).ok_or(Error::Malformed)?;
         let sections = Sections(cast::view(rest).ok_or(Error::Malformed)?);
         sections.check()?;
-        if !B::reads(header.layout) {
+        if !B::reads(header.layout) || !B::GUARDED && header.flags & flag::GUARDED != 0 {
             return Err(if header.layout > layout::LAST { Error::Version } else { Error::OtherKind });
         }
         let window = match after_labels(labels, header.classes()).ok_or(Error::Malformed)? {
@@ -74,8 +86,23 @@ impl<'a, B: Body<'a>> Loaded<'a, B> {
             &[]
         };
         let bias = cast::take(&mut arrays, scores)?;
-        let body = B::load(header, usize::from(header.features).checked_add(inputs::sets(rules))?, arrays)?;
-        Some(Self { header, bias, labels, window, sections, rules, body })
+        let inputs = usize::from(header.features).checked_add(inputs::sets(rules))?;
+        if B::GUARDED && header.flags & flag::GUARDED != 0 {
+            require(header.output != output::VALUE && header.classes() <= format::MAX_CLASSES)?;
+            require(Region::read(sections.get(tag::REGION))?.quantisers.read_only(inputs))?;
+        } else {
+            require(header.flags & flag::EXTRA_CLASS == 0)?;
+        }
+        Some(Self {
+            header,
+            bias,
+            labels,
+            window,
+            sections,
+            rules,
+            moves: &[],
+            body: B::load(header, inputs, arrays)?,
+        })
     }
 
     /// The model's shape, as it is stored.
@@ -129,8 +156,26 @@ impl<'a, B: Body<'a>> Loaded<'a, B> {
         let room = cast::bits_mut(probabilities.get_mut(..self.classes()).ok_or(Error::TooManyClasses)?);
         let scores = self.scores(row, room, &mut stack(), false)?;
         let class = self.reading().winner(scores);
-        self.reading().replace_by_probabilities(room, class);
-        Ok(class)
+        let unknown = self.is_unknown(row, scores, class)?;
+        let (scored, extra) =
+            room.split_at_mut_checked(self.header.scored_classes()).ok_or(Error::Malformed)?;
+        self.reading().replace_by_probabilities(scored, class);
+        extra.iter_mut().for_each(|place| *place = 0);
+        if !unknown {
+            return Ok(class);
+        }
+        let last = self.classes().wrapping_sub(1);
+        probabilities
+            .iter_mut()
+            .zip(0..=last)
+            .for_each(|(place, class)| *place = if class == last { 1.0 } else { 0.0 });
+        Ok(last)
+    }
+
+    /// Writes the scores that the answer is made from to the front of `scores`, and gives them.
+    /// Those of a linear model are the bits of floats.
+    pub fn raw_scores<'s, S: Sample>(&self, row: &[S], scores: &'s mut [i32]) -> Result<&'s [i32], Error> {
+        self.scores(row, scores, &mut stack(), false)
     }
 
     /// The row's value. NaN in the row is a missing value.
@@ -151,7 +196,34 @@ impl<'a, B: Body<'a>> Loaded<'a, B> {
         spare: &mut [MaybeUninit<i32>],
     ) -> Result<usize, Error> {
         self.require_classes()?;
-        Ok(self.reading().winner(self.scores(row, room, spare, true)?))
+        let scores = self.scores(row, room, spare, !self.is_guarded())?;
+        let class = self.reading().winner(scores);
+        Ok(if self.is_unknown(row, scores, class)? { self.classes().wrapping_sub(1) } else { class })
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_guarded(&self) -> bool {
+        B::GUARDED && self.header.flags & flag::GUARDED != 0
+    }
+
+    /// Whether the row is outside the familiar region, or its class is not convincing.
+    #[inline(always)]
+    fn is_unknown<S: Sample>(&self, row: &[S], scores: &[i32], class: usize) -> Result<bool, Error> {
+        Ok(self.is_guarded()
+            && (self.reading().lead(scores, class) < self.region()?.least_lead
+                || self.examine(row)?.is_anomaly()))
+    }
+
+    #[inline(always)]
+    pub(crate) fn inputs<'r, S>(&self, values: &'r [S]) -> Result<Inputs<'r, S>, Error>
+    where
+        'a: 'r,
+    {
+        if values.len() == self.features() {
+            Ok(Inputs { values, rules: self.rules })
+        } else {
+            Err(Error::RowLength)
+        }
     }
 
     fn require_classes(&self) -> Result<(), Error> {
@@ -167,14 +239,13 @@ impl<'a, B: Body<'a>> Loaded<'a, B> {
         spare: &mut [MaybeUninit<i32>],
         may_stop: bool,
     ) -> Result<&'r [i32], Error> {
-        if row.len() != self.features() {
-            return Err(Error::RowLength);
-        }
-        let row = Inputs { values: row, rules: self.rules };
+        let row = self.inputs(row)?;
         let scores = cast::fill(room, self.bias).ok_or(Error::TooManyClasses)?;
         // SAFETY: the row's length was just checked, and the bias has the header's number of scores.
-        unsafe { self.body.add(&mut Work { may_stop, header: self.header, row, scores, spare }) }
-            .ok_or(Error::Malformed)?;
+        unsafe {
+            self.body.add(&mut Work { may_stop, header: self.header, bias: self.bias, row, scores, spare })
+        }
+        .ok_or(Error::Malformed)?;
         Ok(scores)
     }
 

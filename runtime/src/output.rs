@@ -38,6 +38,17 @@ impl Reading {
         if self.output == output::SIGMOID { usize::from(best > 0) } else { winner }
     }
 
+    /// How far the winner is ahead of the next class, in units of an integer score.
+    #[inline(never)]
+    pub fn lead(self, scores: &[i32], winner: usize) -> u32 {
+        let best = scores.get(winner).or(scores.first()).copied().unwrap_or(0);
+        let others = scores.iter().enumerate().filter(|&(class, _)| class != winner);
+        match self.output {
+            output::SIGMOID => best.unsigned_abs(),
+            _ => others.map(|(_, &score)| best.abs_diff(score)).min().unwrap_or(u32::MAX),
+        }
+    }
+
     /// Turns the scores at the front of `room`, which has a place for each class, into the bits of probabilities.
     pub fn replace_by_probabilities(self, room: &mut [i32], winner: usize) {
         if let (output::SIGMOID, [first, second]) = (self.output, &mut *room) {

@@ -44,6 +44,8 @@ pub(crate) mod keys {
         fn to_f32(self) -> f32;
 
         fn from_bit(bit: bool) -> Self;
+        /// The floor of the value times 2 to a power of up to 100. From 2^23 on either way, it is only as large.
+        fn fixed(self, exponent: i8) -> i32;
     }
 
     impl Keys for f32 {
@@ -77,6 +79,17 @@ pub(crate) mod keys {
 
         fn from_bit(bit: bool) -> Self {
             if bit { 1.0 } else { 0.0 }
+        }
+
+        #[inline(always)]
+        fn fixed(self, exponent: i8) -> i32 {
+            let bits = self.to_bits();
+            if bits << 1 == 0 {
+                return 0;
+            }
+            let (size, shift) =
+                (((bits << 8 | SIGN) >> 8) as i32, 150 - i32::from(exponent) - (bits << 1 >> 24) as i32);
+            (if bits & SIGN == 0 { size } else { -size }) >> shift.clamp(0, 31)
         }
     }
 
@@ -113,6 +126,16 @@ pub(crate) mod keys {
         fn from_bit(bit: bool) -> Self {
             bit.into()
         }
+
+        #[inline(always)]
+        fn fixed(self, exponent: i8) -> i32 {
+            let (value, shift) = (i32::from(self), exponent.unsigned_abs().min(23));
+            match exponent {
+                ..0 => value >> shift,
+                0..9 => value << shift,
+                _ => value.max(-(1 << 23 >> shift)).min(1 << 23 >> shift) << shift,
+            }
+        }
     }
 }
 
@@ -131,6 +154,18 @@ mod tests {
     fn every_integer_has_the_key_of_its_float() {
         for integer in i16::MIN..=i16::MAX {
             assert_eq!(integer.float_key(), f32::from(integer).float_key(), "{integer}");
+        }
+    }
+
+    #[test]
+    fn a_fixed_point_number_is_the_floor_of_the_product_in_either_type() {
+        let bounded = |fixed: i32| fixed.clamp(-(1 << 23), 1 << 23);
+        for exponent in [-128, -9, 0, 8, 9, 17, 23, 24, 100] {
+            for x in floats().filter(|x| x.is_finite()) {
+                let exact = bounded(libm::floor(libm::ldexp(x.into(), exponent.into())) as i32);
+                assert_eq!(bounded(x.fixed(exponent)), exact, "{x:e} by {exponent}");
+                assert!(f32::from(x as i16) != x || bounded((x as i16).fixed(exponent)) == exact, "{x}");
+            }
         }
     }
 

@@ -12,8 +12,12 @@ pub mod tag {
     pub const INPUTS: u8 = 3;
     /// The sample rate, which no answer depends on.
     pub const RATE: u8 = 4;
+    /// The familiar region.
+    pub const REGION: u8 = 5;
+    /// How decisions become events.
+    pub const EVENTS: u8 = 6;
     /// The highest tag that this runtime knows.
-    pub const LAST: u8 = RATE;
+    pub const LAST: u8 = EVENTS;
     /// Added to the tag of a section that a reader must not skip.
     pub const REQUIRED: u8 = 0x80;
 }

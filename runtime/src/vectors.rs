@@ -10,6 +10,12 @@ pub struct Vectors<'a> {
     rest: VectorsHeader<'a>,
 }
 
+/// The test vectors that travel after the blob in an update, for `replay`. Without any, `replay` fails.
+pub fn vectors_in(update: &[u8]) -> &[u8] {
+    let length = update.get(4..).and_then(<[u8]>::first_chunk).map(|&length| u32::from_le_bytes(length));
+    length.and_then(|length| update.get(length.try_into().ok()?..)).unwrap_or(&[])
+}
+
 /// A row and what the host made of it.
 #[derive(Clone, Copy, Debug)]
 pub struct Case<'a> {

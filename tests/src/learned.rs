@@ -8,10 +8,12 @@ use spinney_trainer::data::table::{Format, Roles, Table};
 use spinney_trainer::export::vectors::{self, Rows};
 use spinney_trainer::import::Imported;
 use spinney_trainer::learn::linear::{ElasticNet, Logistic, Omp, Penalty};
+use spinney_trainer::learn::network::Network;
 use spinney_trainer::learn::trees::{AdaBoost, Boosting, Forest, Limits, SingleTree};
 use spinney_trainer::learn::{Learner, Run};
+use spinney_trainer::model::Budget;
 use spinney_trainer::search::{Family, Search};
-use spinney_trainer::train::{Options, Scoring, train};
+use spinney_trainer::train::{Novelty, Options, Scoring, train};
 use spinney_trainer::{Dataset, Model};
 
 /// Enough to learn something from, and quick.
@@ -59,14 +61,19 @@ fn learn_all() -> Vec<Learned> {
     let penalty = |l1_ratio| Penalty { lambda: Some(0.02), l1_ratio: Some(l1_ratio), ..Penalty::default() };
     let net = |l1_ratio| ElasticNet { penalty: penalty(l1_ratio), ..ElasticNet::default() };
     let logistic = Logistic { penalty: penalty(0.5), ..Logistic::default() };
-    let within = |flash, family| Search { family, flash: Some(flash), ..Search::default() };
-    let boosting = || {
+    let within = |flash, family| Search { family, budget: Budget::of_flash(flash), ..Search::default() };
+    let boosting = |regular| {
         Some(Family::Boosting {
             settings: Family::boosting_defaults(),
+            regular,
             open_rate: false,
             open_sampling: false,
         })
     };
+    let network =
+        |hidden: &[usize]| Network { hidden: hidden.into(), epochs: Some(20), ..Network::default() };
+    let novelty =
+        |alone| Options { novelty: Some(Novelty { alone, false_alarms: 0.05 }), ..Options::default() };
     vec![
         digits.learn("tree_classes", &tree),
         high_power.learn("tree_averaged", &SingleTree { soft_votes: true, ..tree.clone() }),
@@ -90,10 +97,17 @@ fn learn_all() -> Vec<Learned> {
         gappy_power.learn("elastic_net", &net(0.5)),
         high_power.learn("logistic_two_classes", &logistic),
         gappy_digits.learn("logistic_classes", &logistic),
-        digits.learn("budget_classes", &within(1500, boosting())),
-        high_power.learn("budget_two_classes", &within(400, boosting())),
+        digits.learn("budget_classes", &within(1500, boosting(false))),
+        high_power.learn("budget_two_classes", &within(400, boosting(false))),
         gappy_power.learn("budget_values", &within(600, None)),
         power.learn("budget_forest", &within(600, Some(Family::Forest(forest.clone())))),
+        gappy_digits.learn("regular_classes", &within(1500, boosting(true))),
+        gappy_power.learn("regular_values", &within(600, boosting(true))),
+        gappy_digits.learn("network_classes", &network(&[16])),
+        high_power.learn("network_no_hidden", &network(&[])),
+        power.learn("network_values", &network(&[8, 6])),
+        digits.learn_with("unknown", &network(&[8]), novelty(false)),
+        power.learn_with("anomalies", &Search::default(), novelty(true)),
         import("sklearn_forest", "onnx"),
         import("sklearn_is_missing", "onnx"),
         import("sklearn_softmax", "onnx"),
@@ -144,8 +158,12 @@ impl Split {
     }
 
     fn learn(&self, name: &'static str, learner: &dyn Learner) -> Learned {
-        let options = Options { scoring: Scoring::Skip, ..Options::default() };
-        let model = train(&self.train, learner, options, Run::quiet(0));
+        self.learn_with(name, learner, Options::default())
+    }
+
+    fn learn_with(&self, name: &'static str, learner: &dyn Learner, options: Options<'_>) -> Learned {
+        let model =
+            train(&self.train, learner, &Options { scoring: Scoring::Skip, ..options }, Run::quiet(0));
         Learned {
             name,
             model: model.unwrap_or_else(|error| panic!("{name}: {error}")),

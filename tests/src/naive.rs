@@ -2,6 +2,7 @@
 //! It shares no code with the runtime or the exporters, so that a fault in them cannot agree with itself.
 
 use serde_json::Value;
+use spinney_runtime::Finding;
 use spinney_trainer::Model;
 use spinney_trainer::export::Answer;
 
@@ -38,9 +39,13 @@ impl Naive {
 
     /// The answer for a row. Probabilities are worked out in `f64`, so their last bits are not the device's.
     pub fn answer(&self, row: &[f32]) -> Answer {
-        let body = &self.json["body"];
-        let mut scores =
-            body.get("ensemble").map_or_else(|| linear(&body["linear"], row), |trees| ensemble(trees, row));
+        let (body, row) = (&self.json["body"], &self.inputs(row));
+        let mut scores = match body.as_object().and_then(|body| body.iter().next()) {
+            Some((kind, body)) if kind == "ensemble" => ensemble(body, row),
+            Some((kind, body)) if kind == "linear" => linear(body, row),
+            Some((_, body)) => network(body, row),
+            None => vec![f64::NEG_INFINITY],
+        };
         let Some(link) = self.json["output"]["classes"]["link"].as_str() else {
             return Answer::Value(if scores[0].is_nan() { f32::NAN } else { scores[0] as f32 });
         };
@@ -55,10 +60,39 @@ impl Naive {
             _ => f64::from(score as f32 - top as f32).exp(),
         };
         let total: f64 = scores.iter().copied().map(mass).sum();
-        Answer::Class {
-            index: scores.iter().position(|&score| score == top).expect("one score is the top"),
-            probabilities: scores.iter().map(|&score| (mass(score) / total) as f32).collect(),
+        let mut index = scores.iter().position(|&score| score == top).expect("one score is the top");
+        let mut probabilities: Vec<_> = scores.iter().map(|&score| (mass(score) / total) as f32).collect();
+        let finding = self.json.get("region").map(|region| examine(region, row));
+        if let Some(finding) = finding {
+            probabilities.resize(items(&self.json["output"]["classes"]["labels"]).len(), 0.0);
+            scores.remove(index);
+            let unit = body.get("ensemble").or(body.get("network")).map_or(1.0, unit);
+            let lead = (top - scores.into_iter().fold(f64::NEG_INFINITY, f64::max)) / unit;
+            if finding.score > 256 || lead < integer(&self.json["region"]["least_lead"]) as f64 {
+                index = probabilities.len() - 1;
+                probabilities = (0..=index).map(|class| f32::from(class == index)).collect();
+            }
         }
+        Answer::Class { index, probabilities, finding }
+    }
+
+    /// The row with its sentinels as NaN, and then whether it is in each set of categories.
+    fn inputs(&self, row: &[f32]) -> Vec<f32> {
+        let list = |name| self.json.get(name).map_or(&[][..], items);
+        let spellings = if self.json.get("window").is_some() { &[] } else { list("missing") };
+        let is_sentinel = |x: f32| {
+            spellings.iter().any(|spelling| spelling.as_str().and_then(|text| text.parse().ok()) == Some(x))
+        };
+        let mut inputs: Vec<_> = row.iter().map(|&x| if is_sentinel(x) { f32::NAN } else { x }).collect();
+        for set in list("sets") {
+            let x = inputs[index(&set["feature"])];
+            inputs.push(if x.is_nan() {
+                x
+            } else {
+                items(&set["members"]).iter().any(|code| float(code) == x.trunc()).into()
+            });
+        }
+        inputs
     }
 
     /// Panics unless `found` has the same class, the same bits of a value, and probabilities within 1e-6.
@@ -67,11 +101,12 @@ impl Naive {
         let agrees = match (&expected, found) {
             (Answer::Value(expected), Answer::Value(found)) => expected.to_bits() == found.to_bits(),
             (
-                Answer::Class { index, probabilities },
-                Answer::Class { index: class, probabilities: found },
+                Answer::Class { index, probabilities, finding },
+                Answer::Class { index: class, probabilities: found, finding: examined },
             ) => {
                 let close = |(expected, found): (&f32, &f32)| (expected - found).abs() <= 1e-6;
                 index == class
+                    && finding == examined
                     && probabilities.len() == found.len()
                     && probabilities.iter().zip(found).all(close)
             }
@@ -97,8 +132,58 @@ fn ensemble(ensemble: &Value, row: &[f32]) -> Vec<f64> {
             }
         }
     }
-    let unit = 2_f64.powi(integer(&ensemble["exponent"]) as i32);
-    scores.into_iter().map(|score| score as f64 * unit).collect()
+    scores.into_iter().map(|score| score as f64 * unit(ensemble)).collect()
+}
+
+fn unit(body: &Value) -> f64 {
+    2_f64.powi(integer(&body["exponent"]) as i32)
+}
+
+fn levels(quantisers: &Value, row: &[f32], top: i64) -> Vec<i64> {
+    let level = |quantiser: &Value| {
+        let x = f64::from(row[index(&quantiser["feature"])]);
+        let level = (x * unit(quantiser)).floor() - integer(&quantiser["offset"]) as f64;
+        match quantiser["source"].as_str() {
+            Some("category") => 256 * i64::from(level == 0.0),
+            Some("number") if x.is_nan() => (top + 1) / 2,
+            _ if x.is_nan() => top,
+            _ => (level as i64).clamp(0, top),
+        }
+    };
+    items(quantisers).iter().map(level).collect()
+}
+
+fn network(network: &Value, row: &[f32]) -> Vec<f64> {
+    let (mut activations, mut sums) = (levels(&network["inputs"], row, 4095), Vec::new());
+    for layer in items(&network["layers"]) {
+        let sum = |(bias, weights)| {
+            integer(bias)
+                + items(weights).iter().zip(&activations).map(|(weight, x)| integer(weight) * x).sum::<i64>()
+        };
+        sums = items(&layer["bias"]).iter().zip(items(&layer["weights"])).map(sum).collect();
+        activations = sums.iter().map(|sum| (sum >> integer(&layer["shift"])).clamp(0, 4095)).collect();
+    }
+    sums.into_iter().map(|sum| sum as f64 * unit(network)).collect()
+}
+
+fn examine(region: &Value, row: &[f32]) -> Finding {
+    let levels = levels(&region["inputs"], row, 65_535);
+    let measure = |centre: &Value| {
+        let parts = levels.iter().zip(items(&centre["means"])).zip(items(&centre["gains"]));
+        let deviations: Vec<_> = parts
+            .map(|((level, mean), gain)| ((level - integer(mean)).abs() * integer(gain) / 1024).min(2047))
+            .collect();
+        let distance =
+            integer(&centre["start"]) + deviations.iter().map(|deviation| deviation * deviation).sum::<i64>();
+        (distance.min(u32::MAX.into()), deviations)
+    };
+    let (distance, deviations) =
+        items(&region["centres"]).iter().map(measure).min_by_key(|found| found.0).expect("a centre");
+    let furthest = (0..levels.len()).min_by_key(|&level| -deviations[level]).expect("a level");
+    Finding {
+        score: (distance / integer(&region["unit"])) as u32,
+        cause: index(&region["inputs"][furthest]["feature"]),
+    }
 }
 
 fn leaf<'a>(nodes: &'a [Value], row: &[f32]) -> &'a Value {

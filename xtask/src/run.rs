@@ -12,7 +12,6 @@ use spinney_trainer::data::table::{Format, Table};
 use spinney_trainer::export::blob::{self, Aligned};
 use spinney_trainer::export::vectors::{self, Rows};
 use spinney_trainer::export::{self, Layout, Optimize};
-use spinney_trainer::model::Body;
 use tabwriter::TabWriter;
 
 use crate::{stream, tools};
@@ -61,7 +60,7 @@ struct Job {
     /// The vectors whose rows are measured.
     measured: Aligned,
     /// The runtime's type and method that firmware would use.
-    alias: &'static str,
+    alias: String,
     call: &'static str,
 }
 
@@ -76,7 +75,7 @@ impl Job {
             blob: blob::encode(model, layout)?,
             checked: vectors::encode(model, &checked)?,
             measured: vectors::encode(model, &measured)?,
-            alias: if matches!(model.body, Body::Linear(_)) { "Linear" } else { "Trees" },
+            alias: layout.runtime_type(model.region.is_some()),
             call: match model.output.labels().len() {
                 0 => "regress",
                 1..=STACK_CLASSES => "classify",
@@ -92,7 +91,7 @@ impl Job {
         let (mut ran, mut differing) = (0, Vec::new());
         for &board in boards {
             eprintln!("Building and running for {board}.");
-            let code = Program::calling(&[self.alias], &[self.call], &["f32"]).build(board)?;
+            let code = Program::calling(&[&self.alias], &[self.call], &["f32"]).build(board)?;
             let flash = self.blob.len() + Footprint::of(&code)?.flash;
             if flash > board.flash {
                 writeln!(table, "{board}\ttoo large\t{flash} B\t\t\t\t(the board has {} B)", board.flash)?;

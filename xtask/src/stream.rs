@@ -23,7 +23,7 @@ pub fn report(
     let blob = blob::encode(model, layout)?;
     let rows = Rows::choose(model, &vectors::Options { rows: recordings, ..vectors::Options::default() })?;
     let (vectors, facts) = (vectors::encode(model, &rows)?, BlobFacts::new(&blob)?);
-    let alias = layout.runtime_type();
+    let alias = layout.runtime_type(model.region.is_some());
     let call = if facts.labels.is_empty() { "push_regress" } else { "push" };
 
     let mut table = TabWriter::new(out);
@@ -32,7 +32,7 @@ pub fn report(
     for &board in boards {
         eprintln!("Building and running for {board}.");
         let flash =
-            blob.len() + Footprint::of(&Program::calling(&[alias], &[call], &["i16"]).build(board)?)?.flash;
+            blob.len() + Footprint::of(&Program::calling(&[&alias], &[call], &["i16"]).build(board)?)?.flash;
         let run = board.stream(false, &[[&blob, &vectors]])?.remove(0);
         let [floats, integers] = [run.floats, run.integers].map(|hops| mean_and_most(hops.into_iter()));
         match run.result.strip_prefix("Ok(").and_then(|rest| rest.strip_suffix(')')) {

@@ -2,6 +2,9 @@
 
 mod check;
 pub mod node;
+#[cfg(not(cortex_m))]
+mod portable;
+mod simple;
 #[cfg(cortex_m)]
 mod thumb;
 mod walk;
@@ -18,8 +21,7 @@ use walk::Place;
 #[repr(C)] // Bytes first: Thumb reaches only the first 32 of them in one instruction.
 pub struct Fixed<'a> {
     sizes: Sizes,
-    /// Whether all links are short and no leaf is a vector, as the assembly needs.
-    #[cfg_attr(not(cortex_m), allow(dead_code))]
+    /// Whether all links are short and no leaf is a vector, as the fast walks need.
     simple: bool,
     trees: &'a [Record],
     /// The nodes of all trees, and then the table of vectors.
@@ -73,9 +75,8 @@ impl<'a> Scorer<'a> for Fixed<'a> {
 
     #[inline(always)]
     unsafe fn add<S: Sample>(&self, work: &mut Work<'_, S>) -> Option<()> {
-        #[cfg(cortex_m)]
         // SAFETY: the caller's promise is passed on.
-        if unsafe { thumb::add(self, work) }.is_some() {
+        if unsafe { simple::add(self, work) }.is_some() {
             return Some(());
         }
         // SAFETY: the caller's promise is passed on.

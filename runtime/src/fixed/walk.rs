@@ -35,7 +35,7 @@ impl<'a> Place<'a> {
     }
 
     #[inline(always)]
-    fn skip(self, bytes: usize) -> Self {
+    pub fn skip(self, bytes: usize) -> Self {
         Self { byte: self.byte.wrapping_add(bytes), ..self }
     }
 

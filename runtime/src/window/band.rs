@@ -2,7 +2,7 @@
 //! method). A model reads few bands, so this costs less than a whole transform, and needs no RAM.
 
 use super::Recipe;
-use super::features::{root, square};
+use super::arithmetic::{root, square};
 
 /// One turn of a sine of height 127. Its halves cancel exactly, so a channel's offset is in no band.
 pub static SINE: [i8; 256] = {

@@ -3,7 +3,9 @@
 
 use core::num::NonZeroU32;
 
-use super::{MAX_FRACTION, Recipe, band, kind};
+use super::arithmetic::{divide, log, root, square, top_bit};
+use super::passes::{Reader, above, crossings, extremes, products, sums, travel};
+use super::{MAX_FRACTION, Recipe, band, kind, spectrum};
 
 /// One window while it is measured. Features that need the same pass over a channel share it.
 pub(super) struct Frame<'s> {
@@ -16,6 +18,9 @@ pub(super) struct Frame<'s> {
     summed: u32,
     /// The channel whose least and greatest sample were found last, and those.
     extremes: (u8, i16, i16),
+    /// Room for a transform, and the channel and the size of the one that it holds.
+    transform: &'s mut [i32],
+    transformed: (u8, u8),
 }
 
 #[derive(Clone, Copy)]
@@ -28,9 +33,25 @@ struct Moments {
 
 impl<'s> Frame<'s> {
     #[inline(always)]
-    pub fn new(rings: &'s [i16], length: u16, oldest: usize, moments: &'s mut [i32]) -> Option<Self> {
-        let length = NonZeroU32::new(length.into())?;
-        Some(Self { rings, length, oldest, moments, summed: 0, extremes: (u8::MAX, 0, 0) })
+    pub fn new(
+        rings: &'s [i16],
+        length: u16,
+        channels: usize,
+        oldest: usize,
+        scratch: &'s mut [i32],
+    ) -> Option<Self> {
+        let (length, (moments, transform)) =
+            (NonZeroU32::new(length.into())?, scratch.split_at_mut_checked(2 * channels)?);
+        Some(Self {
+            rings,
+            length,
+            oldest,
+            moments,
+            summed: 0,
+            extremes: (u8::MAX, 0, 0),
+            transform,
+            transformed: (u8::MAX, 0),
+        })
     }
 
     /// A feature, before it is saturated to 16 bits.
@@ -41,11 +62,7 @@ impl<'s> Frame<'s> {
         // The average's numerator has all fraction bits, and this drops those that are not wanted.
         let (total, count) = match recipe.kind {
             kind::MINIMUM..=kind::RANGE => {
-                if self.extremes.0 != recipe.channel {
-                    let (least, greatest) = extremes(ring);
-                    self.extremes = (recipe.channel, least as i16, greatest as i16);
-                }
-                let (least, greatest) = (i32::from(self.extremes.1), i32::from(self.extremes.2));
+                let (least, greatest) = self.extremes(recipe.channel, ring);
                 return Some(match recipe.kind {
                     kind::MINIMUM => least,
                     kind::MAXIMUM => greatest,
@@ -54,6 +71,7 @@ impl<'s> Frame<'s> {
             }
             kind::DIFFERENCE => (travel(&[older, newer]) << MAX_FRACTION, length.get() - 1),
             kind::BAND => band::amplitude(ring, self.oldest, recipe)?,
+            kind::INTENSITY.. => return self.relative(recipe, ring),
             _ => {
                 let own = self.moments(recipe.channel)?;
                 match recipe.kind {
@@ -73,6 +91,66 @@ impl<'s> Frame<'s> {
             }
         };
         Some(divide(total >> (MAX_FRACTION - recipe.fraction), NonZeroU32::new(count)?) as i32)
+    }
+
+    /// The features that are relative to the deviation, and so do not depend on how strong the signal is.
+    #[inline(never)]
+    fn relative(
+        &mut self,
+        &Recipe { kind, channel, fraction, detail, segment }: &Recipe,
+        ring: &[i16],
+    ) -> Option<i32> {
+        let (own, length) = (self.moments(channel)?, self.length);
+        let (count, spread) = (length.get(), own.floored_spread(length));
+        Some(match kind {
+            kind::INTENSITY => log(spread) - log(count << MAX_FRACTION),
+            kind::BALANCE => {
+                let (channels, mut total) = (self.moments.len() / 2, 0);
+                for other in 0..channels {
+                    total += log(self.moments(other as u8)?.floored_spread(length));
+                }
+                log(spread) - divide(total as u32, NonZeroU32::new(channels as u32)?) as i32
+            }
+            kind::PEAK => in_deviations(self.extremes(channel, ring).1 * count as i32 - own.sum, spread),
+            kind::TROUGH => in_deviations(own.sum - self.extremes(channel, ring).0 * count as i32, spread),
+            kind::ABOVE => divide(above(ring, own.mean(length, 0)) << 10, length) as i32,
+            kind::ROUGHNESS => {
+                let (size, blocks) = (1 << segment, count >> segment);
+                let travel =
+                    Reader::new(ring, self.oldest + (count & (size - 1)) as usize).block_travel(blocks, size);
+                // The mean step, raised as the deviation is.
+                let steps = (blocks - 1) << segment;
+                log(2 * travel + steps) - log(2 * steps) - log(spread) + log(count << MAX_FRACTION)
+            }
+            kind::SLICE => {
+                let size = divide(count, NonZeroU32::new(segment.into())?);
+                let start = count - size * u32::from(segment - detail);
+                let sum = Reader::new(ring, self.oldest + start as usize).sum(size);
+                in_deviations(
+                    (sum - ((own.mean(length, MAX_FRACTION) * size as i32) >> MAX_FRACTION))
+                        * i32::from(segment),
+                    spread,
+                )
+            }
+            _ => {
+                if self.transformed != (channel, segment) {
+                    let ((least, greatest), mean) = (self.extremes(channel, ring), own.mean(length, 0));
+                    let swing = (greatest - mean).max(mean - least) as u32;
+                    spectrum::accumulate(ring, self.oldest, mean, swing, segment, self.transform)?;
+                    self.transformed = (channel, segment);
+                }
+                spectrum::share(self.transform, segment, detail, fraction)?
+            }
+        })
+    }
+
+    #[inline(always)]
+    fn extremes(&mut self, channel: u8, ring: &[i16]) -> (i32, i32) {
+        if self.extremes.0 != channel {
+            let (least, greatest) = extremes(ring);
+            self.extremes = (channel, least as i16, greatest as i16);
+        }
+        (self.extremes.1.into(), self.extremes.2.into())
     }
 
     #[inline(always)]
@@ -98,87 +176,18 @@ impl<'s> Frame<'s> {
 }
 
 impl Moments {
+    /// The spread of a deviation that is half a count greater, so that a still channel has one too.
+    #[inline(always)]
+    fn floored_spread(self, length: NonZeroU32) -> u32 {
+        self.spread + (length.get() << (MAX_FRACTION - 1))
+    }
+
     #[inline(always)]
     fn mean(self, length: NonZeroU32, fraction: u8) -> i32 {
         // With no sample under zero, division rounds down.
         let raised = (length.get() << 15).wrapping_add_signed(self.sum);
         divide(raised << fraction, length) as i32 - (1 << 15 << fraction)
     }
-}
-
-/// Most windows are a power of two long, which spares a Cortex-M0 its long division.
-#[inline(always)]
-fn divide(total: u32, count: NonZeroU32) -> u32 {
-    if count.is_power_of_two() { total >> count.ilog2() } else { total / count }
-}
-
-/// The sum of the samples, and of their squares.
-#[inline(always)]
-fn sums(samples: &[i16]) -> (i32, u64) {
-    let (mut sum, mut squares) = (0, 0);
-    // Three squares still fit 32 bits, which spares two in three of the long additions.
-    let (threes, rest) = samples.as_chunks();
-    for &[a, b, c] in threes {
-        let (a, b, c) = (i32::from(a), i32::from(b), i32::from(c));
-        sum += a + b + c;
-        squares += u64::from((a * a) as u32 + (b * b) as u32 + (c * c) as u32);
-    }
-    for &x in rest {
-        sum += i32::from(x);
-        squares += u64::from((i32::from(x) * i32::from(x)) as u32);
-    }
-    (sum, squares)
-}
-
-#[inline(never)]
-fn products(first: &[i16], second: &[i16]) -> i64 {
-    first.iter().zip(second).map(|(&x, &y)| i64::from(i32::from(x) * i32::from(y))).sum()
-}
-
-#[inline(never)]
-fn extremes(samples: &[i16]) -> (i32, i32) {
-    let (mut least, mut greatest) = (i32::MAX, i32::MIN);
-    let mut width = 0;
-    for &x in samples {
-        // One comparison passes over the many samples that are between the two.
-        if i32::from(x).wrapping_sub(least) as u32 > width {
-            (least, greatest) = (least.min(x.into()), greatest.max(x.into()));
-            width = (greatest - least) as u32;
-        }
-    }
-    (least, greatest)
-}
-
-/// The sum of the distances between neighbours: under 2^28.
-#[inline(never)]
-fn travel(parts: &[&[i16]; 2]) -> u32 {
-    let (mut total, mut previous) = (0, first(parts));
-    for &part in parts {
-        for &x in part {
-            total += (i32::from(x) - previous).unsigned_abs();
-            previous = x.into();
-        }
-    }
-    total
-}
-
-/// The neighbours of which just one is above `level`.
-#[inline(never)]
-fn crossings(parts: &[&[i16]; 2], level: i32) -> i32 {
-    let (mut count, mut previous) = (0, level - first(parts));
-    for &part in parts {
-        for &x in part {
-            let below = level - i32::from(x);
-            count -= (below ^ previous) >> 31;
-            previous = below;
-        }
-    }
-    count
-}
-
-#[inline(always)]
-fn first([older, newer]: &[&[i16]; 2]) -> i32 {
-    older.first().or(newer.first()).map_or(0, |&x| x.into())
 }
 
 /// In thousandths, and 0 where a channel is constant. `products` is their sum times the length.
@@ -194,31 +203,10 @@ fn correlation(products: i64, own: Moments, other: Moments) -> i32 {
     if covariance < 0 { -size } else { size }
 }
 
-#[inline(always)]
-pub(super) fn square(x: u32) -> u64 {
-    u64::from(x) * u64::from(x)
-}
-
-/// The square root, rounded down to 16 significant bits. `isqrt` would link a table of 512 bytes.
+/// A distance times the length, in 256ths of the deviation. It is at most 64 deviations.
 #[inline(never)]
-pub(super) fn root(square: u64) -> u32 {
-    let shift = (33 - ((square >> 32) as u32).leading_zeros()) / 2;
-    let square = (square >> (2 * shift)) as u32;
-    // The first of Newton's steps is a shift, and comes within 6%. Two more end on the floor or one above.
-    let half = (32 - square.leading_zeros()) / 2;
-    let step = |guess: u32| (guess + square.checked_div(guess).unwrap_or(0)) / 2;
-    let guess = step(step(((1 << half) + (square >> half)) / 2)).min(u16::MAX.into());
-    (guess - u32::from(guess * guess > square)) << shift
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn a_root_is_exact_in_32_bits_and_has_16_bits_beyond() {
-        for square in (0..=1_u64 << 16).flat_map(|x| [(x * x).saturating_sub(1), x * x, (x * x) << 29]) {
-            let (found, exact) = (u64::from(super::root(square)), square.isqrt());
-            let slack = if square >> 32 == 0 { 0 } else { exact >> 15 };
-            assert!((exact - slack..=exact).contains(&found), "{square}");
-        }
-    }
+fn in_deviations(distance: i32, spread: u32) -> i32 {
+    let shift = top_bit(spread).saturating_sub(14);
+    let size = ((distance.unsigned_abs() >> shift) << 12).checked_div(spread >> shift).unwrap_or(0) as i32;
+    if distance < 0 { -size } else { size }
 }

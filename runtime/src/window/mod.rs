@@ -3,20 +3,25 @@
 //! Firmware needs only [`Stream`] and [`Storage`]. The rest is what the trainer calls, so that the
 //! features which a model learns from are computed by the code that the device runs.
 
+mod arithmetic;
 mod band;
 mod count;
+mod events;
 mod features;
+mod passes;
 mod plan;
 mod replay;
 mod ring;
+mod spectrum;
 
 pub use band::SINE;
 pub use plan::{EXPONENTS, LENGTHS, MARKER, MAX_CHANNELS, MAX_FRACTION, MAX_VOTE, Plan, Recipe, kind};
 pub use replay::{Recorded, STREAMS_MAGIC, StreamVectors, StreamsHeader};
 pub use ring::Window;
+pub use spectrum::QUARTER_SINE;
 
 use crate::format::tag;
-use crate::{Body, Error, Loaded, Sample};
+use crate::{Body, Error, Finding, Loaded, Sample};
 
 /// Room for a stream's samples and working values. `trainer inspect` prints the `N` that a model needs.
 pub type Storage<const N: usize> = heapless::Vec<i16, N>;
@@ -73,6 +78,7 @@ impl<'a, B: Body<'a>> Loaded<'a, B> {
 
 impl<'a, B: Body<'a>> Stream<'a, Loaded<'a, B>> {
     /// Takes a value for each channel. Gives a class, after the model's vote, when a window is complete.
+    /// A model that was trained with `--background` gives one only for each event.
     ///
     /// An `f32` is in the training data's units, and NaN repeats the channel's last value. An `i16` is a
     /// count, or [`Error::NoScale`] if training was not told what a count stands for.
@@ -81,9 +87,7 @@ impl<'a, B: Body<'a>> Stream<'a, Loaded<'a, B>> {
         if !self.window.push(sample)? {
             return Ok(None);
         }
-        // Two calls, so that their stack frames do not add up.
-        self.window.measure();
-        self.classify().map(Some)
+        self.decide()
     }
 
     /// [`push`](Self::push) for a model that predicts a value.
@@ -102,16 +106,24 @@ impl<'a, B: Body<'a>> Stream<'a, Loaded<'a, B>> {
         self.window.row()
     }
 
+    /// How strange the last complete window is, for a model that was trained with `--anomaly` or `--unknown`.
+    pub fn examine(&self) -> Result<Finding, Error> {
+        self.model.examine(self.features())
+    }
+
     /// The model, for its labels.
     pub fn model(&self) -> &Loaded<'a, B> {
         &self.model
     }
 
     #[inline(never)]
-    fn classify(&mut self) -> Result<usize, Error> {
-        let parts = self.window.parts().ok_or(Error::Storage)?;
+    fn decide(&mut self) -> Result<Option<usize>, Error> {
+        self.window.decide(|row, scores| Self::classify(&self.model, row, scores))
+    }
+
+    #[inline(never)]
+    fn classify(model: &Loaded<'a, B>, row: &[i16], scores: &mut [i32]) -> Result<usize, Error> {
         // Scores in the storage and no room for keys, which a row of `i16` does without, spare 200 B of stack.
-        let class = self.model.classify_with(parts.row, parts.scratch, &mut [])?;
-        Ok(self.window.vote(class))
+        model.classify_with(row, scores, &mut [])
     }
 }

@@ -40,6 +40,22 @@ pub mod kind {
     pub const CROSSINGS: u8 = 8;
     /// The correlation with another channel, in thousandths.
     pub const CORRELATION: u8 = 9;
+    /// The logarithm of the deviation. This kind and those after it need version 2 of the format.
+    pub const INTENSITY: u8 = 10;
+    /// That logarithm less its mean over all channels.
+    pub const BALANCE: u8 = 11;
+    /// How many deviations the greatest sample is above the mean.
+    pub const PEAK: u8 = 12;
+    /// How many deviations the least sample is under it.
+    pub const TROUGH: u8 = 13;
+    /// The share of the samples that are above the mean.
+    pub const ABOVE: u8 = 14;
+    /// The logarithm of the mean step between blocks of samples, in deviations.
+    pub const ROUGHNESS: u8 = 15;
+    /// How many deviations the mean of one slice is above the window's.
+    pub const SLICE: u8 = 16;
+    /// The logarithm of the share of the energy in some bins of the spectrum.
+    pub const SPECTRUM: u8 = 17;
 }
 
 /// How to compute one feature.
@@ -50,11 +66,11 @@ pub struct Recipe {
     pub kind: u8,
     /// The channel that it measures.
     pub channel: u8,
-    /// The bits after the binary point, for the kinds that average.
+    /// The bits after the binary point, for the kinds that average. For the spectrum, the last bin.
     pub fraction: u8,
-    /// A correlation's other channel, or a band's cycles in 256 samples.
+    /// A correlation's other channel, a band's cycles in 256 samples, a slice's index, or the first bin.
     pub detail: u8,
-    /// A band's segments have 2 to the power of this many samples.
+    /// Segments and blocks have 2 to the power of this many samples. For a slice, the number of slices.
     pub segment: u8,
 }
 
@@ -93,13 +109,19 @@ impl<'a> Plan<'a> {
     #[inline]
     pub fn is_valid(&self) -> bool {
         let channels = self.exponents.len();
-        let is_valid = |recipe: &Recipe| {
-            usize::from(recipe.channel) < channels
-                && recipe.fraction <= MAX_FRACTION
-                && match recipe.kind {
-                    kind::BAND => (2..=8).contains(&recipe.segment) && self.length >> recipe.segment > 0,
-                    kind::CORRELATION => usize::from(recipe.detail) < channels,
-                    other => other < kind::CORRELATION,
+        let is_valid = |&Recipe { kind, channel, fraction, detail, segment }: &Recipe| {
+            let blocks = self.length >> (segment & 15);
+            usize::from(channel) < channels
+                && (fraction <= MAX_FRACTION || kind == kind::SPECTRUM)
+                && match kind {
+                    kind::BAND => (2..=8).contains(&segment) && blocks > 0,
+                    kind::CORRELATION => usize::from(detail) < channels,
+                    kind::ROUGHNESS => segment <= 8 && blocks > 1,
+                    kind::SLICE => detail < segment && (4..=self.length).contains(&segment.into()),
+                    kind::SPECTRUM => {
+                        (2..=8).contains(&segment) && detail <= fraction && fraction <= 1 << (segment - 1)
+                    }
+                    other => other < kind::SPECTRUM,
                 }
         };
         LENGTHS.contains(&self.length)
@@ -116,13 +138,21 @@ impl<'a> Plan<'a> {
         self.storage_as().unwrap_or(usize::MAX)
     }
 
+    /// The words that measuring a window works in: two sums for each channel, and room for any transform.
+    #[inline(always)]
+    pub fn scratch(&self) -> u32 {
+        let spectra = self.recipes.iter().filter(|recipe| recipe.kind == kind::SPECTRUM);
+        2 * u32::from(self.exponents.len() as u8)
+            + spectra.map(|recipe| (3 << (recipe.segment & 15) >> 1) + 1).max().unwrap_or(0)
+    }
+
     /// Counts in 32 bits, since the places of a valid plan can pass the `usize` of a 16-bit core.
     #[inline(always)]
     fn storage_as<Size: TryFrom<u32>>(&self) -> Option<Size> {
         let channels = u32::from(u8::try_from(self.exponents.len()).ok()?);
         let features = u32::from(u16::try_from(self.recipes.len()).ok()?);
-        // Two sums for each channel, and later the scores, with one place to spare for aligning them.
-        let scratch = 2 * (2 * channels).max(self.scores.into()) + 1;
+        // The scores take its place later, and one more place aligns them.
+        let scratch = 2 * self.scratch().max(self.scores.into()) + 1;
         (channels * u32::from(self.length) + features + u32::from(self.vote) + scratch).try_into().ok()
     }
 }

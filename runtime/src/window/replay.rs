@@ -31,7 +31,7 @@ pub struct StreamVectors<'a> {
 pub struct Recorded<'a> {
     /// The samples one after another, each with a value for every channel.
     pub samples: Row<'a>,
-    /// For each window: its class after the vote, or the bits of its value.
+    /// For each window, or each event: its class after the vote, or the bits of its value.
     pub answers: &'a [u32],
     /// The windows' features, one row after another.
     pub features: &'a [i16],

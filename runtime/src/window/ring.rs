@@ -2,7 +2,9 @@
 
 use super::Plan;
 use super::count::{ONE, count};
+use super::events::Events;
 use super::features::Frame;
+use super::passes::Reader;
 use crate::format::{Sections, tag};
 use crate::inputs::Inputs;
 use crate::{Error, Sample};
@@ -23,10 +25,11 @@ pub struct Window<'a> {
     rules: &'a [u32],
     /// Whether there are neither.
     plain: bool,
+    events: Events<'a>,
 }
 
 /// The storage, by purpose.
-pub(super) struct Parts<'s> {
+struct Parts<'s> {
     pub rings: &'s [i16],
     pub row: &'s mut [i16],
     pub votes: &'s mut [i16],
@@ -41,7 +44,16 @@ impl<'a> Window<'a> {
             return Err(Error::Malformed);
         }
         let storage = storage.get_mut(..plan.storage()).ok_or(Error::Storage)?;
-        let mut window = Self { storage, latest: 0, due: 0, plan, scales: &[], rules: &[], plain: true };
+        let mut window = Self {
+            storage,
+            latest: 0,
+            due: 0,
+            plan,
+            scales: &[],
+            rules: &[],
+            plain: true,
+            events: Events::default(),
+        };
         window.reset();
         Ok(window)
     }
@@ -51,7 +63,13 @@ impl<'a> Window<'a> {
     #[must_use]
     pub fn with(self, sections: Sections<'a>) -> Self {
         let (scales, rules) = (sections.get(tag::SCALES), sections.get(tag::INPUTS));
-        Self { scales, rules, plain: scales.is_empty() && rules.is_empty(), ..self }
+        Self {
+            scales,
+            rules,
+            plain: scales.is_empty() && rules.is_empty(),
+            events: Events::new(sections.get(tag::EVENTS)),
+            ..self
+        }
     }
 
     /// Forgets all samples and votes.
@@ -62,6 +80,7 @@ impl<'a> Window<'a> {
             unsafe { core::ptr::write_volatile(place, 0) };
         }
         self.due = self.plan.length.into();
+        self.events.reset();
     }
 
     /// Takes a value for each channel, and says whether that completes a window.
@@ -129,6 +148,40 @@ impl<'a> Window<'a> {
             .unwrap_or(&[])
     }
 
+    /// Makes the decision for a complete window, with `classify` for its features and room for scores: the class
+    /// after the vote or, for a model of events, an event if there is one.
+    #[inline(always)]
+    pub fn decide(
+        &mut self,
+        classify: impl FnOnce(&[i16], &mut [i32]) -> Result<usize, Error>,
+    ) -> Result<Option<usize>, Error> {
+        if self.events.are_wanted() && self.is_still() {
+            return Ok(self.events.advance(None));
+        }
+        // Two calls, so that their stack frames do not add up.
+        self.write_row();
+        let Parts { row, scratch, .. } = self.parts().ok_or(Error::Storage)?;
+        let class = classify(row, scratch)?;
+        let class = self.vote(class);
+        Ok(if self.events.are_wanted() { self.events.advance(Some(class)) } else { Some(class) })
+    }
+
+    #[inline(never)]
+    fn is_still(&mut self) -> bool {
+        let (length, count) = (usize::from(self.plan.length), self.plan.hop.min(self.plan.length - 1) + 1);
+        let (rings, start) = (
+            self.storage.get(..self.ring_space()).unwrap_or(&[]),
+            self.latest + 1 + length - usize::from(count),
+        );
+        self.events.is_still(rings.chunks_exact(length.max(1)).map(|ring| {
+            let mut reader = Reader::new(ring, start);
+            let samples = (0..count).map(|_| reader.next());
+            let (least, greatest) =
+                samples.fold((i32::MAX, i32::MIN), |(least, greatest), x| (x.min(least), x.max(greatest)));
+            greatest.abs_diff(least)
+        }))
+    }
+
     /// Adds a class to the last few, and gives the commonest. Of those that tie, the latest wins.
     #[inline]
     pub fn vote(&mut self, class: usize) -> usize {
@@ -150,9 +203,9 @@ impl<'a> Window<'a> {
     /// The plan was checked against the storage, so this is never `None`.
     #[inline(never)]
     fn write_row(&mut self) -> Option<()> {
-        let (Plan { length, recipes, .. }, oldest) = (self.plan, self.latest + 1);
+        let (Plan { length, recipes, exponents, .. }, oldest) = (self.plan, self.latest + 1);
         let Parts { rings, row, scratch, .. } = self.parts()?;
-        let mut frame = Frame::new(rings, length, oldest, scratch)?;
+        let mut frame = Frame::new(rings, length, exponents.len(), oldest, scratch)?;
         for (place, recipe) in row.iter_mut().zip(recipes) {
             *place = frame.feature(recipe)?.clamp(i16::MIN.into(), i16::MAX.into()) as i16;
         }
@@ -164,7 +217,7 @@ impl<'a> Window<'a> {
     }
 
     #[inline(always)]
-    pub(super) fn parts(&mut self) -> Option<Parts<'_>> {
+    fn parts(&mut self) -> Option<Parts<'_>> {
         let (rings, rest) = self.storage.split_at_mut_checked(self.ring_space())?;
         let (row, rest) = rest.split_at_mut_checked(self.plan.recipes.len())?;
         let (votes, rest) = rest.split_at_mut_checked(self.plan.vote.into())?;

@@ -1,4 +1,4 @@
-//! Both layouts give the naive evaluator's answers.
+//! Every layout gives the naive evaluator's answers.
 
 use proptest::prelude::*;
 use spinney_runtime::{Model as Loaded, Sample};
@@ -7,7 +7,7 @@ use spinney_tests::naive::Naive;
 use spinney_tests::seeded;
 use spinney_trainer::Model;
 use spinney_trainer::export::vectors::{self, Rows};
-use spinney_trainer::export::{Answer, Predictor, blob};
+use spinney_trainer::export::{Answer, Layout, Predictor, blob};
 
 use crate::LAYOUTS;
 
@@ -20,14 +20,14 @@ fn answer<S: Sample>(model: &Loaded, row: &[S]) -> Answer {
     assert_eq!(model.classify_in(row, &mut [0; 256]), Ok(index), "stopping early changed the class");
     assert!(probabilities.iter().all(|p| (0.0..=probabilities[index]).contains(p)), "{probabilities:?}");
     assert!((probabilities.iter().sum::<f32>() - 1.0).abs() < 1e-5, "{probabilities:?}");
-    Answer::Class { index, probabilities }
+    Answer::Class { index, probabilities, finding: model.examine(row).ok() }
 }
 
 fn assert_agreement(model: &Model, count: usize) {
     let naive = Naive::new(model);
     let rows = Rows::choose(model, &vectors::Options { count, rows: vec![] }).unwrap();
     let vectors = vectors::encode(model, &rows).unwrap();
-    for layout in LAYOUTS {
+    for layout in Layout::holding(model) {
         let bytes = blob::encode(model, layout).unwrap();
         let loaded = Loaded::from_bytes(&bytes).unwrap();
         for row in &rows.floats {
@@ -78,7 +78,7 @@ fn a_million_nodes_give_the_answers_of_the_tree_itself() {
 fn three_hundred_votes_beat_a_hundred() {
     let (_, model) = awkward_sizes().into_iter().find(|(name, _)| *name == "trees_300").unwrap();
     let answers = Predictor::new(&model).unwrap().answers(&[vec![0.0]]).unwrap();
-    assert_eq!(answers, [Answer::Class { index: 1, probabilities: vec![0.25, 0.75] }]);
+    assert_eq!(answers, [Answer::Class { finding: None, index: 1, probabilities: vec![0.25, 0.75] }]);
 }
 
 #[test]

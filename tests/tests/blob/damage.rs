@@ -9,8 +9,15 @@ use spinney_trainer::export::vectors::{self, Rows};
 
 use crate::LAYOUTS;
 
+fn blobs_of(seed: u64) -> Vec<Aligned> {
+    let model = any_model(seed);
+    spinney_trainer::export::Layout::holding(&model)
+        .map(|layout| blob::encode(&model, layout).unwrap())
+        .collect()
+}
+
 fn blobs(seeds: std::ops::Range<u64>) -> impl Iterator<Item = Aligned> {
-    seeds.flat_map(|seed| LAYOUTS.map(|layout| blob::encode(&any_model(seed), layout).unwrap()))
+    seeds.flat_map(blobs_of)
 }
 
 fn flips(bytes: &[u8]) -> impl Iterator<Item = Vec<u8>> {
@@ -70,10 +77,10 @@ proptest! {
     #[test]
     fn with_the_checksum_mended_any_damage_is_refused_or_predicts(
         seed: u64,
-        layout in prop::sample::select(&LAYOUTS[..]),
+        layout: prop::sample::Index,
         edits in prop::collection::vec((prop_oneof![8..80_usize, 8..5000_usize], prop_oneof![Just(0), Just(255), any::<u8>()]), 1..6),
     ) {
-        let mut bytes = blob::encode(&any_model(seed), layout).unwrap().to_vec();
+        let mut bytes = layout.get(&blobs_of(seed)).to_vec();
         let length = bytes.len();
         edits.into_iter().for_each(|(at, byte)| bytes[at % length] = byte);
         exercise(&with_right_checksum(bytes));

@@ -22,7 +22,7 @@ fn page(target: Target) -> String {
     let mut data = Dataset::from_columns(vec![(0..60).map(|row| row as f32).collect()], target);
     data.features[0].name = format!("feature{HOSTILE}");
     data.target_name = HOSTILE.to_owned();
-    let mut model = train(&data, &Forest::default(), Options::default(), Run::quiet(0)).unwrap();
+    let mut model = train(&data, &Forest::default(), &Options::default(), Run::quiet(0)).unwrap();
     let findings = &mut model.training.findings;
     findings.record(HOSTILE, HOSTILE);
     findings.notes.push(HOSTILE.into());
@@ -32,7 +32,7 @@ fn page(target: Target) -> String {
         model: &model,
         model_path: Path::new(HOSTILE),
         export_from: HOSTILE,
-        data: &data,
+        scored: &spinney_trainer::data::Scored::of(&model, data).unwrap(),
         data_name: HOSTILE,
         data_notes,
     }

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use spinney_boards::{Board, Program, output_of};
+use spinney_trainer::export::blob;
 use spinney_trainer::export::code::c_header;
-use spinney_trainer::export::{Optimize, blob};
 use tempfile::TempDir;
 
 use crate::subjects::{self, Subject};
@@ -156,7 +156,7 @@ fn classifying_with_trees_links_no_library_and_no_self_test() {
 
 #[test]
 fn the_tables_of_the_size_form_are_no_larger_than_the_blob() {
-    let subjects: Vec<_> = subjects::learned().into_iter().filter(|one| one.form == Optimize::Size).collect();
+    let subjects: Vec<_> = subjects::learned().into_iter().filter(|one| !one.form.is_code()).collect();
     let batch = Batch::new(&subjects);
     for Subject { name, model, form, .. } in &subjects {
         let call = if model.output.labels().is_empty() { "regress" } else { "classify" };

@@ -7,7 +7,7 @@ use spinney_trainer::model::{Feature, Link, Output};
 
 use crate::c::{Batch, WARNINGS};
 use crate::rust::Crate;
-use crate::subjects::{self, both_forms};
+use crate::subjects::{self, every_form};
 
 #[rustfmt::skip]
 const HOSTILE: [&str; 32] = [
@@ -29,7 +29,7 @@ fn hostile() -> Model {
 
 #[test]
 fn in_c() {
-    let batch = Batch::new(&both_forms("hostile", &hostile(), &[]));
+    let batch = Batch::new(&every_form("hostile", &hostile(), &[]));
     // A name that is defined twice is an error here.
     batch.assert_passes_on_host("gcc -std=c99");
     let main = "int main(void) {
@@ -46,7 +46,7 @@ fn in_c() {
 #[test]
 fn in_rust_with_clippy_rustfmt_and_defmt() {
     let user = Crate::new("names", "defmt = { version = '1', optional = true }\n");
-    let mut subjects = both_forms("hostile", &hostile(), &[]).to_vec();
+    let mut subjects = every_form("hostile", &hostile(), &[]).to_vec();
     let kinds = ["forest_classes", "gbdt_classes", "gbdt_values", "logistic_two"];
     subjects.extend(
         subjects::learned().into_iter().filter(|one| kinds.iter().any(|kind| one.name.starts_with(kind))),

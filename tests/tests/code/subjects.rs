@@ -3,7 +3,7 @@
 use spinney_tests::generated::{self, any_model, awkward_sizes, large_tree, stump, vote};
 use spinney_tests::learned;
 use spinney_trainer::Model;
-use spinney_trainer::export::Optimize;
+use spinney_trainer::export::Layout;
 use spinney_trainer::export::vectors::{Options, Rows};
 use spinney_trainer::model::tree::{Branch, Cut, Side, Tree};
 use spinney_trainer::model::{Body, Ensemble, Leaves, Link, Member};
@@ -14,7 +14,7 @@ pub struct Subject {
     /// Unique, and an identifier.
     pub name: String,
     pub model: Model,
-    pub form: Optimize,
+    pub form: Layout,
     pub rows: Rows,
 }
 
@@ -24,28 +24,29 @@ impl Subject {
     }
 }
 
-pub fn both_forms(name: &str, model: &Model, rows: &[Vec<f32>]) -> [Subject; 2] {
+pub fn every_form(name: &str, model: &Model, rows: &[Vec<f32>]) -> Vec<Subject> {
     let mut all_rows = Rows::choose(model, &Options::default()).unwrap();
     all_rows.add(rows);
-    [("speed", Optimize::Speed), ("size", Optimize::Size)].map(|(suffix, form)| Subject {
-        name: format!("{name}_{suffix}"),
+    let subject = |form: Layout| Subject {
+        name: format!("{name}_{form:?}").to_lowercase(),
         model: model.clone(),
         form,
         rows: all_rows.clone(),
-    })
+    };
+    Layout::holding(model).map(subject).collect()
 }
 
 /// Every learner's model, with some real rows.
 pub fn learned() -> Vec<Subject> {
     learned::all()
         .iter()
-        .flat_map(|one| both_forms(one.name, &one.model, &one.test_rows[..one.test_rows.len().min(60)]))
+        .flat_map(|one| every_form(one.name, &one.model, &one.test_rows[..one.test_rows.len().min(60)]))
         .collect()
 }
 
 /// Random models of every kind, with thresholds and sums at the ends of their ranges.
 pub fn random(seeds: std::ops::Range<u64>) -> Vec<Subject> {
-    seeds.flat_map(|seed| both_forms(&format!("random_{seed}"), &any_model(seed), &[])).collect()
+    seeds.flat_map(|seed| every_form(&format!("random_{seed}"), &any_model(seed), &[])).collect()
 }
 
 /// Models of awkward sizes. As branches the largest take minutes to compile, so one that is just
@@ -53,8 +54,8 @@ pub fn random(seeds: std::ops::Range<u64>) -> Vec<Subject> {
 pub fn awkward() -> Vec<Subject> {
     let mut models = awkward_sizes();
     models.push(("cut_into_functions", large_tree(7600)));
-    let subjects = models.iter().flat_map(|(name, model)| both_forms(name, model, &[]));
-    subjects.filter(|subject| subject.form == Optimize::Size || !subject.name.starts_with("nodes")).collect()
+    let subjects = models.iter().flat_map(|(name, model)| every_form(name, model, &[]));
+    subjects.filter(|subject| !subject.form.is_code() || !subject.name.starts_with("nodes")).collect()
 }
 
 /// Models for the shortcuts of the speed form, with every row that matters to them.
@@ -63,13 +64,13 @@ pub fn shortcuts() -> Vec<Subject> {
     let thresholds = [0.671, -2.0, 1e-42, -0.0, 32767.5, f32::INFINITY];
     let stumps = vote(1, 2, thresholds.iter().map(|&threshold| stump(0, threshold)).collect());
     [
-        both_forms("decimal", &vote(1, 2, vec![stump(0, 0.671)]), &around(0.671)),
-        both_forms("stumps", &stumps, &thresholds.map(around).concat()),
-        both_forms("every_vote_of_2", &voters(2, 6), &every_row(2, 6)),
-        both_forms("every_vote_of_3", &voters(3, 4), &every_row(3, 4)),
-        both_forms("every_vote_of_3_odd", &voters(3, 5), &every_row(3, 5)),
-        both_forms("bushy", &bushy(), &[]),
-        both_forms("full_swing", &full_swing(), &every_row(2, 1)),
+        every_form("decimal", &vote(1, 2, vec![stump(0, 0.671)]), &around(0.671)),
+        every_form("stumps", &stumps, &thresholds.map(around).concat()),
+        every_form("every_vote_of_2", &voters(2, 6), &every_row(2, 6)),
+        every_form("every_vote_of_3", &voters(3, 4), &every_row(3, 4)),
+        every_form("every_vote_of_3_odd", &voters(3, 5), &every_row(3, 5)),
+        every_form("bushy", &bushy(), &[]),
+        every_form("full_swing", &full_swing(), &every_row(2, 1)),
     ]
     .concat()
 }

@@ -11,7 +11,9 @@ use crate::{Exported, export, generated_rows};
 
 fn learned_model(name: &str) -> Exported {
     let model = &learned::all().iter().find(|one| one.name == name).unwrap().model;
-    let [fast, _] = export(name, model, &generated_rows(model, 8));
+    let Ok([fast, _]) = <[_; 2]>::try_from(export(name, model, &generated_rows(model, 8))) else {
+        panic!("{name} does not have two layouts")
+    };
     fast
 }
 

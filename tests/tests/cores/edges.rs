@@ -17,14 +17,14 @@ const B: u16 = 1;
 const NANS: [u32; 6] = [0x7FC0_0000, 0xFFC0_0000, 0x7F80_0001, 0xFF80_0001, 0x7FFF_FFFF, 0xFFFF_FFFF];
 
 /// A whole tree on `training`, with vectors that are checked to give the right class for those rows and for `further`.
-fn case(name: &str, training: &[(f32, u16)], further: &[(f32, u16)]) -> [Exported; 2] {
+fn case(name: &str, training: &[(f32, u16)], further: &[(f32, u16)]) -> Vec<Exported> {
     let (column, indices) = training.iter().copied().unzip();
     let data = Dataset::from_columns(
         vec![column],
         Target::Classes { labels: vec!["a".into(), "b".into()], indices },
     );
     let tree = SingleTree { prune: Some(0.0), ..SingleTree::default() };
-    let model = train(&data, &tree, Options::default(), Run::quiet(0)).unwrap();
+    let model = train(&data, &tree, &Options::default(), Run::quiet(0)).unwrap();
 
     let (predictor, mut rows) = (Predictor::new(&model).unwrap(), Rows::default());
     for &(x, class) in training.iter().chain(further) {
@@ -40,7 +40,7 @@ fn case(name: &str, training: &[(f32, u16)], further: &[(f32, u16)]) -> [Exporte
     export(name, &model, &rows)
 }
 
-fn assert_right_everywhere(cases: impl IntoIterator<Item = [Exported; 2]>) {
+fn assert_right_everywhere(cases: impl IntoIterator<Item = Vec<Exported>>) {
     let models: Vec<_> = cases.into_iter().flatten().collect();
     assert_replays(&Board::ALL, Trial::Plain, &models);
     assert_replays(&[Board::M4F], Trial::FlushToZero, &models);

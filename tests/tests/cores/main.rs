@@ -8,7 +8,7 @@ mod linking;
 
 use spinney_boards::{Board, Trial};
 use spinney_trainer::Model;
-use spinney_trainer::export::Optimize;
+use spinney_trainer::export::Layout;
 use spinney_trainer::export::blob::{self, Aligned};
 use spinney_trainer::export::vectors::{self, Rows};
 
@@ -20,15 +20,17 @@ struct Exported {
     rows: usize,
 }
 
-/// The model in both layouts.
-fn export(name: &str, model: &Model, rows: &Rows) -> [Exported; 2] {
+/// The model in every layout that holds it.
+fn export(name: &str, model: &Model, rows: &Rows) -> Vec<Exported> {
     let vectors = vectors::encode(model, rows).unwrap();
-    [Optimize::Speed, Optimize::Size].map(|layout| Exported {
-        name: format!("{name} for {layout:?}"),
-        blob: blob::encode(model, layout).unwrap(),
-        vectors: vectors.clone(),
-        rows: rows.floats.len() + rows.integers.len(),
-    })
+    Layout::holding(model)
+        .map(|layout| Exported {
+            name: format!("{name} for {layout:?}"),
+            blob: blob::encode(model, layout).unwrap(),
+            vectors: vectors.clone(),
+            rows: rows.floats.len() + rows.integers.len(),
+        })
+        .collect()
 }
 
 fn generated_rows(model: &Model, count: usize) -> Rows {

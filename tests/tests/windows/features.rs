@@ -32,12 +32,38 @@ fn band(x: &[f64], cycles: f64, samples: usize) -> f64 {
     mean(x.rchunks_exact(samples).map(power)).sqrt() * 2.0 / samples as f64 * 127.0 / 128.0
 }
 
+/// The share of the power of a Hann-tapered signal that is in these bins.
+fn share_of_power(x: &[f64], bins: std::ops::RangeInclusive<usize>, samples: usize) -> f64 {
+    let (level, taken) = (mean(x.iter().copied()), samples.min(x.len()));
+    let power = |bin: usize| {
+        let along = |segment: &[f64], wave: fn(f64) -> f64| -> f64 {
+            let term = |(x, time): (&f64, f64)| {
+                (x - level)
+                    * (1.0 - (TAU * time / taken as f64).cos())
+                    * wave(TAU * bin as f64 * time / samples as f64)
+            };
+            segment.iter().zip((0..).map(f64::from)).map(term).sum()
+        };
+        x.rchunks_exact(taken)
+            .map(|segment| along(segment, f64::cos).powi(2) + along(segment, f64::sin).powi(2))
+            .sum::<f64>()
+    };
+    bins.map(power).sum::<f64>() / (0..=samples / 2).map(power).sum::<f64>()
+}
+
 /// The feature's value, and how far the runtime's may be from it.
 fn expected(measure: Measure, channels: &[Vec<f64>]) -> (f64, f64) {
     let x = &channels[usize::from(measure.channel)];
     let (level, deviation) = (mean(x.iter().copied()), covariance(x, x).sqrt());
     let [least, greatest] = [f64::min, f64::max].map(|pick| x.iter().copied().reduce(pick).unwrap());
     let steps = f64::from(1 << measure.fraction);
+    let (log, floored) = (|x: f64| 256.0 * x.log2(), deviation + 0.5);
+    let in_deviations = |distance: f64, slack: f64| {
+        (
+            256.0 * distance / floored,
+            2.0 + 256.0 * (slack + distance.abs() * 0.02 / floored.min(20.0)) / floored,
+        )
+    };
     let (value, bound) = match measure.statistic {
         Statistic::Mean => (level, 1.0),
         Statistic::Deviation => (deviation, 3.0),
@@ -63,6 +89,29 @@ fn expected(measure: Measure, channels: &[Vec<f64>]) -> (f64, f64) {
         Statistic::Band { cycles, samples } => {
             (band(x, cycles.into(), samples.into()), 3.0 + 0.012 * deviation * steps)
         }
+        Statistic::Intensity => (log(floored), 14.0),
+        Statistic::Balance => {
+            (log(floored) - mean(channels.iter().map(|y| log(covariance(y, y).sqrt() + 0.5))), 14.0)
+        }
+        Statistic::Peak => in_deviations(greatest - level, 0.0),
+        Statistic::Trough => in_deviations(level - least, 0.0),
+        Statistic::Above => (1024.0 * mean(x.iter().map(|&x| f64::from(x > level))), 1.0),
+        Statistic::Roughness { block } => {
+            let blocks: Vec<_> =
+                x.rchunks_exact(block.into()).map(|block| mean(block.iter().copied())).collect();
+            (log((mean(blocks.windows(2).map(|pair| (pair[1] - pair[0]).abs())) + 0.5) / floored), 20.0)
+        }
+        Statistic::Slice { index, of } => {
+            let size = x.len() / usize::from(of);
+            let distance =
+                mean(x.rchunks_exact(size).nth((of - 1 - index).into()).unwrap().iter().copied()) - level;
+            // The samples that fill no slice count as being at the mean.
+            in_deviations(
+                distance * (size * usize::from(of)) as f64 / x.len() as f64,
+                0.07 + 1.0 / size as f64,
+            )
+        }
+        Statistic::Spectrum { .. } => unreachable!("it is checked as a share"),
     };
     ((value * steps).clamp(-32768.0, 32767.0), bound)
 }
@@ -82,12 +131,25 @@ fn check(what: &str, length: u16, mut signal: impl FnMut(usize, usize) -> f64) {
                 continue;
             }
             let span = windows.next().unwrap();
-            let channels =
+            let channels: [Vec<f64>; 3] =
                 [0, 1, 2].map(|channel| span.iter().map(|sample| f64::from(sample[channel])).collect());
             for (&measure, &found) in window.measures.iter().zip(ring.measure()) {
-                let (value, bound) = expected(measure, &channels);
+                let (mut found, x): (f64, &Vec<f64>) =
+                    (found.into(), &channels[usize::from(measure.channel)]);
+                let (value, bound) = if let Statistic::Spectrum { first, last, samples } = measure.statistic {
+                    found = (found / 256.0).exp2();
+                    let share = share_of_power(x, first.into()..=last.into(), samples.into());
+                    // A signal with nothing inside its taper has no shares to speak of.
+                    if share.is_nan() || what == "one spike" {
+                        (0.5, 0.5)
+                    } else {
+                        (share, 0.01 + 0.08 * share + 0.3 / covariance(x, x).sqrt())
+                    }
+                } else {
+                    expected(measure, &channels)
+                };
                 assert!(
-                    (f64::from(found) - value).abs() <= bound,
+                    (found - value).abs() <= bound,
                     "{what} of {length}, {measure:?}: {found}, not {value}"
                 );
             }

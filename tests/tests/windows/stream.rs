@@ -21,6 +21,7 @@ pub fn peak_detector(hop: u16, votes: u8) -> Model {
         vote: votes,
         recording: Some("run".into()),
         rate: None,
+        events: None,
         channels: vec![Channel::new("x", 2.0)],
         measures: vec![Measure { channel: 0, statistic: Statistic::Maximum, fraction: 0 }],
     };

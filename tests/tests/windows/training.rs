@@ -10,7 +10,10 @@ use spinney_trainer::search::Search;
 use spinney_trainer::support::random;
 use spinney_trainer::train::shrink::shrink;
 
-use crate::{cut, forest, settings, table, vibration};
+use spinney_trainer::model::Budget;
+use spinney_trainer::train::Scoring;
+
+use crate::{cut, fit, forest, settings, table, vibration};
 
 const TONES: [f64; 2] = [0.2, 0.22];
 
@@ -21,8 +24,7 @@ fn by_run() -> Settings {
 #[test]
 fn a_fault_that_differs_only_in_frequency_is_found_by_a_band() {
     let accuracy = |settings| {
-        let model =
-            cut(&vibration(1, TONES), &settings).value.train(&forest(), false, false, Run::quiet(0)).unwrap();
+        let model = fit(cut(&vibration(1, TONES), &settings).value, &forest(), Scoring::Skip);
         assert!(model.features.len() <= 4 && !model.features_read().contains(&false), "{:?}", model.features);
         model.evaluate(&table(&vibration(2, TONES)), "state").unwrap().value.score()
     };
@@ -38,7 +40,7 @@ fn a_cheap_feature_is_taken_where_it_will_do() {
         format!("{},{}\n", random.random_range(-100..100) * [1, 4][row / 500 % 2], row / 500 % 2)
     };
     let csv = "x,state\n".to_owned() + &(0..10_000).map(row).collect::<String>();
-    let model = cut(&csv, &settings(50, 50)).value.train(&forest(), false, true, Run::quiet(0)).unwrap();
+    let model = fit(cut(&csv, &settings(50, 50)).value, &forest(), Scoring::Estimate);
     assert_eq!(model.training.score.unwrap().metrics.score(), 1.0);
     let measures = model.window.unwrap().measures;
     assert!(
@@ -63,7 +65,7 @@ fn labels_that_nothing_predicts_get_no_good_score() {
         statistics: Some(vec!["minimum".into(), "maximum".into(), "rms".into()]),
         ..settings(128, 8)
     };
-    let model = cut(&csv, &settings).value.train(&learner, false, true, Run::quiet(0)).unwrap();
+    let model = fit(cut(&csv, &settings).value, &learner, Scoring::Estimate);
     assert!(model.evaluate(&table(&csv), "state").unwrap().value.score() > 0.85);
     assert!(model.training.score.unwrap().metrics.score() < 0.7);
 }
@@ -71,14 +73,14 @@ fn labels_that_nothing_predicts_get_no_good_score() {
 #[test]
 fn a_budget_holds_with_the_window_included_and_when_shrinking() {
     let (csv, search) =
-        (vibration(1, [0.2, 0.202]), |flash| Search { flash: Some(flash), ..Search::default() });
+        (vibration(1, [0.2, 0.202]), |flash| Search { budget: Budget::of_flash(flash), ..Search::default() });
     let bytes = |model: &_| blob::encode(model, Layout::shipped(model)).unwrap().len();
     let windows = cut(&csv, &by_run()).value;
     for flash in [120, 300] {
-        assert!(bytes(&windows.train(&search(flash), false, false, Run::quiet(0)).unwrap()) <= flash);
+        assert!(bytes(&fit(windows.clone(), &search(flash), Scoring::Skip)) <= flash);
     }
-    let large = windows.train(&forest(), false, false, Run::quiet(0)).unwrap();
-    let data = large.dataset_from(&table(&csv), "state").unwrap().value;
+    let large = fit(windows.clone(), &forest(), Scoring::Skip);
+    let data = large.answers_for(&table(&csv), "state").unwrap().value.data;
     let small = shrink(&large, data.columns, Some(data.target), &search(200), Run::quiet(0)).unwrap().model;
     assert!(bytes(&large) > 200 && bytes(&small) <= 200);
     assert_eq!(small.fingerprint(), large.fingerprint());

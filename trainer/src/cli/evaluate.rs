@@ -28,8 +28,8 @@ pub struct Evaluate {
 impl Evaluate {
     pub fn run(self, console: &Console) -> Result<()> {
         let model = Model::load(&self.model)?;
-        let target = self.target.as_ref().unwrap_or(&model.target);
-        let metrics = console.noted(model.evaluate(&self.table.read_for(&model, &self.data)?, target)?);
+        let (table, target) = self.table.read_scored(&model, &self.data, self.target.as_deref())?;
+        let metrics = console.noted(model.evaluate(&table, &target)?);
         console.print_text_or_json(&metrics, self.json)
     }
 }

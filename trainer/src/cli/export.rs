@@ -1,9 +1,12 @@
 use std::path::PathBuf;
 
-use crate::export::{self, Kind, Optimize, vectors};
+use crate::export::{self, Kind, Layout, Optimize, vectors};
+use crate::inspect::Costs;
+use crate::support::phrases::listed;
 use crate::{Error, Model, Result};
 use clap::Args;
 
+use super::budget_flags::CoreFlags;
 use super::console::Console;
 use super::outputs::{Overwrite, Written};
 use super::table_flags::TableFlags;
@@ -21,7 +24,7 @@ pub struct Export {
     /// The model
     #[arg(long, value_name = "MODEL", default_value = "model.json")]
     from: PathBuf,
-    /// [default: size for a model that was fitted to a flash budget and has no window, else speed]
+    /// [default: the layout that the model's budget holds for, or else speed]
     #[arg(long, value_name = "FOR")]
     optimize: Option<Optimize>,
     /// The number of generated test vectors [default: 48]
@@ -30,6 +33,8 @@ pub struct Export {
     /// Add this table's rows, or for a window model its recordings, to the test vectors
     #[arg(long, value_name = "DATA")]
     rows: Option<PathBuf>,
+    #[command(flatten)]
+    core: CoreFlags,
     #[command(flatten)]
     table: TableFlags,
 }
@@ -47,18 +52,44 @@ impl Export {
             Written::Export(kind),
             self.rows.iter().chain([&self.from]).map(PathBuf::as_path),
         )?;
-        let model = Model::load(&self.from)?;
+        let mut model = Model::load(&self.from)?;
+        model.budget = self.core.over(model.budget);
         let mut vectors = vectors::Options::default();
         vectors.count = self.count.unwrap_or(vectors.count);
         if let Some(path) = self.rows {
             vectors.rows = console.noted(model.rows_from(&self.table.read_for(&model, &[path])?)?);
         }
-        let bytes =
-            export::to_file(&model, &self.out, &export::Options { optimize: self.optimize, vectors })?;
+        let options = export::Options { optimize: self.optimize, vectors };
+        let (bytes, layout) = (export::to_file(&model, &self.out, &options)?, options.layout(&model));
         console.note(format_args!("Wrote {}: {bytes} bytes.", self.out.display()));
-        if let Some(budget) = model.budget.flash.filter(|&budget| kind == Kind::Blob && bytes > budget) {
-            console
-                .note(format_args!("That is over the budget of {budget}, which holds without --optimize."));
+        if kind == Kind::Vectors {
+            return Ok(());
+        }
+        console.note(Costs::of(&model, [layout])?.to_string().trim_end());
+        if kind == Kind::Header {
+            let added = export::code::self_test_flash(
+                &model,
+                layout,
+                &vectors::Rows::choose(&model, &options.vectors)?,
+            )?;
+            console.note(format_args!(
+                "The self-test adds about {added} bytes of flash to a program that calls it."
+            ));
+        } else {
+            super::wording::newer_runtime(&model, layout).iter().for_each(|note| console.note(note));
+        }
+        if model.budget.needs_search()
+            && !model.budget.needs_in(&model, layout)?.fits()
+            && layout != Layout::shipped(&model)
+        {
+            console.note("That is over the budget, which holds without --optimize.");
+        }
+        let lost = model.features_beyond_i16();
+        if !lost.is_empty() {
+            console.note(format_args!(
+                "A row of i16 cannot carry {}, whose values have fractions or pass 16 bits. Pass f32.",
+                listed(lost)
+            ));
         }
         Ok(())
     }

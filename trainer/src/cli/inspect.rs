@@ -7,6 +7,7 @@ use crate::{Model, Result};
 use clap::Args;
 use spinney_runtime::format::MODEL_MAGIC;
 
+use super::budget_flags::CoreFlags;
 use super::console::Console;
 
 /// Show what a model reads, predicts and costs
@@ -19,6 +20,8 @@ pub struct Inspect {
     /// Print JSON, with the curves behind the settings that training chose
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    core: CoreFlags,
 }
 
 impl Inspect {
@@ -28,7 +31,8 @@ impl Inspect {
             let facts = BlobFacts::new(&bytes.as_slice().into()).map_err(|error| error.about(&self.model))?;
             return console.print_text_or_json(&facts, self.json);
         }
-        let model = Model::from_json(&bytes).map_err(|error| error.about(&self.model))?;
+        let mut model = Model::from_json(&bytes).map_err(|error| error.about(&self.model))?;
+        model.budget = self.core.over(model.budget);
         console.print_text_or_json(&Inspection::new(&model)?, self.json)
     }
 }

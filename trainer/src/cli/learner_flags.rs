@@ -2,8 +2,9 @@
 //!
 //! A learner takes the flags that it uses out of these structs. Whatever is left does not apply to it.
 
-use crate::learn::Learner;
-use crate::search::{DEFAULT_FLASH, Search};
+use crate::learn::{ForDevice, Learner};
+use crate::model::Budget;
+use crate::search::{DEFAULT_FLASH, Family, Search};
 use crate::{Error, Result};
 use clap::{Args, ValueEnum};
 use serde::Serialize;
@@ -11,6 +12,7 @@ use serde_json::Value;
 
 use super::budget_flags::BudgetFlags;
 use super::linear_flags::LinearFlags;
+use super::network_flags::NetworkFlags;
 use super::tree_flags::TreeFlags;
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -27,6 +29,8 @@ pub enum Kind {
     Adaboost,
     /// Gradient-boosted trees
     Gbdt,
+    /// A small network in integers
+    Network,
     /// A few linear terms, by orthogonal matching pursuit
     Omp,
     /// Linear regression with an L2 penalty
@@ -57,16 +61,26 @@ pub struct LearnerFlags {
     trees: TreeFlags,
     #[command(flatten)]
     #[serde(flatten)]
+    network: NetworkFlags,
+    #[command(flatten)]
+    #[serde(flatten)]
     linear: LinearFlags,
 }
 
 impl LearnerFlags {
     /// `graded` says that the operating point will be moved.
     pub fn into_learner(mut self, graded: bool) -> Result<Box<dyn Learner>> {
-        let (kind, BudgetFlags { flash, max_comparisons }) = (self.model, self.budget);
-        let searches = kind == Kind::Auto || flash.is_some() || max_comparisons.is_some();
-        let family = match kind {
+        let (kind, mut budget) = (self.model, self.budget.over(Budget::default())?);
+        if kind == Kind::Auto || kind == Kind::Network && !self.network.has_shape() {
+            budget.flash.get_or_insert(DEFAULT_FLASH);
+        }
+        if kind == Kind::Network && budget.format == Some(1) {
+            return Err(Error::settings("--format 1 cannot hold a network".into()));
+        }
+        let searches = budget.needs_search();
+        let mut family = match kind {
             Kind::Auto => None,
+            Kind::Network => Some(self.network.take_family()),
             Kind::Tree | Kind::Bagging | Kind::Forest | Kind::Adaboost | Kind::Gbdt => {
                 Some(self.trees.take_family(kind, &mut self.folds, searches))
             }
@@ -74,10 +88,13 @@ impl LearnerFlags {
                 Some(self.linear.take_family(kind, &mut self.folds))
             }
         };
-        let flash = flash.or((kind == Kind::Auto).then_some(DEFAULT_FLASH));
-        let learner = match family {
-            Some(family) if !searches => family.learner(),
-            family => Box::new(Search { family, flash, max_comparisons, graded }),
+        if let Some(Family::Boosting { regular, settings, .. }) = &mut family {
+            *regular =
+                budget.cycles.is_some() && budget.allows_format_2() && settings.limits.max_leaves.is_none();
+        }
+        let learner: Box<dyn Learner> = match family {
+            Some(family) if !searches => Box::new(ForDevice { learner: family.learner(), budget }),
+            family => Box::new(Search { family, budget, layout: None, graded }),
         };
         let hint = if kind == Kind::Auto { ", which chooses its own settings; name a --model" } else { "" };
         match self.first_flag_left() {

@@ -8,6 +8,8 @@ mod import;
 mod inspect;
 mod learner_flags;
 mod linear_flags;
+mod network_flags;
+mod novelty_flags;
 mod operating_flags;
 mod outputs;
 mod predict;

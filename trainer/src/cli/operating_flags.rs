@@ -1,8 +1,6 @@
 //! The flags that move a two-class model's operating point.
 
-use crate::learn::Learner;
-use crate::train::operating_point::{Aim, Aimed};
-use crate::{Dataset, Result};
+use crate::train::operating_point::{Aim, Goal};
 use clap::Args;
 
 #[derive(Args)]
@@ -20,13 +18,9 @@ pub struct OperatingFlags {
 }
 
 impl OperatingFlags {
-    pub fn is_given(&self) -> bool {
-        self.threshold.or(self.min_recall).is_some()
-    }
-
-    /// The learner with its operating point moved, if any flag asks for that.
-    pub fn aim<'a>(&self, learner: &'a dyn Learner, data: &Dataset) -> Result<Option<Aimed<'a>>> {
-        let aim = self.threshold.map(Aim::Threshold).or(self.min_recall.map(Aim::MinRecall));
-        aim.map(|aim| Aimed::new(learner, aim, self.positive.as_deref(), data)).transpose()
+    /// Where the operating point goes, if any flag moves it.
+    pub fn aim(&self) -> Option<Aim> {
+        let goal = self.threshold.map(Goal::Threshold).or(self.min_recall.map(Goal::MinRecall))?;
+        Some(Aim { goal, positive: self.positive.clone() })
     }
 }

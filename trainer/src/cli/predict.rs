@@ -3,8 +3,10 @@ use std::path::PathBuf;
 
 use crate::data::window::Signals;
 use crate::export::{Answer, Predictor, Streamer};
+use crate::inspect::feature_name;
 use crate::{Error, Model, Result};
 use clap::Args;
+use spinney_runtime::Finding;
 
 use super::console::Console;
 use super::table_flags::TableFlags;
@@ -41,7 +43,7 @@ impl Predict {
             let columns = console.noted(table.columns_for(&model.features)?);
             (Predictor::new(&model)?.answers_by_column(&columns)?, Vec::new())
         };
-        console.write(|out| write_csv(out, &answers, &places, labels, self.probabilities).map_err(into_io))
+        console.write(|out| write_csv(out, &answers, &places, &model, self.probabilities).map_err(into_io))
     }
 }
 
@@ -61,12 +63,19 @@ fn write_csv(
     out: &mut dyn Write,
     answers: &[Answer],
     places: &[Place],
-    labels: &[String],
+    model: &Model,
     with_probabilities: bool,
 ) -> csv::Result<()> {
+    let (labels, is_detector) = (model.output.labels(), model.is_detector());
+    let causes: Vec<_> =
+        (0..model.features.len()).map(|feature| inert(&feature_name(model, feature))).collect();
     let shown = if with_probabilities { labels.len() } else { 0 };
     let mut csv = csv::WriterBuilder::new().has_headers(false).from_writer(out);
     csv.write_field("prediction")?;
+    if is_detector {
+        csv.write_field("score")?;
+        csv.write_field("cause")?;
+    }
     if !places.is_empty() {
         csv.write_field("recording")?;
         csv.write_field("start")?;
@@ -77,8 +86,11 @@ fn write_csv(
         let place = places.get(row..=row).unwrap_or_default();
         match answer {
             Answer::Value(value) => csv.serialize((value, place))?,
-            Answer::Class { index, probabilities } => {
-                csv.serialize((&cells[*index], place, &probabilities[..shown]))?
+            Answer::Class { index, probabilities, finding } => {
+                let finding = finding.filter(|_| is_detector).map(|Finding { score, cause }| {
+                    (f64::from(score) / f64::from(Finding::THRESHOLD), &causes[cause])
+                });
+                csv.serialize((&cells[*index], finding.as_slice(), place, &probabilities[..shown]))?
             }
         }
     }

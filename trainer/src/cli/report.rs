@@ -5,6 +5,7 @@ use crate::support::files;
 use crate::{Model, Result, report};
 use clap::Args;
 
+use super::budget_flags::CoreFlags;
 use super::console::{Console, shell_word};
 use super::outputs::{Overwrite, Written};
 use super::table_flags::TableFlags;
@@ -27,6 +28,8 @@ pub struct Report {
     #[arg(long, value_name = "COLUMN")]
     target: Option<String>,
     #[command(flatten)]
+    core: CoreFlags,
+    #[command(flatten)]
     table: TableFlags,
 }
 
@@ -37,17 +40,17 @@ impl Report {
             Written::Report,
             self.data.iter().chain([&self.model]).map(PathBuf::as_path),
         )?;
-        let model = Model::load(&self.model)?;
-        let target = self.target.as_ref().unwrap_or(&model.target);
-        let table = self.table.read_for(&model, &self.data)?;
-        let rows = model.dataset_from(&table, target)?;
+        let mut model = Model::load(&self.model)?;
+        model.budget = self.core.over(model.budget);
+        let (table, target) = self.table.read_scored(&model, &self.data, self.target.as_deref())?;
+        let rows = model.answers_for(&table, &target)?;
         let report = report::Report {
             model: &model,
             model_path: &self.model,
             export_from: &format!("--from {}", shell_word(&self.model)),
             data_name: &table.name(),
             data_notes: &rows.notes.clone(),
-            data: &console.noted(rows),
+            scored: &console.noted(rows),
         };
         let page = report.html()?;
         files::replace(&self.output, |out| out.write_all(page.as_bytes()))?;

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use crate::inspect::BlobFacts;
-use crate::model::Metrics;
+use crate::model::{Budget, Metrics};
 use crate::search::Search;
 use crate::train::shrink::{Shrunk, shrink};
 use crate::{Model, Result};
@@ -12,10 +12,10 @@ use super::console::Console;
 use super::outputs::{Overwrite, Written};
 use super::table_flags::TableFlags;
 
-/// Fit an existing model to a flash budget, and say what that cost
+/// Fit an existing model to a budget, and say what that cost
 #[derive(Args)]
 #[command(after_help = "Example:\n  trainer shrink large.json readings.csv --flash 8K")]
-#[command(group = ArgGroup::new("limit").args(["flash", "max_comparisons"]).required(true).multiple(true))]
+#[command(group = ArgGroup::new("limit").args(["flash", "cycles", "deadline", "ram", "max_comparisons"]).required(true).multiple(true))]
 pub struct Shrink {
     /// A model.json
     model: PathBuf,
@@ -57,14 +57,14 @@ impl Shrink {
         let target = self.target.as_ref().or(Some(&original.target).filter(|name| table.has_column(name)));
         let (columns, truth) = match target {
             Some(target) => {
-                let data = console.noted(original.dataset_from(&table, target)?);
+                let data = console.noted(original.answers_for(&table, target)?).data;
                 (data.columns, Some(data.target))
             }
             None => (console.noted(original.columns_from(&table)?), None),
         };
+        let Budget { core, clock, format, .. } = original.budget;
         let search = Search {
-            flash: self.budget.flash,
-            max_comparisons: self.budget.max_comparisons,
+            budget: self.budget.over(Budget { core, clock, format, ..Budget::default() })?,
             ..Search::default()
         };
         let shrunk = shrink(&original, columns, truth, &search, console.run(self.seed))?;
@@ -74,7 +74,7 @@ impl Shrink {
 }
 
 fn cost(original: &Model, shrunk: &Shrunk) -> Result<String> {
-    let name = |metrics: &Metrics| if matches!(metrics, Metrics::Regression(_)) { "R²" } else { "accuracy" };
+    let name = Metrics::score_name;
     let (before, after) = (BlobFacts::of(original)?.bytes, BlobFacts::of(&shrunk.model)?.bytes);
     let mut lines = vec![format!("From {before} to {after} bytes: {}.", shrunk.method)];
     lines.push(match &shrunk.agreement {

@@ -55,6 +55,22 @@ impl TableFlags {
         self.read_known(paths, &self.format().for_model(model), &model.target, model.output.labels())
     }
 
+    /// Reads rows or samples to score a model on, and gives the column of their answers. A detector's rows that have
+    /// none, in a column or in their paths, count as normal.
+    pub fn read_scored(
+        &self,
+        model: &Model,
+        paths: &[PathBuf],
+        target: Option<&str>,
+    ) -> Result<(Table, String)> {
+        let mut table = self.read_for(model, paths)?;
+        let mut column = target.unwrap_or(&model.target).to_owned();
+        if model.is_detector() && target.is_none() && !table.has_column(&column) {
+            column = table.label_for_a_detector();
+        }
+        Ok((table, column))
+    }
+
     /// Reads rows or samples, whichever the model takes, where each row is to get an answer.
     pub fn read_every_row(&self, model: &Model, paths: &[PathBuf]) -> Result<Table> {
         Table::read(paths, &Format { every_row: true, ..self.format() }.for_model(model))

@@ -1,16 +1,16 @@
 use std::path::{Path, PathBuf};
 
 use crate::data::table::{PathPart, Roles, Table, Task};
-use crate::data::window::{Settings, Windows};
+use crate::export::Layout;
 use crate::inspect::Summary;
-use crate::learn::{InNameOrder, Learner};
-use crate::model::Score;
-use crate::train::{Options, Scoring, train};
-use crate::{Dataset, Model, Result};
+use crate::support::phrases::{counted, listed, quoted};
+use crate::train::{Examples, Options, Scoring, choose_length, train};
+use crate::{Error, Model, Result};
 use clap::Args;
 
 use super::console::{Console, shell_word};
 use super::learner_flags::LearnerFlags;
+use super::novelty_flags::NoveltyFlags;
 use super::operating_flags::OperatingFlags;
 use super::outputs::{Overwrite, Written};
 use super::table_flags::TableFlags;
@@ -19,7 +19,7 @@ use super::window_flags::WindowFlags;
 /// Fit a model to a table, and save it as model.json
 #[derive(Args)]
 #[command(
-    after_help = "Example:\n  trainer train readings.csv --target state --flash 4K\n  trainer train readings.csv --target state --model forest --trees 20 --max-depth 8\n  trainer train samples.csv --target state --window 128 --hop 64 --recording run\n  trainer train recordings/ --window 128"
+    after_help = "Example:\n  trainer train readings.csv --target state --flash 4K\n  trainer train readings.csv --target state --model forest --trees 20 --max-depth 8\n  trainer train samples.csv --target state --window 128 --hop 64 --recording run\n  trainer train recordings/ --window auto --flash 12K\n  trainer train healthy/ --anomaly --window 128 --flash 4K"
 )]
 pub struct Train {
     /// CSV files with the same columns, folders of them, or - for standard input
@@ -50,6 +50,8 @@ pub struct Train {
     learner: LearnerFlags,
     #[command(flatten)]
     operating_point: OperatingFlags,
+    #[command(flatten)]
+    novelty: NoveltyFlags,
     #[command(flatten)]
     table: TableFlags,
 }
@@ -85,7 +87,8 @@ struct ColumnFlags {
 
 impl Train {
     pub fn run(self, console: &Console) -> Result<()> {
-        let learner = self.learner.clone().into_learner(self.operating_point.is_given())?;
+        let (aim, novelty) = (self.operating_point.aim(), self.novelty.novelty());
+        let learner = self.learner.clone().into_learner(aim.is_some())?;
         self.overwrite.check(
             &self.output,
             Written::Model,
@@ -93,88 +96,98 @@ impl Train {
         )?;
         let ColumnFlags { target, task, features, drop, categories, weight, group, group_from } =
             self.columns.clone();
-        let settings = self.window.settings();
+        let (mut settings, is_detector) =
+            (self.window.settings(), novelty.is_some_and(|novelty| novelty.alone));
         let mut table = self.table.read_new(
             &self.data,
             settings.as_ref().map(|settings| settings.length),
             target.as_deref(),
         )?;
-        let target = self.table.target(&mut table, target)?;
-        let group = group_from.map(|part| table.group_by_path(&part)).transpose()?.or(group);
-        let task = task.or(learner.only_regresses().then_some(Task::Regression));
-        let roles = Roles { target, task, features, drop, categories, weight, group };
-        let model = match settings {
-            Some(settings) => self.on_windows(table, &settings, &roles, &*learner, console)?,
-            None => self.on_rows(table, &roles, &*learner, console)?,
+        let mut roles = Roles {
+            task: task.or(learner.only_regresses().then_some(Task::Regression)),
+            features,
+            drop,
+            categories,
+            weight,
+            ..Roles::default()
         };
-        save(&model, &self.output, console)
-    }
-
-    fn on_rows(
-        &self,
-        table: Table,
-        roles: &Roles,
-        learner: &dyn Learner,
-        console: &Console,
-    ) -> Result<Model> {
-        let data = console.noted(table.dataset(roles)?);
-        console.note(describe(&data, "rows"));
-
-        let validation = self.validation.clone().map(|path| {
-            self.table.read_like(&table, &data, &path)?.dataset_for(
-                &data.features,
-                &data.target_name,
-                data.target.labels(),
-                None,
-            )
-        });
-        let validation = validation.transpose()?.map(|rows| console.noted(rows));
-        drop(table);
+        let normal = if is_detector {
+            Some(all_normal(&mut table, target, &mut roles)?)
+        } else {
+            roles.target = self.table.target(&mut table, target)?;
+            None
+        };
+        roles.group = group_from.map(|part| table.group_by_path(&part)).transpose()?.or(group);
+        if let Some(settings) = settings.as_mut().filter(|_| self.window.is_auto()) {
+            settings.length = console.noted(choose_length(
+                &table,
+                &roles,
+                settings,
+                !is_detector,
+                &learner.budget(),
+                console.run(self.seed),
+            )?);
+        }
+        let mut examples = console.noted(Examples::read(&table, &roles, settings.as_ref())?);
+        console.note(describe(&examples, is_detector));
+        if let Some((column, _)) = &normal {
+            examples.answers_mut().target_name.clone_from(column);
+        }
+        let validation = self
+            .validation
+            .as_ref()
+            .map(|path| self.table.read_like(&table, examples.answers(), path))
+            .transpose()?;
+        std::mem::drop(table);
         let scoring = match &validation {
-            Some(rows) => Scoring::On(rows),
+            Some(table) => Scoring::On(table),
             None if self.no_score => Scoring::Skip,
             None => Scoring::Estimate,
         };
-        let aimed = self.operating_point.aim(learner, &data)?;
-        let learner = InNameOrder(aimed.as_ref().map_or(learner, |aimed| aimed));
-        train(&data, &learner, Options { balance: self.balance, scoring }, console.run(self.seed))
-    }
-
-    fn on_windows(
-        &self,
-        table: Table,
-        settings: &Settings,
-        roles: &Roles,
-        learner: &dyn Learner,
-        console: &Console,
-    ) -> Result<Model> {
-        let windows = console.noted(Windows::cut(&table, roles, settings)?);
-        console.note(describe(windows.answers(), "windows"));
-
-        let validation = self
-            .validation
-            .clone()
-            .map(|path| self.table.read_like(&table, windows.answers(), &path))
-            .transpose()?;
-        drop(table);
-        let aimed = self.operating_point.aim(learner, windows.answers())?;
-        let learner = aimed.as_ref().map_or(learner, |aimed| aimed);
-        let held_out = !self.no_score && validation.is_none();
-        let mut model = windows.train(learner, self.balance, held_out, console.run(self.seed))?;
-        if let Some(table) = validation {
-            let metrics = console.noted(model.evaluate(&table, &model.target)?);
-            model.training.score = Some(Score { source: "validation-file".to_owned(), metrics });
+        let options = Options { balance: self.balance, scoring, aim, novelty, storage: None };
+        let mut model = train(examples, &*learner, &options, console.run(self.seed))?;
+        if let Some((_, Some(label))) = normal {
+            model.training.findings.record("normal_label", label);
         }
-        Ok(model)
+        save(&model, &self.output, console)
     }
 }
 
-fn describe(data: &Dataset, rows: &str) -> String {
+/// Gives a detector's rows one target. It gives the column in which later tables may say which rows are anomalies,
+/// and what that column calls these rows, if they have it.
+fn all_normal(
+    table: &mut Table,
+    target: Option<String>,
+    roles: &mut Roles,
+) -> Result<(String, Option<String>)> {
+    let usual = ["target", "label"]
+        .into_iter()
+        .find(|name| table.has_column(name) && !roles.drop.iter().any(|dropped| dropped == name));
+    let (column, mut label) = (target.or(usual.map(str::to_owned)), None);
+    if let Some(column) = &column {
+        let mut values = table.levels(column)?.values;
+        if values.len() > 1 {
+            return Err(Error::data(format!(
+                "--anomaly learns from normal rows only, and column {} has {}; leave out the rows that are not normal, or --drop the column if all are",
+                quoted(column),
+                listed(&values)
+            )));
+        }
+        label = values.pop();
+        roles.drop.push(column.clone());
+    }
+    (roles.target, roles.task) = (table.label_all("0"), Some(Task::Regression));
+    Ok((column.unwrap_or_else(|| "target".to_owned()), label))
+}
+
+fn describe(examples: &Examples, is_detector: bool) -> String {
+    let (data, rows) = (examples.answers(), counted(examples.answers().rows(), examples.noun()));
     let task = match data.target.labels() {
+        _ if is_detector => return format!("Learning what is normal from {rows}."),
         Some(labels) => format!("classification into {} classes", labels.len()),
         None => "regression".to_owned(),
     };
-    format!("Learning {:?} from {} {rows}: {task} (--task chooses).", data.target_name, data.rows())
+    format!("Learning {:?} from {rows}: {task} (--task chooses).", data.target_name)
 }
 
 /// Saves a new model, sums it up, and says what to run next.
@@ -183,6 +196,7 @@ pub fn save(model: &Model, path: &Path, console: &Console) -> Result<()> {
     let summary = Summary::new(model)?;
     model.save(path)?;
     model.training.findings.notes.iter().for_each(|note| console.note(super::wording::sentence(note)));
+    super::wording::newer_runtime(model, Layout::shipped(model)).iter().for_each(|note| console.note(note));
     let from =
         if path == Path::new("model.json") { String::new() } else { format!(" --from {}", shell_word(path)) };
     console.print(format_args!("{summary}Saved {}. Next: trainer export model.bin{from}\n", path.display()))

@@ -88,6 +88,7 @@ impl TreeFlags {
                 impurity: self.take_impurity(),
             }),
             Kind::Gbdt => Family::Boosting {
+                regular: false,
                 open_rate: self.learning_rate.is_none(),
                 open_sampling: self.row_fraction.is_none() && self.feature_fraction.is_none(),
                 settings: self.take_boosting(
@@ -118,6 +119,7 @@ impl TreeFlags {
 
     fn take_boosting(&mut self, limits: Limits, default: Boosting) -> Boosting {
         Boosting {
+            compaction: None,
             trees: self.trees.take(),
             limits,
             learning_rate: self.learning_rate.take().unwrap_or(default.learning_rate),

@@ -76,6 +76,47 @@ impl Dataset {
         fitted.round(&self.features, &self.target_name, self.target.labels().unwrap_or_default())
     }
 
+    /// The sets of rows that must stay together: the groups, or else single rows.
+    pub fn units(&self) -> Vec<Vec<usize>> {
+        let Some(groups) = &self.groups else { return (0..self.rows()).map(|row| vec![row]).collect() };
+        let mut members = std::collections::BTreeMap::<u32, Vec<usize>>::new();
+        groups.iter().enumerate().for_each(|(row, &group)| members.entry(group).or_default().push(row));
+        members.into_values().collect()
+    }
+
+    /// The same rows with these features, in this order.
+    pub fn with_features(&self, features: &[usize]) -> Self {
+        Self {
+            features: features.iter().map(|&feature| self.features[feature].clone()).collect(),
+            columns: features.iter().map(|&feature| self.columns[feature].clone()).collect(),
+            target_name: self.target_name.clone(),
+            target: self.target.clone(),
+            weights: self.weights.clone(),
+            groups: self.groups.clone(),
+            missing: self.missing.clone(),
+        }
+    }
+
+    /// About so many rows, evenly spaced in each class. A rare class keeps all of its own, which then weigh less.
+    pub fn thinned(&self, most: usize) -> Self {
+        if self.rows() <= most {
+            return self.clone();
+        }
+        let (share, fewest) = (most as f64 / self.rows() as f64, most / (8 * self.target.classes()));
+        let spaced = |rows: Vec<usize>| {
+            let count = ((share * rows.len() as f64).ceil() as usize).max(fewest).min(rows.len());
+            (0..count).map(move |index| {
+                (rows[index * rows.len() / count], share * rows.len() as f64 / count as f64)
+            })
+        };
+        let mut kept: Vec<_> = self.target.rows_by_class().into_iter().flat_map(spaced).collect();
+        kept.sort_unstable_by_key(|&(row, _)| row);
+        let is_weighted = self.weights.is_some() || kept.iter().any(|&(_, weight)| weight < 0.9);
+        let weights =
+            is_weighted.then(|| kept.iter().map(|&(row, weight)| weight * self.weight(row)).collect());
+        Self { weights, ..self.subset(&kept.iter().map(|&(row, _)| row).collect::<Vec<_>>()) }
+    }
+
     /// A copy of the given rows, in the given order.
     pub fn subset(&self, rows: &[usize]) -> Self {
         fn pick<T: Copy>(values: &[T], rows: &[usize]) -> Vec<T> {
@@ -99,6 +140,43 @@ impl Dataset {
 }
 
 impl Target {
+    /// A row's class index or value.
+    pub fn number(&self, row: usize) -> f64 {
+        match self {
+            Self::Classes { indices, .. } => indices[row].into(),
+            Self::Values(values) => values[row],
+        }
+    }
+
+    /// A row's class. Values are all of class 0.
+    pub fn class(&self, row: usize) -> usize {
+        match self {
+            Self::Classes { indices, .. } => indices[row].into(),
+            Self::Values(_) => 0,
+        }
+    }
+
+    /// The number of classes, which is 1 for values.
+    pub fn classes(&self) -> usize {
+        self.labels().map_or(1, <[String]>::len)
+    }
+
+    /// The rows of each class.
+    pub fn rows_by_class(&self) -> Vec<Vec<usize>> {
+        let rows = match self {
+            Self::Classes { indices, .. } => indices.len(),
+            Self::Values(values) => values.len(),
+        };
+        let mut classes = vec![Vec::new(); self.classes()];
+        (0..rows).for_each(|row| classes[self.class(row)].push(row));
+        classes
+    }
+
+    /// The number of rows of each class.
+    pub fn class_sizes(&self) -> Vec<usize> {
+        self.rows_by_class().iter().map(Vec::len).collect()
+    }
+
     /// The labels that no row has.
     pub fn absent_labels(&self) -> Vec<&String> {
         let Self::Classes { indices, .. } = self else { return Vec::new() };

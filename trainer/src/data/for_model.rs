@@ -1,9 +1,37 @@
 //! What a table gives a finished model.
 
-use crate::data::table::{Noted, Table};
-use crate::data::window::Signals;
-use crate::export::Streamer;
-use crate::{Dataset, Model, Result};
+use crate::data::Target;
+use crate::data::table::{Noted, Samples, Table};
+use crate::data::window::{Recorded, Signals};
+use crate::export::{Answer, Predictor, Streamer};
+use crate::model::window::Window;
+use crate::support::phrases::listed;
+use crate::{Dataset, Error, Model, Result};
+
+/// The labels that say that a row is no anomaly, beside 0.
+const NORMAL: [&str; 9] = ["normal", "ok", "healthy", "good", "nominal", "baseline", "false", "no", "inlier"];
+
+pub(super) fn says_normal(label: &str) -> bool {
+    NORMAL.contains(&&*label.to_lowercase()) || label.parse() == Ok(0.0)
+}
+
+/// Labelled rows, with a model's answer for each.
+#[derive(Clone, Debug)]
+pub struct Scored {
+    /// The rows, or the features of the windows.
+    pub data: Dataset,
+    /// The answers, after any vote.
+    pub answers: Vec<Answer>,
+    /// Where the windows came from.
+    pub recorded: Option<Recorded>,
+}
+
+impl Scored {
+    /// A model's answers for these rows, whose labels must start with its own.
+    pub fn of(model: &Model, data: Dataset) -> Result<Self> {
+        Ok(Self { answers: Predictor::new(model)?.answers_by_column(&data.columns)?, data, recorded: None })
+    }
+}
 
 impl Model {
     /// The rows of features that a table gives this model, by column. For a window model there is
@@ -11,17 +39,61 @@ impl Model {
     pub fn columns_from(&self, table: &Table) -> Result<Noted<Vec<Vec<f32>>>> {
         let Some(window) = &self.window else { return table.columns_for(&self.features) };
         let Noted { value: signals, notes } = Signals::read(table, window)?;
-        Ok(Noted { value: Streamer::new(self)?.columns(&signals)?, notes })
+        Ok(Noted { value: Streamer::new(&self.without_events())?.columns(&signals)?, notes })
     }
 
-    /// Those of the rows of [`Model::columns_from`] that have a `target`, with it.
-    pub fn dataset_from(&self, table: &Table, target: &str) -> Result<Noted<Dataset>> {
-        if self.window.is_none() {
-            let labels = Some(self.output.labels()).filter(|labels| !labels.is_empty());
-            return table.dataset_for(&self.features, target, labels, None);
+    /// Those of the rows of [`Model::columns_from`] that have a `target`, with it and with the model's answers.
+    /// They are grouped as in training.
+    pub fn answers_for(&self, table: &Table, target: &str) -> Result<Noted<Scored>> {
+        let features = self.window.as_ref().map_or_else(|| self.features.clone(), Window::columns);
+        let labels = self.output.labels();
+        // A model with a region has a class for every label, so none is new to it.
+        let found = if self.region.is_some() { table.levels(target)?.values } else { Vec::new() };
+        let all =
+            [labels, &found.into_iter().filter(|label| !labels.contains(label)).collect::<Vec<_>>()].concat();
+        let mut samples =
+            table.samples_for(&features, target, Some(&all[..]).filter(|all| !all.is_empty()), None)?;
+        if self.region.is_some() {
+            self.fold_labels(&mut samples.value.data.target)?;
         }
-        let Noted { value: (data, _), notes } = Streamer::new(self)?.answer(table, target)?;
-        Ok(Noted { value: data, notes })
+        let group = self.training.group.as_deref().filter(|column| table.has_column(column));
+        if self.window.is_some() {
+            return super::window::scored(self, table, samples, group);
+        }
+        let Noted { value: Samples { mut data, labelled }, notes } = samples;
+        data.groups = group
+            .map(|column| table.levels(column))
+            .transpose()?
+            .and_then(|levels| levels.rows.into_iter().collect());
+        let mut data = data.subset(&(0..labelled.len()).filter(|&row| labelled[row]).collect::<Vec<_>>());
+        data.keep_related_rows_together();
+        Ok(Noted { value: Scored::of(self, data)?, notes })
+    }
+
+    /// Makes each label that the model lacks its last class, unless it says that a detector's row is normal.
+    fn fold_labels(&self, target: &mut Target) -> Result<()> {
+        let Target::Classes { labels, indices } = target else { return Ok(()) };
+        let known = self.output.labels().len();
+        let own = self.training.findings.facts.get("normal_label");
+        let is_normal = |label: &String| says_normal(label) || own.is_some_and(|own| own == label);
+        let is_detector = self.is_detector();
+        if is_detector
+            && labels[known..].len() > 1
+            && !labels[known..].iter().any(is_normal)
+            && !indices.contains(&0)
+        {
+            let problem = format!(
+                "none of the labels {} says which rows are normal; call those `normal` or 0",
+                listed(&labels[known..])
+            );
+            return Err(Error::data(problem));
+        }
+        for class in indices.iter_mut().filter(|class| usize::from(**class) >= known) {
+            *class =
+                if is_detector && is_normal(&labels[usize::from(*class)]) { 0 } else { known as u16 - 1 };
+        }
+        labels.truncate(known);
+        Ok(())
     }
 
     /// A table's rows or recordings, as test vectors take them.

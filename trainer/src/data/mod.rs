@@ -2,7 +2,10 @@
 
 mod dataset;
 mod for_model;
+mod grouping;
 pub mod table;
 pub mod window;
 
 pub use dataset::{Dataset, Target};
+pub use for_model::Scored;
+pub use grouping::Grouping;

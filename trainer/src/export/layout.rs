@@ -1,6 +1,6 @@
 //! The ways to lay a model out on a device, and the one choice among them.
 
-use super::blob;
+use super::blob::{self, regular::Regular};
 use crate::model::{Body, Layout, Model};
 use crate::{Error, Result};
 
@@ -8,36 +8,42 @@ use crate::{Error, Result};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum Optimize {
-    /// The fewest cycles
+    /// Trees as branches or fixed-width nodes, for the fewest cycles
     Speed,
-    /// The least flash
+    /// Trees as bit-packed nodes, for little flash
     Size,
 }
 
 impl Layout {
-    const FASTEST_FIRST: &[Self] = &[Self::Fixed, Self::Packed, Self::Sums, Self::Terms];
-    const SMALLEST_FIRST: &[Self] = &[Self::Packed, Self::Fixed, Self::Terms, Self::Sums];
+    /// Every layout.
+    pub const ALL: [Self; 7] =
+        [Self::Regular, Self::Fixed, Self::Packed, Self::Sums, Self::Terms, Self::Network, Self::Empty];
 
     /// Whether the model can be laid out in this way.
     pub fn holds(self, model: &Model) -> bool {
-        match &model.body {
-            Body::Ensemble(_) => matches!(self, Self::Fixed | Self::Packed),
-            Body::Linear(_) => matches!(self, Self::Sums | Self::Terms),
+        match self {
+            Self::Regular => model.body.ensemble().and_then(Regular::new).is_some(),
+            _ => {
+                [Optimize::Speed, Optimize::Size].into_iter().any(|goal| Self::optimized(model, goal) == self)
+            }
         }
     }
 
-    /// The layouts that hold the model, fastest first.
+    /// The layouts that hold the model.
     pub fn holding(model: &Model) -> impl Iterator<Item = Self> {
-        Self::FASTEST_FIRST.iter().copied().filter(|layout| layout.holds(model))
+        Self::ALL.into_iter().filter(|layout| layout.holds(model))
     }
 
-    /// The fastest or the smallest layout that holds the model.
+    /// The layout for one goal alone. Every model of a kind has it, whatever it was trained for.
     pub fn optimized(model: &Model, optimize: Optimize) -> Self {
-        let order = match optimize {
-            Optimize::Speed => Self::FASTEST_FIRST,
-            Optimize::Size => Self::SMALLEST_FIRST,
-        };
-        order.iter().copied().find(|layout| layout.holds(model)).expect("every body has a layout")
+        match (&model.body, optimize) {
+            (Body::Ensemble(_), Optimize::Speed) => Self::Fixed,
+            (Body::Ensemble(_), Optimize::Size) => Self::Packed,
+            (Body::Linear(_), Optimize::Speed) => Self::Sums,
+            (Body::Linear(_), Optimize::Size) => Self::Terms,
+            (Body::Network(_), _) => Self::Network,
+            (Body::Empty, _) => Self::Empty,
+        }
     }
 
     /// The layout that an export takes by default: the one that the model's budget holds for, or else the fastest.
@@ -48,22 +54,34 @@ impl Layout {
             .unwrap_or_else(|| Self::optimized(model, Optimize::Speed))
     }
 
+    /// Whether a header or a module has the body as statements, and not as a table.
+    pub fn is_code(self) -> bool {
+        matches!(self, Self::Fixed | Self::Sums)
+    }
+
     /// What the manual calls its blob.
     pub fn name(self) -> &'static str {
         match self {
             Self::Fixed => "fixed",
             Self::Packed => "packed",
+            Self::Regular => "regular",
+            Self::Network => "network",
+            Self::Empty => "detector",
             Self::Sums | Self::Terms => "linear",
         }
     }
 
-    /// The runtime's narrowest type that loads its blob.
-    pub fn runtime_type(self) -> &'static str {
-        match self {
+    /// The runtime's narrowest type that loads its blob, for a model with a familiar region or without.
+    pub fn runtime_type(self, has_region: bool) -> String {
+        let name = match self {
             Self::Fixed => "FixedTrees",
             Self::Packed => "PackedTrees",
+            Self::Regular => "RegularTrees",
             Self::Sums | Self::Terms => "Linear",
-        }
+            Self::Network => "Network",
+            Self::Empty => return "Detector".to_owned(),
+        };
+        if has_region { format!("WithUnknown<{name}>") } else { name.to_owned() }
     }
 
     /// The size of the model's blob.

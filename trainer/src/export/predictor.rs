@@ -1,10 +1,11 @@
 //! Predictions on the host. They go through the exported bytes and the runtime, as a device's do.
 
 use rayon::prelude::*;
-use spinney_runtime::Sample;
+use spinney_runtime::{Finding, Sample};
 
 use super::Optimize;
 use super::blob::{self, Aligned};
+use crate::model::MAX_CLASSES;
 use crate::{Error, Model, Result};
 
 /// What a model says about one row.
@@ -16,6 +17,8 @@ pub enum Answer {
         index: usize,
         /// One for each class.
         probabilities: Vec<f32>,
+        /// How strange the row is, for a model with a familiar region.
+        finding: Option<Finding>,
     },
     /// A value.
     Value(f32),
@@ -27,6 +30,14 @@ impl Answer {
         match *self {
             Self::Class { index, .. } => index as f64,
             Self::Value(value) => value.into(),
+        }
+    }
+
+    /// How strange the row is, for a model with a familiar region.
+    pub fn finding(&self) -> Option<Finding> {
+        match self {
+            Self::Class { finding, .. } => *finding,
+            Self::Value(_) => None,
         }
     }
 
@@ -62,6 +73,12 @@ impl Predictor {
         self.answer_each(rows, |index| columns.iter().map(|column| column[index]).collect::<Vec<_>>())
     }
 
+    /// The scores that each row's answer is made from. Those of a linear model are the bits of floats.
+    pub fn scores<S: Sample>(&self, rows: &[Vec<S>]) -> Result<Vec<Vec<i32>>> {
+        let model = spinney_runtime::Model::from_bytes(&self.blob)?;
+        rows.par_iter().map(|row| Ok(model.raw_scores(row, &mut [0; MAX_CLASSES])?.to_vec())).collect()
+    }
+
     fn answer_each<S: Sample, R: AsRef<[S]>>(
         &self,
         rows: usize,
@@ -73,7 +90,11 @@ impl Predictor {
                 return Ok(Answer::Value(model.regress(row)?));
             }
             let mut probabilities = vec![0.0; model.classes()];
-            Ok(Answer::Class { index: model.probabilities(row, &mut probabilities)?, probabilities })
+            Ok(Answer::Class {
+                index: model.probabilities(row, &mut probabilities)?,
+                probabilities,
+                finding: model.examine(row).ok(),
+            })
         };
         (0..rows).into_par_iter().map(|index| answer(row(index).as_ref())).collect()
     }

@@ -8,7 +8,7 @@ use super::predictor::Answer;
 use crate::model::window::Window;
 use crate::{Model, Result};
 
-/// What a model says about one window.
+/// What a model says about one window. A model of events says something only about those that are one.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Decision {
     /// The window's first sample, counted from 0 in its recording.
@@ -45,18 +45,18 @@ impl<'m> Streamer<'m> {
     ) -> Result<Vec<Decision>> {
         let mut storage = vec![0; model.plan()?.storage()];
         let (mut stream, mut decisions) = (model.stream_in(&mut storage)?, Vec::new());
-        for sample in samples.chunks(self.window.channels.len()) {
+        for (time, sample) in samples.chunks(self.window.channels.len()).enumerate() {
             let answer = if model.classes() == 0 {
                 stream.push_regress(sample)?.map(Answer::Value)
             } else if let Some(index) = stream.push(sample)? {
                 let mut probabilities = vec![0.0; model.classes()];
                 model.probabilities(stream.features(), &mut probabilities)?;
-                Some(Answer::Class { index, probabilities })
+                Some(Answer::Class { index, probabilities, finding: stream.examine().ok() })
             } else {
                 None
             };
             if let Some(answer) = answer {
-                let start = decisions.len() * usize::from(self.window.hop);
+                let start = time + 1 - usize::from(self.window.length);
                 decisions.push(Decision { start, features: stream.features().to_vec(), answer });
             }
         }

@@ -3,13 +3,13 @@
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 use spinney_runtime::Sample;
-use spinney_runtime::format::{VECTORS_MAGIC, VECTORS_VERSION, VectorsHeader};
+use spinney_runtime::format::{TOP_ACTIVATION, TOP_LEVEL, VECTORS_MAGIC, VECTORS_VERSION, VectorsHeader};
 
 use super::blob::{Aligned, frame};
 use super::streams::{self, Streams};
 use crate::export::{Answer, Predictor};
 use crate::model::tree::{Branch, Tree};
-use crate::model::{Body, Model};
+use crate::model::{Body, Model, Source};
 use crate::support::error::Exporting;
 use crate::support::random::{self, Random};
 use crate::{Error, Result};
@@ -55,6 +55,8 @@ pub struct Rows {
     pub integers: Vec<Vec<i16>>,
     /// For a window model, whose rows are of features, the streams of samples.
     pub streams: Streams,
+    /// Whether nobody asked for these rows, so that a header may keep its self-test brief.
+    pub by_default: bool,
 }
 
 impl Rows {
@@ -83,12 +85,14 @@ impl Rows {
             floats,
             integers: (0..integer_rows).map(|number| probe.integer_row(number)).collect(),
             streams,
+            by_default: options.rows.is_empty() && options.count == Options::default().count,
         })
     }
 
     /// Adds rows as `f32`, and again as `i16` those that hold only such numbers.
     pub fn add(&mut self, rows: &[Vec<f32>]) {
         let whole = |&value: &f32| (f32::from(value as i16) == value).then_some(value as i16);
+        self.by_default = false;
         self.floats.extend_from_slice(rows);
         self.integers.extend(rows.iter().filter_map(|row| row.iter().map(whole).collect::<Option<_>>()));
     }
@@ -112,7 +116,7 @@ pub(super) fn encode_rows(model: &Model, rows: &Rows) -> Result<Aligned> {
             body.resize(body.len().next_multiple_of(4), 0);
             match answer {
                 Answer::Value(value) => body.extend(value.to_le_bytes()),
-                Answer::Class { index, probabilities } => {
+                Answer::Class { index, probabilities, .. } => {
                     body.extend((index as u32).to_le_bytes());
                     body.extend_from_slice(bytemuck::cast_slice(&probabilities));
                 }
@@ -170,6 +174,19 @@ impl<'m> Probe<'m> {
                     landmarks[usize::from(term.feature)].extend((-10..=10).map(near));
                 }
             }
+            Body::Network(_) | Body::Empty => {}
+        }
+        let levels = if let Body::Network(network) = &model.body { &network.inputs[..] } else { &[] };
+        let middle = |top: u16| f64::from(top / 2 + 1);
+        let watched =
+            model.region.iter().flat_map(|region| &region.inputs).map(|input| (input, middle(TOP_LEVEL)));
+        for (input, middle) in levels.iter().map(|input| (input, middle(TOP_ACTIVATION))).chain(watched) {
+            let near = |step: i8| {
+                let level =
+                    if input.source == Source::Category { 0.0 } else { middle + 23.0 * f64::from(step) };
+                libm::ldexp(level + f64::from(input.offset), -i32::from(input.exponent)) as f32
+            };
+            landmarks[model.feature_of(input.feature)].extend((-10..=10).map(near));
         }
         for set in &model.sets {
             let codes = set.members.iter().map(|&code| f32::from(code));

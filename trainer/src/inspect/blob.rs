@@ -1,10 +1,10 @@
 use std::fmt::{self, Display};
 
 use serde::Serialize;
-use spinney_runtime::format::layout;
+use spinney_runtime::format::{flag, layout};
 
 use super::text::list;
-use super::window::{self, WindowFacts};
+use super::window::WindowFacts;
 use crate::export::Layout;
 use crate::export::blob::{self, Aligned};
 use crate::support::phrases::counted;
@@ -13,12 +13,14 @@ use crate::{Model, Result};
 /// What a blob says about itself.
 #[derive(Clone, Debug, Serialize)]
 pub struct BlobFacts {
-    /// `fixed` or `packed` trees, or `linear`.
+    /// `fixed`, `packed` or `regular` trees, `linear`, `network` or `detector`.
     pub layout: &'static str,
     /// The size of the blob.
     pub bytes: usize,
-    /// About how much code the runtime adds on a Cortex-M, where firmware links this layout alone.
-    pub code_bytes: usize,
+    /// The version of its format.
+    pub format: u8,
+    /// Whether it has a familiar region.
+    pub region: bool,
     /// The length of a row.
     pub feature_count: usize,
     /// By class index. There are none for a value.
@@ -43,19 +45,22 @@ impl BlobFacts {
         let header = model.header();
         let label = |class| model.label(class).map(str::to_owned).ok_or(spinney_runtime::Error::Malformed);
         let members = header.members as usize;
-        // The code's sizes are those that bench/blob.py measures.
-        let (layout, trees, terms, code_bytes) = match header.layout {
-            layout::FIXED => ("fixed", members, 0, 2300),
-            layout::PACKED => ("packed", members, 0, 1400),
-            _ => ("linear", 0, members, 900),
+        let (layout, trees, terms) = match header.layout {
+            layout::FIXED => (Layout::Fixed, members, 0),
+            layout::PACKED => (Layout::Packed, members, 0),
+            layout::REGULAR => (Layout::Regular, members, 0),
+            layout::LINEAR => (Layout::Terms, 0, members),
+            layout::NETWORK => (Layout::Network, 0, 0),
+            _ => (Layout::Empty, 0, 0),
         };
         let window = match model.plan() {
             Err(spinney_runtime::Error::NoWindow) => None,
-            plan => Some(WindowFacts::new(plan?)?),
+            plan => Some(WindowFacts::new(plan?, model.rate())),
         };
         Ok(Self {
-            layout,
-            code_bytes: code_bytes + window.as_ref().map_or(0, |_| window::CODE_BYTES),
+            layout: layout.name(),
+            format: blob[3],
+            region: header.flags & flag::GUARDED != 0,
             window,
             // What follows the frame is a partition's padding.
             bytes: bytemuck::pod_read_unaligned::<u32>(&blob[4..8]) as usize,
@@ -78,16 +83,11 @@ impl BlobFacts {
         let trees = counted(self.trees, &format!("{} tree", self.layout));
         match self.layout {
             "linear" => writeln!(f, "linear terms: {}.", self.terms)?,
+            "network" | "detector" => writeln!(f, "a {}.", self.layout)?,
             _ => {
                 writeln!(f, "{trees}, at most {} a prediction.", counted(self.max_comparisons, "comparison"))?
             }
         }
-        let beside = match self.layout {
-            "linear" => ", and soft float where there is no FPU",
-            "packed" if self.window.is_none() => "; a C header's walker adds about 300 instead",
-            _ => "",
-        };
-        writeln!(f, "Code: the runtime adds about {} bytes{beside}.", self.code_bytes)?;
         self.window.iter().try_for_each(|window| window.fmt(f))
     }
 }
@@ -95,7 +95,11 @@ impl BlobFacts {
 impl Display for BlobFacts {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.write_cost(f)?;
-        writeln!(f, "Row length: {}. Fingerprint: {:#010x}.", self.feature_count, self.fingerprint)?;
+        writeln!(
+            f,
+            "Row length: {}. Fingerprint: {:#010x}. Format: {}.",
+            self.feature_count, self.fingerprint, self.format
+        )?;
         if !self.labels.is_empty() {
             writeln!(f, "Labels, by class index from 0: {}", list(&self.labels))?;
         }

@@ -1,6 +1,7 @@
 //! Descriptions of a model. Each displays as text for people, and most serialise for scripts.
 
 mod blob;
+mod costs;
 mod rules;
 mod scores;
 mod summary;
@@ -12,13 +13,14 @@ use std::fmt::{self, Display};
 use serde::Serialize;
 
 use crate::Result;
-use crate::model::{Model, Training};
+use crate::model::{Budget, Model, Training};
 use crate::support::phrases::printable;
 pub use blob::BlobFacts;
+pub use costs::{Costs, LayoutCosts};
 pub use summary::Summary;
 pub(crate) use text::fact;
 use text::{list, write_table};
-pub use window::WindowFacts;
+pub use window::{WindowFacts, feature_name};
 
 /// All that there is to know about a model, short of its nodes.
 #[derive(Debug, Serialize)]
@@ -39,6 +41,10 @@ pub struct Inspection<'m> {
     /// What it costs, as `trainer export model.bin` writes it.
     #[serde(flatten)]
     pub blob: BlobFacts,
+    /// What it costs on its core, in each form.
+    pub costs: Costs,
+    /// The limits that it was trained to keep.
+    pub budget: Budget,
     /// A small tree as rules, or a linear model as its formula.
     pub rules: Option<String>,
     /// The score, the chosen settings and the curves behind them.
@@ -75,6 +81,8 @@ impl<'m> Inspection<'m> {
                 .collect(),
             importance,
             blob,
+            costs: Costs::of_all(model)?,
+            budget: model.budget,
             rules: rules::describe(model),
             training: &model.training,
             model,
@@ -96,7 +104,7 @@ impl<'m> Inspection<'m> {
                 feature.categories.iter().enumerate().map(|(code, value)| format!("{code} = {value}"));
             [
                 index.to_string(),
-                feature.name.clone(),
+                feature_name(self.model, index),
                 window.map_or_else(|| list(codes), |window| window::unit(window, index)),
             ]
         });
@@ -120,7 +128,8 @@ impl Display for Inspection<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "Predicts {}, by {}.", printable(self.target), printable(self.training.method()))?;
         self.blob.fmt(f)?;
-        summary::write_score(f, self.training)?;
+        self.costs.fmt(f)?;
+        summary::write_score(f, self.model)?;
         summary::write_tradeoffs(f, self.model)?;
         self.write_features(f)?;
         if !self.training.findings.facts.is_empty() {

@@ -17,7 +17,7 @@ pub(super) fn describe(model: &Model) -> Option<String> {
         Body::Linear(linear) if linear.terms.len() * linear.bias.len() <= MOST_WEIGHTS => {
             formulas(model, linear)
         }
-        Body::Linear(_) => return None,
+        Body::Linear(_) | Body::Network(_) | Body::Empty => return None,
     };
     Some(lines.iter().map(|line| printable(line) + "\n").collect())
 }

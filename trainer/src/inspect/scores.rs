@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 use std::iter::once;
 
 use super::text::write_table;
-use crate::model::{ClassMetrics, Metrics};
+use crate::model::{ClassMetrics, EventMetrics, Metrics};
 use crate::support::phrases::figure;
 
 impl Display for Metrics {
@@ -19,14 +19,30 @@ impl Display for Metrics {
                     figure(values.rmse),
                     figure(values.mae),
                     values.r2
-                )
+                )?;
+                write_range(f, values.range)
             }
         }
     }
 }
 
 fn write_classes(f: &mut fmt::Formatter<'_>, metrics: &ClassMetrics) -> fmt::Result {
-    writeln!(f, "Accuracy: {:.4} (always guessing one class: {:.4})\n", metrics.accuracy, metrics.baseline)?;
+    writeln!(f, "Accuracy: {:.4} (always guessing one class: {:.4})", metrics.accuracy, metrics.baseline)?;
+    write_range(f, metrics.range)?;
+    metrics.auc.iter().try_for_each(|auc| writeln!(f, "ROC AUC: {auc:.4}"))?;
+    if let [normal, anomaly] = &metrics.classes[..]
+        && (&*normal.label, &*anomaly.label) == ("normal", "anomaly")
+    {
+        anomaly.recall.iter().try_for_each(|recall| writeln!(f, "Detection rate: {recall:.4}"))?;
+        normal.recall.iter().try_for_each(|recall| writeln!(f, "False alarms: {:.4}", 1.0 - recall))?;
+    }
+    if let Some(EventMetrics { hits, misses, false_events, f1 }) = metrics.events {
+        writeln!(
+            f,
+            "Events: {hits} hits, {misses} misses, {false_events} false events; F1 {f1:.4}. The rest is about single windows."
+        )?;
+    }
+    writeln!(f)?;
     let share = |share: Option<f64>| share.map_or("-".to_owned(), |share| format!("{share:.4}"));
     let heading = ["class", "rows", "precision", "recall"].map(String::from);
     let classes = metrics.classes.iter();
@@ -42,4 +58,8 @@ fn write_classes(f: &mut fmt::Formatter<'_>, metrics: &ClassMetrics) -> fmt::Res
         .zip(&metrics.confusion)
         .map(|(label, row)| once(label).chain(row.iter().map(usize::to_string)).collect());
     write_table(f, once(heading).chain(counts))
+}
+
+fn write_range(f: &mut fmt::Formatter<'_>, range: Option<[f64; 2]>) -> fmt::Result {
+    range.iter().try_for_each(|[least, most]| writeln!(f, "Its 95% range: {least:.4} to {most:.4}"))
 }

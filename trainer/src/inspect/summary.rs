@@ -1,9 +1,10 @@
 use std::fmt::{self, Display};
 
-use super::BlobFacts;
 use super::text::{fact, list, write_table};
+use super::{BlobFacts, Costs, feature_name};
 use crate::Result;
-use crate::model::{ClassMetrics, Metrics, Model, Training};
+use crate::export::Layout;
+use crate::model::{ClassMetrics, Metrics, Model, Tradeoff};
 use crate::support::phrases::figure;
 use crate::support::phrases::{counted, printable};
 
@@ -12,22 +13,26 @@ use crate::support::phrases::{counted, printable};
 pub struct Summary<'m> {
     model: &'m Model,
     blob: BlobFacts,
+    costs: Costs,
 }
 
 impl<'m> Summary<'m> {
     /// Sums up a model.
     pub fn new(model: &'m Model) -> Result<Self> {
-        Ok(Self { model, blob: BlobFacts::of(model)? })
+        let (blob, costs) =
+            rayon::join(|| BlobFacts::of(model), || Costs::of(model, [Layout::shipped(model)]));
+        Ok(Self { model, blob: blob?, costs: costs? })
     }
 }
 
 impl Display for Summary<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        const NAMES_SHOWN: usize = 40;
+        // Firmware never names a window's features.
+        let shown = if self.model.window.is_some() { 8 } else { 40 };
         let (features, training) = (&self.model.features, &self.model.training);
-        let rest =
-            (features.len() > NAMES_SHOWN).then(|| format!("and {} more", features.len() - NAMES_SHOWN));
-        let names = features.iter().take(NAMES_SHOWN).map(|feature| &feature.name).chain(&rest);
+        let rest = (features.len() > shown).then(|| format!("and {} more", features.len() - shown));
+        let names =
+            (0..features.len().min(shown)).map(|feature| feature_name(self.model, feature)).chain(rest);
         if let Some(window) = &self.model.window {
             writeln!(f, "Channels: {}", list(window.channels.iter().map(|channel| &channel.name)))?;
         }
@@ -37,51 +42,79 @@ impl Display for Summary<'_> {
         let facts = facts.map(|(name, value)| format!("{} {}", name.replace('_', " "), fact(value)));
         writeln!(f, "Model: {}", list([training.learner.clone()].into_iter().chain(facts)))?;
         write_tradeoffs(f, self.model)?;
-        write_score(f, training)?;
-        self.blob.write_cost(f)
+        write_score(f, self.model)?;
+        self.blob.write_cost(f)?;
+        self.costs.fmt(f)
     }
 }
 
-/// The sizes around the chosen one.
+/// What less and more would buy: the models around the chosen one.
 pub(super) fn write_tradeoffs(f: &mut fmt::Formatter<'_>, model: &Model) -> fmt::Result {
-    let tradeoffs = &model.training.findings.tradeoffs;
+    let (tradeoffs, budget) = (&model.training.findings.tradeoffs, model.budget);
     let Some(chosen) = tradeoffs.iter().position(|row| row.chosen) else { return Ok(()) };
-    let heading = ["bytes", "comparisons", "validation score", "model", ""].map(String::from);
-    let rows = tradeoffs.iter().skip(chosen.saturating_sub(3)).take(6).map(|row| {
-        let mark = if row.chosen {
-            "<- chosen"
-        } else if model.budget.flash.is_some_and(|budget| row.bytes > budget) {
-            "over budget"
-        } else {
-            ""
-        };
-        [
-            row.bytes.to_string(),
-            row.comparisons.to_string(),
-            format!("{:.4}", row.score),
-            row.learner.clone(),
-            mark.into(),
-        ]
-    });
+    // Of the smaller ones, only those that no smaller one beats.
+    let is_shown = |&(place, row): &(usize, &Tradeoff)| {
+        place >= chosen || tradeoffs[..place].iter().all(|smaller| smaller.score < row.score)
+    };
+    let shown: Vec<_> = tradeoffs.iter().enumerate().filter(is_shown).map(|(_, row)| row).collect();
+    let heading = ["bytes", "whole flash", "cycles", "validation score", "model", ""].map(String::from);
+    let rows = shown
+        .iter()
+        .skip(shown.iter().position(|row| row.chosen).unwrap_or(0).saturating_sub(4))
+        .take(7)
+        .map(|row| {
+            let is_over = [(budget.flash, row.bytes), (budget.cycles, row.cycles)]
+                .iter()
+                .any(|&(limit, need)| limit.is_some_and(|limit| need > limit));
+            let mark = if row.chosen {
+                "<- chosen"
+            } else if is_over {
+                "over budget"
+            } else {
+                ""
+            };
+            let known = |figure: usize| if figure == 0 { "-".to_owned() } else { figure.to_string() };
+            [
+                row.bytes.to_string(),
+                known(row.flash),
+                known(row.cycles),
+                format!("{:.4}", row.score),
+                row.learner.clone(),
+                mark.into(),
+            ]
+        });
     write_table(f, [heading].into_iter().chain(rows))
 }
 
-pub(super) fn write_score(f: &mut fmt::Formatter<'_>, training: &Training) -> fmt::Result {
-    let Some(score) = &training.score else { return Ok(()) };
+pub(super) fn write_score(f: &mut fmt::Formatter<'_>, model: &Model) -> fmt::Result {
+    let Some(score) = &model.training.score else { return Ok(()) };
+    if !score.held_out.is_empty() {
+        writeln!(f, "Held out: {}.", printable(&score.held_out))?;
+    }
     write!(f, "Score on {} {} rows: ", score.metrics.rows(), printable(&score.source))?;
+    let range = score.metrics.range();
     match &score.metrics {
         Metrics::Regression(values) => {
-            writeln!(f, "R² {:.4}, RMSE {}, MAE {}.", values.r2, figure(values.rmse), figure(values.mae))
+            write!(f, "R² {:.4}, RMSE {}, MAE {}.", values.r2, figure(values.rmse), figure(values.mae))?
         }
-        Metrics::Classification(classes) => {
-            writeln!(
-                f,
-                "accuracy {:.4}; always guessing one class scores {:.4}.",
-                classes.accuracy, classes.baseline
-            )?;
-            write_rare_class(f, classes)
+        Metrics::Classification(classes) if model.is_detector() && classes.auc.is_none() => {
+            let range = range.map_or(String::new(), |[least, most]| {
+                format!(" Its 95% range is {:.4} to {:.4}.", 1.0 - most, 1.0 - least)
+            });
+            return writeln!(f, "false alarms {:.4}.{range}", 1.0 - classes.accuracy);
         }
+        Metrics::Classification(classes) => write!(
+            f,
+            "accuracy {:.4}; always guessing one class scores {:.4}.",
+            classes.accuracy, classes.baseline
+        )?,
     }
+    let name = score.metrics.score_name();
+    range.iter().try_for_each(|[least, most]| {
+        write!(f, "\nThe 95% range of that {name} is {least:.4} to {most:.4}.")
+    })?;
+    writeln!(f)?;
+    if let Metrics::Classification(classes) = &score.metrics { write_rare_class(f, classes) } else { Ok(()) }
 }
 
 /// Accuracy hides how a rare class fares, and that is often the one that matters.

@@ -6,14 +6,9 @@ use serde::Serialize;
 use spinney_runtime::window::Plan;
 
 use super::text::write_table;
-use crate::Result;
+use crate::Model;
 use crate::model::window::{Statistic, Window};
-use crate::support::phrases::figure;
-
-/// About what a stream adds to the runtime's code on a Cortex-M0.
-pub(super) const CODE_BYTES: usize = 3600;
-/// The size of a `Stream` on a 32-bit core, whatever its model, and of its storage's own length.
-const STREAM_BYTES: usize = 96;
+use crate::support::phrases::{counted, figure};
 
 /// What a blob's window section says.
 #[derive(Clone, Debug, Serialize)]
@@ -24,58 +19,75 @@ pub struct WindowFacts {
     pub hop: u16,
     /// The decisions in the vote, which 1 turns off.
     pub vote: u8,
-    /// For each channel, the counts in one unit of the training data.
-    pub scales: Vec<f64>,
+    /// The samples a second, where they are known.
+    pub rate: Option<f32>,
+    /// The values in a sample.
+    pub channels: usize,
     /// The least `N` for the runtime's `Storage<N>`.
     pub storage: usize,
-    /// The RAM that the storage and the stream take on a 32-bit core, without the stack.
-    pub ram_bytes: usize,
 }
 
 impl WindowFacts {
-    pub(super) fn new(plan: Plan<'_>) -> Result<Self> {
-        if !plan.is_valid() {
-            return Err(spinney_runtime::Error::Malformed.into());
-        }
+    pub(super) fn new(plan: Plan<'_>, rate: Option<f32>) -> Self {
         let Plan { length, hop, vote, .. } = plan;
-        let scales = plan.exponents.iter().map(|&exponent| libm::ldexp(1.0, exponent.into())).collect();
-        let storage = plan.storage();
-        Ok(Self {
-            length,
-            hop,
-            vote,
-            scales,
-            storage,
-            ram_bytes: (2 * storage).next_multiple_of(4) + STREAM_BYTES,
-        })
+        Self { length, hop, vote, rate, channels: plan.exponents.len(), storage: plan.storage() }
     }
 }
 
 impl Display for WindowFacts {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { length, hop, vote, storage, ram_bytes, .. } = self;
-        let channels = self.scales.len();
-        let plural = if channels == 1 { "" } else { "s" };
+        let Self { length, hop, vote, storage, channels, rate } = self;
+        let (channels, rate) = (
+            counted(*channels, "channel"),
+            rate.map_or(String::new(), |rate| format!(" at {} Hz", figure(rate.into()))),
+        );
         let vote = if *vote > 1 { format!(", by a vote of the last {vote}") } else { String::new() };
         writeln!(
             f,
-            "Window: {length} samples of {channels} channel{plural}, and a decision every {hop}{vote}."
-        )?;
-        writeln!(f, "RAM: {ram_bytes} bytes with Storage<{storage}>, and about 300 of stack.")
+            "Window: {length} samples of {channels}{rate}, and a decision every {hop}{vote}. In Rust it needs Storage<{storage}>."
+        )
     }
 }
 
+/// A feature's name, with any frequencies in Hz where the rate is known.
+pub fn feature_name(model: &Model, feature: usize) -> String {
+    let Some(Window { rate: Some(rate), measures, channels, .. }) = &model.window else {
+        return model.features[feature].name.clone();
+    };
+    let measure = measures[feature];
+    let (first, last, samples) = match measure.statistic {
+        Statistic::Band { cycles, samples } => (cycles, cycles, samples),
+        Statistic::Spectrum { first, last, samples } => (first.into(), last.into(), samples),
+        _ => return model.features[feature].name.clone(),
+    };
+    let hertz = |bin: f64| {
+        figure(
+            format!("{:.2e}", bin.min(f64::from(samples) / 2.0) * rate / f64::from(samples))
+                .parse()
+                .unwrap_or(0.0),
+        )
+    };
+    let (name, kind) = (&channels[usize::from(measure.channel)].name, measure.statistic.name());
+    format!("{name}.{kind} {}-{} Hz", hertz(f64::from(first) - 0.5), hertz(f64::from(last) + 0.5))
+}
+
 pub(super) fn write_channels(f: &mut fmt::Formatter<'_>, window: &Window) -> fmt::Result {
-    writeln!(f, "\nChannels, in sample order. Push an f32 as it is, or an i16 count:")?;
+    writeln!(
+        f,
+        "\nChannels, in sample order. Push an f32 as it is{}:",
+        if window.takes_counts() { ", or an i16 count" } else { "" }
+    )?;
     let rows = window.channels.iter().zip(0..).map(|(channel, index)| {
         let is_read = window.measures.iter().any(|measure| {
-            measure.channel == index || measure.statistic == Statistic::Correlation { with: index }
+            measure.channel == index
+                || measure.statistic == Statistic::Balance
+                || measure.statistic == Statistic::Correlation { with: index }
         });
         let remark = if is_read { "" } else { "never read, so dropping it would save its RAM" };
         [
             index.to_string(),
             channel.name.clone(),
-            format!("count = value x {}", channel.scale),
+            if window.takes_counts() { format!("count = value x {}", channel.scale) } else { String::new() },
             remark.to_owned(),
         ]
     });
@@ -88,6 +100,14 @@ pub(super) fn unit(window: &Window, feature: usize) -> String {
     match measure.statistic {
         Statistic::Crossings => String::new(),
         Statistic::Correlation { .. } => "in steps of 0.001".to_owned(),
+        Statistic::Above => "in 1024ths".to_owned(),
+        Statistic::Peak | Statistic::Trough | Statistic::Slice { .. } => {
+            "in 256ths of a deviation".to_owned()
+        }
+        Statistic::Intensity
+        | Statistic::Balance
+        | Statistic::Roughness { .. }
+        | Statistic::Spectrum { .. } => "256 for each doubling".to_owned(),
         _ => {
             let steps =
                 window.channels[usize::from(measure.channel)].scale * f64::from(1 << measure.fraction);

@@ -1,20 +1,22 @@
 //! The learners. Each takes a [`Dataset`] and gives a [`Fitted`] model with what it found out.
 
+pub(crate) mod check;
 pub mod linear;
-mod name_order;
+pub mod network;
+mod quantise;
+pub mod region;
+pub mod stepwise;
 pub mod threshold;
 pub mod trees;
 
-pub use name_order::InNameOrder;
-
-use crate::model::Findings;
 use crate::model::fitted::Fitted;
+use crate::model::{Budget, Findings, Layout, Model};
 use crate::support::progress::Progress;
 use crate::{Dataset, Result};
 
 /// An algorithm with its settings.
 pub trait Learner: Sync {
-    /// The name that `--model` takes.
+    /// The name that users know it by.
     fn name(&self) -> &'static str;
 
     /// Whether the learner predicts values alone, so that a target of whole numbers is not classes.
@@ -22,13 +24,53 @@ pub trait Learner: Sync {
         false
     }
 
-    /// The flash budget in bytes that the learner's models are made for, if there is one.
-    fn budget(&self) -> Option<usize> {
-        None
+    /// Whether its fits come with out-of-bag predictions, so that no rows need be held out for a score.
+    fn scores_out_of_bag(&self) -> bool {
+        false
+    }
+
+    /// The limits that the learner's models are made to keep.
+    fn budget(&self) -> Budget {
+        Budget::default()
+    }
+
+    /// The layout in which a finished model of this learner keeps them, if it has any.
+    fn layout_for(&self, _model: &Model) -> Result<Option<Layout>> {
+        Ok(None)
     }
 
     /// Checks the settings, chooses those left open from `data` alone, and fits on all of `data`.
     fn fit(&self, data: &Dataset, run: Run<'_>) -> Result<Fit>;
+}
+
+/// A learner with a budget that sets no limit on size or time, but names a core or a format.
+pub struct ForDevice {
+    /// The learner.
+    pub learner: Box<dyn Learner>,
+    /// The budget.
+    pub budget: Budget,
+}
+
+impl Learner for ForDevice {
+    fn name(&self) -> &'static str {
+        self.learner.name()
+    }
+
+    fn only_regresses(&self) -> bool {
+        self.learner.only_regresses()
+    }
+
+    fn scores_out_of_bag(&self) -> bool {
+        self.learner.scores_out_of_bag()
+    }
+
+    fn budget(&self) -> Budget {
+        self.budget
+    }
+
+    fn fit(&self, data: &Dataset, run: Run<'_>) -> Result<Fit> {
+        self.learner.fit(data, run)
+    }
 }
 
 /// What every fit is given beside its data.
@@ -38,14 +80,18 @@ pub struct Run<'a> {
     pub seed: u64,
     /// Where progress goes.
     pub progress: &'a dyn Progress,
-    /// Where the rows are a window's features, the bytes that the window will add to the blob.
-    pub window_bytes: Option<usize>,
+    /// Adds to a model all that it will carry beside its body, such as a window, so that a budget can count that too.
+    pub complete: &'a (dyn Fn(&mut Model) + Sync),
+    /// Whether the rows are a window's features.
+    pub of_windows: bool,
+    /// The share of its usual work that a search may do. A model that only gives a score needs less.
+    pub effort: f64,
 }
 
 impl Run<'static> {
     /// A run that reports no progress.
     pub fn quiet(seed: u64) -> Self {
-        Self { seed, progress: &(), window_bytes: None }
+        Self { seed, progress: &(), complete: &|_| (), of_windows: false, effort: 1.0 }
     }
 }
 

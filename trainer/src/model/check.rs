@@ -3,10 +3,11 @@
 use std::collections::HashSet;
 
 use rayon::prelude::*;
+use spinney_runtime::format::{MAX_HIDDEN, MAX_LEVELS, MAX_UNITS};
 
 use super::{
     Body, EXPONENTS, Ensemble, Leaves, Linear, Link, MAX_CLASSES, MAX_FEATURES, MAX_NODES, MAX_SENTINELS,
-    Member, Model, Output,
+    Member, Model, Network, Output, Quantiser, Region,
 };
 use crate::{Error, Result};
 
@@ -41,6 +42,7 @@ impl Model {
                 (2..=MAX_CLASSES).contains(&classes),
                 "a model takes 2 to {MAX_CLASSES} classes, not {classes}"
             );
+            let classes = self.scored_classes();
             require!(*link != Link::Sigmoid || classes == 2, "a sigmoid serves two classes, not {classes}");
             distinct("label", labels.iter())?;
         }
@@ -61,14 +63,23 @@ impl Model {
                 usize::from(set.feature) < features && set.members.iter().all(|&code| code < i16::MAX as u16);
             require!(in_range, "a set of categories of feature {} is out of range", set.feature);
         }
-        let has_two_classes = self.output.labels().len() == 2;
+        let has_two_classes = self.scored_classes() == 2;
         require!(
             self.operating_point.is_none_or(|point| has_two_classes && point.positive < 2),
             "an operating point belongs to one of two classes"
         );
+        self.region.iter().try_for_each(|region| region.check(inputs, self))?;
         match &self.body {
-            Body::Ensemble(ensemble) => ensemble.check(inputs, &self.output),
-            Body::Linear(linear) => linear.check(features, &self.output),
+            Body::Network(network) => network.check(inputs, self),
+            Body::Empty => {
+                require!(
+                    self.region.is_some() && self.scored_classes() == 1,
+                    "a model with no body needs a region, and two classes"
+                );
+                Ok(())
+            }
+            Body::Ensemble(ensemble) => ensemble.check(inputs, self),
+            Body::Linear(linear) => linear.check(features, self),
         }
     }
 }
@@ -81,23 +92,23 @@ fn distinct<'a>(what: &str, names: impl Iterator<Item = &'a String>) -> Result<(
     Ok(())
 }
 
-fn one_for_each_score(what: &str, found: usize, output: &Output) -> Result<()> {
+fn one_for_each_score(what: &str, found: usize, model: &Model) -> Result<()> {
     require!(
-        found == output.scores(),
+        found == model.scores(),
         "{what} has {found} numbers, but the model has {} scores",
-        output.scores()
+        model.scores()
     );
     Ok(())
 }
 
-fn shares(output: &Output) -> bool {
-    matches!(output, Output::Classes { link: Link::Share, .. })
+fn shares(model: &Model) -> bool {
+    matches!(model.output, Output::Classes { link: Link::Share, .. })
 }
 
 impl Ensemble {
-    fn check(&self, features: usize, output: &Output) -> Result<()> {
-        let scores = output.scores();
-        one_for_each_score("the bias", self.bias.len(), output)?;
+    fn check(&self, features: usize, model: &Model) -> Result<()> {
+        let scores = model.scores();
+        one_for_each_score("the bias", self.bias.len(), model)?;
         require!(
             EXPONENTS.contains(&self.exponent),
             "the exponent {} is not in {EXPONENTS:?}",
@@ -115,7 +126,7 @@ impl Ensemble {
                 Some(scores)
             }
             Leaves::Vectors(table) => {
-                table.iter().try_for_each(|vector| one_for_each_score("a vector", vector.len(), output))?;
+                table.iter().try_for_each(|vector| one_for_each_score("a vector", vector.len(), model))?;
                 Some(table.len())
             }
         };
@@ -143,7 +154,7 @@ impl Ensemble {
             Ok(())
         };
         self.trees.par_iter().enumerate().map(check_tree).find_first(Result::is_err).unwrap_or(Ok(()))?;
-        let least = if shares(output) { 0 } else { -i64::from(i32::MAX) };
+        let least = if shares(model) { 0 } else { -i64::from(i32::MAX) };
         for range in self.score_ranges() {
             let fits = least <= *range.start() && *range.end() <= i32::MAX.into();
             require!(fits, "a score can reach {range:?}, outside {least}..={}", i32::MAX);
@@ -153,9 +164,9 @@ impl Ensemble {
 }
 
 impl Linear {
-    fn check(&self, features: usize, output: &Output) -> Result<()> {
-        require!(!shares(output), "a linear model's scores cannot be shares of a vote");
-        one_for_each_score("the bias", self.bias.len(), output)?;
+    fn check(&self, features: usize, model: &Model) -> Result<()> {
+        require!(!shares(model), "a linear model's scores cannot be shares of a vote");
+        one_for_each_score("the bias", self.bias.len(), model)?;
         require!(self.bias.iter().all(|bias| bias.is_finite()), "the bias does not fit a 32-bit float");
         require!(self.terms.is_sorted_by_key(|term| term.feature), "the terms are not in feature order");
         for term in &self.terms {
@@ -165,13 +176,79 @@ impl Linear {
                 term.category.is_none_or(|code| code < 1 << 15),
                 "a category of feature {feature} is out of range"
             );
-            one_for_each_score("a term", term.weights.len(), output)?;
+            one_for_each_score("a term", term.weights.len(), model)?;
             let finite = term.mean.is_finite() && term.weights.iter().all(|weight| weight.is_finite());
             require!(
                 finite,
                 "the term for feature {feature} does not fit 32-bit floats; rescale that column"
             );
         }
+        Ok(())
+    }
+}
+
+fn check_quantisers(quantisers: &[Quantiser], inputs: usize) -> Result<()> {
+    let count = quantisers.len();
+    require!(
+        (1..=MAX_LEVELS).contains(&count),
+        "a network or a region takes 1 to {MAX_LEVELS} inputs, not {count}"
+    );
+    require!(
+        quantisers.iter().all(|quantiser| quantiser.is_valid(inputs)),
+        "an input's feature, exponent or offset is out of range"
+    );
+    Ok(())
+}
+
+impl Network {
+    fn check(&self, inputs: usize, model: &Model) -> Result<()> {
+        require!(!shares(model), "a network's scores cannot be shares of a vote");
+        require!(
+            EXPONENTS.contains(&self.exponent),
+            "the exponent {} is not in {EXPONENTS:?}",
+            self.exponent
+        );
+        require!(
+            (1..=MAX_HIDDEN as usize + 1).contains(&self.layers.len()),
+            "a network has up to {MAX_HIDDEN} hidden layers, and one of scores"
+        );
+        check_quantisers(&self.inputs, inputs)?;
+        let mut width = self.inputs.len();
+        for (number, layer) in self.layers.iter().enumerate() {
+            let is_whole = layer.weights.len() == layer.bias.len()
+                && layer.weights.iter().all(|weights| weights.len() == width);
+            require!(is_whole, "layer {number} needs a bias for each unit, and {width} weights");
+            require!(
+                layer.reach() <= i32::MAX.into() && layer.shift < 32,
+                "a sum of layer {number} can overflow"
+            );
+            width = layer.bias.len();
+            let is_hidden = number + 1 < self.layers.len();
+            require!(
+                !is_hidden || (2..=MAX_UNITS).contains(&width) && width.is_multiple_of(2),
+                "a hidden layer has an even number of units up to {MAX_UNITS}, not {width}"
+            );
+        }
+        one_for_each_score("the last layer", width, model)
+    }
+}
+
+impl Region {
+    fn check(&self, inputs: usize, model: &Model) -> Result<()> {
+        require!(model.output != Output::Value, "a model of values cannot have a region");
+        check_quantisers(&self.inputs, inputs)?;
+        let is_whole = self
+            .centres
+            .iter()
+            .all(|centre| [&centre.means, &centre.gains].iter().all(|part| part.len() == self.inputs.len()));
+        require!(
+            is_whole && !self.centres.is_empty() && self.unit > 0,
+            "a region needs a unit, and centres with a mean and a gain for each input"
+        );
+        require!(
+            self.least_lead == 0 || model.body.exponent().is_some(),
+            "a linear model's scores have no least lead"
+        );
         Ok(())
     }
 }

@@ -69,6 +69,17 @@ impl Ensemble {
         }
     }
 
+    /// What the scores of a vote add up to, which is the same for every row.
+    pub fn total_vote(&self) -> f64 {
+        let mut total: i64 = self.bias.iter().map(|&bias| i64::from(bias)).sum();
+        for member in &self.trees {
+            if let Some(&leaf) = member.tree.leaves().next() {
+                self.for_each_addend(member, leaf, |_, amount| total += amount);
+            }
+        }
+        total as f64
+    }
+
     /// For each score, bounds on its bias plus what any of the trees add, in any order.
     pub fn score_ranges(&self) -> Vec<RangeInclusive<i64>> {
         let bias: Vec<_> = self.bias.iter().map(|&bias| (i64::from(bias), i64::from(bias))).collect();

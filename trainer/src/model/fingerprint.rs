@@ -43,6 +43,7 @@ impl Window {
         if scales.iter().any(|(_, multiplier)| !multiplier.is_power_of_two()) {
             assumed.extend(encoded(scales));
         }
+        assumed.extend(self.events.iter().flat_map(|events| encoded(&events.background)));
         assumed
     }
 }

@@ -7,6 +7,12 @@ pub enum Layout {
     Fixed,
     /// Trees as bit-packed nodes.
     Packed,
+    /// Trees of one shape, with shared cuts, nodes of one byte and leaves of four bits.
+    Regular,
+    /// A network.
+    Network,
+    /// No body.
+    Empty,
     /// A linear model whose code has a statement for each weight. Its blob is that of [`Layout::Terms`].
     Sums,
     /// A linear model as a table of terms.

@@ -25,6 +25,28 @@ pub struct ClassMetrics {
     pub classes: Vec<PerClass>,
     /// `confusion[actual][predicted]` counts rows.
     pub confusion: Vec<Vec<usize>>,
+    /// The 95% interval of the accuracy. Models of format 1 have none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub range: Option<[f64; 2]>,
+    /// For a model of events, on recordings that are long enough to hold one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub events: Option<EventMetrics>,
+    /// For a model with a familiar region, the ROC AUC of its score for the last class.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub auc: Option<f64>,
+}
+
+/// How a model's events match the gestures in some recordings.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct EventMetrics {
+    /// The gestures that got an event of their class.
+    pub hits: usize,
+    /// The gestures that did not.
+    pub misses: usize,
+    /// The events that are no gesture's hit.
+    pub false_events: usize,
+    /// The harmonic mean of precision and recall.
+    pub f1: f64,
 }
 
 /// The figures for one class.
@@ -51,6 +73,9 @@ pub struct ValueMetrics {
     pub mae: f64,
     /// The share of the variance that is explained. For a constant target, 1 if it is hit and else 0.
     pub r2: f64,
+    /// The 95% interval of R². Models of format 1 have none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub range: Option<[f64; 2]>,
 }
 
 impl Metrics {
@@ -59,6 +84,22 @@ impl Metrics {
         match self {
             Self::Classification(classes) => classes.accuracy,
             Self::Regression(values) => values.r2,
+        }
+    }
+
+    /// The 95% interval of that score.
+    pub fn range(&self) -> Option<[f64; 2]> {
+        match self {
+            Self::Classification(classes) => classes.range,
+            Self::Regression(values) => values.range,
+        }
+    }
+
+    /// What the score is called.
+    pub fn score_name(&self) -> &'static str {
+        match self {
+            Self::Classification(_) => "accuracy",
+            Self::Regression(_) => "R²",
         }
     }
 

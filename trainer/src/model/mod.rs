@@ -1,5 +1,6 @@
 //! The finished model, in the device's numbers: what `model.json` holds and every export reads.
 
+mod body;
 mod budget;
 mod check;
 mod core;
@@ -10,7 +11,10 @@ mod json;
 mod layout;
 mod linear;
 mod metrics;
-pub mod operating_point;
+mod network;
+mod operating_point;
+mod quantiser;
+mod region;
 mod round;
 mod stored;
 mod training;
@@ -19,13 +23,17 @@ pub mod window;
 
 use crate::Result;
 use crate::model::window::Window;
+pub use body::Body;
 pub use budget::Budget;
 pub use core::Core;
 pub use ensemble::{Ensemble, Leaves, Member};
 pub use json::MAX_FILE_BYTES;
 pub use layout::Layout;
 pub use linear::{Linear, Term};
-pub use metrics::{ClassMetrics, Metrics, PerClass, ValueMetrics};
+pub use metrics::{ClassMetrics, EventMetrics, Metrics, PerClass, ValueMetrics};
+pub use network::{Layer, Network};
+pub use quantiser::{Quantiser, Source};
+pub use region::{Centre, Region};
 pub use spinney_runtime::format::EXPONENTS;
 pub use training::{Curve, Findings, Score, Tradeoff, Training};
 
@@ -52,6 +60,8 @@ pub struct Model {
     pub body: Body,
     /// For a model that takes raw samples, how those become its row.
     pub window: Option<Window>,
+    /// For a model that notices what it never saw.
+    pub region: Option<Region>,
     /// The user's own spellings of a missing value. Those that are numbers are its [sentinels](Self::sentinels).
     pub missing: Option<Vec<String>>,
     /// Further inputs of the body, which it numbers after the features.
@@ -131,40 +141,6 @@ pub enum Link {
     Softmax,
 }
 
-/// What computes a model's scores.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Body {
-    /// Trees that add integers.
-    Ensemble(Ensemble),
-    /// A weighted sum of features.
-    Linear(Linear),
-}
-
-impl Body {
-    /// The input of each split or term.
-    pub fn reads(&self) -> Vec<u16> {
-        match self {
-            Self::Ensemble(ensemble) => ensemble.cuts().map(|cut| cut.feature).collect(),
-            Self::Linear(linear) => linear.terms.iter().map(|term| term.feature).collect(),
-        }
-    }
-
-    /// Makes it read each feature from another place in the row.
-    pub(crate) fn renumber(&mut self, place_of: impl Fn(usize) -> usize) {
-        let renumber = |feature: &mut u16| *feature = place_of(usize::from(*feature)) as u16;
-        match self {
-            Self::Ensemble(ensemble) => {
-                let cuts = ensemble.trees.iter_mut().flat_map(|member| member.tree.cuts_mut());
-                cuts.for_each(|cut| renumber(&mut cut.feature));
-            }
-            Self::Linear(linear) => {
-                linear.terms.iter_mut().for_each(|term| renumber(&mut term.feature));
-                linear.terms.sort_by_key(|term| term.feature);
-            }
-        }
-    }
-}
-
 impl Output {
     /// The class labels, which are none for a value.
     pub fn labels(&self) -> &[String] {
@@ -181,14 +157,6 @@ impl Output {
             Self::Classes { link, .. } => Some(*link),
         }
     }
-
-    /// The number of scores that the body must compute.
-    pub fn scores(&self) -> usize {
-        match self {
-            Self::Value | Self::Classes { link: Link::Sigmoid, .. } => 1,
-            Self::Classes { labels, .. } => labels.len(),
-        }
-    }
 }
 
 impl Model {
@@ -200,6 +168,7 @@ impl Model {
             output,
             body,
             window: None,
+            region: None,
             missing: None,
             sets: Vec::new(),
             operating_point: None,
@@ -215,6 +184,11 @@ impl Model {
         let numbers =
             self.missing.iter().flatten().filter_map(|spelling| spelling.trim().parse::<f32>().ok());
         numbers.filter(|number| !number.is_nan()).collect()
+    }
+
+    /// Whether the body reads its row through sentinels or sets. A window model's sentinels are for its samples.
+    pub fn has_row_rules(&self) -> bool {
+        self.window.is_none() && !(self.sets.is_empty() && self.sentinels().is_empty())
     }
 
     /// The number of values that the body can read: the features, and then the sets.
@@ -235,17 +209,77 @@ impl Model {
 
     /// The most comparisons that one prediction can take in trees.
     pub fn comparisons(&self) -> usize {
-        match &self.body {
-            Body::Ensemble(ensemble) => ensemble.trees.iter().map(|member| member.tree.depth()).sum(),
-            Body::Linear(_) => 0,
+        self.body
+            .ensemble()
+            .iter()
+            .flat_map(|ensemble| &ensemble.trees)
+            .map(|member| member.tree.depth())
+            .sum()
+    }
+
+    /// The number of scores that the body computes.
+    pub fn scores(&self) -> usize {
+        match &self.output {
+            Output::Value | Output::Classes { link: Link::Sigmoid, .. } => 1,
+            Output::Classes { .. } => self.scored_classes(),
         }
+    }
+
+    /// The number of classes that the scores stand for, which leaves out one that a region adds.
+    pub fn scored_classes(&self) -> usize {
+        self.output
+            .labels()
+            .len()
+            .saturating_sub(self.region.as_ref().is_some_and(|region| region.adds_class).into())
+    }
+
+    /// Makes it read each feature from another place in the row.
+    pub(crate) fn renumber(&mut self, place_of: impl Fn(usize) -> usize) {
+        let renumber = |feature: &mut u16| *feature = place_of(usize::from(*feature)) as u16;
+        self.body.renumber(renumber);
+        self.region
+            .iter_mut()
+            .flat_map(|region| &mut region.inputs)
+            .for_each(|input| renumber(&mut input.feature));
     }
 
     /// For each feature, how many splits or terms read it.
     pub fn uses(&self) -> Vec<usize> {
         let mut uses = vec![0; self.features.len()];
-        self.body.reads().into_iter().for_each(|input| uses[self.feature_of(input)] += 1);
+        let watched = self.region.iter().flat_map(|region| &region.inputs).map(|input| input.feature);
+        self.body.reads().into_iter().chain(watched).for_each(|input| uses[self.feature_of(input)] += 1);
         uses
+    }
+
+    /// The features that are read and that a row of `i16` cannot carry: as training saw them or, for a model
+    /// from elsewhere, by their thresholds.
+    pub fn features_beyond_i16(&self) -> Vec<&str> {
+        let mut beyond = vec![false; self.features.len()];
+        for cut in self
+            .body
+            .ensemble()
+            .iter()
+            .flat_map(|ensemble| ensemble.cuts())
+            .filter(|cut| cut.threshold.is_finite())
+        {
+            // Other libraries cut halfway between two whole numbers, or a hair beside one.
+            let is_between_whole = (2.0 * cut.threshold - (2.0 * cut.threshold).round()).abs() < 1e-3
+                && cut.threshold.abs() < 32768.0;
+            beyond[self.feature_of(cut.feature)] |= !is_between_whole;
+        }
+        let features = self
+            .features
+            .iter()
+            .zip(beyond)
+            .zip(self.features_read())
+            .filter(|(_, read)| *read && self.window.is_none());
+        let is_beyond = |name: &String, by_cuts: bool| {
+            self.training.beyond_i16.as_ref().map_or(by_cuts, |names| names.contains(name))
+        };
+        features
+            .filter(|((feature, by_cuts), _)| is_beyond(&feature.name, *by_cuts))
+            .map(|((feature, _), _)| &*feature.name)
+            .collect()
     }
 
     /// For each feature, whether any prediction reads it.

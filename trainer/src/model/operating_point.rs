@@ -4,41 +4,41 @@ use super::{Body, EXPONENTS, Ensemble, Leaves, Link, Model, OperatingPoint};
 use crate::{Error, Result};
 
 impl Model {
-    /// Makes class `positive` win just where its probability reaches `threshold`, and gives the offset.
-    pub fn move_to(&mut self, positive: usize, threshold: f64) -> Result<f64> {
+    /// Makes class `positive` win just where its probability reaches `threshold`.
+    pub fn move_to(&mut self, positive: usize, threshold: f64) -> Result<()> {
         let offset = offset_for(self, positive, threshold);
         self.operating_point = Some(OperatingPoint { positive, threshold, offset });
-        shift(self, positive, offset).map(|()| offset)
+        shift(self, positive, offset)
+    }
+
+    /// The model as it was before its operating point was moved.
+    pub fn unmoved(&self) -> Result<Self> {
+        let mut model = self.clone();
+        if let Some(OperatingPoint { positive, offset, .. }) = model.operating_point.take() {
+            shift(&mut model, positive, -offset)?;
+        }
+        Ok(model)
     }
 }
 
 /// What to add to the positive class's lead, so that it wins just where its probability reaches `threshold`.
 fn offset_for(model: &Model, positive: usize, threshold: f64) -> f64 {
     let log_odds = libm::log(threshold / (1.0 - threshold));
-    let Body::Ensemble(ensemble) = &model.body else { return -log_odds };
-    let unit = libm::ldexp(1.0, ensemble.exponent.into());
+    let Some(exponent) = model.body.exponent() else { return -log_odds };
+    let unit = libm::ldexp(1.0, exponent.into());
     let least_lead = match model.output.link() {
         // Less a hair, so that 11 votes in 20 reach 0.55, which no f64 is.
-        Some(Link::Share) => (2.0 * threshold - 1.0 - 1e-12) * total_vote(ensemble),
+        Some(Link::Share) => {
+            (2.0 * threshold - 1.0 - 1e-12) * model.body.ensemble().map_or(0.0, Ensemble::total_vote)
+        }
         _ => log_odds / unit,
     };
     // Class 0 wins a tie, so class 1 needs one unit more.
     (positive as f64 - least_lead.ceil()) * unit
 }
 
-/// What the scores of a vote add up to, which is the same for every row.
-fn total_vote(ensemble: &Ensemble) -> f64 {
-    let mut total: i64 = ensemble.bias.iter().map(|&bias| i64::from(bias)).sum();
-    for member in &ensemble.trees {
-        if let Some(&leaf) = member.tree.leaves().next() {
-            ensemble.for_each_addend(member, leaf, |_, amount| total += amount);
-        }
-    }
-    total as f64
-}
-
 /// Adds `offset` to the positive class's lead over the other.
-pub fn shift(model: &mut Model, positive: usize, offset: f64) -> Result<()> {
+fn shift(model: &mut Model, positive: usize, offset: f64) -> Result<()> {
     let (score, offset) = match (model.output.link(), positive) {
         (Some(Link::Sigmoid), 0) => (0, -offset),
         (Some(Link::Sigmoid), _) => (0, offset),
@@ -47,6 +47,15 @@ pub fn shift(model: &mut Model, positive: usize, offset: f64) -> Result<()> {
     let shares = model.output.link() == Some(Link::Share);
     match &mut model.body {
         Body::Linear(linear) => linear.bias[score] += offset as f32,
+        Body::Network(network) => {
+            let units = libm::round(libm::ldexp(offset, -i32::from(network.exponent))) as i32;
+            network
+                .layers
+                .last_mut()
+                .into_iter()
+                .for_each(|layer| layer.bias[score] = layer.bias[score].saturating_add(units));
+        }
+        Body::Empty => {}
         Body::Ensemble(ensemble) => {
             let units = |ensemble: &Ensemble| libm::round(libm::ldexp(offset, -i32::from(ensemble.exponent)));
             while reach(ensemble) + units(ensemble).abs() > i32::MAX.into() {

@@ -14,6 +14,9 @@ pub struct Training {
     pub group: Option<String>,
     /// The number of rows that the model was fitted on.
     pub rows: usize,
+    /// The features that held a fraction, or a number beyond 16 bits. It is `None` where the rows are not known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub beyond_i16: Option<Vec<String>>,
     /// The seed of every random choice.
     pub seed: u64,
     /// How well the model does on rows that played no part in making it.
@@ -35,6 +38,9 @@ impl Training {
 pub struct Score {
     /// Which rows it comes from: `held-out`, `out-of-bag` or `validation-file`.
     pub source: String,
+    /// What was held out together, such as `5 blocks of time, each in turn`.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub held_out: String,
     /// The figures.
     pub metrics: Metrics,
 }
@@ -47,7 +53,7 @@ pub struct Findings {
     pub facts: serde_json::Map<String, serde_json::Value>,
     /// The curves behind the choices.
     pub curves: Vec<Curve>,
-    /// From a search within a budget: the best model at each size, smallest first.
+    /// From a search within a budget: the models that none beats in score, flash and cycles at once, smallest first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub tradeoffs: Vec<Tradeoff>,
     /// Each feature's share of the credit. They sum to 1, or are all 0, or are unknown and empty.
@@ -63,6 +69,12 @@ pub struct Tradeoff {
     pub bytes: usize,
     /// The most comparisons that one prediction takes.
     pub comparisons: usize,
+    /// The whole flash of its header, code included. Models of format 1 have 0 here, and for the cycles.
+    #[serde(default)]
+    pub flash: usize,
+    /// The most cycles that its header takes.
+    #[serde(default)]
+    pub cycles: usize,
     /// Its accuracy or R² on the validation rows that chose it.
     #[serde(rename = "validation_score")]
     pub score: f64,

@@ -6,13 +6,21 @@ use maud::{Markup, PreEscaped, html};
 use plotters::coord::ranged1d::{AsRangedCoord, ValueFormatter};
 use plotters::prelude::*;
 
-use crate::support::phrases::figure;
+use crate::support::phrases::{figure, printable};
 use crate::{Error, Result};
 
 const SIZE: (u32, u32) = (480, 320);
 const FONT: (&str, u32) = ("sans-serif", 15);
 /// Told apart with any kind of colour vision.
-const COLOURS: [RGBColor; 3] = [RGBColor(0, 114, 178), RGBColor(213, 94, 0), RGBColor(0, 158, 115)];
+const COLOURS: [RGBColor; 7] = [
+    RGBColor(0, 114, 178),
+    RGBColor(213, 94, 0),
+    RGBColor(0, 158, 115),
+    RGBColor(204, 121, 167),
+    RGBColor(230, 159, 0),
+    RGBColor(86, 180, 233),
+    RGBColor(0, 0, 0),
+];
 const GUIDE: RGBColor = RGBColor(90, 100, 115);
 /// Axes are worked out in f64, which differences of larger numbers would overflow.
 const LARGEST: f64 = 1e100;
@@ -25,6 +33,7 @@ pub(super) enum Mark {
     Guide,
 }
 
+#[derive(Clone)]
 pub(super) struct Series<'a> {
     /// Its entry in the legend, if it is not empty.
     pub name: &'a str,
@@ -42,6 +51,8 @@ pub(super) struct Chart<'a> {
     pub chosen: Option<f64>,
     /// Whether the x axis is logarithmic if its values span decades.
     pub may_be_log: bool,
+    /// What 0, 1 and so on stand for on the y axis, if it shows classes.
+    pub levels: Vec<&'a str>,
 }
 
 impl Chart<'_> {
@@ -52,7 +63,9 @@ impl Chart<'_> {
         self.chosen = self.chosen.filter(|x| x.abs() < LARGEST);
         let points = || self.series.iter().flat_map(|series| &series.points);
         let x = span(points().map(|point| point.0).chain(self.chosen));
-        let y = padded(span(points().map(|point| point.1)));
+        let y = padded(span(
+            points().map(|point| point.1).chain((0..self.levels.len()).map(|level| level as f64)),
+        ));
 
         let mut svg = String::new();
         let drawn = if self.may_be_log && x.start > 1.0 / LARGEST && x.end > x.start * 100.0 {
@@ -81,6 +94,17 @@ impl Chart<'_> {
         })
     }
 
+    fn y_tick(&self, value: f64) -> String {
+        /// No more fit beside the axis.
+        const LETTERS: usize = 9;
+        let level = self.levels.iter().enumerate().find(|&(level, _)| (level as f64 - value).abs() < 1e-6);
+        if self.levels.is_empty() {
+            tick(&value)
+        } else {
+            level.map_or(String::new(), |(_, name)| printable(name).chars().take(LETTERS).collect())
+        }
+    }
+
     fn plot<X>(
         &self,
         svg: &mut String,
@@ -102,9 +126,9 @@ impl Chart<'_> {
             .x_desc(self.x)
             .y_desc(self.y)
             .x_labels(7)
-            .y_labels(7)
+            .y_labels(7.max(self.levels.len() + 1))
             .x_label_formatter(&tick)
-            .y_label_formatter(&tick)
+            .y_label_formatter(&|value| self.y_tick(*value))
             .label_style(FONT)
             .max_light_lines(0)
             .bold_line_style(RGBColor(230, 234, 239))

@@ -4,54 +4,55 @@ use maud::{Markup, html};
 
 use super::chart::{Chart, Mark, Series};
 use super::{share, tile};
+use crate::data::Scored;
 use crate::export::Predictor;
 use crate::model::ClassMetrics;
-use crate::score::interval::wilson;
+use crate::score::interval::Ratio;
 use crate::score::metrics::Tradeoff;
-use crate::train::operating_point::{Moved, rarer_class};
+use crate::train::operating_point::rarer_class;
 use crate::{Dataset, Model, Result};
 
-pub(super) fn scores(metrics: &ClassMetrics) -> Markup {
-    let worst = metrics
-        .classes
-        .iter()
-        .filter_map(|class| Some((class.recall?, class)))
-        .min_by(|a, b| a.0.total_cmp(&b.0));
+pub(super) fn scores(scored: &Scored, metrics: &ClassMetrics) -> Markup {
+    let recalls =
+        metrics.classes.iter().enumerate().filter_map(|(index, class)| Some((class.recall?, index)));
     html! {
-        (tile("Accuracy", &share(metrics.accuracy), &range(metrics.accuracy, metrics.rows)))
+        (tile("Accuracy", &share(metrics.accuracy), &range(scored, |_, _| true)))
         (tile("Always guessing", &share(metrics.baseline), "the commonest class"))
-        @if let Some((recall, class)) = worst {
-            (tile(&format!("Lowest recall: {}", class.label), &share(recall), &range(recall, class.rows)))
+        @if let Some((recall, class)) = recalls.min_by(|a, b| a.0.total_cmp(&b.0)) {
+            (tile(&format!("Lowest recall: {}", metrics.classes[class].label), &share(recall), &range(scored, |actual, _| actual == class)))
+        }
+        @if let Some(events) = metrics.events {
+            (tile("Events: F1", &share(events.f1), &format!("{} hit, {} missed, {} false", events.hits, events.misses, events.false_events)))
         }
     }
 }
 
-fn range(value: f64, rows: usize) -> String {
-    wilson(value, rows).map(share).join(" to ")
+/// The interval of the share that is right, among the rows that count by their actual and predicted class.
+fn range(Scored { data, answers, .. }: &Scored, counts: impl Fn(usize, usize) -> bool) -> String {
+    let right = Ratio::of(data, |row| {
+        let (actual, predicted) = (data.target.class(row), answers[row].number() as usize);
+        counts(actual, predicted).then_some((f64::from(actual == predicted), 1.0))
+    });
+    right.share_interval().map(share).join(" to ")
 }
 
-pub(super) fn sections(
-    model: &Model,
-    data: &Dataset,
-    indices: &[u16],
-    metrics: &ClassMetrics,
-) -> Result<Markup> {
+pub(super) fn sections(model: &Model, scored: &Scored, metrics: &ClassMetrics) -> Result<Markup> {
     Ok(html! {
-        section #classes { h2 { "Classes" } div.scroll { (by_class(metrics)) } }
+        section #classes { h2 { "Classes" } div.scroll { (by_class(scored, metrics)) } }
         section #confusion {
             h2 { "Confusion matrix" }
             p.aside { "The actual class is down and the predicted one across. Shading is by share of the row." }
             div.scroll { (confusion(metrics)) }
         }
-        @if model.output.labels().len() == 2 { (tradeoff(model, data, indices)?) }
+        @if model.output.labels().len() == 2 && model.region.is_none() { (tradeoff(model, &scored.data)?) }
     })
 }
 
-fn by_class(metrics: &ClassMetrics) -> Markup {
-    let cells = |value: Option<f64>, rows: usize| {
+fn by_class(scored: &Scored, metrics: &ClassMetrics) -> Markup {
+    let cells = |value: Option<f64>, counts: &dyn Fn(usize, usize) -> bool| {
         html! {
             td { (value.map_or("–".to_owned(), share)) }
-            td.aside { @if let Some(value) = value { (range(value, rows)) } }
+            td.aside { @if value.is_some() { (range(scored, counts)) } }
         }
     };
     html! {
@@ -61,8 +62,8 @@ fn by_class(metrics: &ClassMetrics) -> Markup {
                 tr {
                     th scope="row" { (class.label) }
                     td { (class.rows) }
-                    (cells(class.precision, metrics.confusion.iter().map(|row| row[index]).sum()))
-                    (cells(class.recall, class.rows))
+                    (cells(class.precision, &|_, predicted| predicted == index))
+                    (cells(class.recall, &|actual, _| actual == index))
                 }
             }
         }
@@ -91,16 +92,15 @@ fn confusion(metrics: &ClassMetrics) -> Markup {
 }
 
 /// Drawn for the model as it was before any move, so that the axis reads as the threshold of an operating point does.
-fn tradeoff(model: &Model, data: &Dataset, indices: &[u16]) -> Result<Markup> {
-    let (unmoved, positive, threshold) = match &Moved::of(model) {
-        Some(moved) => (Predictor::new(&moved.before)?, moved.positive, moved.threshold),
-        None => (Predictor::new(model)?, rarer_class(indices), 0.5),
-    };
-    let answers = unmoved.answers_by_column(&data.columns)?;
+fn tradeoff(model: &Model, data: &Dataset) -> Result<Markup> {
+    let (positive, threshold) = model
+        .operating_point
+        .map_or((rarer_class(&data.target), 0.5), |point| (point.positive, point.threshold));
+    let answers = Predictor::new(&model.unmoved()?)?.answers_by_column(&data.columns)?;
     let scored = answers
         .iter()
-        .zip(indices)
-        .map(|(answer, &class)| (answer.probability(positive), usize::from(class) == positive));
+        .enumerate()
+        .map(|(row, answer)| (answer.probability(positive), data.target.class(row) == positive));
     let tradeoff = Tradeoff::new(scored);
     let label = &model.output.labels()[positive];
     let chart = Chart {

@@ -4,6 +4,7 @@ use maud::{Markup, html};
 use spinney_runtime::STACK_CLASSES;
 
 use crate::Model;
+use crate::export::Layout;
 use crate::inspect::BlobFacts;
 use crate::model::Feature;
 use crate::model::window::Window;
@@ -34,14 +35,15 @@ fn rust(model: &Model, blob: &BlobFacts) -> String {
         classes => format!("let class = model.classify_in(&row, &mut [0; {classes}])?;"),
     };
     let (length, row) = (model.features.len(), row(&model.features, "0.0"));
-    format!("{}let row: [f32; {length}] = [\n{row}];\n{call} // {}", load(blob), answer(model))
+    format!("{}let row: [f32; {length}] = [\n{row}];\n{call} // {}", load(model, blob), answer(model))
 }
 
-fn load(blob: &BlobFacts) -> String {
-    let kind = match blob.layout {
-        "linear" => "Linear",
-        "packed" => "PackedTrees",
-        _ => "FixedTrees",
+fn load(model: &Model, blob: &BlobFacts) -> String {
+    let kind = Layout::shipped(model).runtime_type(false);
+    let kind = if blob.region && !model.is_detector() {
+        format!("WithUnknown::<spinney_runtime::{kind}>")
+    } else {
+        kind
     };
     format!(
         "let model = spinney_runtime::{kind}::from_bytes(spinney_runtime::include_model!(\"model.bin\"))?\n    \
@@ -65,7 +67,7 @@ fn streaming(model: &Model, blob: &BlobFacts, window: &Window, storage: usize) -
              let mut stream = model.stream(&mut storage)?;\n\n// For each sample:\n\
              let sample: [f32; {length}] = [\n{}];\n\
              if let Some({name}) = stream.{push}(&sample)? {{\n    // Every {hop} samples: {answer}\n}}",
-            load(blob),
+            load(model, blob),
             row(&channels, "0.0")
         ),
         format!(

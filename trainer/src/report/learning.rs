@@ -4,7 +4,7 @@ use maud::{Markup, html};
 
 use super::bars;
 use super::chart::{Chart, Mark, Series};
-use crate::inspect::fact;
+use crate::inspect::{fact, feature_name};
 use crate::model::{Curve, Findings};
 use crate::{Model, Result};
 
@@ -23,8 +23,9 @@ pub(super) fn importance(model: &Model) -> Markup {
             "Each feature's share of the credit in training. Features that move together split it between them.",
         )
     };
-    let mut rows: Vec<_> = (model.features.iter().zip(shares))
-        .map(|(feature, share)| (feature.name.as_str(), share, format!("{:.1}%", share * 100.0)))
+    let names: Vec<_> = (0..model.features.len()).map(|feature| feature_name(model, feature)).collect();
+    let mut rows: Vec<_> = (names.iter().zip(shares))
+        .map(|(name, share)| (name.as_str(), share, format!("{:.1}%", share * 100.0)))
         .collect();
     rows.sort_by(|a, b| b.1.total_cmp(&a.1));
     let rest = rows.split_off(rows.partition_point(|row| row.1 > 0.0).min(MOST_BARS));
@@ -60,18 +61,25 @@ pub(super) fn choices(findings: &Findings) -> Result<Markup> {
             }
             @for note in &findings.notes { p { (note) } }
             @if curves.is_empty() { p.aside { "No setting was chosen from a curve." } }
-            div.charts { @for curve in curves { (draw(curve, Vec::new())?) } }
+            div.charts { @for curve in curves { (draw(curve)?) } }
         }
     })
 }
 
-/// One of training's curves, with any further series over it.
-pub(super) fn draw(curve: &Curve, more: Vec<Series>) -> Result<Markup> {
+fn draw(curve: &Curve) -> Result<Markup> {
     let mut points = curve.points.clone();
     points.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let mut series = vec![Series { name: "", mark: Mark::Line, points }];
-    series.extend(more);
+    let series = vec![Series { name: "", mark: Mark::Line, points }];
+
     let caption = curve.name.replace('_', " ");
-    Chart { caption: &caption, x: &curve.x, y: &curve.y, series, chosen: curve.chosen, may_be_log: true }
-        .draw()
+    Chart {
+        caption: &caption,
+        x: &curve.x,
+        y: &curve.y,
+        series,
+        chosen: curve.chosen,
+        may_be_log: true,
+        ..Chart::default()
+    }
+    .draw()
 }

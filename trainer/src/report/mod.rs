@@ -1,10 +1,13 @@
 //! One page of HTML that shows how good a model is and what it costs. It has no scripts and needs
 //! no network. Users' text reaches it only through `maud` and `plotters`, which both escape it.
 
+mod anomalies;
 mod chart;
 mod classes;
 mod firmware;
 mod learning;
+mod recordings;
+mod signals;
 mod size;
 mod values;
 
@@ -12,12 +15,11 @@ use std::path::Path;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use crate::data::Target;
-use crate::export::Predictor;
-use crate::inspect::BlobFacts;
+use crate::data::Scored;
+use crate::inspect::{BlobFacts, Costs};
 use crate::model::Metrics;
 use crate::support::error::Note;
-use crate::{Dataset, Model, Result};
+use crate::{Model, Result};
 
 /// What a report is about.
 #[derive(Clone, Copy, Debug)]
@@ -28,8 +30,8 @@ pub struct Report<'a> {
     pub model_path: &'a Path,
     /// The words that name that file in the page's export commands, quoted for a shell.
     pub export_from: &'a str,
-    /// The rows to score it on, whose labels start with the model's own.
-    pub data: &'a Dataset,
+    /// Its answers for some labelled rows.
+    pub scored: &'a Scored,
     /// What the page calls those rows.
     pub data_name: &'a str,
     /// What reading them skipped or did not recognise.
@@ -39,22 +41,20 @@ pub struct Report<'a> {
 impl Report<'_> {
     /// The page. The same model and rows always give the same bytes.
     pub fn html(&self) -> Result<String> {
-        let Self { model, data, .. } = *self;
-        let answers = Predictor::new(model)?.answers_by_column(&data.columns)?;
-        let metrics = Metrics::new(&data.target, answers.iter().map(|answer| Some(answer.number())))?;
-        let blob = BlobFacts::of(model)?;
-        let (scores, detail) = match (&metrics, &data.target) {
-            (Metrics::Classification(metrics), Target::Classes { indices, .. }) => {
-                (classes::scores(metrics), classes::sections(model, data, indices, metrics)?)
+        let Self { model, scored, .. } = *self;
+        let (metrics, blob, costs) = (scored.metrics(model)?, BlobFacts::of(model)?, Costs::of_all(model)?);
+        let (scores, detail) = match &metrics {
+            Metrics::Classification(metrics) if model.is_detector() => (anomalies::scores(metrics), html! {}),
+            Metrics::Classification(metrics) => {
+                (classes::scores(scored, metrics), classes::sections(model, scored, metrics)?)
             }
-            (Metrics::Regression(metrics), Target::Values(actual)) => {
-                let pairs: Vec<_> =
-                    actual.iter().zip(&answers).map(|(&actual, answer)| (actual, answer.number())).collect();
-                (values::scores(metrics, &pairs), values::section(&pairs)?)
-            }
-            _ => unreachable!("metrics are of their target's kind"),
+            Metrics::Regression(metrics) => (values::scores(scored, metrics), values::section(scored)?),
         };
-        let title = format!("Predicting “{}” with {}", model.target, model.training.method());
+        let title = if model.is_detector() {
+            "Noticing anomalies".to_owned()
+        } else {
+            format!("Predicting “{}” with {}", model.target, model.training.method())
+        };
         let page = html! {
             (DOCTYPE)
             html lang="en" {
@@ -74,9 +74,15 @@ impl Report<'_> {
                         (self.remarks(&metrics))
                     }
                     (detail)
-                    (learning::importance(model))
+                    @if model.region.is_some() { (anomalies::section(model, scored)?) }
+                    @if let Some(recorded) = &scored.recorded {
+                        (recordings::section(model, scored, recorded)?)
+                        (signals::section(model, scored, recorded)?)
+                    }
+                    @if !model.is_detector() { (learning::importance(model)) }
                     (learning::choices(&model.training.findings)?)
-                    (size::against_score(model, &blob, &metrics)?)
+                    (size::costs(&costs))
+                    @if !model.is_detector() { (size::against_score(model, &costs, &metrics)?) }
                     (size::breakdown(model, &blob)?)
                     (firmware::section(model, self.export_from, &blob))
                 }
@@ -96,26 +102,18 @@ impl Report<'_> {
             @if let Some(window) = &self.model.window {
                 p.aside {
                     "Each row is a window of " (window.length) " samples."
-                    @if window.vote > 1 { " These scores are from before the vote; " code { "trainer evaluate" } " applies it." }
+                    @if window.vote > 1 { " These scores are from after the vote." }
                 }
             }
             @for note in self.data_notes { p.caution { (note) } }
             p.aside {
-                "Ranges are 95% intervals. They take the rows to be independent, and are too narrow for "
-                "neighbouring samples of one recording."
+                "Ranges are 95% intervals. Rows of one group, recording or stretch of a log count together in them."
                 @if let Some(score) = &training.score {
-                    " Training measured " (score_name(&score.metrics)) " " (share(score.metrics.score())) " on "
+                    " Training measured " (score.metrics.score_name()) " " (share(score.metrics.score())) " on "
                     (score.metrics.rows()) " " (score.source) " rows."
                 }
             }
         }
-    }
-}
-
-fn score_name(metrics: &Metrics) -> &'static str {
-    match metrics {
-        Metrics::Classification(_) => "accuracy",
-        Metrics::Regression(_) => "R²",
     }
 }
 
@@ -141,5 +139,20 @@ fn bars(rows: &[(&str, f64, String)]) -> Markup {
                 }
             }
         }
+    }
+}
+
+/// A table of text whose first row is its heading, and whose first column names the rows.
+fn grid(rows: &[Vec<String>]) -> Markup {
+    html! {
+        div.scroll { table {
+            @for (index, row) in rows.iter().enumerate() {
+                tr {
+                    @for (column, cell) in row.iter().enumerate() {
+                        @if column == 0 { th scope="row" { (cell) } } @else if index == 0 { th { (cell) } } @else { td { (cell) } }
+                    }
+                }
+            }
+        } }
     }
 }

@@ -5,8 +5,9 @@ use maud::{Markup, html};
 use super::chart::{Chart, Mark, Series, span};
 use super::{share, tile};
 use crate::Result;
+use crate::data::Scored;
 use crate::model::ValueMetrics;
-use crate::score::interval::Bootstrap;
+use crate::score::interval::Ratio;
 use crate::support::phrases::figure;
 
 /// More dots would only make the page heavy.
@@ -14,20 +15,24 @@ const MOST_DOTS: usize = 2500;
 /// So many of the largest errors are drawn whatever else is left out.
 const WORST_DOTS: usize = 50;
 
-pub(super) fn scores(metrics: &ValueMetrics, pairs: &[(f64, f64)]) -> Markup {
-    let bootstrap = Bootstrap::new(pairs);
-    let score = |name, of: fn(&ValueMetrics) -> f64, show: fn(f64) -> String| {
-        tile(name, &show(of(metrics)), &bootstrap.interval(of).map(show).join(" to "))
+pub(super) fn scores(Scored { data, answers, .. }: &Scored, metrics: &ValueMetrics) -> Markup {
+    let mean_error = |power| {
+        Ratio::of(data, |row| {
+            Some(((answers[row].number() - data.target.number(row)).abs().powi(power), 1.0))
+        })
+        .interval()
     };
     html! {
-        (score("R²", |metrics| metrics.r2, share))
-        (score("RMSE", |metrics| metrics.rmse, figure))
-        (score("MAE", |metrics| metrics.mae, figure))
+        (tile("R²", &share(metrics.r2), &metrics.range.map_or(String::new(), |range| range.map(share).join(" to "))))
+        (tile("RMSE", &figure(metrics.rmse), &mean_error(2).map(f64::sqrt).map(figure).join(" to ")))
+        (tile("MAE", &figure(metrics.mae), &mean_error(1).map(figure).join(" to ")))
     }
 }
 
-pub(super) fn section(pairs: &[(f64, f64)]) -> Result<Markup> {
-    let shown = thinned(pairs);
+pub(super) fn section(Scored { data, answers, .. }: &Scored) -> Result<Markup> {
+    let pairs: Vec<_> =
+        answers.iter().enumerate().map(|(row, answer)| (data.target.number(row), answer.number())).collect();
+    let shown = thinned(&pairs);
     let actual = span(pairs.iter().map(|pair| pair.0));
     let predicted = span(pairs.iter().map(|pair| pair.1));
     let chart = |caption, x, y, points, perfect: [(f64, f64); 2]| {

@@ -1,44 +1,50 @@
 //! Scores a finished model, through its exported bytes.
 
-use crate::data::Target;
+use super::metrics::Tradeoff;
+use crate::data::Scored;
 use crate::data::table::{Noted, Table};
-use crate::export::{Answer, Predictor, Streamer};
+use crate::export::{Answer, Predictor};
 use crate::model::Metrics;
 use crate::{Dataset, Model, Result};
 
-impl Answer {
-    /// The squared distance from one row's target. For classes this is the Brier score, which does not
-    /// move in steps as accuracy does.
-    pub(crate) fn squared_error(&self, target: &Target, row: usize) -> f64 {
-        let square = |x: f64| x * x;
-        match target {
-            Target::Values(values) => square(self.number() - values[row]),
-            Target::Classes { labels, indices } => (0..labels.len())
-                .map(|class| square(self.probability(class) - f64::from(class == usize::from(indices[row]))))
-                .sum(),
+impl Metrics {
+    /// How well these answers, one for each row, predict `data`.
+    pub fn of_answers(data: &Dataset, answers: &[Answer]) -> Result<Self> {
+        let mut metrics = Self::new(data, answers.iter().map(|answer| Some(answer.number())))?;
+        if let Self::Classification(classes) = &mut metrics {
+            let strangeness = answers.iter().enumerate().filter_map(|(row, answer)| {
+                let Answer::Class { probabilities, finding, .. } = answer else { return None };
+                // A label that the model never saw is unknown to it too.
+                Some((finding.as_ref()?.score.into(), data.target.class(row) + 1 >= probabilities.len()))
+            });
+            classes.auc = Tradeoff::new(strangeness).auc();
         }
+        Ok(metrics)
     }
 }
 
 impl Predictor {
     /// How well the model predicts `data`, whose labels must start with the model's own.
     pub fn evaluate(&self, data: &Dataset) -> Result<Metrics> {
-        let answers = self.answers_by_column(&data.columns)?;
-        Metrics::new(&data.target, answers.iter().map(|answer| Some(answer.number())))
+        Metrics::of_answers(data, &self.answers_by_column(&data.columns)?)
+    }
+}
+
+impl Scored {
+    /// How well the model did, as a device would: after any vote.
+    pub fn metrics(&self, model: &Model) -> Result<Metrics> {
+        let mut metrics = Metrics::of_answers(&self.data, &self.answers)?;
+        if let (Metrics::Classification(classes), Some(recorded)) = (&mut metrics, &self.recorded) {
+            classes.events = super::events::count(model, recorded)?;
+        }
+        Ok(metrics)
     }
 }
 
 impl Model {
-    /// How well the model predicts a table's `target`, as a device would: after any vote.
+    /// How well the model predicts a table's `target`.
     pub fn evaluate(&self, table: &Table, target: &str) -> Result<Noted<Metrics>> {
-        if self.window.is_none() {
-            let Noted { value: data, notes } = self.dataset_from(table, target)?;
-            return Ok(Noted { value: Predictor::new(self)?.evaluate(&data)?, notes });
-        }
-        let Noted { value: (data, answers), notes } = Streamer::new(self)?.answer(table, target)?;
-        Ok(Noted {
-            value: Metrics::new(&data.target, answers.iter().map(|answer| Some(answer.number())))?,
-            notes,
-        })
+        let Noted { value: scored, notes } = self.answers_for(table, target)?;
+        Ok(Noted { value: scored.metrics(self)?, notes })
     }
 }

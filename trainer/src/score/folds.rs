@@ -1,16 +1,17 @@
 //! Cuts a data set into folds that are stratified by class and never divide a group.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 
 use rand::seq::SliceRandom;
 
-use crate::data::{Dataset, Target};
+use crate::Dataset;
 use crate::support::random;
 
 /// One way to divide the rows. Both lists are in row order, and neither is empty.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Fold {
+    /// Its place among the folds.
+    pub number: usize,
     /// The rows to fit on.
     pub train: Vec<usize>,
     /// The rows to score on.
@@ -21,8 +22,8 @@ pub struct Fold {
 ///
 /// There are fewer where the data has fewer rows or groups than `count`, and none where it has
 /// only one.
-pub fn folds(data: &Dataset, count: usize, seed: u64) -> Vec<Fold> {
-    let mut units = units(data);
+pub(super) fn folds(data: &Dataset, count: usize, seed: u64) -> Vec<Fold> {
+    let mut units = data.units();
     let count = count.min(units.len());
     if count < 2 {
         return Vec::new();
@@ -30,11 +31,7 @@ pub fn folds(data: &Dataset, count: usize, seed: u64) -> Vec<Fold> {
     units.shuffle(&mut random::stream(seed, "folds", 0));
     units.sort_by_key(|rows| Reverse(rows.len()));
 
-    let stratum = |row: usize| match &data.target {
-        Target::Classes { indices, .. } => usize::from(indices[row]),
-        Target::Values(_) => 0,
-    };
-    let strata = data.target.labels().map_or(1, <[String]>::len);
+    let (stratum, strata) = (|row: usize| data.target.class(row), data.target.classes());
     let mut filled = vec![vec![0_usize; strata]; count];
     let mut sizes = vec![0_usize; count];
     let mut fold_of = vec![0; data.rows()];
@@ -51,51 +48,16 @@ pub fn folds(data: &Dataset, count: usize, seed: u64) -> Vec<Fold> {
     (0..count)
         .map(|fold| {
             let (test, train) = (0..data.rows()).partition(|&row| fold_of[row] == fold);
-            Fold { train, test }
+            Fold { number: fold, train, test }
         })
         .collect()
-}
-
-/// One split that holds out a fifth of the rows, or more where it takes more groups to have every class on both sides.
-pub fn held_out(data: &Dataset, seed: u64) -> Option<Fold> {
-    let absent = |rows: &[usize]| data.target.labels_absent_from(rows.iter().copied()).len();
-    let fewest = if data.groups.is_some() { 2 } else { 5 };
-    let splits = (fewest..=5).rev().flat_map(|count| folds(data, count, seed));
-    splits.min_by_key(|fold| (absent(&fold.train), absent(&fold.test)))
-}
-
-/// The sets of rows that must stay together: the groups, or else single rows.
-pub fn units(data: &Dataset) -> Vec<Vec<usize>> {
-    let Some(groups) = &data.groups else {
-        return (0..data.rows()).map(|row| vec![row]).collect();
-    };
-    let mut members = BTreeMap::<u32, Vec<usize>>::new();
-    for (row, &group) in groups.iter().enumerate() {
-        members.entry(group).or_default().push(row);
-    }
-    members.into_values().collect()
-}
-
-/// The standard error of a pooled ratio, from each fold's numerator and denominator.
-pub(crate) fn standard_error(parts: &[(f64, f64)]) -> f64 {
-    let (above, below) = parts.iter().fold((0.0, 0.0), |sums, part| (sums.0 + part.0, sums.1 + part.1));
-    if parts.len() < 2 || below <= 0.0 {
-        return 0.0;
-    }
-    let excesses = parts.iter().map(|part| part.0 - above / below * part.1);
-    let count = parts.len() as f64;
-    (excesses.map(|excess| excess * excess).sum::<f64>() * count / (count - 1.0)).sqrt() / below
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn equal_folds_give_the_standard_error_of_their_mean() {
-        // The ratios 1, 2 and 3 have a deviation of 1.
-        assert!((standard_error(&[(4.0, 4.0), (8.0, 4.0), (12.0, 4.0)]) - 1.0 / 3_f64.sqrt()).abs() < 1e-12);
-    }
+    use crate::data::Target;
+    use crate::score::Validation;
 
     fn classes(indices: Vec<u16>) -> Dataset {
         Dataset::from_columns(vec![], Target::Classes { labels: vec!["a".into(), "b".into()], indices })
@@ -129,7 +91,7 @@ mod tests {
         let mut data = classes((0..60).map(|row| row / 10 % 2).collect());
         data.groups = Some((0..60).map(|row| row / 10).collect());
         for seed in 0..10 {
-            let test = data.subset(&held_out(&data, seed).unwrap().test);
+            let test = data.subset(&Validation::hold_out(&data, seed).folds()[0].test);
             assert_eq!((test.rows(), test.target.absent_labels().len()), (20, 0));
         }
     }

@@ -1,14 +1,16 @@
 //! How close predictions are to the truth. Every row counts once, whatever its weight in training.
 
-use crate::data::Target;
+use super::interval::Ratio;
+use crate::data::{Dataset, Target};
 use crate::model::{ClassMetrics, Metrics, PerClass, ValueMetrics};
 use crate::{Error, Result};
 
 impl Metrics {
     /// Compares each row's predicted class index or value with its target, leaving out the rows that have none.
-    pub fn new(target: &Target, predictions: impl Iterator<Item = Option<f64>>) -> Result<Self> {
+    pub fn new(data: &Dataset, predictions: impl Iterator<Item = Option<f64>>) -> Result<Self> {
+        let predictions: Vec<_> = predictions.collect();
         let pairs: Vec<(usize, f64)> =
-            predictions.enumerate().filter_map(|(row, found)| Some((row, found?))).collect();
+            predictions.iter().enumerate().filter_map(|(row, &found)| Some((row, found?))).collect();
         if pairs.is_empty() {
             return Err(Error::data("there are no rows to score".into()));
         }
@@ -18,17 +20,34 @@ impl Metrics {
                 row + 1
             )));
         }
-        Ok(match target {
+        Ok(match &data.target {
             Target::Classes { labels, indices } => {
                 let mut confusion = vec![vec![0; labels.len()]; labels.len()];
                 pairs
                     .iter()
                     .for_each(|&(row, class)| confusion[usize::from(indices[row])][class as usize] += 1);
-                Self::Classification(ClassMetrics::new(labels, confusion))
+                let right = Ratio::of(data, |row| {
+                    Some((f64::from(predictions[row]? == data.target.number(row)), 1.0))
+                });
+                Self::Classification(ClassMetrics {
+                    range: Some(right.share_interval()),
+                    ..ClassMetrics::new(labels, confusion)
+                })
             }
-            Target::Values(values) => Self::Regression(ValueMetrics::new(
-                &pairs.iter().map(|&(row, found)| (values[row], found)).collect::<Vec<_>>(),
-            )),
+            Target::Values(values) => {
+                let metrics = ValueMetrics::new(
+                    &pairs.iter().map(|&(row, found)| (values[row], found)).collect::<Vec<_>>(),
+                );
+                let mean = pairs.iter().map(|&(row, _)| values[row]).sum::<f64>() / pairs.len() as f64;
+                let left = Ratio::of(data, |row| {
+                    Some(((predictions[row]? - values[row]).powi(2), (values[row] - mean).powi(2)))
+                });
+                let [least, most] = left.interval();
+                Self::Regression(ValueMetrics {
+                    range: Some([metrics.r2.min(1.0 - most), metrics.r2.max(1.0 - least)]),
+                    ..metrics
+                })
+            }
         })
     }
 }
@@ -55,6 +74,9 @@ impl ClassMetrics {
             baseline: commonest as f64 / rows as f64,
             classes,
             confusion,
+            range: None,
+            events: None,
+            auc: None,
         }
     }
 }
@@ -78,6 +100,7 @@ impl ValueMetrics {
             rmse,
             mae: mean_of(&|actual, predicted| (actual - predicted).abs()),
             r2: r2.max(f64::MIN),
+            range: None,
         }
     }
 }
@@ -110,6 +133,15 @@ impl Tradeoff {
         share(reaching(&self.positives, threshold), self.positives.len())
     }
 
+    /// The chance that a row of the class ranks above another row, with ties as halves: the area under the ROC curve.
+    pub fn auc(&self) -> Option<f64> {
+        let under = |score: &f64| {
+            self.negatives.partition_point(|other| other < score)
+                + self.negatives.partition_point(|other| other <= score)
+        };
+        share(self.positives.iter().map(under).sum(), 2 * self.positives.len() * self.negatives.len())
+    }
+
     /// A figure at each hundredth of the threshold at which there is one.
     pub fn curve(&self, figure: fn(&Self, f64) -> Option<f64>) -> Vec<(f64, f64)> {
         let thresholds = (0..=100).map(|step| f64::from(step) / 100.0);
@@ -137,7 +169,9 @@ mod tests {
             indices: vec![0, 0, 0, 1, 2, 2],
         };
         let predictions = [Some(0.0), Some(0.0), Some(1.0), Some(1.0), Some(0.0), None];
-        let Ok(Metrics::Classification(found)) = Metrics::new(&target, predictions.into_iter()) else {
+        let Ok(Metrics::Classification(found)) =
+            Metrics::new(&Dataset::from_columns(vec![], target), predictions.into_iter())
+        else {
             panic!()
         };
         assert_eq!((found.rows, found.accuracy, found.baseline), (5, 0.6, 0.6));
@@ -152,13 +186,14 @@ mod tests {
             Tradeoff::new([(0.7_f32.into(), true), (0.2, true), (0.8, false), (0.9, true), (0.1, false)]);
         assert_eq!((tradeoff.precision(0.7), tradeoff.recall(0.7)), (Some(2.0 / 3.0), Some(2.0 / 3.0)));
         assert_eq!((tradeoff.precision(0.15), tradeoff.recall(0.15)), (Some(0.75), Some(1.0)));
+        assert_eq!(tradeoff.auc(), Some(4.0 / 6.0));
         assert_eq!((tradeoff.precision(0.95), tradeoff.recall(0.95)), (None, Some(0.0)));
     }
 
     #[test]
     fn values_worked_by_hand() {
         let found = ValueMetrics::new(&[(1.0, 2.0), (3.0, 3.0), (5.0, 5.0), (7.0, 4.0)]);
-        assert_eq!(found, ValueMetrics { rows: 4, rmse: 2.5_f64.sqrt(), mae: 1.0, r2: 0.5 });
+        assert_eq!(found, ValueMetrics { rows: 4, rmse: 2.5_f64.sqrt(), mae: 1.0, r2: 0.5, range: None });
         assert_eq!(ValueMetrics::new(&[(0.1, 0.1_f32.into()); 3]).r2, 1.0);
     }
 }

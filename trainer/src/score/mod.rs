@@ -1,6 +1,13 @@
 //! Metrics, and the one place that holds rows out and validates.
 
 mod evaluate;
-pub mod folds;
+mod events;
+mod folds;
 pub(crate) mod interval;
+mod loss;
 pub(crate) mod metrics;
+mod validation;
+
+pub use folds::Fold;
+pub use loss::Loss;
+pub use validation::Validation;

@@ -1,41 +1,44 @@
-//! The search itself. It climbs through doubling budgets, and at each turns the knobs that won at the
-//! one before. Small budgets are cheap to try, so the costly ones start from good settings.
+//! The search itself. It climbs through doubling budgets, and at each tunes what won at the one before.
+//! Small budgets are cheap to try, so the costly ones start from good settings.
 
-use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use rayon::prelude::*;
 
-use super::Limit;
-use super::family::Family;
-use super::grid::Grid;
-use super::knobs::Knobs;
-use super::outcome::{Figures, Outcome};
+use super::Family;
+use super::sizing::{Rows, Sizing};
+use super::tuning::Tuning;
 use crate::Dataset;
+use crate::export::Predictor;
+use crate::export::cost::{Cost, Form};
 use crate::learn::Run;
-use crate::model::Tradeoff;
-use crate::score::folds::folds;
+use crate::model::Budget;
+use crate::score::{Loss, Validation};
 
 const LOWEST_RUNG: usize = 96;
 /// Below this, a rung that gains nothing does not end the climb: small models can all be useless.
 const PATIENT_UNTIL: usize = 2048;
 /// Larger data is sampled for the search. The winner is still fitted on all of it.
 const MOST_ROWS: usize = 20_000;
+/// The same for a window's features, which are many.
+const MOST_WINDOWS: usize = 4000;
 const FOLDS: usize = 5;
 /// Folds are added until about this many rows are held out.
 const ENOUGH_ROWS: usize = 3000;
-/// With no more groups than this, validation mostly measures which groups were held out.
-const FEW_GROUPS: usize = 50;
-/// The [`work`] that a rung may spend on turning knobs, and that one candidate may take on all of its folds.
+/// The [`work`] that a rung may spend on tuning, and that one candidate may take on all of its folds.
 const WORK_A_RUNG: f64 = 2.4e10;
-/// However little or much work a candidate is, a rung tries this many turns.
-const TURNS_A_RUNG: RangeInclusive<usize> = 2..=16;
+/// However little or much work a candidate is, a rung tries this many steps.
+const STEPS_A_RUNG: RangeInclusive<usize> = 2..=16;
+/// The share of a final network's training that a candidate gets on all of its folds, and what that is as [`work`].
+const NETWORK_EFFORT: (f64, f64) = (0.12, 4e9);
+/// On a window's features, another family must beat a network by this much as well, since it carries over less well.
+const WINDOW_HANDICAP: f64 = 0.02;
 
-/// About what one fit costs, in bytes of model times cells of data.
-fn work(data: &Dataset, limit: Limit) -> f64 {
-    let softmax = data.target.labels().is_some_and(|labels| labels.len() > 2);
-    let cells = data.rows() * (data.columns.len().min(64) + 10) * if softmax { 4 } else { 1 };
-    cells as f64 * (limit.flash + 400) as f64
+/// About what one fit of trees costs, in bytes of model times cells of data.
+fn work(data: &Dataset, budget: &Budget) -> f64 {
+    let cells =
+        data.rows() * (data.columns.len().min(64) + 10) * if data.target.classes() > 2 { 2 } else { 1 };
+    cells as f64 * (budget.flash.unwrap_or(0).min(budget.cycles.unwrap_or(usize::MAX)) + 400) as f64
 }
 
 /// A candidate and how it did on the validation folds.
@@ -43,172 +46,226 @@ fn work(data: &Dataset, limit: Limit) -> f64 {
 pub(super) struct Trial {
     /// An index into the families.
     pub family: usize,
-    pub knobs: Knobs,
-    pub limit: Limit,
-    /// What candidates are ranked by. It is smoother than the score.
+    pub tuning: Tuning,
+    /// It has no flash in a trial that is only there to be shown.
+    pub budget: Budget,
+    /// What candidates are ranked by, with any handicap of its family.
     pub loss: f64,
-    /// With few groups, the standard error of the loss between folds, and else 0.
-    pub doubt: f64,
-    pub figures: Figures,
+    /// With few groups, the standard error of the loss, and else 0.
+    pub standard_error: f64,
+    pub score: f64,
+    /// These are of the first fold's model.
+    pub bytes: usize,
+    pub comparisons: usize,
+    pub cost: Cost,
+    fill: f64,
+}
+
+impl Trial {
+    /// The same, with the figures of the model that was fitted on all rows.
+    pub fn measured(self, bytes: usize, comparisons: usize, cost: Cost) -> Self {
+        Self { bytes, comparisons, cost, ..self }
+    }
 }
 
 pub(super) struct Ladder<'a> {
     families: &'a [Family],
-    top: Limit,
-    /// The rows to fit on and the rows to score on.
-    folds: Vec<(Dataset, Dataset)>,
-    /// For each number of bins, a grid for each fold.
-    grids: BTreeMap<usize, Vec<Grid>>,
-    few_groups: bool,
-    run: Run<'a>,
+    /// The budget at the top, and how its models are measured.
+    top: Sizing<'a>,
+    sample: Dataset,
+    validation: Validation,
+    /// For each fold, the rows to fit on and the features of those to score on.
+    folds: Vec<(Rows, Vec<Vec<f32>>)>,
 }
 
 impl<'a> Ladder<'a> {
     /// Gives `None` for data that cannot be cut into folds.
-    pub fn new(families: &'a [Family], data: &Dataset, top: Limit, run: Run<'a>) -> Option<Self> {
-        let sample;
-        let data = if data.rows() > MOST_ROWS {
-            let ungrouped = Dataset::from_columns(Vec::new(), data.target.clone());
-            let parts = folds(&ungrouped, data.rows().div_ceil(MOST_ROWS), run.seed);
-            sample = data.subset(&parts.first()?.test);
-            &sample
+    pub fn new(families: &'a [Family], top: Sizing<'a>) -> Option<Self> {
+        let Run { seed, effort, of_windows, .. } = top.run;
+        let sample = top.rows.data.thinned(if of_windows { MOST_WINDOWS } else { MOST_ROWS });
+        let affordable = (effort * WORK_A_RUNG / work(&sample, &top.budget)).round().max(if of_windows {
+            5.0 * effort
         } else {
-            data
-        };
-        let mut folds = folds(data, FOLDS, run.seed);
-        let units = crate::score::folds::units(data).len();
-        let few_groups = data.groups.is_some() && units <= FEW_GROUPS;
-        folds.truncate((ENOUGH_ROWS * FOLDS).div_ceil(units.max(1)));
-        folds.truncate((WORK_A_RUNG / work(data, top)).round().max(1.0) as usize);
-        let folds: Vec<_> =
-            folds.iter().map(|fold| (data.subset(&fold.train), data.subset(&fold.test))).collect();
-        (!folds.is_empty()).then_some(Self { families, top, folds, grids: BTreeMap::new(), few_groups, run })
+            0.0
+        });
+        let validation = Validation::k_fold(&sample, FOLDS, seed).with_enough(&sample, ENOUGH_ROWS);
+        // One fold of a few groups would decide by chance.
+        let count = (affordable as usize).max(if validation.has_few_groups() { 2 } else { 1 });
+        let validation = validation.at_most(&sample, count);
+        let folds =
+            validation.map(|fold| (Rows::new(sample.subset(&fold.train)), sample.subset(&fold.test).columns));
+        (!folds.is_empty()).then_some(Self { families, top, sample, validation, folds })
     }
 
     pub fn validation_rows(&self) -> usize {
-        self.folds.iter().map(|(_, test)| test.rows()).sum()
+        self.validation.folds().iter().map(|fold| fold.test.len()).sum()
     }
 
-    /// The best trial at each rung up to the top, and then at twice that unless the score had stalled.
-    pub fn climb(&mut self) -> Vec<Trial> {
-        let top = self.top;
-        let rungs = std::iter::successors(Some(top.flash), |flash| {
-            Some(flash / 2).filter(|&half| half >= LOWEST_RUNG)
-        });
-        let mut rungs: Vec<_> = rungs.map(|flash| Limit { flash, ..top }).collect();
-        rungs.reverse();
-        self.run.progress.begin("Searching", rungs.len() + 1);
-
-        let mut leaders: Vec<(Knobs, Option<Trial>)> = vec![(Knobs::START, None); self.families.len()];
-        let mut winners: Vec<Trial> = Vec::new();
-        for limit in rungs {
-            self.take_rung(limit, &mut leaders);
-            winners.extend(best(leaders.iter().filter_map(|(_, trial)| *trial)));
-            self.run.progress.step();
-            let stalled = matches!(winners[..], [.., early, _, last] if last.loss >= early.loss * 0.999);
-            if stalled && limit.flash >= PATIENT_UNTIL {
-                return winners;
+    /// Each family's best trial at each rung up to the top, and the leader's with more or less of each limit.
+    pub fn climb(&self) -> Vec<Trial> {
+        let Sizing { budget: top, run, .. } = self.top;
+        // Among a window's features, validation on a few groups cannot tell which smaller model would carry over.
+        let halved = |flash: &usize| Some(flash / 2).filter(|&half| half >= LOWEST_RUNG && !run.of_windows);
+        let rungs: Vec<_> = std::iter::successors(top.flash, halved).collect();
+        run.progress.begin("Searching", rungs.len() + 1);
+        let (mut leaders, mut trials, mut least) = (vec![None; self.families.len()], Vec::new(), Vec::new());
+        for &flash in rungs.iter().rev() {
+            trials.extend(self.take_rung(Budget { flash: Some(flash), ..top }, &mut leaders));
+            least.extend(best(trials.iter().copied()).map(|trial| trial.loss));
+            run.progress.step();
+            if flash >= PATIENT_UNTIL && matches!(least[..], [.., early, _, last] if last >= early * 0.999) {
+                break;
             }
         }
-        if let Some(&last) = winners.last() {
-            winners.extend(
-                self.try_all(
-                    &[(last.family, last.knobs)],
-                    Limit { flash: top.flash.saturating_mul(2), ..top },
+        // Only the user's own model is worth a look at what other limits would buy.
+        if let Some(leader) = best(trials.iter().copied()).filter(|_| run.effort >= 1.0) {
+            let scaled =
+                |limit: Option<usize>, factor: f64| limit.map(|limit| (limit as f64 * factor) as usize);
+            let is_at_top = leader.budget.flash == top.flash;
+            let others = [
+                (is_at_top, Budget { flash: scaled(top.flash, 2.0), ..top }),
+                (run.of_windows, Budget { flash: scaled(top.flash, 0.5), ..top }),
+                (
+                    top.cycles.is_some(),
+                    Budget {
+                        cycles: scaled(top.cycles, 2.0),
+                        flash: scaled(leader.budget.flash, 2.0),
+                        ..top
+                    },
                 ),
-            );
+            ];
+            for (_, budget) in others.into_iter().filter(|(is_wanted, _)| *is_wanted) {
+                let found = self.try_all(&[(leader.family, leader.tuning)], budget).into_iter();
+                trials.extend(found.map(|trial| Trial { budget: Budget { flash: None, ..budget }, ..trial }));
+            }
         }
-        winners
+        trials
     }
 
-    /// Tries each family's knobs at this rung, and turns them, the leading family's first.
-    fn take_rung(&mut self, limit: Limit, leaders: &mut [(Knobs, Option<Trial>)]) {
-        let least =
-            leaders.iter().filter_map(|(_, trial)| Some(trial.as_ref()?.loss)).fold(f64::INFINITY, f64::min);
-        let in_the_race = |trial: &Trial| {
-            let has_room_left = trial.figures.bytes * 2 < trial.limit.flash;
-            !has_room_left && (limit.flash <= PATIENT_UNTIL || trial.loss <= 1.5 * least + 0.005)
+    /// Tries each family that is still in the race at this rung and tunes them, the leading family first.
+    fn take_rung(&self, budget: Budget, leaders: &mut [Option<Trial>]) -> Vec<Trial> {
+        let Run { effort, of_windows, .. } = self.top.run;
+        let least = best(leaders.iter().flatten().copied()).map_or(f64::INFINITY, |trial| trial.loss);
+        let is_in_the_race = |trial: &Trial| {
+            // One that left half of its flash unused has no use for more, unless it is a network that had no room for a layer.
+            let has_stopped = trial.bytes * 2 < trial.budget.flash.unwrap_or(0)
+                && (trial.fill > 0.8
+                    || trial.bytes > LOWEST_RUNG
+                    || !matches!(self.families[trial.family], Family::Network(_)));
+            !has_stopped && (budget.flash <= Some(PATIENT_UNTIL) || trial.loss <= 1.5 * least + 0.005)
         };
-        let entrants =
-            leaders.iter().enumerate().filter(|(_, (_, trial))| trial.as_ref().is_none_or(in_the_race));
-        let entrants: Vec<_> = entrants.map(|(family, (knobs, _))| (family, *knobs)).collect();
-        let mut standing = self.try_all(&entrants, limit);
+        let entrant = |(family, leader): (usize, &Option<Trial>)| match leader {
+            None => Some((family, self.families[family].first_tuning(of_windows))),
+            Some(trial) => is_in_the_race(trial).then_some((family, trial.tuning)),
+        };
+        let mut standing =
+            self.try_all(&leaders.iter().enumerate().filter_map(entrant).collect::<Vec<_>>(), budget);
         standing.sort_by(|a, b| a.loss.total_cmp(&b.loss));
-
-        let affordable = WORK_A_RUNG / (work(&self.folds[0].0, limit) * self.folds.len() as f64);
-        let mut turns_left = (affordable as usize).clamp(*TURNS_A_RUNG.start(), *TURNS_A_RUNG.end());
-        for mut trial in standing {
-            let mut tried = vec![trial.knobs];
+        let mut work_left = if of_windows { 0.0 } else { effort * WORK_A_RUNG };
+        for (place, trial) in standing.iter_mut().enumerate() {
+            let is_network = matches!(self.families[trial.family], Family::Network(_));
+            let each = if is_network {
+                NETWORK_EFFORT.1 * effort
+            } else {
+                work(&self.folds[0].0.data, &budget) * self.folds.len() as f64
+            };
+            // The runner-up gets a third, so that a family is not lost for its first settings.
+            let (share, fewest) =
+                if place == 0 && !of_windows { (0.67, *STEPS_A_RUNG.start()) } else { (1.0, 0) };
+            let (mut steps_left, mut tried) = (
+                ((share * work_left / each) as usize).clamp(fewest, *STEPS_A_RUNG.end()),
+                vec![trial.tuning],
+            );
             loop {
-                let mut turns = self.families[trial.family].neighbours(trial.knobs, &self.folds[0].0);
-                turns.retain(|knobs| !tried.contains(knobs));
-                turns.truncate(turns_left);
-                turns_left -= turns.len();
-                match self.improve(trial, &turns, &mut tried) {
-                    Some(better) => trial = better,
+                let mut steps = self.families[trial.family].neighbours(trial.tuning, &self.sample);
+                steps.retain(|tuning| !tried.contains(tuning));
+                steps.truncate(steps_left);
+                steps_left -= steps.len();
+                work_left -= each * steps.len() as f64;
+                match self.improve(*trial, &steps, &mut tried) {
+                    Some(better) => *trial = better,
                     None => break,
                 }
             }
-            leaders[trial.family] = (trial.knobs, Some(trial));
+            leaders[trial.family] = Some(*trial);
         }
+        standing
     }
 
-    /// What beats `trial` most, of each of `turns` and of all turns that helped taken together.
-    fn improve(&mut self, trial: Trial, turns: &[Knobs], tried: &mut Vec<Knobs>) -> Option<Trial> {
-        tried.extend(turns);
-        let mut gains =
-            self.try_all(&turns.iter().map(|&knobs| (trial.family, knobs)).collect::<Vec<_>>(), trial.limit);
+    /// What beats `trial` most, of each of `steps` and of all steps that helped taken together.
+    fn improve(&self, trial: Trial, steps: &[Tuning], tried: &mut Vec<Tuning>) -> Option<Trial> {
+        tried.extend(steps);
+        let mut gains = self
+            .try_all(&steps.iter().map(|&tuning| (trial.family, tuning)).collect::<Vec<_>>(), trial.budget);
         gains.retain(|other| other.loss < trial.loss);
         gains.sort_by(|a, b| a.loss.total_cmp(&b.loss));
-        let together = trial.knobs.combined(gains.iter().map(|gain| gain.knobs));
+        let together = trial.tuning.combined(gains.iter().map(|gain| gain.tuning));
         if !tried.contains(&together) {
             tried.push(together);
-            gains.extend(self.try_all(&[(trial.family, together)], trial.limit));
+            gains.extend(self.try_all(&[(trial.family, together)], trial.budget));
         }
         best(gains.into_iter())
     }
 
-    /// The trials of those candidates that can be fitted within the limit.
-    fn try_all(&mut self, candidates: &[(usize, Knobs)], limit: Limit) -> Vec<Trial> {
-        let features = self.folds[0].0.columns.len();
-        for &(family, _) in candidates {
-            let bins = self.families[family].bins(limit, features);
-            self.grids
-                .entry(bins)
-                .or_insert_with(|| self.folds.iter().map(|(train, _)| Grid::new(train, bins)).collect());
-        }
-        let try_one = |&(family, knobs): &(usize, Knobs)| {
-            let grids = &self.grids[&self.families[family].bins(limit, features)];
-            let on_fold = |((train, test), grid): (&(Dataset, Dataset), &Grid)| {
-                // An error that matters comes up again in the final fit.
-                let model = self.families[family].fit(knobs, train, grid, limit, self.run.seed).ok()?;
-                limit.admits(&model).ok()?.then(|| Outcome::of(&model, limit, test).ok())?
-            };
-            let outcomes: Option<Vec<_>> = self.folds.par_iter().zip(grids).map(on_fold).collect();
-            let (loss, standard_error, figures) = Outcome::pooled(&outcomes?);
-            let doubt = if self.few_groups { standard_error } else { 0.0 };
-            // Forests carry over to new groups best, so any other family must win by more than chance.
-            let is_forest = matches!(self.families[family], Family::Forest(_));
-            let loss = if is_forest { loss } else { loss + doubt };
-            loss.is_finite().then_some(Trial { family, knobs, limit, loss, doubt, figures })
+    /// The trials of those candidates that can be fitted within the budget.
+    fn try_all(&self, candidates: &[(usize, Tuning)], budget: Budget) -> Vec<Trial> {
+        candidates.par_iter().filter_map(|&(family, tuning)| self.try_one(family, tuning, budget)).collect()
+    }
+
+    /// An error that matters comes up again in the final fit.
+    fn try_one(&self, family: usize, tuning: Tuning, budget: Budget) -> Option<Trial> {
+        let run = Run {
+            progress: &(),
+            effort: self.top.run.effort * NETWORK_EFFORT.0 / (self.folds.len() as f64).sqrt(),
+            ..self.top.run
         };
-        candidates.par_iter().filter_map(try_one).collect()
+        let fit = |(rows, _): &(Rows, _)| {
+            let sizing = Sizing { rows, budget, run, ..self.top };
+            let model = sizing.fit(&self.families[family], tuning).ok()?;
+            sizing.needs(&model).ok().filter(|needs| needs.fits()).map(|needs| (model, needs))
+        };
+        let mut fits: Vec<_> = self.folds.par_iter().map(fit).collect::<Option<_>>()?;
+        let answers = self.validation.answers(self.sample.rows(), |fold| {
+            Predictor::new(&fits[fold.number].0)?.answers_by_column(&self.folds[fold.number].1)
+        });
+        let Loss { value, standard_error, score } = Loss::of(&self.sample, &answers.ok()?);
+        let standard_error = if self.validation.has_few_groups() { standard_error } else { 0.0 };
+        // With few groups, the family that is known to carry over best must be beaten by more than chance.
+        let handicap = match (&self.families[family], run.of_windows) {
+            (Family::Network(_), true) | (Family::Forest(_), false) => 0.0,
+            (Family::Forest(_), true) => standard_error + WINDOW_HANDICAP,
+            (_, true) => 2.0 * standard_error + WINDOW_HANDICAP,
+            (_, false) => standard_error,
+        };
+        let (mut model, needs) = fits.swap_remove(0);
+        (run.complete)(&mut model);
+        let (cost, loss) = (needs.layout.cost(&model, budget.core, Form::Header).ok()?, value + handicap);
+        if std::env::var("TRACE").is_ok() {
+            eprintln!(
+                "{:?} {} {tuning:?} {loss:.5} {score:.4} {} {} folds {}",
+                budget.flash,
+                model.training.learner,
+                needs.bytes,
+                cost.cycles,
+                self.folds.len()
+            );
+        }
+        let trial = Trial {
+            family,
+            tuning,
+            budget,
+            loss,
+            standard_error,
+            score,
+            bytes: needs.bytes,
+            comparisons: needs.comparisons,
+            cost,
+            fill: needs.fill,
+        };
+        loss.is_finite().then_some(trial)
     }
 }
 
 pub(super) fn best(trials: impl Iterator<Item = Trial>) -> Option<Trial> {
-    trials.min_by(|a, b| a.loss.total_cmp(&b.loss).then(a.figures.bytes.cmp(&b.figures.bytes)))
-}
-
-impl Trial {
-    pub fn tradeoff(&self, families: &[Family]) -> Tradeoff {
-        let Figures { bytes, comparisons, score } = self.figures;
-        Tradeoff {
-            bytes,
-            comparisons,
-            score,
-            learner: families[self.family].learner().name().to_owned(),
-            chosen: false,
-        }
-    }
+    trials.min_by(|a, b| a.loss.total_cmp(&b.loss).then(a.bytes.cmp(&b.bytes)))
 }

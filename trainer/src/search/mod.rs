@@ -1,64 +1,40 @@
-//! Finds the best model that fits a flash budget and a bound on comparisons. `docs/budget.md` gives the method.
+//! Finds the best model that keeps a budget. `docs/budget.md` gives the method.
 
+mod choice;
 mod family;
-mod grid;
-mod job;
-mod knobs;
 mod ladder;
-mod outcome;
+mod needs;
+mod sizing;
+mod tuning;
 
-pub use family::Family;
+pub use family::{Family, OpenNetwork};
+pub use needs::Needs;
 
-use crate::export::{Optimize, blob};
+use crate::export::cost::Form;
 use crate::learn::{Fit, Learner, Run};
-use crate::model::Tradeoff;
 use crate::model::fitted::Fitted;
+use crate::model::{Budget, Layout};
+use crate::support::error::Training;
 use crate::{Dataset, Error, Model, Result};
-use grid::Grid;
-use knobs::Knobs;
-use ladder::{Ladder, Trial};
+use ladder::Ladder;
+use sizing::{Rows, Sizing};
 
-/// The budget of `--model auto` where none is given.
+/// The flash that a search has where the user names no learner and no limit on it.
 pub const DEFAULT_FLASH: usize = 32 << 10;
-/// The comparisons of `--model auto` for a window model, which decides every hop, where none are given.
-pub const WINDOW_COMPARISONS: usize = 320;
 /// The search goes no higher, whatever the budget: larger models gain little, and take long to find.
 const MOST_FLASH: usize = 256 << 10;
 
 /// A search on validation folds, whose winner is then fitted on all rows.
 #[derive(Clone, Debug, Default)]
 pub struct Search {
-    /// The family to stay in. `None` looks through boosting, single trees, forests and linear models.
+    /// The family to stay in. `None` looks through boosting, networks, single trees, forests and linear models.
     pub family: Option<Family>,
-    /// The most bytes of the blob. With `None` only the comparisons are bounded.
-    pub flash: Option<usize>,
-    /// The most comparisons that one prediction may take.
-    pub max_comparisons: Option<usize>,
+    /// The limits.
+    pub budget: Budget,
+    /// The layout that the model must ship in, such as the only one that some firmware loads.
+    pub layout: Option<Layout>,
     /// Whether the probabilities must have more values than 0 and 1, as moving the operating point needs.
     pub graded: bool,
-}
-
-/// What one model must stay within.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-struct Limit {
-    flash: usize,
-    comparisons: usize,
-    /// For a model that is exported in the fixed layout, the bytes that its window adds.
-    fixed_with: Option<usize>,
-}
-
-impl Limit {
-    /// The size of the blob as it will be exported: packed where a flash budget asks for that.
-    fn bytes(self, model: &Model) -> Result<usize> {
-        Ok(match self.fixed_with {
-            None => blob::encode(model, Optimize::Size)?.len(),
-            Some(window) => blob::encode(model, Optimize::Speed)?.len() + window,
-        })
-    }
-
-    fn admits(self, model: &Model) -> Result<bool> {
-        Ok(model.comparisons() <= self.comparisons && self.bytes(model)? <= self.flash)
-    }
 }
 
 impl Learner for Search {
@@ -70,39 +46,51 @@ impl Learner for Search {
         self.family.as_ref().is_some_and(|family| family.learner().only_regresses())
     }
 
-    fn budget(&self) -> Option<usize> {
-        self.flash
+    fn budget(&self) -> Budget {
+        self.budget
+    }
+
+    fn layout_for(&self, model: &Model) -> Result<Option<Layout>> {
+        let given = self.layout.filter(|layout| layout.holds(model));
+        given.map_or_else(|| Ok(self.budget.needs(model, self.may_be_regular())?.layout), Ok).map(Some)
     }
 
     fn fit(&self, data: &Dataset, run: Run<'_>) -> Result<Fit> {
-        let mut families = self.family.clone().map_or_else(|| Family::all_for(data), |family| vec![family]);
-        if self.graded && self.family.is_none() {
-            families.retain(|family| !matches!(family, Family::Tree(_) | Family::Forest(_)));
-        }
-        let by_default = (run.window_bytes.is_some() && self.family.is_none()).then_some(WINDOW_COMPARISONS);
-        let budget = Limit {
-            flash: self.flash.unwrap_or(usize::MAX),
-            comparisons: self.max_comparisons.or(by_default).unwrap_or(usize::MAX),
-            fixed_with: run.window_bytes.or(self.flash.is_none().then_some(0)),
+        crate::learn::check::data(data)?;
+        let rows = Rows::new(data.clone());
+        let whole = Sizing {
+            rows: &rows,
+            budget: self.budget,
+            may_be_regular: self.may_be_regular(),
+            layout: self.layout,
+            run,
         };
-        let top = Limit { flash: budget.flash.min(MOST_FLASH), ..budget };
-        let finale = Finale { families: &families, data, seed: run.seed, budget };
-
-        let mut ladder = Ladder::new(&families, data, top, run);
-        let trials = ladder.as_mut().map(Ladder::climb).unwrap_or_default();
-        let rows = ladder.map_or(0, |ladder| ladder.validation_rows());
+        let families = self.families(&rows, run);
+        let top = Budget {
+            flash: Some(self.budget.flash.map_or(MOST_FLASH, |flash| flash.min(MOST_FLASH))),
+            ..self.budget
+        };
+        // With no limit on flash the model ships in its fast layout, so that is what the rungs measure.
+        let layout =
+            self.layout.or((self.budget.flash.is_none() && !whole.may_be_regular).then_some(Layout::Fixed));
+        let ladder = Ladder::new(&families, Sizing { budget: top, layout, ..whole });
+        let trials = ladder.as_ref().map(Ladder::climb).unwrap_or_default();
+        let class_rows = data.target.labels().and(ladder.map(|ladder| ladder.validation_rows()));
         run.progress.begin("Fitting the winner", 1);
-        for trial in ranked(&trials, top, data.target.labels().map(|_| rows)) {
-            let mut model = finale.fit(trial.family, trial.knobs, trial.limit)?;
-            if budget.admits(&model)? {
-                model.training.findings.tradeoffs = tradeoffs(&trials, &trial, &model, &families)?;
+        for trial in choice::ranked(&trials, class_rows) {
+            let mut model = Sizing { budget: trial.budget, layout, ..whole }
+                .fit(&families[trial.family], trial.tuning)?;
+            let needs = whole.needs(&model)?;
+            if needs.fits() {
+                let mut complete = model.clone();
+                (run.complete)(&mut complete);
+                let cost = needs.layout.cost(&complete, self.budget.core, Form::Header)?;
+                let winner = trial.measured(needs.bytes, needs.comparisons, cost);
+                model.training.findings.tradeoffs = choice::frontier(&trials, winner, &families);
                 return Ok(self.finish(model));
             }
         }
-        let mut model = finale.without_validation()?;
-        if !budget.admits(&model)? {
-            return Err(self.refusal(budget.bytes(&model)?, model.comparisons(), budget));
-        }
+        let mut model = self.without_validation(whole, &families)?;
         model.training.findings.notes.push(
             "No settings could be compared on validation rows: the data or the budget is too small.".into(),
         );
@@ -111,6 +99,36 @@ impl Learner for Search {
 }
 
 impl Search {
+    /// Other named learners keep the layouts that their firmware may have been built for.
+    fn may_be_regular(&self) -> bool {
+        self.family.as_ref().is_none_or(|family| matches!(family, Family::Boosting { regular: true, .. }))
+    }
+
+    fn families(&self, rows: &Rows, run: Run<'_>) -> Vec<Family> {
+        if let Some(family) = &self.family {
+            return vec![family.clone()];
+        }
+        let is_fine = !run.of_windows && self.budget.allows_format_2() && rows.grid(64, true).is_coarse;
+        let is_irregular = matches!(self.layout, Some(Layout::Fixed | Layout::Packed));
+        let budget = Budget { format: is_irregular.then_some(1).or(self.budget.format), ..self.budget };
+        let mut families =
+            Family::all_for(&rows.data, &budget, is_fine, run.of_windows && self.layout.is_none());
+        families.retain(|family| match (family, self.layout) {
+            (Family::Tree(_) | Family::Forest(_), _) if self.graded => false,
+            (_, None) => true,
+            (Family::Boosting { regular: true, .. }, Some(layout)) => layout == Layout::Regular,
+            (Family::Network(_), Some(layout)) => layout == Layout::Network,
+            (Family::Omp(_) | Family::ElasticNet(_) | Family::Logistic(_), Some(layout)) => {
+                matches!(layout, Layout::Sums | Layout::Terms)
+            }
+            (
+                Family::Boosting { .. } | Family::Tree(_) | Family::Forest(_) | Family::AdaBoost(_),
+                Some(_),
+            ) => is_irregular,
+        });
+        families
+    }
+
     fn finish(&self, mut model: Model) -> Fit {
         let findings = &mut model.training.findings;
         if self.family.is_none() {
@@ -119,91 +137,38 @@ impl Search {
         Fit { findings: std::mem::take(findings), fitted: Fitted::from(model), out_of_bag: None }
     }
 
-    /// Why the smallest model, of so many bytes and comparisons, will not do.
-    fn refusal(&self, bytes: usize, comparisons: usize, budget: Limit) -> Error {
-        let what = if self.family.is_some() {
-            format!("--model {} with these settings", self.name())
-        } else {
-            "any model".into()
-        };
-        Error::settings(if bytes > budget.flash {
-            format!("the flash budget is too small for {what}; the least that would do is --flash {bytes}")
-        } else {
-            format!(
-                "too few comparisons are allowed for {what}; the least that would do is --max-comparisons {comparisons}"
-            )
-        })
-    }
-}
-
-/// The trials within the budget, in the order in which to take them.
-///
-/// First comes the smallest whose loss is as good as the best, as far as `class_rows` validation rows can tell.
-fn ranked(trials: &[Trial], top: Limit, class_rows: Option<usize>) -> Vec<Trial> {
-    let mut within: Vec<_> = trials.iter().copied().filter(|trial| trial.limit.flash <= top.flash).collect();
-    let Some(Trial { loss: least, doubt, .. }) = ladder::best(within.iter().copied()) else { return within };
-    let one_row = class_rows.map_or(1e-6, |rows| 1.0 / rows as f64);
-    let good_enough = least + (0.02 * least).min(0.0007).max(one_row / 2.0).max(doubt / 10.0);
-    let key = |trial: &Trial| trial.loss.max(good_enough);
-    within.sort_by(|a, b| key(a).total_cmp(&key(b)).then(a.figures.bytes.cmp(&b.figures.bytes)));
-    within
-}
-
-/// A row for each size that was tried. The winner's has the size of the final model.
-fn tradeoffs(trials: &[Trial], winner: &Trial, model: &Model, families: &[Family]) -> Result<Vec<Tradeoff>> {
-    let chosen = Tradeoff {
-        bytes: winner.limit.bytes(model)?,
-        comparisons: model.comparisons(),
-        chosen: true,
-        ..winner.tradeoff(families)
-    };
-    let others = trials.iter().filter(|trial| trial.figures.bytes != winner.figures.bytes);
-    let mut rows: Vec<_> = [chosen].into_iter().chain(others.map(|trial| trial.tradeoff(families))).collect();
-    rows.sort_by_key(|row| row.bytes);
-    rows.dedup_by_key(|row| row.bytes);
-    Ok(rows)
-}
-
-/// The fits on all rows.
-struct Finale<'a> {
-    families: &'a [Family],
-    data: &'a Dataset,
-    seed: u64,
-    budget: Limit,
-}
-
-impl Finale<'_> {
-    fn fit(&self, family: usize, knobs: Knobs, limit: Limit) -> Result<Model> {
-        let family = &self.families[family];
-        let grid = Grid::new(self.data, family.bins(limit, self.data.columns.len()));
-        let mut model = family.fit(knobs, self.data, &grid, limit, self.seed)?;
-        model.training.learner = family.learner().name().to_owned();
-        Ok(model)
-    }
-
-    /// Any model within the budget. Failing that, the smallest that there is.
-    fn without_validation(&self) -> Result<Model> {
-        let (mut smallest, mut failure) = (None::<(usize, Model)>, None);
-        for flash in [self.budget.flash.min(DEFAULT_FLASH), 0] {
-            for family in 0..self.families.len() {
-                let model = match self.fit(family, Knobs::START, Limit { flash, ..self.budget }) {
+    /// Any model within the budget, or else an error with the limits that the nearest model needs.
+    fn without_validation(&self, whole: Sizing<'_>, families: &[Family]) -> Result<Model> {
+        let (mut nearest, mut failure) = (None::<Needs>, None);
+        for flash in [self.budget.flash.unwrap_or(usize::MAX).min(DEFAULT_FLASH), 0] {
+            for family in families {
+                let sizing = Sizing { budget: Budget { flash: Some(flash), ..self.budget }, ..whole };
+                let model = match sizing.fit(family, family.first_tuning(false)) {
                     Ok(model) => model,
                     Err(error) => {
                         failure.get_or_insert(error);
                         continue;
                     }
                 };
-                if self.budget.admits(&model)? {
+                let needs = whole.needs(&model)?;
+                if needs.fits() {
                     return Ok(model);
                 }
-                let bytes = self.budget.bytes(&model)?;
                 // Only the second round's models are the same whatever the budget.
-                if flash == 0 && smallest.as_ref().is_none_or(|(least, _)| bytes < *least) {
-                    smallest = Some((bytes, model));
+                if flash == 0 && nearest.is_none_or(|nearest| needs.fill < nearest.fill) {
+                    nearest = Some(needs);
                 }
             }
         }
-        let failure = failure.unwrap_or_else(|| Error::settings("there is no family to search".into()));
-        smallest.map(|(_, model)| model).ok_or(failure)
+        let Some(nearest) = nearest else {
+            return Err(failure.unwrap_or_else(|| Error::settings("there is no family to search".into())));
+        };
+        let what = if self.family.is_some() {
+            format!("{} with these settings", self.name())
+        } else {
+            "any model".into()
+        };
+        Err(Error::settings(format!("the budget is too small for {what}"))
+            .advise(Training::MeetableLimits(nearest.unmet(&self.budget))))
     }
 }

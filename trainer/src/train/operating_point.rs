@@ -2,190 +2,155 @@
 //! so every export honours it at no cost.
 
 use crate::data::Target;
-use crate::export::Predictor;
-use crate::learn::{Fit, Learner, Run};
-use crate::model::fitted::Fitted;
-use crate::model::operating_point::shift;
-use crate::model::{Body, Curve, Ensemble, Findings, Leaves};
-use crate::score::folds::folds;
+use crate::export::Answer;
+use crate::model::{Body, Curve, Ensemble, Leaves};
+use crate::score::Validation;
 use crate::score::metrics::Tradeoff;
+use crate::support::error::Training;
 use crate::support::phrases::figure;
 use crate::{Dataset, Error, Model, Result};
 
 const FOLDS: usize = 5;
 
 /// Where the operating point goes.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Aim {
+    /// What it is to achieve.
+    pub goal: Goal,
+    /// The label that the goal is about, by default that of the rarer class.
+    pub positive: Option<String>,
+}
+
+/// What an operating point is to achieve.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Aim {
+pub enum Goal {
     /// A row is positive when its probability is at least this.
     Threshold(f64),
     /// At least this share of new positive rows is to be found.
     MinRecall(f64),
 }
 
-/// A learner whose models have their operating point moved.
-///
-/// The point is chosen inside [`Learner::fit`], so rows held out for a score play no part in it.
-pub struct Aimed<'a> {
-    learner: &'a dyn Learner,
-    aim: Aim,
-    positive: usize,
-}
-
-impl<'a> Aimed<'a> {
-    /// `positive` is the label that the aim is about, by default that of `data`'s rarer class.
-    pub fn new(learner: &'a dyn Learner, aim: Aim, positive: Option<&str>, data: &Dataset) -> Result<Self> {
-        let refuse = |problem: String| Err(Error::settings(problem));
-        match aim {
-            Aim::Threshold(value) if !(value > 0.0 && value < 1.0) => {
-                return refuse(format!("--threshold must be above 0 and below 1, not {value}"));
+impl Aim {
+    /// Checks the aim against all of the data, and gives the index of the positive class.
+    pub(super) fn positive_class(&self, data: &Dataset) -> Result<usize> {
+        let field = match self.goal {
+            Goal::Threshold(value) if !(value > 0.0 && value < 1.0) => {
+                return Err(Error::setting("threshold", format!("must be above 0 and below 1, not {value}")));
             }
-            Aim::MinRecall(value) if !(value > 0.0 && value <= 1.0) => {
-                return refuse(format!("--min-recall must be above 0 and at most 1, not {value}"));
+            Goal::MinRecall(value) if !(value > 0.0 && value <= 1.0) => {
+                return Err(Error::setting(
+                    "min_recall",
+                    format!("must be above 0 and at most 1, not {value}"),
+                ));
             }
-            _ => {}
-        }
-        let (labels, indices) = two_classes(data)?;
-        let positive = match positive.map(|wanted| (wanted, labels.iter().position(|label| label == wanted)))
-        {
-            None => rarer_class(indices),
-            Some((_, Some(class))) => class,
-            Some((wanted, None)) => return refuse(format!("--positive {wanted:?} is not one of {labels:?}")),
+            Goal::Threshold(_) => "threshold",
+            Goal::MinRecall(_) => "min_recall",
         };
-        Ok(Self { learner, aim, positive })
+        let labels = match &data.target {
+            Target::Classes { labels, .. } if labels.len() == 2 => labels,
+            Target::Classes { labels, .. } => {
+                return Err(Error::setting(
+                    field,
+                    format!("needs two classes, and the target has {}", labels.len()),
+                ));
+            }
+            Target::Values(_) => {
+                return Err(Error::setting(field, "needs two classes, and the target holds values".into()));
+            }
+        };
+        self.positive.as_ref().map_or(Ok(rarer_class(&data.target)), |wanted| {
+            labels
+                .iter()
+                .position(|label| label == wanted)
+                .ok_or_else(|| Error::setting("positive", format!("{wanted:?} is not one of {labels:?}")))
+        })
     }
 
-    fn fit_and_round(&self, data: &Dataset, run: Run<'_>) -> Result<(Model, Findings)> {
-        let fit = self.learner.fit(data, run)?;
-        Ok((data.round(&fit.fitted)?, fit.findings))
-    }
-
-    /// How each row fares with a model that never saw it.
-    fn cross_validate(&self, data: &Dataset, run: Run<'_>) -> Result<Tradeoff> {
-        let (labels, indices) = two_classes(data)?;
-        let folds = folds(data, FOLDS, run.seed);
-        let has_both = |rows: &[usize]| rows.iter().any(|&row| indices[row] != indices[rows[0]]);
-        if folds.is_empty() || !folds.iter().all(|fold| has_both(&fold.train)) {
-            return Err(Error::data(format!(
-                "--min-recall needs at least two rows or groups of each of {labels:?} to cross-validate; \
-                 --threshold does not"
-            )));
-        }
-        let mut scored = Vec::new();
-        for fold in folds {
-            let (model, _) = self.fit_and_round(&data.subset(&fold.train), run)?;
-            let answers = Predictor::new(&model)?.answers_by_column(&data.subset(&fold.test).columns)?;
-            scored.extend(answers.iter().zip(fold.test).map(|(answer, row)| {
-                (answer.probability(self.positive), usize::from(indices[row]) == self.positive)
-            }));
-        }
-        Ok(Tradeoff::new(scored))
-    }
-
-    fn choose_threshold(
+    /// Moves the point of a model that was fitted on `data`. `held_out` gives each row's answer from a model that
+    /// never saw it.
+    pub(super) fn apply(
         &self,
-        recall: f64,
+        model: &mut Model,
+        positive: usize,
         data: &Dataset,
-        run: Run<'_>,
-        findings: &mut Findings,
-    ) -> Result<f64> {
-        let label = &two_classes(data)?.0[self.positive];
-        let tradeoff = self.cross_validate(data, run)?;
-        let threshold = threshold_for(&tradeoff, recall).ok_or_else(|| {
-            Error::settings(format!(
-                "--min-recall {recall} is out of this model's reach, unless it calls every row {label:?}; \
-                 ask for less, or try --balance, more --trees or --model gbdt"
-            ))
-        })?;
-        findings.notes.push(format!(
-            "In cross-validation, that threshold finds {:.4} of the {} {label:?} rows, with precision {:.4}.",
-            tradeoff.recall(threshold).unwrap_or(0.0),
-            tradeoff.positives.len(),
-            tradeoff.precision(threshold).unwrap_or(0.0),
-        ).into());
-        let curve = |y: &str, points| Curve {
-            name: "operating_point".to_owned(),
-            x: "threshold".to_owned(),
-            y: format!("cross-validated {y}"),
-            points,
-            chosen: Some(threshold),
-        };
-        findings.curves.push(curve("recall", tradeoff.curve(Tradeoff::recall)));
-        findings.curves.push(curve("precision", tradeoff.curve(Tradeoff::precision)));
-        Ok(threshold)
-    }
-}
-
-impl Learner for Aimed<'_> {
-    fn name(&self) -> &'static str {
-        self.learner.name()
-    }
-
-    fn budget(&self) -> Option<usize> {
-        self.learner.budget()
-    }
-
-    fn fit(&self, data: &Dataset, run: Run<'_>) -> Result<Fit> {
-        let (mut model, mut findings) = self.fit_and_round(data, run)?;
+        seed: u64,
+        held_out: impl FnOnce(&Validation) -> Result<Vec<Option<Answer>>>,
+    ) -> Result<()> {
         if matches!(&model.body, Body::Ensemble(Ensemble { leaves: Leaves::Votes, trees, .. }) if trees.len() == 1)
         {
             return Err(Error::settings(
-"one tree only says yes or no, so it has no operating point; try --balance, or --model forest or gbdt".to_owned()));
+                "one tree only says yes or no, so it has no operating point".to_owned(),
+            )
+            .advise(Training::GradedModel));
         }
-        let first_note = findings.notes.len();
-        let threshold = match self.aim {
-            Aim::Threshold(threshold) => threshold,
-            Aim::MinRecall(recall) => self.choose_threshold(recall, data, run, &mut findings)?,
+        let (label, first_note) =
+            (model.output.labels()[positive].clone(), model.training.findings.notes.len());
+        let threshold = match self.goal {
+            Goal::Threshold(threshold) => threshold,
+            Goal::MinRecall(recall) => {
+                let validation = Validation::k_fold(data, FOLDS, seed);
+                if validation.is_empty()
+                    || validation
+                        .folds()
+                        .iter()
+                        .any(|fold| !data.target.labels_absent_from(fold.train.iter().copied()).is_empty())
+                {
+                    let problem = format!(
+                        "needs at least two rows or groups of each of {:?} to cross-validate",
+                        model.output.labels()
+                    );
+                    return Err(Error {
+                        fault: crate::support::error::Fault::Data,
+                        ..Error::setting("min_recall", problem)
+                    }
+                    .advise(Training::GiveThreshold));
+                }
+                let scored = held_out(&validation)?.into_iter().enumerate().filter_map(|(row, answer)| {
+                    Some((answer?.probability(positive), data.target.class(row) == positive))
+                });
+                choose_threshold(&Tradeoff::new(scored), recall, &label, model)?
+            }
         };
-        let label = model.output.labels()[self.positive].clone();
-        let note = format!("The model says {label:?} from a probability of {} up.", figure(threshold));
-        findings.notes.insert(first_note, note.into());
-
-        let offset = model.move_to(self.positive, threshold)?;
+        model.move_to(positive, threshold)?;
+        let findings = &mut model.training.findings;
+        findings.notes.insert(
+            first_note,
+            format!("The model says {label:?} from a probability of {} up.", figure(threshold)).into(),
+        );
         findings.record("positive", label);
         findings.record("threshold", threshold);
-        findings.record("score_offset", offset);
-        let fitted = Fitted::from(model);
-        // The learner's out-of-bag predictions are those of the model before it was moved.
-        Ok(Fit { fitted, findings, out_of_bag: None })
+        Ok(())
     }
 }
 
-/// The point to which a model was moved.
-#[derive(Clone, Debug)]
-pub struct Moved {
-    /// The index of the positive class.
-    pub positive: usize,
-    /// The least probability, according to `before`, that counts as positive.
-    pub threshold: f64,
-    /// The model as it was before.
-    pub before: Model,
-}
-
-impl Moved {
-    /// Reads back what [`Aimed`] recorded, if it did.
-    pub fn of(model: &Model) -> Option<Self> {
-        let fact = |name: &str| model.training.findings.facts.get(name);
-        let labels = Some(model.output.labels()).filter(|labels| labels.len() == 2)?;
-        let positive = labels.iter().position(|label| fact("positive").is_some_and(|fact| fact == label))?;
-        let mut before = model.clone();
-        shift(&mut before, positive, -fact("score_offset")?.as_f64()?).ok()?;
-        Some(Self { positive, threshold: fact("threshold")?.as_f64()?, before })
-    }
-}
-
-/// Of two classes, the one with fewer rows, or else the second.
-pub fn rarer_class(indices: &[u16]) -> usize {
-    usize::from(indices.iter().filter(|&&class| class == 1).count() * 2 <= indices.len())
-}
-
-fn two_classes(data: &Dataset) -> Result<(&[String], &[u16])> {
-    let found = match &data.target {
-        Target::Classes { labels, indices } if labels.len() == 2 => return Ok((labels, indices)),
-        Target::Classes { labels, .. } => format!("has {}", labels.len()),
-        Target::Values(_) => "holds values".to_owned(),
+fn choose_threshold(tradeoff: &Tradeoff, recall: f64, label: &str, model: &mut Model) -> Result<f64> {
+    let threshold = threshold_for(tradeoff, recall).ok_or_else(|| {
+        Error::setting(
+            "min_recall",
+            format!("{recall} is out of this model's reach, unless it calls every row {label:?}"),
+        )
+        .advise(Training::GradedModel)
+    })?;
+    let (found, precision) =
+        (tradeoff.recall(threshold).unwrap_or(0.0), tradeoff.precision(threshold).unwrap_or(0.0));
+    let (findings, rows) = (&mut model.training.findings, tradeoff.positives.len());
+    findings.notes.push(format!("In cross-validation, that threshold finds {found:.4} of the {rows} {label:?} rows, with precision {precision:.4}.").into());
+    let curve = |y: &str, points| Curve {
+        name: "operating_point".to_owned(),
+        x: "threshold".to_owned(),
+        y: format!("cross-validated {y}"),
+        points,
+        chosen: Some(threshold),
     };
-    Err(Error::settings(format!("--threshold and --min-recall need two classes, and the target {found}")))
+    findings.curves.push(curve("recall", tradeoff.curve(Tradeoff::recall)));
+    findings.curves.push(curve("precision", tradeoff.curve(Tradeoff::precision)));
+    Ok(threshold)
+}
+
+/// Of two classes, the one with fewer rows; the second if they have as many.
+pub(crate) fn rarer_class(target: &Target) -> usize {
+    let sizes = target.class_sizes();
+    usize::from(sizes[1] <= sizes[0])
 }
 
 /// The threshold with the fewest false alarms that can be expected to reach `recall` on new rows.

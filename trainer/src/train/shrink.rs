@@ -6,16 +6,16 @@
 use rand::RngExt;
 use rayon::prelude::*;
 
+use super::{FEWEST_ROWS_TO_SCORE, novelty};
 use crate::data::Target;
-use crate::export::{Optimize, Predictor, blob, vectors};
-use crate::learn::Run;
-use crate::model::window::Window;
-use crate::model::{Body, Metrics, Score};
-use crate::score::folds::held_out;
+use crate::export::{Predictor, vectors};
+use crate::learn::{Learner, Run};
+use crate::model::{Body, Metrics, Output, Region, Score, Training};
+use crate::score::Validation;
 use crate::search::Search;
+use crate::support::error;
 use crate::support::phrases::listed;
 use crate::support::random;
-use crate::train::{FEWEST_ROWS_TO_SCORE, Options, Scoring, train};
 use crate::{Dataset, Error, Model, Result};
 
 /// Rows are made up until there are this many, or sixty for each real one.
@@ -48,55 +48,97 @@ pub fn shrink(
     search: &Search,
     run: Run<'_>,
 ) -> Result<Shrunk> {
-    let teacher = Predictor::new(original)?;
-    let lessons = with_answers(original, &teacher, columns)?;
-    let (mut model, method, unseen) = if let Some((model, method)) = with_the_same_trees(original, search)? {
+    let plain = without_region(original);
+    let teacher = Predictor::new(&plain)?;
+    let mut lessons = with_answers(&plain, &teacher, columns)?;
+    lessons.keep_related_rows_together();
+    let (mut model, method, unseen) = if let Some((model, method)) = with_the_same_body(original, search)? {
         (model, method, (0..lessons.rows()).collect())
     } else {
-        require_every_class(original, &teacher, &lessons, target.as_ref())?;
-        let fold = held_out(&lessons, run.seed).filter(|fold| {
+        require_every_class(&plain, &teacher, &lessons, target.as_ref())?;
+        let fold = Validation::hold_out(&lessons, run.seed).folds().first().cloned().filter(|fold| {
             let keeps_classes = lessons.target.labels_absent_from(fold.train.iter().copied())
                 == lessons.target.absent_labels();
             lessons.rows() >= FEWEST_ROWS_TO_SCORE && keeps_classes
         });
         let seen = fold.as_ref().map_or_else(|| lessons.clone(), |fold| lessons.subset(&fold.train));
         let (columns, groups) = with_rows_between(&seen, run.seed);
-        let course = Dataset { groups: Some(groups), ..with_answers(original, &teacher, columns)? };
-        let run = Run { window_bytes: original.window.as_ref().map(Window::blob_bytes), ..run };
-        let mut model =
-            train(&course, search, Options { scoring: Scoring::Skip, ..Options::default() }, run)?;
-        model
-            .training
-            .findings
-            .notes
-            .push("The validation scores are those of predicting the old model's answers.".into());
-        (model, "trained on the old model's answers", fold.map(|fold| fold.test).unwrap_or_default())
+        let taught = Dataset { groups: Some(groups), ..with_answers(&plain, &teacher, columns)? };
+        (
+            pupil_of(original, &taught, search, run)?,
+            "trained on the old model's answers",
+            fold.map(|fold| fold.test).unwrap_or_default(),
+        )
     };
-    model.budget.flash = search.flash;
-    model.layout = search
-        .flash
-        .filter(|_| original.window.is_none())
-        .map(|_| crate::export::Layout::optimized(&model, Optimize::Size));
-    if unseen.is_empty() {
-        return Ok(Shrunk {
-            model: with_window(model, original)?,
-            method,
-            agreement: None,
-            before_and_after: None,
-        });
+    let (mut agreement, mut before_and_after) = (None, None);
+    if !unseen.is_empty() {
+        let pupil = Predictor::new(&without_region(&model))?;
+        agreement = Some(pupil.evaluate(&lessons.subset(&unseen))?);
+        let truth = target.map(|target| Dataset { target, ..lessons }.subset(&unseen));
+        before_and_after = truth
+            .map(|truth| Result::Ok([teacher.evaluate(&truth)?, pupil.evaluate(&truth)?]))
+            .transpose()?;
     }
-    let pupil = Predictor::new(&model)?;
-    let agreement = Some(pupil.evaluate(&lessons.subset(&unseen))?);
-    let truth = target.map(|target| Dataset { target, ..lessons }.subset(&unseen));
-    let before_and_after =
-        truth.map(|truth| Result::Ok([teacher.evaluate(&truth)?, pupil.evaluate(&truth)?])).transpose()?;
     if model.body != original.body {
         // The old model may have been trained on these rows, so they are not called held out.
-        model.training.score = before_and_after
-            .as_ref()
-            .map(|[_, after]| Score { source: "comparison".into(), metrics: after.clone() });
+        let score = |[_, after]: &[Metrics; 2]| Score {
+            source: "comparison".into(),
+            held_out: String::new(),
+            metrics: after.clone(),
+        };
+        model.training.score = before_and_after.as_ref().map(score);
     }
-    Ok(Shrunk { model: with_window(model, original)?, method, agreement, before_and_after })
+    if let Some(window) = model.window.take() {
+        window.attach_to(&mut model);
+    }
+    (model.layout, model.budget) = (search.layout_for(&model)?, search.budget);
+    Ok(Shrunk { model, method, agreement, before_and_after })
+}
+
+/// The model's body alone, which is all that a smaller one learns from.
+fn without_region(model: &Model) -> Model {
+    let mut plain = model.clone();
+    if let (Output::Classes { labels, .. }, true) = (&mut plain.output, !model.is_detector()) {
+        labels.truncate(model.scored_classes());
+        plain.region = None;
+    }
+    plain
+}
+
+/// The best new body for these answers, with all else that the old model has.
+fn pupil_of(original: &Model, taught: &Dataset, search: &Search, run: Run<'_>) -> Result<Model> {
+    let inherit = |model: &mut Model| {
+        // A lead counts in the old body's units, so only the distance is kept.
+        original
+            .region
+            .iter()
+            .for_each(|region| novelty::attach(&Region { least_lead: 0, ..region.clone() }, model));
+        (model.missing, model.window) = (original.missing.clone(), original.window.clone());
+        model.fingerprints_target = original.fingerprints_target;
+    };
+    let complete = |model: &mut Model| {
+        inherit(model);
+        model.window.take().into_iter().for_each(|window| window.attach_to(model));
+    };
+    let fit = search.fit(taught, Run { complete: &complete, ..run })?;
+    let mut model = taught.round(&fit.fitted)?;
+    inherit(&mut model);
+    let (learner, group) = (search.name().to_owned(), original.training.group.clone());
+    model.training = Training {
+        learner,
+        group,
+        beyond_i16: original.training.beyond_i16.clone(),
+        rows: taught.rows(),
+        seed: run.seed,
+        score: None,
+        findings: fit.findings,
+    };
+    model
+        .training
+        .findings
+        .notes
+        .push("The validation scores are those of predicting the old model's answers.".into());
+    Ok(model)
 }
 
 /// Refuses rows that lack a class which the old model knows, since the new one would silently lose it.
@@ -126,31 +168,26 @@ fn require_every_class(
     )))
 }
 
-fn with_window(mut model: Model, original: &Model) -> Result<Model> {
-    if let Some(window) = original.window.clone() {
-        super::window::attach(window, &mut model)?;
-    }
-    Ok(model)
-}
-
-fn with_the_same_trees(original: &Model, search: &Search) -> Result<Option<(Model, &'static str)>> {
-    let fits = |model: &Model| -> Result<bool> {
-        let bytes =
-            blob::encode(model, if model.window.is_some() { Optimize::Speed } else { Optimize::Size })?.len();
-        Ok(search.flash.is_none_or(|flash| bytes <= flash)
-            && search.max_comparisons.is_none_or(|most| model.comparisons() <= most))
-    };
-    if fits(original)? {
+fn with_the_same_body(original: &Model, search: &Search) -> Result<Option<(Model, &'static str)>> {
+    let needs = search.budget.needs(original, true)?;
+    if needs.fits() {
         return Ok(Some((
             original.clone(),
-            if original.window.is_some() { "kept as it was" } else { "packed as it was" },
+            if needs.layout == crate::model::Layout::Packed { "packed as it was" } else { "kept as it was" },
         )));
     }
-    for bits in [16, 12] {
+    if original.is_detector() {
+        let problem = "a detector cannot be shrunk, only trained again within the budget".to_owned();
+        return Err(
+            Error::settings(problem).advise(error::Training::MeetableLimits(needs.unmet(&search.budget)))
+        );
+    }
+    // A least lead counts in the units that narrower leaves would change.
+    for bits in [16, 12].into_iter().filter(|_| original.region.is_none()) {
         let mut model = original.clone();
         let Body::Ensemble(ensemble) = &mut model.body else { break };
         ensemble.narrow_leaves(bits);
-        if model.check().is_ok() && fits(&model)? {
+        if model.check().is_ok() && search.budget.needs(&model, true)?.fits() {
             return Ok(Some((model, "packed with narrower leaves")));
         }
     }
@@ -175,7 +212,7 @@ fn with_answers(original: &Model, teacher: &Predictor, columns: Vec<Vec<f32>>) -
     })
 }
 
-/// The real rows and made-up ones, by column, with the real row that each came from.
+/// The real rows and made-up ones, by column, with the group of the real row that each came from.
 fn with_rows_between(real: &Dataset, seed: u64) -> (Vec<Vec<f32>>, Vec<u32>) {
     let (rows, total) = (real.rows(), TEACHING_ROWS.min(61 * real.rows()).max(real.rows()));
     let spread = |column: &Vec<f32>| {
@@ -222,6 +259,8 @@ fn with_rows_between(real: &Dataset, seed: u64) -> (Vec<Vec<f32>>, Vec<u32>) {
     };
     (
         real.columns.iter().enumerate().map(extended).collect(),
-        (0..total).map(|index| (index % rows) as u32).collect(),
+        (0..total)
+            .map(|index| real.groups.as_ref().map_or((index % rows) as u32, |groups| groups[index % rows]))
+            .collect(),
     )
 }

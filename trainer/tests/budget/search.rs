@@ -5,7 +5,7 @@ use spinney_trainer::export::Predictor;
 use spinney_trainer::learn::Run;
 use spinney_trainer::learn::linear::{ElasticNet, Logistic, Omp};
 use spinney_trainer::learn::trees::{AdaBoost, Boosting, Forest, Limits, SingleTree};
-use spinney_trainer::model::Body;
+use spinney_trainer::model::{Body, Budget};
 use spinney_trainer::search::{Family, Search};
 use spinney_trainer::train::shrink::shrink;
 use spinney_trainer::train::{Options, Scoring, train};
@@ -14,11 +14,11 @@ use spinney_trainer::{Dataset, Model, Result};
 use crate::{bytes, generated, wave};
 
 fn fit(data: &Dataset, learner: &dyn spinney_trainer::learn::Learner) -> Result<Model> {
-    train(data, learner, Options { scoring: Scoring::Skip, ..Options::default() }, Run::quiet(0))
+    train(data, learner, &Options { scoring: Scoring::Skip, ..Options::default() }, Run::quiet(0))
 }
 
 fn within(flash: usize, family: Option<Family>) -> Search {
-    Search { family, flash: Some(flash), ..Search::default() }
+    Search { family, budget: Budget::of_flash(flash), ..Search::default() }
 }
 
 fn score(model: &Model, data: &Dataset) -> f64 {
@@ -26,7 +26,7 @@ fn score(model: &Model, data: &Dataset) -> f64 {
 }
 
 fn boosting(settings: Boosting) -> Option<Family> {
-    Some(Family::Boosting { settings, open_rate: true, open_sampling: true })
+    Some(Family::Boosting { settings, regular: false, open_rate: true, open_sampling: true })
 }
 
 fn families(classes: usize) -> Vec<Option<Family>> {
@@ -63,13 +63,13 @@ proptest! {
         max_comparisons in prop::option::of(1..40_usize),
     ) {
         let data = generated(rows, classes, seed, wave);
-        let search = Search { max_comparisons, ..within(flash, family.get(&families(classes)).clone()) };
+        let search = Search { budget: Budget { comparisons: max_comparisons, ..Budget::of_flash(flash) }, ..within(flash, family.get(&families(classes)).clone()) };
         let (model, flash) = match fit(&data, &search) {
             Ok(model) => (model, flash),
             Err(refusal) => {
                 let least = least_that_would_do(&refusal);
                 prop_assert!(flash < least && least < 250);
-                (fit(&data, &Search { flash: Some(least), ..search }).unwrap(), least)
+                (fit(&data, &Search { budget: Budget { flash: Some(least), ..search.budget }, ..search }).unwrap(), least)
             }
         };
         prop_assert!(bytes(&model) <= flash);
@@ -105,8 +105,15 @@ fn a_named_family_keeps_the_settings_given() {
         let Body::Ensemble(ensemble) = &model.body else { panic!("not trees") };
         assert_eq!(ensemble.trees.len(), 7);
         assert!(ensemble.trees.iter().all(|member| member.tree.depth() <= 2));
-        let bounded =
-            |most| fit(&data, &Search { max_comparisons: Some(most), ..within(2000, family.clone()) });
+        let bounded = |most| {
+            fit(
+                &data,
+                &Search {
+                    budget: Budget { comparisons: Some(most), ..Budget::of_flash(2000) },
+                    ..within(2000, family.clone())
+                },
+            )
+        };
         let least = least_that_would_do(&bounded(2).unwrap_err());
         assert!(least <= 7 && bounded(least).unwrap().comparisons() <= least);
     }

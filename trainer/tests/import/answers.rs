@@ -30,7 +30,7 @@ fn an_f64_threshold_separates_the_floats_on_either_side() {
 
 #[test]
 fn a_forest_averages_and_votes_only_where_that_is_the_same() {
-    let Answer::Class { index, probabilities } = answer(&model("onnx_average.onnx"), &[0.0]) else {
+    let Answer::Class { index, probabilities, .. } = answer(&model("onnx_average.onnx"), &[0.0]) else {
         panic!()
     };
     assert!(index == 0 && (probabilities[0] - 0.6).abs() < 1e-6);

@@ -27,5 +27,5 @@ fn forest(soft_votes: bool) -> Forest {
 }
 
 fn fit(data: &Dataset, learner: &dyn Learner) -> Model {
-    train(data, learner, Options { scoring: Scoring::Skip, ..Options::default() }, Run::quiet(0)).unwrap()
+    train(data, learner, &Options { scoring: Scoring::Skip, ..Options::default() }, Run::quiet(0)).unwrap()
 }

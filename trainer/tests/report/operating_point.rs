@@ -8,8 +8,8 @@ use spinney_trainer::learn::linear::Logistic;
 use spinney_trainer::learn::trees::{AdaBoost, Boosting, SingleTree};
 use spinney_trainer::model::fitted::{Fitted, FittedBody, FittedEnsemble, FittedTrees};
 use spinney_trainer::model::{Link, Metrics};
-use spinney_trainer::score::folds;
-use spinney_trainer::train::operating_point::{Aim, Aimed, Moved};
+use spinney_trainer::score::Validation;
+use spinney_trainer::train::operating_point::{Aim, Goal};
 
 use super::*;
 
@@ -23,6 +23,14 @@ fn learners() -> [Box<dyn Learner>; 5] {
     ]
 }
 
+fn aiming(goal: Goal, positive: Option<&str>) -> Options<'static> {
+    Options { aim: Some(Aim { goal, positive: positive.map(str::to_owned) }), ..Options::default() }
+}
+
+fn aimed(data: &Dataset, learner: &dyn Learner, goal: Goal, positive: Option<&str>) -> Result<Model> {
+    train(data, learner, &Options { scoring: Scoring::Skip, ..aiming(goal, positive) }, Run::quiet(0))
+}
+
 fn probabilities(model: &Model, data: &Dataset, class: usize) -> Vec<f64> {
     let answers = Predictor::new(model).unwrap().answers_by_column(&data.columns).unwrap();
     answers.iter().map(|answer| answer.probability(class)).collect()
@@ -34,7 +42,7 @@ fn the_runtime_says_positive_just_where_the_plain_model_reaches_the_threshold() 
         let (data, test) = (overlapping(300, rare, 1), overlapping(500, rare, 2));
         let plain = probabilities(&fit(&data, &**learner), &test, rare.into());
         for threshold in [0.15, 0.5, 0.55] {
-            let model = fit(&data, &Aimed::new(&**learner, Aim::Threshold(threshold), None, &data).unwrap());
+            let model = aimed(&data, &**learner, Goal::Threshold(threshold), None).unwrap();
             for layout in [Optimize::Speed, Optimize::Size] {
                 let bytes = blob::encode(&model, layout).unwrap();
                 let blob = Blob::from_bytes(&bytes).unwrap();
@@ -48,9 +56,9 @@ fn the_runtime_says_positive_just_where_the_plain_model_reaches_the_threshold() 
                     );
                 }
             }
-            let moved = Moved::of(&model).unwrap();
+            let moved = model.operating_point.unwrap();
             assert_eq!((moved.positive, moved.threshold), (rare.into(), threshold));
-            let undone = probabilities(&moved.before, &test, rare.into());
+            let undone = probabilities(&model.unmoved().unwrap(), &test, rare.into());
             assert!(undone.iter().zip(&plain).all(|(a, b)| (a - b).abs() < 1e-5));
         }
     }
@@ -64,8 +72,8 @@ fn new_rows_are_found_at_about_the_recall_that_was_asked_for() {
         Metrics::Regression(_) => panic!("not classes"),
     };
     for learner in &learners()[1..] {
-        let aimed = Aimed::new(&**learner, Aim::MinRecall(0.9), None, &data).unwrap();
-        let (plain, moved) = (recall(&fit(&data, &**learner)), recall(&fit(&data, &aimed)));
+        let aimed = aimed(&data, &**learner, Goal::MinRecall(0.9), None).unwrap();
+        let (plain, moved) = (recall(&fit(&data, &**learner)), recall(&aimed));
         // 300 positive rows fix a recall of 0.9 to within 0.05, at three standard errors.
         assert!(plain < 0.75 && (0.85..0.95).contains(&moved), "{}: {plain}, {moved}", learner.name());
     }
@@ -89,12 +97,16 @@ impl Learner for Spy {
 #[test]
 fn the_rows_that_give_the_score_play_no_part_in_choosing_its_threshold() {
     let (data, spy) = (overlapping(200, 1, 1), Spy::default());
-    let aimed = Aimed::new(&spy, Aim::MinRecall(0.8), None, &data).unwrap();
-    let score = train(&data, &aimed, Options::default(), Run::quiet(0)).unwrap().training.score.unwrap();
+
+    let score = train(&data, &spy, &aiming(Goal::MinRecall(0.8), None), Run::quiet(0))
+        .unwrap()
+        .training
+        .score
+        .unwrap();
     assert_eq!((score.source.as_str(), score.metrics.rows()), ("held-out", 40));
 
     // One fit and five folds make the saved model, and as many the one that is scored.
-    let held_out = data.subset(&folds::folds(&data, 5, 0)[0].test);
+    let held_out = data.subset(&Validation::for_score(&data, 0).folds()[0].test);
     let seen = spy.0.into_inner().unwrap();
     assert_eq!(seen.len(), 12);
     assert!(seen[6..].iter().flatten().all(|value| !held_out.columns[0].contains(value)));
@@ -119,25 +131,24 @@ impl Learner for Constant {
 #[test]
 fn an_offset_never_overflows_the_scores() {
     let data = overlapping(10, 1, 1);
-    let model = fit(&data, &Aimed::new(&Constant, Aim::Threshold(0.9), Some("b"), &data).unwrap());
+    let model = aimed(&data, &Constant, Goal::Threshold(0.9), Some("b")).unwrap();
     assert!((probabilities(&model, &data, 1)[0] - 0.1).abs() < 1e-3);
 }
 
 #[test]
 fn what_cannot_be_moved_is_refused_with_the_cause() {
     let refusal = |learner: &dyn Learner, aim, positive, data: &Dataset| {
-        let fit = Aimed::new(learner, aim, positive, data).and_then(|aimed| aimed.fit(data, Run::quiet(0)));
-        fit.unwrap_err().to_string()
+        aimed(data, learner, aim, positive).unwrap_err().to_string()
     };
-    let (data, half) = (overlapping(100, 1, 1), Aim::Threshold(0.5));
+    let (data, half) = (overlapping(100, 1, 1), Goal::Threshold(0.5));
     let values = Dataset::from_columns(vec![vec![1.0]], Target::Values(vec![1.0]));
     for (message, cause) in [
-        (refusal(&Constant, Aim::Threshold(f64::NAN), None, &data), "below 1"),
-        (refusal(&Constant, Aim::MinRecall(95.0), None, &data), "at most 1"),
+        (refusal(&Constant, Goal::Threshold(f64::NAN), None, &data), "below 1"),
+        (refusal(&Constant, Goal::MinRecall(95.0), None, &data), "at most 1"),
         (refusal(&Constant, half, Some("c"), &data), "--positive \"c\""),
         (refusal(&Constant, half, None, &values), "two classes"),
-        (refusal(&Constant, Aim::MinRecall(0.9), None, &data), "every row"),
-        (refusal(&Constant, Aim::MinRecall(0.9), None, &overlapping(5, 1, 1)), "at least two rows"),
+        (refusal(&Constant, Goal::MinRecall(0.9), None, &data), "every row"),
+        (refusal(&Constant, Goal::MinRecall(0.9), None, &overlapping(5, 1, 1)), "at least two rows"),
         (refusal(&SingleTree::default(), half, None, &data), "one tree"),
     ] {
         assert!(message.contains(cause), "{message}");

@@ -13,7 +13,7 @@ fn page(model: &Model, data: &Dataset) -> String {
         model,
         model_path: Path::new("model.json"),
         export_from: "",
-        data,
+        scored: &spinney_trainer::data::Scored::of(model, data.clone()).unwrap(),
         data_name: "rows",
         data_notes: &[],
     };
@@ -75,6 +75,8 @@ fn a_search_for_a_budget_is_drawn_in_place_of_the_one_point() {
     let tried = |(bytes, score)| Tradeoff {
         bytes,
         comparisons: 9,
+        flash: bytes + 500,
+        cycles: 0,
         score,
         learner: "gbdt".into(),
         chosen: bytes == 400,

@@ -140,7 +140,7 @@ proptest! {
             prop_assert!(points.chain(findings.importance.iter().copied()).all(f64::is_finite), "{findings:?}");
             for answer in answers(&*learner, &data, &data.columns) {
                 prop_assert!(answer.number().is_finite());
-                if let Answer::Class { index, probabilities } = answer {
+                if let Answer::Class { index, probabilities, .. } = answer {
                     prop_assert!(probabilities.iter().all(|p| (0.0..=probabilities[index]).contains(p)));
                     assert_near(probabilities.iter().sum::<f32>().into(), 1.0, 1e-5);
                 }

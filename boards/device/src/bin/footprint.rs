@@ -7,7 +7,9 @@
 
 use core::hint::black_box;
 
-use spinney_runtime::{Body, Error, FixedTrees, Linear, Loaded, Model, PackedTrees, Sample, Trees};
+use spinney_runtime::{
+    Body, Error, FixedTrees, Linear, Loaded, Model, Network, PackedTrees, RegularTrees, Sample, WithUnknown,
+};
 
 /// Nothing defines the function that this calls, so the program links only if no path leads here.
 #[panic_handler]
@@ -20,20 +22,27 @@ fn panic(_: &core::panic::PanicInfo) -> ! {
 
 #[unsafe(no_mangle)]
 extern "C" fn _start() {
-    if cfg!(alias = "Model") {
-        call(Model::from_bytes(black_box(&[])));
+    macro_rules! load {
+        ($($name:literal => $alias:ty,)*) => {$(
+            if cfg!(alias = $name) {
+                call(<$alias>::from_bytes(black_box(&[])));
+            }
+        )*};
     }
-    if cfg!(alias = "Trees") {
-        call(Trees::from_bytes(black_box(&[])));
-    }
-    if cfg!(alias = "FixedTrees") {
-        call(FixedTrees::from_bytes(black_box(&[])));
-    }
-    if cfg!(alias = "PackedTrees") {
-        call(PackedTrees::from_bytes(black_box(&[])));
-    }
-    if cfg!(alias = "Linear") {
-        call(Linear::from_bytes(black_box(&[])));
+    load! {
+        "Model" => Model,
+        "Trees" => spinney_runtime::Trees,
+        "Detector" => spinney_runtime::Detector,
+        "FixedTrees" => FixedTrees,
+        "PackedTrees" => PackedTrees,
+        "RegularTrees" => RegularTrees,
+        "Network" => Network,
+        "Linear" => Linear,
+        "WithUnknown<FixedTrees>" => WithUnknown<FixedTrees>,
+        "WithUnknown<PackedTrees>" => WithUnknown<PackedTrees>,
+        "WithUnknown<RegularTrees>" => WithUnknown<RegularTrees>,
+        "WithUnknown<Network>" => WithUnknown<Network>,
+        "WithUnknown<Linear>" => WithUnknown<Linear>,
     }
 }
 
@@ -53,6 +62,13 @@ fn call<'a, B: Body<'a> + Copy>(loaded: Result<Loaded<'a, B>, Error>) {
     }
     if cfg!(call = "replay_streams") {
         black_box(&model.stream_in(black_box(&mut [])).and_then(|mut stream| stream.replay(black_box(&[]))));
+    }
+    if cfg!(call = "baseline") {
+        black_box(&model.start_baseline(black_box(&mut [])));
+        black_box(&model.learn::<f32>(black_box(&[]), black_box(&mut [])));
+        black_box(
+            &model.with_baseline(black_box(&[])).and_then(|model| model.examine::<f32>(black_box(&[]))),
+        );
     }
     if cfg!(call = "unwrap") {
         black_box(model.label(black_box(0)).unwrap());

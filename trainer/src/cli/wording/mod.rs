@@ -5,6 +5,8 @@ mod importing;
 mod reading;
 mod training;
 
+use crate::Model;
+use crate::export::{Layout, blob};
 use crate::support::error::{Advice, Note, Setting};
 
 /// The sentence, with flags for its settings. Any advice follows a semicolon, before a closing full stop.
@@ -26,4 +28,12 @@ pub fn sentence(note: &Note) -> String {
 /// Each flag is named after the field that it sets.
 fn flag(Setting(field): Setting) -> String {
     format!("--{}", field.replace('_', "-"))
+}
+
+/// Says so if a runtime of format 1 cannot read the model's blob.
+pub fn newer_runtime(model: &Model, layout: Layout) -> Option<String> {
+    let novelties = blob::novelties(model, layout);
+    (!novelties.is_empty()).then(|| {
+        format!("The blob needs a newer runtime than 0.1: it is format 2, for {}. Train with --format 1 for devices that have that one.", novelties.join(" and "))
+    })
 }

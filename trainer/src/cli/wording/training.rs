@@ -1,9 +1,35 @@
 //! Advice on training, in flags.
 
+use super::flag;
 use crate::support::error::Training;
+use crate::support::phrases::printable;
 
 pub(super) fn advice(advice: &Training) -> String {
     match advice {
-        Training::SetTrees => "--trees sets their number".into(),
+        Training::Give(settings) => {
+            format!("give {}", settings.iter().copied().map(flag).collect::<Vec<_>>().join(" and "))
+        }
+        Training::Raise(setting) => format!("try a larger {}", flag(*setting)),
+        Training::MeetableLimits(limits) => {
+            let limits: Vec<_> =
+                limits.iter().map(|&(setting, least)| format!("{} {least}", flag(setting))).collect();
+            format!("the least that would do is {}", limits.join(" "))
+        }
+        Training::DoNotPrune => "--prune 0 keeps it whole".into(),
+        Training::TakeAsClasses => "if it holds classes, add --task classification".into(),
+        Training::UseLogistic => "use --model logistic".into(),
+        Training::FewerWeights => "use fewer --features, or --model omp".into(),
+        Training::SparserPenalty => "raise --l1-ratio or --max-terms, or leave --lambda out".into(),
+        Training::GradedModel => "try --balance, more --trees, or --model forest or gbdt".into(),
+        Training::GiveThreshold => "--threshold does not".into(),
+        Training::ChooseFeatures => "--features chooses the columns".into(),
+        Training::ShorterWindow => {
+            "take a --window under twice as long as such an event, or label the samples around it too".into()
+        }
+        Training::StateScales(scales) => {
+            let scales: Vec<_> =
+                scales.iter().map(|(name, scale)| format!("{}={scale}", printable(name))).collect();
+            format!("give the sensor's own counts in one unit, as in --scale {}", scales.join(","))
+        }
     }
 }

@@ -6,7 +6,8 @@ use super::Recording;
 use crate::data::table::Noted;
 use crate::model::Feature;
 use crate::model::window::Channel;
-use crate::support::phrases::quoted;
+use crate::support::error::{Note, Reading};
+use crate::support::phrases::{listed, quoted};
 use crate::{Error, Result};
 
 /// A channel's peak is scaled to at most this, so that twice the peak still fits.
@@ -23,6 +24,7 @@ type Sampled = (Channel, Vec<f32>);
 pub(super) fn choose(
     columns: Vec<(Feature, Vec<f32>)>,
     named: bool,
+    stated: &[(String, f64)],
     recordings: &[Recording],
     length: usize,
 ) -> Result<Noted<Vec<Sampled>>> {
@@ -36,7 +38,7 @@ pub(super) fn choose(
     }
     let mut notes: Vec<_> = text
         .iter()
-        .map(|(feature, _)| format!("Left out {}: a channel takes numbers.", quoted(&feature.name)))
+        .map(|(feature, _)| format!("Left out {}: a channel takes numbers.", quoted(&feature.name)).into())
         .collect();
     let mut doubts: Vec<_> = numbers.iter().map(|(_, values)| doubt(values, recordings, length)).collect();
     if named || doubts.iter().all(Option::is_some) {
@@ -45,20 +47,43 @@ pub(super) fn choose(
     let mut channels = Vec::new();
     for ((Feature { name, .. }, values), doubt) in numbers.into_iter().zip(doubts) {
         if let Some(doubt) = doubt {
-            notes.push(format!("Left out {} ({doubt}); --features overrules this.", quoted(&name)));
+            notes.push(Note::advising(
+                format!("Left out {} ({doubt}).", quoted(&name)),
+                Reading::FeaturesOverrule,
+            ));
             continue;
         }
-        let channel = Channel::new(name, libm::ldexp(1.0, exponent(&values).into()));
-        notes.extend(coarseness(&channel, &values));
+        let channel =
+            match (stated.iter().find(|(stated, _)| stated.eq_ignore_ascii_case(&name)), exponent(&values)) {
+                (Some(&(_, scale)), _) => Channel::new(name, scale),
+                (None, None) => Channel::new(name, 1.0),
+                (None, Some(exponent)) => {
+                    Channel { name, scale: libm::ldexp(1.0, exponent.into()), picked: true }
+                }
+            };
+        notes.extend(coarseness(&channel, &values).map(Note::from));
         channels.push((channel, values));
     }
     if channels.len() > MAX_CHANNELS {
-        return Err(Error::data(format!(
-            "there are {} channels, and the limit is {MAX_CHANNELS}; choose some with --features or --drop",
-            channels.len()
-        )));
+        let problem = format!("there are {} channels, and the limit is {MAX_CHANNELS}", channels.len());
+        return Err(Error::data(problem).advise(Reading::FewerFeatures));
     }
-    Ok(Noted { value: channels, notes: notes.into_iter().map(Into::into).collect() })
+    for (name, scale) in stated {
+        if !channels.iter().any(|(channel, _)| channel.name.eq_ignore_ascii_case(name)) {
+            let names = listed(channels.iter().map(|(channel, _)| &channel.name));
+            return Err(Error::setting(
+                "scale",
+                format!("names {}, and the channels are {names}", quoted(name)),
+            ));
+        }
+        if !(1e-30..=1e30).contains(scale) {
+            return Err(Error::setting(
+                "scale",
+                format!("must be a positive number for {}, not {scale}", quoted(name)),
+            ));
+        }
+    }
+    Ok(Noted { value: channels, notes })
 }
 
 /// Why a column looks like no sensor. A model that learns from a subject's number or a clock fails on a device.
@@ -78,19 +103,19 @@ fn doubt(values: &[f32], recordings: &[Recording], length: usize) -> Option<&'st
     }
 }
 
-/// Whole numbers that fit 16 bits are counts already. Anything else is scaled to fill them.
-fn exponent(values: &[f32]) -> i8 {
+/// The power of two that makes the values fill 16 bits, or `None` for whole numbers that fit those: they are counts already.
+fn exponent(values: &[f32]) -> Option<i8> {
     let finite = || values.iter().copied().filter(|value| value.is_finite());
     let mut sizes: Vec<_> = finite().map(f32::abs).filter(|&size| size > 0.0).collect();
-    let Some(last) = sizes.len().checked_sub(1) else { return 0 };
+    let last = sizes.len().checked_sub(1)?;
     let usual = *sizes.select_nth_unstable_by(last - last.div_ceil(1000), f32::total_cmp).1;
     let sound = || finite().filter(|value| value.abs() <= usual * GLITCH);
     if sound().all(|value| f32::from(value as i16) == value) {
-        return 0;
+        return None;
     }
     let peak = sound().map(f32::abs).fold(0.0, f32::max);
     let fits = |exponent: &i8| libm::ldexp(peak.into(), (*exponent).into()) <= PEAK_COUNT;
-    EXPONENTS.rev().find(fits).unwrap_or(*EXPONENTS.start())
+    Some(EXPONENTS.rev().find(fits).unwrap_or(*EXPONENTS.start()))
 }
 
 fn coarseness(channel: &Channel, values: &[f32]) -> Option<String> {
@@ -99,7 +124,7 @@ fn coarseness(channel: &Channel, values: &[f32]) -> Option<String> {
     let is_rounded = values.iter().any(|&value| (f64::from(value) * channel.scale).fract().abs() > 0.0);
     (is_rounded && counts > 0.0 && counts < FEW_COUNTS).then(|| {
         format!(
-            "Column {} spans only {counts:.0} of the 16-bit counts, since its offset fills them; subtract that first.",
+            "Column {} spans only {counts:.0} of the 16-bit counts, since its scale is coarse or its offset fills them; subtract any offset first.",
             quoted(&channel.name)
         )
     })
@@ -111,15 +136,15 @@ mod tests {
 
     #[test]
     fn counts_stay_and_other_numbers_fill_half_of_the_range() {
-        assert_eq!(exponent(&[-32768.0, 32767.0, 20000.0, f32::NAN]), 0);
-        assert_eq!(exponent(&[0.5, -1.9]), 13);
-        assert_eq!(exponent(&[100_000.0, 90_000.0]), -3);
+        assert_eq!(exponent(&[-32768.0, 32767.0, 20000.0, f32::NAN]), None);
+        assert_eq!(exponent(&[0.5, -1.9]), Some(13));
+        assert_eq!(exponent(&[100_000.0, 90_000.0]), Some(-3));
     }
 
     #[test]
     fn a_glitch_does_not_cost_the_other_samples_their_detail() {
         let mut values = vec![1.5; 5000];
         values[..2].copy_from_slice(&[1e9, f32::INFINITY]);
-        assert_eq!(exponent(&values), 13);
+        assert_eq!(exponent(&values), Some(13));
     }
 }

@@ -2,11 +2,77 @@
 
 use rayon::prelude::*;
 
-use super::cut::{answers, labelled_spans};
-use super::{Recording, Signals};
-use crate::data::table::{Noted, Table};
-use crate::export::{Answer, Decision, Streamer};
-use crate::{Dataset, Result};
+use super::labels::{answers, labelled_spans};
+use super::{Recording, Signals, groups};
+use crate::data::Scored;
+use crate::data::table::{Noted, Samples, Table};
+use crate::export::{Decision, Streamer};
+use crate::{Dataset, Model, Result};
+
+/// The recordings that a model was scored on.
+#[derive(Clone, Debug)]
+pub struct Recorded {
+    /// The samples.
+    pub signals: Signals,
+    /// Each sample's class, if it has one.
+    pub classes: Vec<Option<u16>>,
+    /// The first sample of each window that was scored.
+    pub starts: Vec<usize>,
+    /// What the windows' groups are, and the name of each.
+    pub groups: (crate::data::Grouping, Vec<String>),
+}
+
+impl Model {
+    /// The same model with a decision for every window, where it would give only events.
+    pub fn without_events(&self) -> Self {
+        let mut model = self.clone();
+        model.window.iter_mut().for_each(|window| window.events = None);
+        model
+    }
+}
+
+/// The windows that have a target, as rows of features, with the model's decision for each.
+pub(in crate::data) fn scored(
+    model: &Model,
+    table: &Table,
+    samples: Noted<Samples>,
+    group: Option<&str>,
+) -> Result<Noted<Scored>> {
+    let (Noted { value: mut samples, notes }, model) = (samples, &model.without_events());
+    let (streamer, channels) =
+        (Streamer::new(model)?, Noted { value: std::mem::take(&mut samples.data.columns), notes });
+    let Noted { value: signals, mut notes } = Signals::around(channels, table, streamer.window)?;
+    let spans = labelled_spans(&samples, &signals, streamer.window, &mut notes)?;
+    let starts: Vec<_> = spans.iter().map(|span| span.start).collect();
+    let labelled = |(recording, decisions): (&Recording, Vec<Decision>)| {
+        let (first, starts) = (recording.rows.start, &starts);
+        decisions.into_iter().filter(move |decision| starts.binary_search(&(first + decision.start)).is_ok())
+    };
+    let decisions: Vec<_> =
+        signals.recordings.iter().zip(streamer.decide_all(&signals)?).flat_map(labelled).collect();
+    let mut data = Dataset {
+        features: model.features.clone(),
+        columns: streamer.by_column(&decisions),
+        ..answers(&samples, &spans)
+    };
+    let grouping = groups::assign(&mut data, &spans, &signals, table, group)?;
+    let names = match (group, &grouping) {
+        (Some(column), _) => table.levels(column)?.values,
+        (None, crate::data::Grouping::Recordings) => {
+            signals.recordings.iter().map(|recording| recording.name.clone()).collect()
+        }
+        (None, _) => Vec::new(),
+    };
+    let class = |(row, &labelled): (usize, &bool)| labelled.then(|| samples.data.target.class(row) as u16);
+    let recorded = Recorded {
+        classes: samples.labelled.iter().enumerate().map(class).collect(),
+        signals,
+        starts,
+        groups: (grouping, names),
+    };
+    let answers = decisions.into_iter().map(|decision| decision.answer).collect();
+    Ok(Noted { value: Scored { data, answers, recorded: Some(recorded) }, notes })
+}
 
 impl Streamer<'_> {
     /// The decisions for each recording.
@@ -22,26 +88,6 @@ impl Streamer<'_> {
     /// The features of every window, by column.
     pub fn columns(&self, signals: &Signals) -> Result<Vec<Vec<f32>>> {
         Ok(self.by_column(&self.decide_all(signals)?.concat()))
-    }
-
-    /// The windows of a table that have a `target`, as rows of features, and the answer for each.
-    pub(crate) fn answer(&self, table: &Table, target: &str) -> Result<Noted<(Dataset, Vec<Answer>)>> {
-        let labels = Some(self.model.output.labels()).filter(|labels| !labels.is_empty());
-        let Noted { value: mut samples, notes } =
-            table.samples_for(&self.window.columns(), target, labels, None)?;
-        let channels = Noted { value: std::mem::take(&mut samples.data.columns), notes };
-        let Noted { value: signals, mut notes } = Signals::around(channels, table, self.window)?;
-        let spans = labelled_spans(&samples, &signals, self.window, &mut notes)?;
-        let labelled = |(recording, decisions): (&Recording, Vec<Decision>)| {
-            let (first, spans) = (recording.rows.start, &spans);
-            let is_labelled = move |row| spans.binary_search_by_key(&row, |span| span.start).is_ok();
-            decisions.into_iter().filter(move |decision| is_labelled(first + decision.start))
-        };
-        let decisions: Vec<_> =
-            signals.recordings.iter().zip(self.decide_all(&signals)?).flat_map(labelled).collect();
-        let (features, columns) = (self.model.features.clone(), self.by_column(&decisions));
-        let data = Dataset { features, columns, ..answers(&samples, &spans) };
-        Ok(Noted { value: (data, decisions.into_iter().map(|decision| decision.answer).collect()), notes })
     }
 
     fn by_column(&self, decisions: &[Decision]) -> Vec<Vec<f32>> {

@@ -4,7 +4,13 @@
 mod channels;
 mod cut;
 mod decide;
+mod events;
+mod groups;
+mod labels;
+mod measure;
 mod signals;
 
 pub use cut::{Settings, Windows};
+pub use decide::Recorded;
+pub(super) use decide::scored;
 pub use signals::{Recording, Signals};

@@ -1,9 +1,7 @@
-//! A table's samples, by recording, and the features of their windows.
+//! A table's samples, by recording.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
-
-use rayon::prelude::*;
 
 use crate::data::Target;
 use crate::data::table::{Noted, Samples, Table};
@@ -167,31 +165,5 @@ impl Signals {
     /// A recording's samples one after another, each with a value for every channel.
     pub fn samples(&self, recording: &Recording) -> Vec<f32> {
         recording.rows.clone().flat_map(|row| self.channels.iter().map(move |channel| channel[row])).collect()
-    }
-
-    /// The features, by column, of the windows that start at these rows, which are in order.
-    pub(crate) fn measure(&self, window: &Window, starts: &[usize]) -> Result<Vec<Vec<f32>>> {
-        let features = window.measures.len();
-        let rows = window.with_plan(1, |plan| {
-            let of_recording = |recording: &Recording| {
-                let mut wanted = &starts[starts.partition_point(|&start| start < recording.rows.start)..];
-                let (mut storage, mut rows) = (vec![0; plan.storage()], Vec::new());
-                let mut ring = spinney_runtime::window::Window::new(plan, &mut storage)?;
-                for (row, sample) in
-                    recording.rows.clone().zip(self.samples(recording).chunks(self.channels.len()))
-                {
-                    if ring.push(sample)? && wanted.first() == Some(&(row + 1 - usize::from(plan.length))) {
-                        rows.extend_from_slice(ring.measure());
-                        wanted = &wanted[1..];
-                    }
-                }
-                Ok(rows)
-            };
-            self.recordings.par_iter().map(of_recording).collect::<Result<Vec<_>>>()
-        })?;
-        let rows = rows.concat();
-        Ok((0..features)
-            .map(|feature| rows.chunks(features).map(|row| row[feature].into()).collect())
-            .collect())
     }
 }

@@ -2,7 +2,9 @@
 
 mod fixed;
 pub(crate) mod frame;
+pub(super) mod network;
 pub mod packed;
+pub mod regular;
 pub(super) mod sections;
 
 use spinney_runtime::format::{self, Envelope, Header, flag, layout, output};
@@ -12,12 +14,17 @@ use spinney_runtime::window::MARKER;
 use super::{ChooseLayout, Layout};
 use crate::Result;
 
-use crate::model::{Body, Ensemble, Leaves, Linear, Link, Model, Output};
+use crate::model::{Body, Ensemble, Leaves, Linear, Link, Model};
 pub use frame::Aligned;
 
 /// What the model has, in this layout, that a runtime of format 1 cannot read.
-pub fn novelties(model: &Model, _layout: Layout) -> Vec<&'static str> {
-    sections::novelties(model)
+pub fn novelties(model: &Model, layout: Layout) -> Vec<&'static str> {
+    let body = match layout {
+        Layout::Regular => Some("regular trees"),
+        Layout::Network => Some("a network"),
+        Layout::Fixed | Layout::Packed | Layout::Sums | Layout::Terms | Layout::Empty => None,
+    };
+    body.into_iter().chain(sections::novelties(model)).collect()
 }
 
 /// The oldest version of the format that holds the model in this layout.
@@ -25,8 +32,18 @@ pub fn version(model: &Model, layout: Layout) -> u8 {
     if novelties(model, layout).is_empty() { 1 } else { 2 }
 }
 
+/// The section that a window needs to scale its samples as a device does, if it needs one.
+pub fn scale_section(window: &crate::model::window::Window) -> Result<Vec<u32>> {
+    sections::joined(sections::for_scaling(window).into_iter().collect())
+}
+
+/// What a familiar region adds to a blob.
+pub fn region_bytes(region: &crate::model::Region) -> usize {
+    size_of::<u32>() * (1 + sections::region(region).len())
+}
+
 /// The sections that a stream needs beside its plan.
-pub fn stream_sections(model: &Model) -> Result<Vec<u32>> {
+pub(super) fn stream_sections(model: &Model) -> Result<Vec<u32>> {
     sections::joined(sections::for_reading(model))
 }
 
@@ -45,26 +62,37 @@ pub fn encode(model: &Model, choice: impl ChooseLayout) -> Result<Aligned> {
     }
     let mut header = Header {
         fingerprint: model.fingerprint(),
-        output: match model.output {
-            Output::Value => output::VALUE,
-            Output::Classes { link: Link::Sigmoid, .. } => output::SIGMOID,
-            Output::Classes { link: Link::Share, .. } => output::SHARE,
-            Output::Classes { link: Link::Softmax, .. } => output::SOFTMAX,
-        },
+        output: output_code(model),
+        exponent: model.body.exponent().unwrap_or(0),
         features: model.features.len() as u16,
-        scores: model.output.scores() as u16,
+        scores: model.scores() as u16,
         comparisons: model.comparisons() as u32,
         ..Header::default()
     };
     let arrays = match &model.body {
         Body::Ensemble(ensemble) => encode_ensemble(ensemble, model.inputs(), layout, &mut header)?,
-        Body::Linear(linear) => encode_linear(linear, &mut header),
+        Body::Linear(linear) => {
+            (header.layout, header.members) = (layout::LINEAR, linear.terms.len() as u32);
+            terms(linear)
+        }
+        Body::Network(found) => {
+            (header.layout, header.members) = (layout::NETWORK, found.parts().0.len() as u32);
+            network::arrays(found)
+        }
+        Body::Empty => {
+            header.layout = layout::EMPTY;
+            Vec::new()
+        }
     };
+    if let Some(region) = &model.region {
+        header.flags |= flag::GUARDED | if region.adds_class { flag::EXTRA_CLASS } else { 0 };
+    }
     let mut body = vec![header.layout, header.output, header.flags, header.exponent as u8];
     body.extend([header.features, header.scores].into_iter().flat_map(u16::to_le_bytes));
     body.extend(
         [header.members, header.comparisons, header.fingerprint].into_iter().flat_map(u32::to_le_bytes),
     );
+    body.extend(bias(&model.body).into_iter().flat_map(u32::to_le_bytes));
     body.extend(arrays);
     body.resize(body.len().next_multiple_of(4), 0);
     frame::seal(format::MODEL_MAGIC, version, |padding| {
@@ -73,13 +101,32 @@ pub fn encode(model: &Model, choice: impl ChooseLayout) -> Result<Aligned> {
     })
 }
 
+/// The header's number for what the model predicts.
+pub(super) fn output_code(model: &Model) -> u8 {
+    match model.output.link() {
+        None => output::VALUE,
+        Some(Link::Sigmoid) => output::SIGMOID,
+        Some(Link::Share) => output::SHARE,
+        Some(Link::Softmax) => output::SOFTMAX,
+    }
+}
+
+/// Where each score starts, as the bits of an integer or a float.
+pub(super) fn bias(body: &Body) -> Vec<u32> {
+    match body {
+        Body::Ensemble(ensemble) => bytemuck::cast_slice(&ensemble.bias).to_vec(),
+        Body::Linear(linear) => bytemuck::cast_slice(&linear.bias).to_vec(),
+        Body::Network(network) => bytemuck::cast_slice(&network.parts().1.bias).to_vec(),
+        Body::Empty => vec![0],
+    }
+}
+
 fn encode_ensemble(
     ensemble: &Ensemble,
     inputs: usize,
     chosen: Layout,
     header: &mut Header,
 ) -> Result<Vec<u8>> {
-    header.exponent = ensemble.exponent;
     header.members = ensemble.trees.len() as u32;
     header.flags = match ensemble.leaves {
         Leaves::Votes => flag::VOTES,
@@ -89,7 +136,7 @@ fn encode_ensemble(
     if !ensemble.has_whole_thresholds() {
         header.flags |= flag::FLOAT_KEYS;
     }
-    let mut body: Vec<u8> = ensemble.bias.iter().flat_map(|bias| bias.to_le_bytes()).collect();
+    let mut body = Vec::new();
     match chosen {
         Layout::Fixed => {
             header.layout = layout::FIXED;
@@ -102,26 +149,24 @@ fn encode_ensemble(
             header.layout = layout::PACKED;
             packed::Packed::new(ensemble, inputs)?.write(&mut body);
         }
-        Layout::Sums | Layout::Terms => return Err(chosen.refusal()),
+        Layout::Regular => {
+            (header.layout, header.flags) = (layout::REGULAR, 0);
+            regular::Regular::new(ensemble).ok_or_else(|| chosen.refusal())?.write(&mut body);
+        }
+        Layout::Sums | Layout::Terms | Layout::Network | Layout::Empty => return Err(chosen.refusal()),
     }
     Ok(body)
 }
 
-fn encode_linear(linear: &Linear, header: &mut Header) -> Vec<u8> {
-    header.layout = layout::LINEAR;
-    header.members = linear.terms.len() as u32;
-    linear_words(linear).into_iter().flat_map(u32::to_le_bytes).collect()
-}
-
-/// The bias, then for each term its feature and category, its mean and its weights.
-pub(super) fn linear_words(linear: &Linear) -> Vec<u32> {
-    let mut words: Vec<u32> = linear.bias.iter().map(|bias| bias.to_bits()).collect();
+/// For each term its feature and category, its mean and its weights.
+pub(super) fn terms(linear: &Linear) -> Vec<u8> {
+    let mut words = Vec::new();
     for term in &linear.terms {
         let category = term.category.map_or(0, |code| u32::from(code) + 1);
         words.extend([category << 16 | u32::from(term.feature), term.mean.to_bits()]);
         words.extend(term.weights.iter().map(|weight| weight.to_bits()));
     }
-    words
+    words.into_iter().flat_map(u32::to_le_bytes).collect()
 }
 
 /// The integer that a row's keys are compared with. See [`Ensemble::has_whole_thresholds`].

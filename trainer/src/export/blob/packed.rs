@@ -20,7 +20,8 @@ pub struct Packed {
     pub widths: Widths,
     /// The bits, with the last byte filled up with zeros.
     pub stream: Vec<u8>,
-    bits: usize,
+    /// The length of the stream in bits.
+    pub bits: usize,
 }
 
 /// The width of a field that holds `0..=most`.

@@ -3,7 +3,8 @@
 use spinney_runtime::format::{float_key, tag};
 use spinney_runtime::window::Recipe;
 
-use crate::model::window::{Channel, Measure, Window};
+use crate::model::window::{Channel, Events, Measure, Window};
+use crate::model::{Centre, MAX_CLASSES, Region};
 use crate::{Error, Model, Result};
 
 /// A section's length has 24 bits.
@@ -27,6 +28,12 @@ pub(super) fn novelties(model: &Model) -> Vec<&'static str> {
     let window = model.window.as_ref();
     let reasons = [
         (!model.sentinels().is_empty(), "numbers that stand for missing values"),
+        (model.region.is_some(), "a familiar region"),
+        (window.is_some_and(|window| window.events.is_some()), "events"),
+        (
+            window.is_some_and(|window| window.measures.iter().any(|measure| measure.statistic.format() > 1)),
+            "the newer window features",
+        ),
         (!model.sets.is_empty(), "splits on sets of categories"),
         (window.is_some_and(|window| !window.takes_counts()), "channels that take only f32"),
         (window.is_some_and(Window::has_multipliers), "scales that are no powers of two"),
@@ -34,15 +41,21 @@ pub(super) fn novelties(model: &Model) -> Vec<&'static str> {
     reasons.into_iter().filter_map(|(holds, reason)| holds.then_some(reason)).collect()
 }
 
-/// The sections that say how the values of a row or a sample are read.
+/// The sections that say how the values of a row or a sample are read, and how decisions become events.
 pub(super) fn for_reading(model: &Model) -> Vec<Section> {
-    let scales = model.window.as_ref().and_then(scales).map(|words| Section::required(tag::SCALES, words));
-    scales.into_iter().chain(inputs(model).map(|words| Section::required(tag::INPUTS, words))).collect()
+    let others = [(tag::INPUTS, inputs(model)), (tag::EVENTS, events(model))];
+    let others = others.into_iter().filter_map(|(tag, words)| Some(Section::required(tag, words?)));
+    model.window.as_ref().and_then(for_scaling).into_iter().chain(others).collect()
+}
+
+pub(super) fn for_scaling(window: &Window) -> Option<Section> {
+    scales(window).map(|words| Section::required(tag::SCALES, words))
 }
 
 /// Every section of a model's blob.
 pub(super) fn all(model: &Model) -> Vec<Section> {
     let mut sections = for_reading(model);
+    sections.extend(model.region.as_ref().map(|found| Section::required(tag::REGION, region(found))));
     if let Some(window) = &model.window {
         sections.push(Section::required(tag::WINDOW, words_of(&window.plan_bytes())));
         sections
@@ -70,7 +83,7 @@ fn words_of(bytes: &[u8]) -> Vec<u32> {
     bytes.chunks(4).map(|word| word.iter().rfold(0, |word, &byte| word << 8 | u32::from(byte))).collect()
 }
 
-fn scales(window: &Window) -> Option<Vec<u32>> {
+pub(in crate::export) fn scales(window: &Window) -> Option<Vec<u32>> {
     let multipliers = window.channels.iter().map(|channel| Channel::split(channel.scale).1.into());
     let multipliers = multipliers.filter(|_| window.has_multipliers());
     (window.has_multipliers() || !window.takes_counts())
@@ -107,6 +120,29 @@ pub(in crate::export) fn inputs(model: &Model) -> Option<Vec<u32>> {
     Some([words, members].concat())
 }
 
+pub(in crate::export) fn region(region: &Region) -> Vec<u32> {
+    let mut words = vec![region.inputs.len() as u32, region.unit, region.least_lead];
+    words.extend(words_of(&super::network::quantisers(&region.inputs)));
+    for Centre { start, means, gains } in &region.centres {
+        words.push(*start);
+        words.extend(means.iter().zip(gains).map(|(&mean, &gain)| u32::from(gain) << 16 | u32::from(mean)));
+    }
+    words
+}
+
+pub(in crate::export) fn events(model: &Model) -> Option<Vec<u32>> {
+    let window = model.window.as_ref()?;
+    let Events { background, confirmations, pause, still } = window.events.as_ref()?;
+    let mut is_background = [false; MAX_CLASSES];
+    background.iter().for_each(|&class| is_background[usize::from(class)] = true);
+    // An unknown window is no event.
+    is_background[model.output.labels().len() - 1] |= model.region.is_some();
+    let head = [(*confirmations).into(), (*pause).into(), window.length.div_ceil(window.hop).into()];
+    Some(
+        head.into_iter().chain(bits(&is_background)).chain(still.iter().map(|&range| range.into())).collect(),
+    )
+}
+
 fn bits(marks: &[bool]) -> impl Iterator<Item = u32> {
     marks.chunks(32).map(|marks| marks.iter().rfold(0, |word, &mark| word << 1 | u32::from(mark)))
 }
@@ -125,10 +161,5 @@ impl Window {
             bytes.extend([kind, channel, fraction, detail, segment]);
         }
         bytes
-    }
-
-    /// The most that the section adds to a blob: a longer count of bytes and the padding come on top.
-    pub(crate) fn blob_bytes(&self) -> usize {
-        (self.plan_bytes().len() + 3).next_multiple_of(4)
     }
 }

@@ -1,10 +1,11 @@
 //! What a caller sees of a model, in one language's names. The templates know it as `model`.
 
 use serde::Serialize;
+use spinney_runtime::format::float_key;
 
 use super::Language;
 use super::names::{Style, identifiers};
-use crate::model::{Body, Link, Model, Output};
+use crate::model::{Layout, Link, Model};
 
 #[derive(Serialize)]
 pub struct Interface {
@@ -21,6 +22,16 @@ pub struct Interface {
     linear: bool,
     /// The power of two that one unit of an ensemble's score stands for.
     exponent: i8,
+    /// The length of a baseline in words, or 0 for a model with no familiar region.
+    region: usize,
+    /// `prepared` where rows need their rules applied before code reads them, and else `scores`.
+    scorer: &'static str,
+    inputs: usize,
+    /// As float keys.
+    sentinels: Vec<i32>,
+    /// The features that are categories.
+    coded: Vec<usize>,
+    sets: Vec<(u16, Vec<u16>)>,
 }
 
 #[derive(Serialize)]
@@ -38,7 +49,7 @@ struct Category {
 }
 
 impl Interface {
-    pub(super) fn new(model: &Model, language: Language) -> Self {
+    pub(super) fn new(model: &Model, layout: Layout, language: Language) -> Self {
         let (field, variant) = match language {
             Language::C => (Style::Constant, Style::Constant),
             Language::Rust => (Style::Field, Style::Variant),
@@ -50,16 +61,18 @@ impl Interface {
             features: names(&features, field, language),
             categories: categories(model, variant, language),
             classes: names(model.output.labels(), variant, language),
-            link: match model.output {
-                Output::Value => None,
-                Output::Classes { link, .. } => Some(link),
-            },
-            scores: model.output.scores(),
-            linear: matches!(model.body, Body::Linear(_)),
-            exponent: match &model.body {
-                Body::Ensemble(ensemble) => ensemble.exponent,
-                Body::Linear(_) => 0,
-            },
+            link: model.output.link(),
+            scores: model.scores(),
+            linear: model.body.exponent().is_none(),
+            exponent: model.body.exponent().unwrap_or(0),
+            region: model.region.as_ref().map_or(0, |region| 4 + 2 * region.inputs.len()),
+            scorer: if layout.is_code() && model.has_row_rules() { "prepared" } else { "scores" },
+            inputs: model.inputs(),
+            sentinels: model.sentinels().into_iter().map(float_key).collect(),
+            coded: (0..features.len())
+                .filter(|&feature| !model.features[feature].categories.is_empty())
+                .collect(),
+            sets: model.sets.iter().map(|set| (set.feature, set.members.clone())).collect(),
         }
     }
 }

@@ -2,13 +2,16 @@
 //!
 //! A file is an interface around a body. The interface (`templates/interface.*`) has the names, the
 //! calls and the step from scores to answers. The body computes the scores: as branches, which
-//! `lower` lays out for both languages, or from tables.
+//! `lower` lays out for both languages, or from tables, with the `parts` of the C library or the runtime.
 
 mod interface;
 mod literal;
 mod lower;
 mod names;
+mod parts;
 mod print;
+mod self_test;
+mod statements;
 mod tables;
 mod window;
 
@@ -16,11 +19,13 @@ use minijinja::syntax::SyntaxConfig;
 use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior, Value, context};
 
-use super::vectors::{self, Rows};
+use super::vectors::Rows;
 use super::{ChooseLayout, Layout, blob};
 use crate::model::Body;
 use crate::{Model, Result};
 use interface::Interface;
+pub use self_test::self_test_flash;
+pub(super) use statements::statements;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Language {
@@ -32,74 +37,76 @@ enum Language {
 pub fn c_header(model: &Model, prefix: &str, choice: impl ChooseLayout, rows: &Rows) -> Result<String> {
     model.check()?;
     let prefix = names::prefix(prefix);
-    let body = match (choice.layout_for(model)?, &model.body) {
-        (Layout::Fixed | Layout::Sums, _) => branches(model, Language::C, &prefix),
-        (Layout::Packed, Body::Ensemble(ensemble)) => {
-            (template!("packed.h"), tables::packed(ensemble, model.inputs())?)
-        }
-        (Layout::Terms, Body::Linear(linear)) => (template!("terms.h"), tables::terms(linear)),
-        (layout @ (Layout::Packed | Layout::Terms), _) => return Err(layout.refusal()),
+    let layout = choice.layout_for(model)?;
+    let shared = c_values(model, layout, &prefix)?;
+    let (parts, kernel) = tables::specialise(model, layout, &prefix)?;
+    let in_turn = |template, values: Value| render(template, context! { ..values, ..shared.clone() });
+    let body = code(model, layout, Language::C, &prefix).map(|(template, values)| in_turn(template, values));
+    let state = parts::source("state").map(|source| parts::prefixed(source, &prefix));
+    let for_window =
+        |template| model.window.as_ref().map(|_| in_turn(template, context! { state => state.clone() }));
+    let values = context! {
+        names => in_turn(template!("names.h"), context! {}),
+        parts => parts.text(),
+        kernel,
+        body,
+        stream_interface => for_window(template!("stream_interface.h")),
+        stream => for_window(template!("stream.h")),
+        self_test => in_turn(template!("self_test.h"), self_test::values(model, rows, &prefix)?),
     };
-    let shared = context! {
-        p => &prefix,
-        P => prefix.to_ascii_uppercase(),
-        model => Serde(Interface::new(model, Language::C)),
-    };
-    let cases = tables::cases(&vectors::encode_rows(model, rows)?)?;
-    let (mut stream_interface, mut stream) = (String::new(), String::new());
-    if let Some(window) = &model.window {
-        let streams = window::cases(&vectors::encode(model, rows)?, model.features.len())?;
-        let values = context! { ..window::values(window, model.output.scores(), Language::C), ..streams, ..shared.clone() };
-        stream_interface = render(template!("stream_interface.h"), values.clone());
-        stream = render(template!("stream.h"), values);
-    }
-    let shared = context! { stream_interface, stream, ..shared };
-    let self_test = render(template!("self_test.h"), context! { ..cases, ..shared.clone() });
-    Ok(wrap(template!("interface.h"), body, context! { self_test, ..shared }))
+    Ok(in_turn(template!("interface.h"), values) + "\n")
 }
 
-/// The model as a Rust module. Only the size form and a window depend on a crate, which is the runtime.
+/// What every template of C knows.
+fn c_values(model: &Model, layout: Layout, prefix: &str) -> Result<Value> {
+    Ok(context! {
+        p => prefix,
+        P => prefix.to_ascii_uppercase(),
+        model => Serde(Interface::new(model, layout, Language::C)),
+        window => model.window.as_ref().map(|window| window::values(window, model, Language::C)).transpose()?,
+    })
+}
+
+/// The model as a Rust module. It depends on the runtime unless it is trees or sums as code, with no window or region.
 pub fn rust_module(model: &Model, choice: impl ChooseLayout) -> Result<String> {
     model.check()?;
-    let shared = context! { model => Serde(Interface::new(model, Language::Rust)) };
-    let body = match choice.layout_for(model)? {
-        Layout::Fixed | Layout::Sums => {
-            let (template, values) = branches(model, Language::Rust, "");
-            let body = render(template, context! { ..values, ..shared.clone() });
-            (template!("direct.rs"), context! { body })
+    let layout = choice.layout_for(model)?;
+    let shared = context! {
+        model => Serde(Interface::new(model, layout, Language::Rust)),
+        window => model.window.as_ref().map(|window| window::values(window, model, Language::Rust)).transpose()?,
+    };
+    let in_turn = |template, values: Value| render(template, context! { ..values, ..shared.clone() });
+    let body = match code(model, layout, Language::Rust, "").filter(|_| model.region.is_none()) {
+        Some((template, values)) => {
+            in_turn(template!("direct.rs"), context! { body => in_turn(template, values) })
         }
-        Layout::Packed | Layout::Terms => {
-            let blob = blob::encode(model, choice)?;
-            (template!("blob.rs"), context! { length => blob.len(), bytes => literal::hex_lines(&blob) })
+        None => {
+            let (blob, loader) = (blob::encode(model, layout)?, layout.runtime_type(false));
+            in_turn(
+                template!("blob.rs"),
+                context! { loader, length => blob.len(), bytes => literal::hex_lines(&blob) },
+            )
         }
     };
-    let stream = model.window.as_ref().map(|window| {
-        let values = window::values(window, model.output.scores(), Language::Rust);
-        render(template!("stream.rs"), context! { ..values, ..shared.clone() })
-    });
-    Ok(wrap(template!("interface.rs"), body, context! { stream, ..shared }))
+    let stream = model.window.as_ref().map(|_| in_turn(template!("stream.rs"), context! {}));
+    Ok(in_turn(template!("interface.rs"), context! { body, stream }) + "\n")
 }
 
-/// The template and the values of a body in the speed form.
-fn branches(model: &Model, language: Language, prefix: &str) -> (&'static str, Value) {
-    let template = match (&model.body, language) {
-        (Body::Ensemble(_), Language::C) => template!("branches.h"),
-        (Body::Ensemble(_), Language::Rust) => template!("branches.rs"),
-        (Body::Linear(_), Language::C) => template!("sums.h"),
-        (Body::Linear(_), Language::Rust) => template!("sums.rs"),
-    };
-    let values = match &model.body {
+/// The template and the values of a body that is statements, if it is in this layout.
+fn code(model: &Model, layout: Layout, language: Language, prefix: &str) -> Option<(&'static str, Value)> {
+    let pick = |c, rust| if language == Language::C { c } else { rust };
+    match &model.body {
+        _ if !layout.is_code() => None,
         Body::Ensemble(ensemble) => {
-            print::program(&lower::lower(ensemble, &model.output, language == Language::C), language, prefix)
+            let program = lower::lower(ensemble, &model.output, language == Language::C);
+            Some((
+                pick(template!("branches.h"), template!("branches.rs")),
+                print::program(&program, language, prefix),
+            ))
         }
-        Body::Linear(linear) => print::sums(linear),
-    };
-    (template, values)
-}
-
-fn wrap(interface: &str, (template, values): (&str, Value), shared: Value) -> String {
-    let body = render(template, context! { ..values, ..shared.clone() });
-    render(interface, context! { body, ..shared }) + "\n"
+        Body::Linear(linear) => Some((pick(template!("sums.h"), template!("sums.rs")), print::sums(linear))),
+        Body::Network(_) | Body::Empty => None,
+    }
 }
 
 /// Values are written as they are and never read as templates, so users' text stays text.

@@ -1,23 +1,20 @@
 //! What a model costs on a core, worked out from its shape with no compiler and no emulator.
 //!
-//! Each kind of body has a file here that counts its parts and prices them.
+//! A [`Bill`] counts the model's parts and the steps of its slowest prediction. `prices.csv` has what each takes,
+//! as `bench/costs.py` fits it to linked programs on emulated cores. A test checks it on other models.
 
-mod answer;
-mod features;
-mod fixed;
-mod linear;
-mod packed;
+mod bill;
+mod bodies;
 mod window;
-
-use std::ops::Add;
 
 use serde::Serialize;
 
 use super::Layout;
+use super::blob::sections;
 use crate::Result;
-use crate::model::{Body, Core, Model};
-pub use features::feature_costs;
-pub use window::{WindowCost, window};
+use crate::model::{Core, Model};
+pub use bill::Bill;
+pub use window::features_bill;
 
 /// What firmware builds a model from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,7 +28,7 @@ pub enum Form {
 /// What it takes to get a class or a value from a model, or from a window model once a hop.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Cost {
-    /// The bytes of model and code, soft float included, in a program that is built for size.
+    /// The bytes of model and code, soft float included, in a program that is built for size and passes `f32`.
     pub flash: usize,
     /// The bytes that are kept between calls.
     pub ram: usize,
@@ -39,6 +36,9 @@ pub struct Cost {
     pub stack: usize,
     /// The most cycles, with no flash wait states.
     pub cycles: usize,
+    /// For a window model, the cycles of the push that ends a hop.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub longest_push: Option<usize>,
 }
 
 impl Cost {
@@ -48,60 +48,32 @@ impl Cost {
     }
 }
 
-/// The cost of one part that calls another.
-impl Add for Cost {
-    type Output = Self;
-
-    fn add(self, other: Self) -> Self {
-        Self {
-            flash: self.flash + other.flash,
-            ram: self.ram + other.ram,
-            stack: self.stack + other.stack,
-            cycles: self.cycles + other.cycles,
-        }
-    }
-}
-
-/// One way of calling a model.
-#[derive(Clone, Copy, Debug)]
-struct Call {
-    core: Core,
-    form: Form,
-    /// Whether the row is of `f32`, and not of `i16`.
-    floats: bool,
-}
-
 impl Layout {
-    /// What the model costs in this layout. Stack and cycles hold for rows of either type, and the
-    /// flash is that of a program which passes `f32`.
+    /// What the model costs in this layout. Stack and cycles hold for rows of either type.
     pub fn cost(self, model: &Model, core: Core, form: Form) -> Result<Cost> {
-        let blob = match form {
-            Form::Header => Cost::default(),
-            Form::Blob => Cost { flash: self.blob_bytes(model)?, ..Cost::default() },
-        };
-        let from_row = |floats| -> Result<Cost> {
-            let call = Call { core, form, floats };
-            Ok(blob + self.scores(model, call)? + answer::cost(model, call))
-        };
-        let integers = from_row(false)?;
-        if let Some(front) = &model.window {
-            return Ok(integers + window(front, model.output.scores(), core, form).hop);
-        }
-        let floats = from_row(true)?;
-        Ok(Cost {
-            stack: floats.stack.max(integers.stack),
-            cycles: floats.cycles.max(integers.cycles),
-            ..floats
-        })
+        let floats = self.bill(model, form, true)?.total(core);
+        let integers = self.bill(model, form, false)?.total(core);
+        let (stack, cycles) = (floats.stack.max(integers.stack), floats.cycles.max(integers.cycles));
+        let longest_push = model.window.as_ref().map(|window| {
+            let mut earlier = Bill::new(form, true);
+            window::add_pushes(&mut earlier, window, model, usize::from(window.hop) - 1);
+            // Each price is on the high side, so only part of it is sure to be spent before the last push.
+            cycles - earlier.total(core).cycles.min(cycles) * 3 / 4
+        });
+        let blob = if form == Form::Blob { self.blob_bytes(model)? } else { 0 };
+        Ok(Cost { flash: floats.flash + blob, stack, cycles, longest_push, ..floats })
     }
 
-    /// The cost of computing the scores. For [`Form::Blob`] its flash is that of the code alone.
-    fn scores(self, model: &Model, call: Call) -> Result<Cost> {
-        match (self, &model.body) {
-            (Self::Fixed, Body::Ensemble(ensemble)) => Ok(fixed::cost(ensemble, call)),
-            (Self::Packed, Body::Ensemble(ensemble)) => packed::cost(ensemble, model.inputs(), call),
-            (Self::Sums | Self::Terms, Body::Linear(linear)) => Ok(linear::cost(linear, call)),
-            (Self::Fixed | Self::Packed | Self::Sums | Self::Terms, _) => Err(self.refusal()),
+    /// The parts and steps of a program that passes `f32` or `i16`, less any blob.
+    pub fn bill(self, model: &Model, form: Form, floats: bool) -> Result<Bill> {
+        let mut bill = Bill::new(form, floats);
+        if let Some(front) = &model.window {
+            window::add(&mut bill, front, model);
+            // The body reads features, which are `i16`.
+            bill.floats = false;
         }
+        bill.table(sections::inputs(model).map_or(0, |words| 4 * words.len()));
+        bodies::add(&mut bill, model, self)?;
+        Ok(bill)
     }
 }

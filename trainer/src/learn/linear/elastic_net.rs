@@ -45,10 +45,11 @@ impl Learner for ElasticNet {
     fn fit(&self, data: &Dataset, run: Run<'_>) -> Result<Fit> {
         if data.target.labels().is_some() {
             return Err(Error::settings(format!(
-                "{} predicts values, but `{}` holds classes; use --model logistic",
+                "{} predicts values, but `{}` holds classes",
                 self.name(),
                 data.target_name
-            )));
+            ))
+            .advise(crate::support::error::Training::UseLogistic));
         }
         self.penalty.fit::<LeastSquares>(data, self.scaling, (None, 1), run)
     }

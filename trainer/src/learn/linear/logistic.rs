@@ -8,7 +8,7 @@ use super::path::{Penalty, Precision, Problem, Strength};
 use super::quadratic::{Cost, Point};
 use crate::data::Target;
 use crate::learn::{Fit, Learner, Run};
-use crate::{Dataset, Error, Result};
+use crate::{Dataset, Result};
 
 /// Newton steps, and halvings of one step, before the solver gives up.
 const MAX_STEPS: usize = 200;
@@ -35,13 +35,10 @@ impl Learner for Logistic {
     }
 
     fn fit(&self, data: &Dataset, run: Run<'_>) -> Result<Fit> {
-        let labels = data.target.labels().ok_or_else(|| {
-            Error::settings(format!(
-                "logistic predicts classes, but `{}` is read as values; \
-                 use --task classification, or --model elastic-net",
-                data.target_name
-            ))
-        })?;
+        let labels = data
+            .target
+            .labels()
+            .ok_or_else(|| crate::learn::check::not_classes("model", "logistic ", data))?;
         let (link, scores) = link_for(labels)?;
         self.penalty.fit::<CrossEntropy>(data, self.scaling, (Some(link), scores), run)
     }

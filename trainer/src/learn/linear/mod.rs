@@ -34,11 +34,8 @@ fn link_for(labels: &[String]) -> Result<(Link, usize)> {
 }
 
 /// Refuses a setting that is negative or not finite.
-fn check_not_negative(flag: &str, setting: Option<f64>) -> Result<()> {
-    match setting {
-        Some(value) if !(value.is_finite() && value >= 0.0) => {
-            Err(Error::settings(format!("{flag} is {value}, but must be a finite number of 0 or more")))
-        }
-        _ => Ok(()),
-    }
+fn check_not_negative(field: &'static str, setting: Option<f64>) -> Result<()> {
+    super::check::setting(field, setting, "a finite number of 0 or more", |value| {
+        value.is_finite() && value >= 0.0
+    })
 }

@@ -5,9 +5,12 @@ use super::pursuit::{Pursuit, coherence};
 use super::temperature::{self, Scored};
 use super::{check_not_negative, link_for, validation};
 use crate::data::Target;
+use crate::learn::check;
 use crate::learn::{Fit, Learner, Run};
 use crate::model::{Curve, Findings};
-use crate::{Dataset, Error, Result};
+use crate::score::Validation;
+use crate::support::error::Setting;
+use crate::{Dataset, Result};
 
 /// A fold's search for k ends this many terms after twice the best k so far.
 const PATIENCE: usize = 20;
@@ -84,10 +87,8 @@ impl Learner for Omp {
 
 impl Omp {
     fn check(&self, data: &Dataset) -> Result<()> {
-        if self.sparsity == Some(0) {
-            return Err(Error::settings("--sparsity is 0, but must be at least 1".to_owned()));
-        }
-        check_not_negative("--residual", self.residual)?;
+        check::setting("sparsity", self.sparsity, "at least 1", |terms| terms >= 1)?;
+        check_not_negative("residual", self.residual)?;
         validation::check(self.folds)?;
         design::check(data)
     }
@@ -100,7 +101,7 @@ impl Omp {
         run: Run<'_>,
         findings: &mut Findings,
     ) -> Result<usize> {
-        let errors = validation::errors(data, self.folds, run, "--sparsity", |train, test| {
+        let errors = validation::errors(data, self.folds, run, &[Setting("sparsity")], |train, test| {
             let design = Design::new(train, self.scaling);
             let (unseen, answers) = (design.applied_to(test), targets(test));
             let mut pursuit = Pursuit::new(&design, &targets(train));
@@ -121,11 +122,15 @@ impl Omp {
 
     /// Each row's class scores from a fit of `terms` terms that did not see it, if there are folds.
     fn out_of_fold(&self, data: &Dataset, terms: usize, run: Run<'_>) -> Option<Vec<Scored>> {
-        let folds = validation::each_fold(data, self.folds, run, |train, test| {
+        let folds = Validation::k_fold(data, self.folds, run.seed).map(|fold| {
+            let (train, test) = (&data.subset(&fold.train), &data.subset(&fold.test));
             let design = Design::new(train, self.scaling);
             let mut pursuit = Pursuit::new(&design, &targets(train));
             while pursuit.chosen.len() < terms && pursuit.advance() {}
-            scored(test, &design.applied_to(test), &pursuit.scores())
+            (
+                validation::held_out_share(data, fold),
+                scored(test, &design.applied_to(test), &pursuit.scores()),
+            )
         });
         let rows = folds.into_iter().flat_map(|(share, rows)| {
             rows.into_iter().map(move |row| Scored { weight: row.weight * share, ..row })

@@ -4,8 +4,10 @@
 use super::design::{Coefficients, Design, Scaling};
 use super::quadratic::{Cost, Point};
 use super::{check_not_negative, design, validation};
+use crate::learn::check;
 use crate::learn::{Fit, Run};
 use crate::model::{Curve, Findings, Link};
+use crate::support::error::{Note, Setting, Training};
 use crate::{Dataset, Error, Result};
 
 /// The most coefficients (terms times scores) that a penalised fit takes on. Its memory grows with
@@ -103,9 +105,10 @@ impl Penalty {
 
         let mut point = approach(&problem, scores, chosen);
         if !problem.solve(&mut point, chosen, Precision::Fine) {
-            findings
-                .notes
-                .push("The solver stopped short of the optimum; try a larger --lambda.".to_owned().into());
+            findings.notes.push(Note::advising(
+                "The solver stopped short of the optimum.".into(),
+                Training::Raise(Setting("lambda")),
+            ));
         }
         findings.record("lambda", chosen.lambda);
         findings.record("l1_ratio", chosen.l1_ratio);
@@ -113,18 +116,16 @@ impl Penalty {
     }
 
     fn check(&self, data: &Dataset, scores: usize) -> Result<()> {
-        check_not_negative("--lambda", self.lambda)?;
-        if let Some(ratio) = self.l1_ratio.filter(|ratio| !(0.0..=1.0).contains(ratio)) {
-            return Err(Error::settings(format!("--l1-ratio is {ratio}, but must be from 0 to 1")));
-        }
+        check_not_negative("lambda", self.lambda)?;
+        check::setting("l1_ratio", self.l1_ratio, "from 0 to 1", |ratio| (0.0..=1.0).contains(&ratio))?;
         validation::check(self.folds)?;
         let terms: usize = data.features.iter().map(|feature| feature.categories.len().max(1)).sum();
         if terms * scores > MAX_COEFFICIENTS {
             return Err(Error::data(format!(
-                "this model would have {} weights, and the limit is {MAX_COEFFICIENTS}; \
-                 use fewer --features, or --model omp",
+                "this model would have {} weights, and the limit is {MAX_COEFFICIENTS}",
                 terms * scores
-            )));
+            ))
+            .advise(Training::FewerWeights));
         }
         design::check(data)
     }
@@ -144,10 +145,8 @@ impl Penalty {
         });
         let paths: Vec<_> = paths.filter(|path| !path.is_empty()).collect();
         if paths.is_empty() {
-            return Err(Error::settings(
-                "this penalty leaves more terms than --max-terms; raise --l1-ratio, or leave --lambda out"
-                    .to_owned(),
-            ));
+            return Err(Error::settings("this penalty leaves more terms than are allowed".to_owned())
+                .advise(Training::SparserPenalty));
         }
         Ok(paths)
     }
@@ -161,8 +160,12 @@ impl Penalty {
         run: Run<'_>,
         findings: &mut Findings,
     ) -> Result<Strength> {
-        let flags = if self.l1_ratio.is_some() { "--lambda" } else { "--lambda and --l1-ratio" };
-        let errors = validation::errors(data, self.folds, run, flags, |train, test| {
+        let open: &[_] = if self.l1_ratio.is_some() {
+            &[Setting("lambda")]
+        } else {
+            &[Setting("lambda"), Setting("l1_ratio")]
+        };
+        let errors = validation::errors(data, self.folds, run, open, |train, test| {
             let problem = pose(train);
             let design = problem.design().applied_to(test);
             let mut errors = Vec::new();

@@ -22,11 +22,11 @@ const TOKEN_BETA: f64 = 1e-3;
 /// Small trees that vote, each fitted with more weight on the rows that those before it got wrong.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct AdaBoost {
-    /// The number of rounds (`--trees`); by default, the best on held-out rows.
+    /// The number of rounds; by default, the best on held-out rows.
     pub trees: Option<usize>,
     /// Limits on each tree. Without a limit on depth or leaves, the trees are stumps.
     pub limits: Limits,
-    /// What splits minimise (`--criterion`); Gini by default.
+    /// What splits minimise; Gini by default.
     pub impurity: Option<Impurity>,
 }
 
@@ -38,7 +38,7 @@ impl Learner for AdaBoost {
     fn fit(&self, data: &Dataset, run: Run<'_>) -> Result<Fit> {
         check::trees(self.trees)?;
         let Target::Classes { labels, indices } = &data.target else {
-            return Err(check::not_classes("--model adaboost", data));
+            return Err(check::not_classes("model", "adaboost ", data));
         };
         let max_depth = self.limits.max_depth.or(self.limits.max_leaves.is_none().then_some(1));
         let cart = Cart::new(data, Limits { max_depth, ..self.limits }, self.impurity)?;
@@ -150,7 +150,7 @@ impl Iterator for Booster<'_> {
             return Some(Round { grown, error, beta: self.beta(0.5 / (self.rows.len() + 1) as f64) });
         }
         if error >= 1.0 - 1.0 / self.present - 1e-12 {
-            self.ended = Some("no further tree is better than chance; a greater --max-depth may help");
+            self.ended = Some("no further tree is better than chance, though deeper trees may be");
             return first.then_some(Round { grown, error, beta: TOKEN_BETA });
         }
         // These multiply the wrong rows by exp(2β) against the others, and bring the sum to 1.

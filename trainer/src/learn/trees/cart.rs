@@ -21,7 +21,7 @@ impl<'a> Cart<'a> {
     /// Checks the data and the settings, and ranks the columns.
     pub fn new(data: &'a Dataset, limits: Limits, impurity: Option<Impurity>) -> Result<Self> {
         check::limits(limits)?;
-        check::needs_classes("--criterion", impurity.is_some(), data)?;
+        check::needs_classes("criterion", impurity.is_some(), data)?;
         check::data(data)?;
         let weights = data.weights.is_some().then(|| unit_weights(data));
         Ok(Self { data, weights, ranked: Ranked::new(data), limits, impurity: impurity.unwrap_or_default() })

@@ -13,7 +13,7 @@ use crate::data::{Dataset, Target};
 use crate::learn::{Fit, Learner, Run};
 use crate::model::Findings;
 use crate::model::tree::Tree;
-use crate::score::folds;
+use crate::support::error::{Note, Setting, Training};
 use crate::support::random::{self, Random};
 
 /// The fewest trees that the out-of-bag curve may choose. With fewer, too many rows are in every sample.
@@ -30,19 +30,19 @@ const BATCH_ROWS: usize = 4 << 20;
 pub struct Forest {
     /// Whether this is plain bagging, in which every split looks at every feature.
     pub bagging: bool,
-    /// The number of trees (`--trees`); by default, where the out-of-bag curve flattens.
+    /// The number of trees; by default, where the out-of-bag curve flattens.
     pub trees: Option<usize>,
     /// Limits on each tree; none by default.
     pub limits: Limits,
-    /// What splits of classes minimise (`--criterion`); Gini by default.
+    /// What splits of classes minimise; Gini by default.
     pub impurity: Option<Impurity>,
-    /// The rows drawn for each tree (`--sample-size`); by default, as many as the data has.
+    /// The rows drawn for each tree; by default, as many as the data has.
     pub sample_size: Option<usize>,
-    /// The features drawn for each split (`--max-features`); by default √d for classes and all for values.
+    /// The features drawn for each split; by default √d for classes and all for values.
     pub max_features: Option<usize>,
-    /// Whether each feature offers one random cut instead of its best (`--extra-random`).
+    /// Whether each feature offers one random cut instead of its best.
     pub extra_random: bool,
-    /// Whether the leaves' class shares are averaged instead of voting (`--soft-votes`).
+    /// Whether the leaves' class shares are averaged instead of voting.
     pub soft_votes: bool,
 }
 
@@ -51,13 +51,17 @@ impl Learner for Forest {
         if self.bagging { "bagging" } else { "forest" }
     }
 
+    fn scores_out_of_bag(&self) -> bool {
+        true
+    }
+
     fn fit(&self, data: &Dataset, run: Run<'_>) -> Result<Fit> {
         check::trees(self.trees)?;
-        check::needs_classes("--soft-votes", self.soft_votes, data)?;
+        check::needs_classes("soft_votes", self.soft_votes, data)?;
         let cart = Cart::new(data, self.limits, self.impurity)?;
         let features = data.columns.len();
-        check::within("--max-features", self.max_features, 1..=features)?;
-        check::within("--sample-size", self.sample_size, 1..=data.rows().saturating_mul(100).max(1_000_000))?;
+        check::within("max_features", self.max_features, 1..=features)?;
+        check::within("sample_size", self.sample_size, 1..=data.rows().saturating_mul(100).max(1_000_000))?;
         let draws_features = !self.bagging && data.target.labels().is_some();
         let planter = Planter {
             settings: self,
@@ -87,7 +91,7 @@ struct Bootstrap {
 
 impl Bootstrap {
     fn new(data: &Dataset, sample_size: Option<usize>) -> Self {
-        let groups = if data.groups.is_some() { folds::units(data) } else { Vec::new() };
+        let groups = if data.groups.is_some() { data.units() } else { Vec::new() };
         let mut unit_of: Vec<_> = (0..data.rows() as u32).collect();
         let mut units = data.rows();
         if groups.len() > 1 {
@@ -215,10 +219,10 @@ impl Planter<'_> {
             findings.curves.push(curve("out_of_bag", "trees", y, points, chosen));
         }
         if chosen.is_some() && trees == MOST_TREES {
-            findings.notes.push(
-                format!("The out-of-bag error was still falling at {trees} trees; --trees allows more.")
-                    .into(),
-            );
+            findings.notes.push(Note::advising(
+                format!("The out-of-bag error was still falling at {trees} trees."),
+                Training::Raise(Setting("trees")),
+            ));
         }
         findings
     }

@@ -4,9 +4,9 @@ mod adaboost;
 mod answer;
 mod boosting;
 mod cart;
-mod check;
+mod decisive;
 mod forest;
-mod frugal;
+mod grid;
 pub mod grow;
 mod loss;
 mod out_of_bag;
@@ -15,28 +15,29 @@ mod rounds;
 mod single;
 
 pub use adaboost::AdaBoost;
-pub use boosting::Boosting;
+pub use boosting::{Boosting, Compaction, Shape};
 pub use forest::Forest;
-pub(crate) use frugal::Frugal;
+pub(crate) use grid::Grid;
 pub use grow::Impurity;
 pub use single::SingleTree;
 
+use super::check;
 use crate::Dataset;
 use crate::model::Curve;
 
 /// Limits on each tree. What is left open takes the learner's default.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Limits {
-    /// The most comparisons on the way to a leaf (`--max-depth`).
+    /// The most comparisons on the way to a leaf.
     pub max_depth: Option<usize>,
-    /// The most leaves, which are then grown best first (`--max-leaves`).
+    /// The most leaves, which are then grown best first.
     pub max_leaves: Option<usize>,
-    /// The fewest distinct training rows in a leaf (`--min-leaf`).
+    /// The fewest distinct training rows in a leaf.
     pub min_leaf: Option<usize>,
 }
 
 /// The rows' weights, scaled to a mean of 1 so that their unit changes nothing.
-fn unit_weights(data: &Dataset) -> Vec<f64> {
+pub(super) fn unit_weights(data: &Dataset) -> Vec<f64> {
     /// A lighter row counts for nothing either way, and products of such weights would underflow.
     const LIGHTEST: f64 = 1e-30;
     let Some(weights) = &data.weights else { return vec![1.0; data.rows()] };

@@ -2,8 +2,6 @@
 
 use std::collections::BinaryHeap;
 
-use rayon::prelude::*;
-
 use super::answer::Answer;
 use super::cart::Cart;
 use super::grow::Grown;
@@ -11,7 +9,7 @@ use super::{curve, narrow};
 use crate::data::Target;
 use crate::learn::Run;
 use crate::model::Curve;
-use crate::score::folds::{self, Fold};
+use crate::score::{Fold, Validation};
 
 /// About how many points of the pruning curve are kept.
 const CURVE_POINTS: usize = 100;
@@ -88,19 +86,14 @@ impl Prunable {
         run: Run<'_>,
     ) -> Option<(f64, Curve)> {
         let alphas = self.candidates();
-        let folds = folds::folds(cart.data, count, run.seed);
-        if alphas.is_empty() || folds.is_empty() {
+        let validation = Validation::k_fold(cart.data, count, run.seed);
+        if alphas.is_empty() || validation.is_empty() {
             return None;
         }
-        run.progress.begin("Cross-validating the pruning", folds.len());
-        let by_fold: Vec<_> = folds
-            .into_par_iter()
-            .map(|fold| fold_losses(cart, weights, fold, &alphas))
-            .inspect(|_| run.progress.step())
-            .collect();
-        let loss = |index: usize| {
-            by_fold.iter().map(|losses| losses[index]).sum::<f64>().max(0.0) / weights.len() as f64
-        };
+        let losses = validation.total_losses("Cross-validating the pruning", run.progress, |fold| {
+            fold_losses(cart, weights, fold, &alphas)
+        });
+        let loss = |index: usize| losses[index].max(0.0) / weights.len() as f64;
         let least = (0..alphas.len()).map(loss).fold(f64::INFINITY, f64::min);
         let best = (0..alphas.len()).rfind(|&index| loss(index) <= least * (1.0 + 1e-9))?;
 
@@ -118,13 +111,14 @@ impl Prunable {
 }
 
 /// The loss on a fold's test rows at each of `alphas`, of a tree grown on its other rows.
-fn fold_losses(cart: &Cart, weights: &[f64], fold: Fold, alphas: &[f64]) -> Vec<f64> {
+fn fold_losses(cart: &Cart, weights: &[f64], fold: &Fold, alphas: &[f64]) -> Vec<f64> {
     // The loss is a sum over rows, so less data needs a smaller α for the same tree.
     let share = fold.train.iter().map(|&row| weights[row]).sum::<f64>() / weights.len() as f64;
     let target = &cart.data.target;
-    let Prunable { grown, collapse } = Prunable::new(cart.grow(narrow(fold.train), weights, None), target);
+    let Prunable { grown, collapse } =
+        Prunable::new(cart.grow(narrow(fold.train.iter().copied()), weights, None), target);
     let mut as_leaf = vec![0.0; collapse.len()];
-    grown.route(cart.data, &narrow(fold.test), |node, rows| {
+    grown.route(cart.data, &narrow(fold.test.iter().copied()), |node, rows| {
         as_leaf[node] = loss(target, weights, grown.sums(node), rows)
     });
 

@@ -6,7 +6,8 @@ use super::{curve, narrow, numbered};
 use crate::Dataset;
 use crate::learn::Run;
 use crate::model::Findings;
-use crate::score::folds;
+use crate::score::Validation;
+use crate::support::error::{Note, Setting, Training};
 
 /// The most rounds that validation may choose.
 const MOST_ROUNDS: usize = 1000;
@@ -37,16 +38,20 @@ pub fn choose<T: Trial>(
     findings: &mut Findings,
     start: impl Fn(Vec<u32>, Vec<u32>) -> T,
 ) -> usize {
-    let mut folds = folds::folds(data, FOLDS, run.seed);
-    if folds.is_empty() || data.rows() < FEWEST_ROWS {
-        findings.notes.push(format!("Too few rows or groups to choose the rounds by validation, so up to {BLIND_ROUNDS} were run; --trees sets them.").into());
+    let validation = Validation::k_fold(data, FOLDS, run.seed).with_enough(data, ENOUGH_ROWS);
+    if validation.is_empty() || data.rows() < FEWEST_ROWS {
+        let text = format!(
+            "Too few rows or groups to choose the rounds by validation, so up to {BLIND_ROUNDS} were run."
+        );
+        findings.notes.push(Note::advising(text, Training::Give(&[Setting("trees")])));
         return BLIND_ROUNDS;
     }
-    // The rows of a group are alike, so it is the groups that count.
-    folds.truncate((ENOUGH_ROWS * FOLDS).div_ceil(folds::units(data).len()));
+    let folds = validation.folds();
     let held_out: f64 = folds.iter().flat_map(|fold| &fold.test).map(|&row| weights[row]).sum();
-    let mut trials: Vec<_> =
-        folds.into_iter().map(|fold| start(narrow(fold.train), narrow(fold.test))).collect();
+    let mut trials: Vec<_> = folds
+        .iter()
+        .map(|fold| start(narrow(fold.train.iter().copied()), narrow(fold.test.iter().copied())))
+        .collect();
 
     run.progress.begin("Choosing the number of rounds", MOST_ROUNDS);
     let (mut losses, mut best) = (Vec::new(), 0);
@@ -60,10 +65,10 @@ pub fn choose<T: Trial>(
         run.progress.step();
     }
     if best + patience >= MOST_ROUNDS {
-        findings.notes.push(
-            format!("The validation loss was still falling near {MOST_ROUNDS} rounds; --trees allows more.")
-                .into(),
-        );
+        findings.notes.push(Note::advising(
+            format!("The validation loss was still falling near {MOST_ROUNDS} rounds."),
+            Training::Raise(Setting("trees")),
+        ));
     }
     findings.curves.push(curve(
         "rounds",

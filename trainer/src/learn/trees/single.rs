@@ -11,6 +11,7 @@ use crate::learn::{Fit, Learner, Run};
 use crate::model::Findings;
 use crate::model::fitted::Fitted;
 use crate::model::tree::Tree;
+use crate::support::error::{Note, Training};
 
 const DEFAULT_FOLDS: usize = 10;
 /// Up to this many leaves, wider ones cost so few bytes that rounding never merges two.
@@ -21,13 +22,13 @@ const FEW_LEAVES: usize = 64;
 pub struct SingleTree {
     /// Limits on the tree before it is pruned; none by default.
     pub limits: Limits,
-    /// What splits of classes minimise (`--criterion`); Gini by default.
+    /// What splits of classes minimise; Gini by default.
     pub impurity: Option<Impurity>,
-    /// The cost α of a leaf (`--prune`); by default, the best in cross-validation.
+    /// The cost α of a leaf; by default, the best in cross-validation.
     pub prune: Option<f64>,
-    /// The folds that choose α (`--folds`); ten by default.
+    /// The folds that choose α; ten by default.
     pub folds: Option<usize>,
-    /// Whether a leaf holds each class's share instead of one class (`--soft-votes`).
+    /// Whether a leaf holds each class's share instead of one class.
     pub soft_votes: bool,
 }
 
@@ -37,10 +38,12 @@ impl Learner for SingleTree {
     }
 
     fn fit(&self, data: &Dataset, run: Run<'_>) -> Result<Fit> {
-        check::setting("--prune", self.prune, "0 or more", |alpha| alpha >= 0.0)?;
-        check::setting("--folds", self.folds, "at least 2", |folds| folds >= 2)?;
-        check::setting("--folds", self.folds, "left out when --prune is given", |_| self.prune.is_none())?;
-        check::needs_classes("--soft-votes", self.soft_votes, data)?;
+        check::setting("prune", self.prune, "0 or more", |alpha| alpha >= 0.0)?;
+        check::setting("folds", self.folds, "at least 2", |folds| folds >= 2)?;
+        check::setting("folds", self.folds, "left out when the cost of a leaf is given", |_| {
+            self.prune.is_none()
+        })?;
+        check::needs_classes("soft_votes", self.soft_votes, data)?;
         let cart = Cart::new(data, self.limits, self.impurity)?;
         let weights = unit_weights(data);
         let whole = Prunable::new(cart.grow(narrow(0..data.rows()), &weights, None), &data.target);
@@ -63,10 +66,10 @@ impl Learner for SingleTree {
         findings.record("alpha", alpha.min(f64::MAX));
         describe(&grown, data, &weights, &mut findings);
         if self.prune.is_none() && alpha > 0.0 && grown.forks[0].is_none() {
-            findings.notes.push(
-                "No split helped in cross-validation, so the tree is one leaf; --prune 0 keeps it whole."
-                    .into(),
-            );
+            findings.notes.push(Note::advising(
+                "No split helped in cross-validation, so the tree is one leaf.".into(),
+                Training::DoNotPrune,
+            ));
         }
         Ok(Fit { fitted: self.finish(&grown, &data.target, alpha), findings, out_of_bag: None })
     }

@@ -58,6 +58,7 @@ impl From<Model> for v2::Model {
             operating_point: operating_point(&training.rest, &output),
             window: window.map(Into::into),
             missing: None,
+            region: None,
             sets: Vec::new(),
             fingerprints_target: false,
             training: training.rest,
@@ -94,6 +95,7 @@ impl From<Window> for v2::Window {
             vote,
             recording,
             rate: None,
+            events: None,
             channels: channels.into_iter().map(channel).collect(),
             measures,
         }

@@ -19,6 +19,8 @@ mirror! {
         features: Vec<Feature>,
         #[serde(default, skip_serializing_if = "Option::is_none")]
         missing: Option<Vec<String>>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        region: Option<Region>,
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         sets: Vec<CategorySet>,
         target: String,
@@ -52,9 +54,9 @@ mirror! {
         clock: Option<f64>,
     }
     enum Core { M0, M4f, Rv32, }
-    enum Layout { Fixed, Packed, Sums, Terms, }
+    enum Layout { Fixed, Packed, Regular, Network, Empty, Sums, Terms, }
 
-    enum Body { Ensemble(ensemble: Ensemble), Linear(linear: Linear), }
+    enum Body { Ensemble(ensemble: Ensemble), Linear(linear: Linear), Network(network: Network), Empty, }
     struct Ensemble { exponent: i8, bias: Vec<i32>, leaves: Leaves, trees: Trees, }
     enum Leaves { Votes, Numbers, Vectors(table: Vec<Vec<i32>>), }
     struct Member {
@@ -72,6 +74,13 @@ mirror! {
         mean: f32,
         weights: Vec<f32>,
     }
+    struct Network { exponent: i8, inputs: Vec<Quantiser>, layers: Vec<Layer>, }
+    struct Layer { shift: u8, bias: Vec<i32>, weights: Vec<Vec<i8>>, }
+    struct Quantiser { feature: u16, source: Source, exponent: i8, offset: i32, }
+    enum Source { Number, NeverMissing, Category, }
+
+    struct Region { adds_class: bool, unit: u32, least_lead: u32, inputs: Vec<Quantiser>, centres: Vec<Centre>, }
+    struct Centre { start: u32, means: Vec<u16>, gains: Vec<u16>, }
 
     struct Window {
         length: u16,
@@ -81,12 +90,18 @@ mirror! {
         rate: Option<f64>,
         channels: Vec<Channel>,
         measures: Vec<Measure>,
+        events: Option<Events>,
     }
+    struct Events { background: Vec<u16>, confirmations: u8, pause: u16, still: Vec<u16>, }
     struct Channel { name: String, scale: f64, picked: bool, }
     struct Measure { channel: u8, statistic: Statistic, fraction: u8, }
     enum Statistic {
         Mean, Deviation, Rms, Minimum, Maximum, Range, Difference, Crossings,
         Correlation { with: u8 },
         Band { cycles: u16, samples: u16 },
+        Intensity, Balance, Peak, Trough, Above,
+        Roughness { block: u16 },
+        Slice { index: u8, of: u8 },
+        Spectrum { first: u8, last: u8, samples: u16 },
     }
 }

@@ -5,7 +5,7 @@ use spinney_runtime::window::{Recipe, kind};
 use super::Channel;
 
 /// The name of each of the runtime's [`kind`]s.
-pub const STATISTICS: [&str; 10] = [
+pub const STATISTICS: [&str; 18] = [
     "minimum",
     "maximum",
     "range",
@@ -16,12 +16,15 @@ pub const STATISTICS: [&str; 10] = [
     "rms",
     "crossings",
     "correlation",
+    "intensity",
+    "balance",
+    "peak",
+    "trough",
+    "above",
+    "roughness",
+    "slice",
+    "spectrum",
 ];
-/// The samples in a band's segment, which the runtime's table of sines bounds.
-const SEGMENTS: std::ops::RangeInclusive<u16> = 4..=256;
-/// With many channels, the narrowest bands are left out to stay under this many.
-const MOST_BANDS: usize = 1500;
-
 /// One feature of a window.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Measure {
@@ -64,6 +67,37 @@ pub enum Statistic {
         /// A power of two from 4 to 256, and no more than the window has.
         samples: u16,
     },
+    /// The logarithm of the deviation.
+    Intensity,
+    /// That logarithm less its mean over all channels.
+    Balance,
+    /// How many deviations the greatest sample is above the mean.
+    Peak,
+    /// How many deviations the least sample is under it.
+    Trough,
+    /// The share of the samples that are above the mean.
+    Above,
+    /// The logarithm of the mean step between blocks of samples, in deviations.
+    Roughness {
+        /// The samples in a block: a power of two.
+        block: u16,
+    },
+    /// How many deviations the mean of one slice is above the window's.
+    Slice {
+        /// From 0, for the oldest.
+        index: u8,
+        /// The number of slices.
+        of: u8,
+    },
+    /// The logarithm of the share of the energy from `first` to `last` cycles in `samples`.
+    Spectrum {
+        /// The lowest bin.
+        first: u8,
+        /// The highest bin, up to half of `samples`.
+        last: u8,
+        /// A power of two from 4 to 256.
+        samples: u16,
+    },
 }
 
 impl Statistic {
@@ -75,6 +109,11 @@ impl Statistic {
     /// Whether it is an average of counts, and so has a use for fraction bits.
     pub fn averages(self) -> bool {
         matches!(self, Self::Mean | Self::Deviation | Self::Rms | Self::Difference | Self::Band { .. })
+    }
+
+    /// The oldest version of the format that has it.
+    pub fn format(self) -> u8 {
+        if self.kind() < kind::INTENSITY { 1 } else { 2 }
     }
 
     fn kind(self) -> u8 {
@@ -89,39 +128,29 @@ impl Statistic {
             Self::Crossings => kind::CROSSINGS,
             Self::Correlation { .. } => kind::CORRELATION,
             Self::Band { .. } => kind::BAND,
+            Self::Intensity => kind::INTENSITY,
+            Self::Balance => kind::BALANCE,
+            Self::Peak => kind::PEAK,
+            Self::Trough => kind::TROUGH,
+            Self::Above => kind::ABOVE,
+            Self::Roughness { .. } => kind::ROUGHNESS,
+            Self::Slice { .. } => kind::SLICE,
+            Self::Spectrum { .. } => kind::SPECTRUM,
         }
     }
 }
 
 impl Measure {
-    /// Every feature that training chooses from, in the order that shares the most work. The
-    /// channels come in the order of their names, so that the order of a table's columns changes no choice.
-    pub fn candidates(channels: &[Channel], length: u16) -> Vec<Self> {
-        use Statistic::*;
-        let mut order: Vec<_> = (0..channels.len() as u8).collect();
-        order.sort_by_key(|&channel| &channels[usize::from(channel)].name);
-        let narrowest = 1 << length.clamp(1, *SEGMENTS.end()).ilog2();
-        let segments = std::iter::successors(Some(narrowest), |samples| Some(samples / 4));
-        let bands = segments
-            .take_while(|samples| SEGMENTS.contains(samples))
-            .filter(|&samples| usize::from(samples) * channels.len() * 2 / 3 <= MOST_BANDS)
-            .flat_map(|samples| (1..=samples / 2).map(move |cycles| Band { cycles, samples }));
-        let of_channel = |(place, &channel): (usize, &u8)| {
-            [Mean, Deviation, Rms, Minimum, Maximum, Range, Difference, Crossings]
-                .into_iter()
-                .chain(order[place + 1..].iter().map(|&with| Correlation { with }))
-                .chain(bands.clone())
-                .map(move |statistic| Self { channel, statistic, fraction: 0 })
-        };
-        order.iter().enumerate().flat_map(of_channel).collect()
-    }
-
     /// Such as `ax.mean`, `ax.correlation.ay` or `ax.band.3/32`.
     pub(super) fn name(&self, channels: &[Channel]) -> String {
         let channel = |index: u8| channels.get(usize::from(index)).map_or("", |channel| &channel.name);
         let detail = match self.statistic {
             Statistic::Correlation { with } => format!(".{}", channel(with)),
             Statistic::Band { cycles, samples } => format!(".{cycles}/{samples}"),
+            Statistic::Roughness { block } => format!(".{block}"),
+            Statistic::Slice { index, of } => format!(".{}/{of}", u16::from(index) + 1),
+            Statistic::Spectrum { first, last, samples } if first == last => format!(".{first}/{samples}"),
+            Statistic::Spectrum { first, last, samples } => format!(".{first}-{last}/{samples}"),
             _ => String::new(),
         };
         format!("{}.{}{detail}", channel(self.channel), self.statistic.name())
@@ -133,26 +162,32 @@ impl Measure {
             Statistic::Band { cycles, samples } => {
                 samples.is_power_of_two() && (1..=samples / 2).contains(&cycles)
             }
+            Statistic::Roughness { block: samples } | Statistic::Spectrum { samples, .. }
+                if !samples.is_power_of_two() =>
+            {
+                false
+            }
             other => other.averages() || self.fraction == 0,
         }
     }
 
     /// The runtime's form.
     pub fn recipe(&self) -> Recipe {
+        let mut fraction = self.fraction;
         let (detail, segment) = match self.statistic {
             Statistic::Correlation { with } => (with, 0),
             Statistic::Band { cycles, samples } => {
                 let segment = samples.trailing_zeros();
                 ((u32::from(cycles) << 8 >> segment) as u8, segment as u8)
             }
+            Statistic::Roughness { block } => (0, block.trailing_zeros() as u8),
+            Statistic::Slice { index, of } => (index, of),
+            Statistic::Spectrum { first, last, samples } => {
+                fraction = last;
+                (first, samples.trailing_zeros() as u8)
+            }
             _ => (0, 0),
         };
-        Recipe {
-            kind: self.statistic.kind(),
-            channel: self.channel,
-            fraction: self.fraction,
-            detail,
-            segment,
-        }
+        Recipe { kind: self.statistic.kind(), channel: self.channel, fraction, detail, segment }
     }
 }

@@ -1,5 +1,6 @@
 //! How a model that takes raw samples makes its row from them. `docs/windows.md` gives the rules.
 
+mod candidates;
 mod measure;
 
 use std::collections::BTreeSet;
@@ -27,6 +28,21 @@ pub struct Window {
     pub channels: Vec<Channel>,
     /// What each of the model's features measures.
     pub measures: Vec<Measure>,
+    /// For a model that gives one answer for each gesture, and not for each hop.
+    pub events: Option<Events>,
+}
+
+/// How decisions become events.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Events {
+    /// The classes that mean that nothing happened.
+    pub background: Vec<u16>,
+    /// How many equal decisions in a row make an event.
+    pub confirmations: u8,
+    /// The hops after an event in which there is no other.
+    pub pause: u16,
+    /// For each channel, the range in counts under which it is still for a hop.
+    pub still: Vec<u16>,
 }
 
 /// One value of a sample.
@@ -94,6 +110,13 @@ impl Window {
             "the model's features are not those that its window measures".to_owned()
         } else if self.vote > 1 && model.output.labels().is_empty() {
             "a model that predicts a value cannot have a vote".to_owned()
+        } else if self.events.as_ref().is_some_and(|events| {
+            let classes = model.output.labels().len();
+            classes == 0
+                || events.still.len() != self.channels.len()
+                || events.background.iter().any(|&class| usize::from(class) >= classes)
+        }) {
+            "a window's events do not fit its channels or its model's classes".to_owned()
         } else {
             return Ok(());
         };
@@ -107,7 +130,7 @@ impl Window {
             // A row cannot be empty.
             read[0] = true;
         }
-        model.body.renumber(|feature| read[..feature].iter().filter(|&&read| read).count());
+        model.renumber(|feature| read[..feature].iter().filter(|&&read| read).count());
         let findings = &mut model.training.findings;
         findings.share_importance(&marked(&findings.importance, &read));
         self.measures = marked(&self.measures, &read);

@@ -118,6 +118,37 @@ impl Table {
         Ok(())
     }
 
+    /// The column that says which rows are anomalies: one that is named like labels, or else one that is added from
+    /// the paths if any of those says "normal". With neither, every row counts as normal.
+    pub fn label_for_a_detector(&mut self) -> String {
+        if let Some(name) = self
+            .names()
+            .iter()
+            .find(|name| names_labels(name) || among("anomaly outlier", &name.to_lowercase()))
+        {
+            return name.clone();
+        }
+        let is_normal = |label: &String| crate::data::for_model::says_normal(label);
+        match self.labels_in(None).ok().filter(|(labels, _)| labels.iter().any(is_normal)) {
+            Some((labels, source)) => {
+                let name = self.free_name(LABEL_NAMES);
+                self.add_labels(name, &labels, source);
+                name.to_owned()
+            }
+            None => {
+                self.path_notes.push("The rows have no labels, so all count as normal.".into());
+                self.label_all("normal")
+            }
+        }
+    }
+
+    /// Adds a column that has the same text in every row, and gives its name.
+    pub fn label_all(&mut self, label: &str) -> String {
+        let name = self.free_name(LABEL_NAMES);
+        self.sheets.iter_mut().for_each(|sheet| sheet.add_column(name, label));
+        name.to_owned()
+    }
+
     /// Adds a column with each file's subject or machine, and gives its name. That is the outermost folder, or
     /// what the file's name has, beside any label that was taken from the path.
     pub fn group_by_path(&mut self, part: &PathPart) -> Result<String> {

@@ -35,7 +35,7 @@ impl<'a, C: Criterion> Histograms<'a, C> {
     }
 
     /// Each feature, with the part of a histogram that it uses.
-    fn parts(&self) -> impl Iterator<Item = (usize, Range<usize>)> + use<'a, C> {
+    pub(super) fn parts(&self) -> impl Iterator<Item = (usize, Range<usize>)> + use<'a, C> {
         let (width, columns) = (self.problem.criterion.width(), self.problem.columns);
         let starts = (0..).step_by(STRIDE * width);
         let part = move |(&feature, start): (&usize, usize)| {

@@ -9,10 +9,11 @@ mod criterion;
 mod exact;
 mod grown;
 mod histogram;
+mod oblivious;
+mod priced;
 mod shared;
 mod sort;
 mod sweep;
-mod thrifty;
 
 use std::collections::BinaryHeap;
 use std::ops::Range;
@@ -22,8 +23,8 @@ pub use criterion::{Classes, Criterion, Derivatives, Impurity, Newton, Squares, 
 pub use exact::{Draw, Exact};
 pub use grown::{Fork, Grown};
 pub use histogram::Histograms;
+pub use priced::{CutPrices, KnownCuts, Priced};
 pub use shared::{SharedNewton, by_score};
-pub use thrifty::{KnownCuts, Thrifty};
 
 use crate::model::tree::{Cut, Side};
 
@@ -77,14 +78,9 @@ pub trait Finder {
 
 impl<C: Criterion, Code: Copy + Into<u32>> Problem<'_, C, Code> {
     /// Grows a tree on `rows`, which ascend and are not empty.
-    pub fn grow<F: Finder>(&self, mut finder: F, rows: Vec<u32>) -> Grown {
-        let (count, width) = (rows.len(), self.criterion.width());
-        let memo = finder.root(&rows);
-        let tree = Grown { forks: Vec::new(), spans: Vec::new(), rows, sums: Vec::new(), width };
-        let frontier = Frontier { open: Vec::new(), by_gain: self.max_leaves.map(|_| BinaryHeap::new()) };
-        let mut growth = Growth { problem: self, finder, tree, frontier, spare: vec![0; count] };
-        let root = growth.add_node(0..count);
-        growth.consider(root, 0, memo);
+    pub fn grow<F: Finder>(&self, finder: F, rows: Vec<u32>) -> Grown {
+        let (mut growth, memo) = self.start(finder, rows);
+        growth.consider(0, 0, memo);
         while let Some(open) = growth.frontier.pop() {
             if growth.is_full() {
                 growth.finder.recycle(open.memo);
@@ -93,6 +89,16 @@ impl<C: Criterion, Code: Copy + Into<u32>> Problem<'_, C, Code> {
             }
         }
         growth.tree
+    }
+
+    /// A tree that is its root, and the root's memo.
+    fn start<F: Finder>(&self, mut finder: F, rows: Vec<u32>) -> (Growth<'_, C, Code, F>, F::Memo) {
+        let (count, width, memo) = (rows.len(), self.criterion.width(), finder.root(&rows));
+        let tree = Grown { forks: Vec::new(), spans: Vec::new(), rows, sums: Vec::new(), width };
+        let frontier = Frontier { open: Vec::new(), by_gain: self.max_leaves.map(|_| BinaryHeap::new()) };
+        let mut growth = Growth { problem: self, finder, tree, frontier, spare: vec![0; count] };
+        growth.add_node(0..count);
+        (growth, memo)
     }
 }
 
@@ -173,7 +179,8 @@ impl<C: Criterion, Code: Copy + Into<u32>, F: Finder> Growth<'_, C, Code, F> {
         }
     }
 
-    fn split(&mut self, Open { node, depth, split, mut memo }: Open<F::Memo>) {
+    /// Makes a split, and gives the child with fewer rows and then the other.
+    fn fork(&mut self, node: usize, split: Split) -> (usize, usize) {
         let column = &self.problem.columns[usize::from(split.feature)];
         let (span, codes) = (self.tree.spans[node].clone(), &column.codes[..]);
         // The code of a missing value wraps around when it must go right.
@@ -187,11 +194,14 @@ impl<C: Criterion, Code: Copy + Into<u32>, F: Finder> Growth<'_, C, Code, F> {
         let cut = Cut { feature: split.feature, threshold, missing: split.missing.unwrap_or_else(heavier) };
         self.tree.forks[node] = Some(Fork { cut, gain: split.gain, left });
 
-        if !self.can_split(left, depth + 1) && !self.can_split(right, depth + 1) {
+        if middle - span.start <= span.end - middle { (left, right) } else { (right, left) }
+    }
+
+    fn split(&mut self, Open { node, depth, split, mut memo }: Open<F::Memo>) {
+        let (smaller, larger) = self.fork(node, split);
+        if !self.can_split(smaller, depth + 1) && !self.can_split(larger, depth + 1) {
             return self.finder.recycle(memo);
         }
-        let (smaller, larger) =
-            if middle - span.start <= span.end - middle { (left, right) } else { (right, left) };
         let smaller_memo = self.finder.divide(&mut memo, self.tree.rows(smaller));
         self.consider(larger, depth + 1, memo);
         self.consider(smaller, depth + 1, smaller_memo);

@@ -1,0 +1,141 @@
+//! Random regular trees, networks, familiar regions and sets of categories.
+
+use rand::RngExt;
+use rand::seq::IndexedRandom;
+use spinney_trainer::Model;
+use spinney_trainer::model::tree::{Branch, Cut, Side, Tree};
+use spinney_trainer::model::{
+    CategorySet, Centre, Ensemble, Layer, Leaves, Member, Network, Output, Quantiser, Region, Source,
+};
+
+use super::Maker;
+
+impl Maker {
+    fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
+        *choices.choose(&mut self.random).expect("there are some")
+    }
+
+    pub(super) fn sets(&mut self, count: u16) -> Vec<CategorySet> {
+        let mut set = || {
+            let (feature, most) = (self.random.random_range(0..self.features), self.pick(&[2, 40, 300]));
+            CategorySet {
+                feature,
+                members: (0..most).filter(|&code| code == 1 || self.random.random()).collect(),
+            }
+        };
+        (0..count).map(|_| set()).collect()
+    }
+
+    pub(super) fn regular(&mut self, scores: usize) -> Ensemble {
+        let (depth, oblivious) = (self.random.random_range(1..7_usize), self.random.random::<bool>());
+        let scale = if self.whole { 1.0 } else { self.pick(&[0.125, 1024.0, 2_f32.powi(-40)]) };
+        let cut = |maker: &mut Self| {
+            let steps = maker.random.random_range(-300..300_i16);
+            let threshold = maker.pick(&[
+                steps.into(),
+                steps.into(),
+                steps.into(),
+                0.0,
+                32767.0,
+                -32767.0,
+                f32::NEG_INFINITY,
+            ]) * scale;
+            Cut {
+                feature: maker.random.random_range(0..maker.features),
+                threshold,
+                missing: maker.pick(&[Side::Left, Side::Right]),
+            }
+        };
+        let cuts: Vec<_> = (0..self.pick(&[1, 20, 200])).map(|_| cut(self)).collect();
+        let member = |maker: &mut Self| {
+            let levels: Vec<_> = (0..depth).map(|_| maker.pick(&cuts)).collect();
+            let tree = Tree::build(0, |level| {
+                if level == depth || level > 0 && maker.random.random_ratio(1, 12) {
+                    return Branch::Leaf(maker.random.random_range(0..16));
+                }
+                Branch::Split(if oblivious { levels[level] } else { maker.pick(&cuts) }, level + 1, level + 1)
+            });
+            Member {
+                weight: maker.pick(&[1, 7, 255]),
+                score: maker.random.random_range(0..scores as u16),
+                tree,
+            }
+        };
+        let trees = (0..self.pick(&[1, 5, 14])).map(|_| member(self)).collect();
+        Ensemble {
+            exponent: -9,
+            bias: (0..scores).map(|_| self.random.random_range(-3000..0)).collect(),
+            leaves: Leaves::Numbers,
+            trees,
+        }
+    }
+
+    /// Half of the time there is one for each feature, in order, which a header has a shortcut for.
+    fn quantisers(&mut self) -> Vec<Quantiser> {
+        let in_order = self.random.random::<bool>();
+        let count = if in_order { self.features } else { self.random.random_range(1..20) };
+        let quantiser = |index| {
+            let feature = if in_order { index } else { self.random.random_range(0..self.features) };
+            let source = if in_order {
+                Source::Number
+            } else {
+                self.pick(&[Source::Number, Source::NeverMissing, Source::Category])
+            };
+            if source == Source::Category {
+                return Quantiser { feature, source, exponent: 0, offset: self.random.random_range(0..3) };
+            }
+            let offset = self.pick(&[
+                -2048,
+                -2048,
+                -2048,
+                -300,
+                0,
+                77,
+                Quantiser::MOST_OFFSET,
+                -Quantiser::MOST_OFFSET,
+            ]);
+            Quantiser {
+                feature,
+                source,
+                exponent: self.pick(&[0, 0, 1, 2, 3, -3, 9, 18, -20, 100, -100]),
+                offset,
+            }
+        };
+        (0..count).map(quantiser).collect()
+    }
+
+    pub(super) fn network(&mut self, scores: usize) -> Network {
+        let (inputs, hidden) = (self.quantisers(), self.pick(&[&[][..], &[2], &[14], &[8, 6]]));
+        let mut width = inputs.len();
+        let mut layer = |units: usize, is_hidden: bool| {
+            let weights = (0..units).map(|_| (0..width).map(|_| self.random.random()).collect()).collect();
+            width = units;
+            let bias = (0..units).map(|_| self.random.random_range(-200_000..200_000)).collect();
+            Layer { shift: if is_hidden { self.pick(&[0, 7, 8, 9]) } else { 0 }, bias, weights }
+        };
+        let layers = hidden.iter().map(|&units| (units, true)).chain([(scores, false)]);
+        Network {
+            exponent: -17,
+            inputs,
+            layers: layers.map(|(units, is_hidden)| layer(units, is_hidden)).collect(),
+        }
+    }
+
+    pub(super) fn add_region(&mut self, model: &mut Model) {
+        let (inputs, centres) = (self.quantisers(), self.random.random_range(1..4_u32));
+        let mut centre = || Centre {
+            start: self.pick(&[0, 0, 5000, u32::MAX - 9]),
+            means: inputs.iter().map(|_| self.pick(&[0, 256, 2048, 2048, u16::MAX])).collect(),
+            gains: inputs.iter().map(|_| self.pick(&[0, 30, 30, 900, u16::MAX])).collect(),
+        };
+        let centres = (0..centres).map(|_| centre()).collect();
+        let adds_class = !model.is_detector() && self.random.random();
+        let has_lead = !model.is_detector() && model.body.exponent().is_some();
+        if let (Output::Classes { labels, .. }, true) = (&mut model.output, adds_class) {
+            labels.push("unknown".into());
+        }
+        let (unit, least_lead) =
+            (self.pick(&[1, 4000, 17_000, 60_000]), if has_lead { self.pick(&[0, 2, 900]) } else { 0 });
+        model.region = Some(Region { adds_class, inputs, centres, unit, least_lead });
+    }
+}

@@ -1,0 +1,81 @@
+/* From scores to a class, a value or probabilities. An output is 0 for a value, 1 sigmoid, 2 share and 3 softmax. */
+
+SPINNEY_INLINE_ void spinney_start_scores_(const spinney_model_ *m, int32_t *scores) {
+    unsigned i;
+    for (i = 0; i < SPINNEY_OF_(m, scores); i++) {
+        uint32_t bias = spinney_u32_(SPINNEY_AT_(m, bias) + (SPINNEY_OF_(m, one_bias) ? 0 : 4 * i));
+        /* Volatile, or this becomes a call of memcpy, which is larger. */
+        if (SPINNEY_OF_(m, scores) > 2) ((volatile int32_t *)scores)[i] = (int32_t)bias;
+        else scores[i] = (int32_t)bias;
+    }
+}
+
+/* A linear model's score holds the bits of a float. NaN gets the same bits on every core, or among classes is minus infinity. */
+SPINNEY_INLINE_ int32_t spinney_score_(const spinney_model_ *m, float sum) {
+    uint32_t bits = spinney_bits_(&sum);
+    return (int32_t)(!spinney_is_nan_(bits) ? bits : SPINNEY_OF_(m, output) ? 0xff800000u : 0x7fc00000u);
+}
+
+SPINNEY_INLINE_ float spinney_add_(float sum, float weight, float centred) {
+    return spinney_rounded_(sum + spinney_rounded_(weight * centred));
+}
+
+/* The number that a score stands for. Adding to the exponent's bits multiplies exactly. */
+SPINNEY_INLINE_ float spinney_real_(const spinney_model_ *m, int32_t score) {
+    float units;
+    if (SPINNEY_OF_(m, linear)) return spinney_float_((uint32_t)score);
+    units = (float)score;
+    return spinney_float_(score ? spinney_bits_(&units) + (SPINNEY_WIDE_(m, exponent) << 23) : 0);
+}
+
+static inline int32_t spinney_winner_(const spinney_model_ *m, const int32_t *scores) {
+    int32_t best = -2147483647 - 1;
+    unsigned i, winner = 0;
+    if (SPINNEY_OF_(m, output) == 1) return scores[0] > 0;
+    for (i = 0; i < SPINNEY_OF_(m, scores); i++) {
+        int32_t rank = SPINNEY_OF_(m, linear) ? spinney_order_((uint32_t)scores[i]) : scores[i];
+        if (rank > best) {
+            best = rank;
+            winner = i;
+        }
+    }
+    return (int32_t)winner;
+}
+
+/* e to the power of x, for x < 0, in the steps that give the host's bits. */
+SPINNEY_APART_ float spinney_exp_(float x) {
+    uint32_t size = spinney_bits_(&x) & 0x7fffffffu, halvings = size > 0x3eb17218u;
+    float coarse, fine, rest, square, curve, sum;
+    if (size <= 0x39000000u) return spinney_rounded_(1.0f + x);
+    if (size > 0x42cff1b4u) return 0.0f;
+    if (size > 0x3f851592u) halvings = (uint32_t)(int32_t)spinney_add_(0.5f, x, -1.442695f);
+    /* ln 2 in two parts, of which the first multiplies exactly. */
+    coarse = spinney_add_(x, (float)(int32_t)halvings, 0.69314575f);
+    fine = spinney_rounded_((float)(int32_t)halvings * 1.4286068e-6f);
+    rest = spinney_rounded_(coarse + fine);
+    square = spinney_rounded_(rest * rest);
+    curve = spinney_add_(rest, square, -spinney_add_(0.16666625f, square, -2.7667333e-3f));
+    sum = spinney_rounded_(spinney_rounded_(rest * curve) / spinney_rounded_(2.0f - curve));
+    sum = spinney_rounded_(1.0f + spinney_rounded_(spinney_rounded_(sum + fine) + coarse));
+    /* In two steps, so that a subnormal result is rounded once. */
+    sum = spinney_rounded_(sum * spinney_float_((127 - halvings / 2) << 23));
+    return spinney_rounded_(sum * spinney_float_((127 - (halvings - halvings / 2)) << 23));
+}
+
+/* Writes the probability of each class that the scores stand for. */
+static inline void spinney_share_out_(const spinney_model_ *m, const int32_t *scores, int32_t winner, float *probabilities) {
+    int sigmoid = SPINNEY_OF_(m, output) == 1;
+    unsigned i, classes = sigmoid ? 2 : SPINNEY_OF_(m, scores);
+    float total = 0.0f, top = spinney_real_(m, !sigmoid ? scores[winner] : winner ? scores[0] : 0);
+    int32_t top_order = spinney_order_(spinney_bits_(&top));
+    for (i = 0; i < classes; i++) {
+        int32_t score = !sigmoid ? scores[i] : i ? scores[0] : 0;
+        float mass = spinney_real_(m, score);
+        if (SPINNEY_OF_(m, output) == 2 && top_order > 0) mass = (float)(score < 0 ? 0 : score);
+        else if (spinney_order_(spinney_bits_(&mass)) >= top_order) mass = 1.0f;
+        else mass = spinney_exp_(spinney_rounded_(mass - top));
+        probabilities[i] = mass;
+        total = spinney_rounded_(total + mass);
+    }
+    for (i = 0; i < classes; i++) probabilities[i] = spinney_rounded_(probabilities[i] / spinney_rounded_(total));
+}

@@ -1,0 +1,67 @@
+/* A dense network. Weights are stored 128 too high, and those of two units take turns. */
+
+/* The sums of two units, in the low and the high half, over a multiple of four activations. */
+SPINNEY_APART_ uint64_t spinney_dot_(const uint16_t *x, const uint16_t *end, spinney_at_ w) {
+    uint32_t first = 0, second = 0;
+    do {
+#if defined(__GNUC__) && defined(__ARM_FEATURE_SIMD32) && defined(__ARM_FEATURE_UNALIGNED) && !defined(__ARM_BIG_ENDIAN) && !defined(__aarch64__)
+#define SPINNEY_PAIR_(i) { \
+        uint32_t pair, weights, own; \
+        __builtin_memcpy(&pair, x + i, 4); \
+        __builtin_memcpy(&weights, w + 2 * i, 4); \
+        __asm__("uxtb16 %2, %3\n\tsmlad %0, %2, %4, %0\n\tuxtb16 %2, %3, ror #8\n\tsmlad %1, %2, %4, %1" \
+                : "+&r"(first), "+&r"(second), "=&r"(own) : "r"(weights), "r"(pair)); }
+#else
+#ifdef __GNUC__
+/* No instruction, but it keeps the loads in an order that needs few registers. */
+#define SPINNEY_IN_ORDER_ __asm__ volatile("" : "+r"(first), "+r"(second) : : "memory");
+#else
+#define SPINNEY_IN_ORDER_
+#endif
+#define SPINNEY_ONE_(i) first += (uint32_t)x[i] * spinney_u8_(w + 2 * (i)); second += (uint32_t)x[i] * spinney_u8_(w + 2 * (i) + 1); SPINNEY_IN_ORDER_
+#define SPINNEY_PAIR_(i) SPINNEY_ONE_(i) SPINNEY_ONE_(i + 1)
+#endif
+        SPINNEY_PAIR_(0) SPINNEY_PAIR_(2)
+        w += 8;
+    } while ((x += 4) < end);
+    return (uint64_t)second << 32 | first;
+}
+
+/* Each hidden layer is its number of units, its shift, its bias and its weights. Then come the scores' weights. */
+SPINNEY_APART_ void spinney_layers_(uint16_t *from, int32_t *scores, const spinney_model_ *m) {
+    spinney_at_ at = SPINNEY_AT_(m, layers);
+    uint16_t *to = from + SPINNEY_ROOM_(levels);
+    unsigned width = SPINNEY_OF_(m, levels), hidden = SPINNEY_OF_(m, members);
+    for (;; hidden--) {
+        spinney_at_ bias = at + 4;
+        uint16_t *end = from + width, *next;
+        uint32_t excess = 0;
+        uint64_t sums = 0;
+        unsigned units = hidden ? spinney_u16_(at) : SPINNEY_OF_(m, scores), shift = 0, unit;
+        if (hidden) shift = spinney_u16_(at + 2), at = bias + 4 * units;
+        for (next = from; next != end; next++) excess += *next;
+        /* Volatile, or this becomes a call of memset. */
+        for (; (next - from) & 3; next++) *(volatile uint16_t *)next = 0;
+        for (unit = 0; unit < units; unit++, sums >>= 32) {
+            uint32_t sum;
+            if (unit % 2 == 0) sums = spinney_dot_(from, end, at), at += 2 * width;
+            sum = (uint32_t)sums - (excess << 7);
+            if (hidden) to[unit] = (uint16_t)spinney_within_((int32_t)(sum + spinney_u32_(bias + 4 * unit)) >> shift, 0, 4095);
+            else spinney_add_to_(scores + unit, sum);
+        }
+        if (!hidden) return;
+        at += width * units & 2;
+        next = from, from = to, to = next, width = units;
+    }
+}
+
+SPINNEY_INLINE_ void spinney_network_(const spinney_model_ *m, const void *row, int floats, int32_t *scores) {
+    uint16_t room[SPINNEY_ROOM_(levels) + SPINNEY_ROOM_(units)] SPINNEY_ALIGNED_;
+    spinney_at_ scales = SPINNEY_AT_(m, arrays);
+    unsigned i = 0, count = SPINNEY_OF_(m, levels);
+    do {
+        unsigned source = SPINNEY_OF_(m, in_order) ? i & 0x3fff : spinney_u16_(scales + 4 * count + 2 * i);
+        room[i] = spinney_level_(m, row, floats, spinney_u32_(scales + 4 * i), source, 4095);
+    } while (++i < count);
+    spinney_layers_(room, scores, m);
+}

@@ -1,0 +1,185 @@
+//! Adam with decoupled weight decay (Loshchilov and Hutter, 2019) and a cosine schedule.
+//!
+//! Each unit holds a whole batch, so every loop is over the batch and has the same order of sums on any processor.
+
+use rand::RngExt;
+use rand::seq::SliceRandom;
+
+use crate::model::Link;
+use crate::support::random::{self, Random};
+
+const BATCH: usize = 32;
+const PEAK_RATE: f32 = 0.01;
+/// The share of the steps over which the rate rises to its peak.
+const WARM_UP: f32 = 0.03;
+/// How much of Adam's running means of the gradient and of its square each step keeps.
+const MOMENTUM: [f32; 2] = [0.9, 0.99];
+/// The random numbers that noise is cut from.
+const NOISE_POOL: usize = 4096;
+
+type Batch = [f32; BATCH];
+
+/// Standardised rows.
+pub struct Examples {
+    /// One row after another.
+    pub inputs: Vec<f32>,
+    /// Each row's class index, or its standardised value.
+    pub targets: Vec<f32>,
+    pub weights: Vec<f32>,
+    pub link: Option<Link>,
+}
+
+pub struct Schedule {
+    pub epochs: usize,
+    pub weight_decay: f32,
+    pub noise: f32,
+    pub seed: u64,
+}
+
+/// A layer in floats.
+pub struct Dense {
+    /// Each unit's weights, one unit after another.
+    pub weights: Vec<f32>,
+    pub bias: Vec<f32>,
+}
+
+/// The gradient of some numbers, with Adam's running means of it.
+struct Slopes([Vec<f32>; 3]);
+
+impl Slopes {
+    fn new(count: usize) -> Self {
+        Self([(); 3].map(|()| vec![0.0; count]))
+    }
+
+    fn step(&mut self, numbers: &mut [f32], rate: f32, decay: f32) {
+        let [slopes, means, squares] = &mut self.0;
+        for (((number, &slope), mean), square) in numbers.iter_mut().zip(&*slopes).zip(means).zip(squares) {
+            // The tiny terms keep a dead unit's numbers from becoming subnormal, which is slow.
+            *mean = MOMENTUM[0] * *mean + (1.0 - MOMENTUM[0]) * slope + 1e-20;
+            *square = MOMENTUM[1] * *square + (1.0 - MOMENTUM[1]) * (slope * slope + 1e-12);
+            *number -= rate * (*mean / square.sqrt() + decay * *number);
+        }
+    }
+}
+
+/// `start` plus each weight times its batch.
+#[inline]
+fn combine<'a>(start: f32, terms: impl Iterator<Item = (f32, &'a Batch)>) -> Batch {
+    let mut sums = [start; BATCH];
+    for (weight, batch) in terms {
+        sums.iter_mut().zip(batch).for_each(|(sum, value)| *sum += weight * value);
+    }
+    sums
+}
+
+#[inline]
+fn dot(a: &Batch, b: &Batch) -> f32 {
+    let mut lanes = [0.0; 8];
+    for (a, b) in a.as_chunks::<8>().0.iter().zip(b.as_chunks::<8>().0) {
+        lanes = std::array::from_fn(|lane| lanes[lane] + a[lane] * b[lane]);
+    }
+    let halves: [f32; 4] = std::array::from_fn(|lane| lanes[lane] + lanes[lane + 4]);
+    (halves[0] + halves[2]) + (halves[1] + halves[3])
+}
+
+/// Trains layers between these widths.
+pub fn train(widths: &[usize], examples: &Examples, schedule: Schedule) -> Vec<Dense> {
+    let (mut random, rows) = (random::stream(schedule.seed, "network", 0), examples.targets.len());
+    let mut layers: Vec<_> = widths.windows(2).map(|pair| initial(pair[0], pair[1], &mut random)).collect();
+    let mut slopes: Vec<_> =
+        layers.iter().map(|layer| [layer.weights.len(), layer.bias.len()].map(Slopes::new)).collect();
+    let mut values: Vec<Vec<Batch>> = widths.iter().map(|&width| vec![[0.0; BATCH]; width]).collect();
+    // Uniform noise of this deviation.
+    let noise: Vec<f32> = (0..NOISE_POOL + widths[0])
+        .map(|_| schedule.noise * 12_f32.sqrt() * (random.random::<f32>() - 0.5))
+        .collect();
+    let (mut order, steps) = ((0..rows as u32).collect::<Vec<_>>(), (schedule.epochs * rows).div_ceil(BATCH));
+    let mut next = rows;
+    for step in 0..steps {
+        let batch: [usize; BATCH] = std::array::from_fn(|_| {
+            if next == rows {
+                order.shuffle(&mut random);
+                next = 0;
+            }
+            next += 1;
+            order[next - 1] as usize
+        });
+        for (place, row) in batch.into_iter().enumerate() {
+            let noise = &noise[random.random_range(0..NOISE_POOL as u32) as usize..];
+            let inputs = examples.inputs[row * widths[0]..].iter().zip(noise);
+            values[0]
+                .iter_mut()
+                .zip(inputs)
+                .for_each(|(values, (input, noise))| values[place] = input + noise);
+        }
+        forward(&layers, &mut values);
+        to_errors(&mut values[layers.len()], examples, batch);
+        let progress = (step as f32 + 0.5) / steps as f32;
+        let rate =
+            PEAK_RATE * (progress / WARM_UP).min(0.5 + 0.5 * libm::cosf(progress * std::f32::consts::PI));
+        for (number, (layer, [of_weights, of_bias])) in layers.iter_mut().zip(&mut slopes).enumerate().rev() {
+            let [inputs, errors] =
+                values.get_disjoint_mut([number, number + 1]).expect("a layer lies between two widths");
+            for ((slopes, of_bias), error) in
+                of_weights.0[0].chunks_exact_mut(inputs.len()).zip(&mut of_bias.0[0]).zip(&*errors)
+            {
+                slopes.iter_mut().zip(&*inputs).for_each(|(slope, input)| *slope = dot(error, input));
+                *of_bias = dot(error, &[1.0; BATCH]);
+            }
+            // The activations of a hidden layer give way to their errors.
+            for (unit, activations) in inputs.iter_mut().enumerate().filter(|_| number > 0) {
+                let back =
+                    combine(0.0, layer.weights[unit..].iter().step_by(widths[number]).copied().zip(&*errors));
+                *activations =
+                    std::array::from_fn(|place| if activations[place] > 0.0 { back[place] } else { 0.0 });
+            }
+            of_weights.step(&mut layer.weights, rate, schedule.weight_decay);
+            of_bias.step(&mut layer.bias, rate, 0.0);
+        }
+    }
+    layers
+}
+
+/// Weights that keep the size of the signal from layer to layer.
+fn initial(inputs: usize, units: usize, random: &mut Random) -> Dense {
+    let bound = (3.0 / inputs as f32).sqrt();
+    let mut draw = |count: usize| (0..count).map(|_| bound * (2.0 * random.random::<f32>() - 1.0)).collect();
+    Dense { weights: draw(inputs * units), bias: draw(units) }
+}
+
+fn forward(layers: &[Dense], values: &mut [Vec<Batch>]) {
+    for (number, layer) in layers.iter().enumerate() {
+        let [inputs, outputs] =
+            values.get_disjoint_mut([number, number + 1]).expect("a layer lies between two widths");
+        let least = if number + 1 < layers.len() { 0.0 } else { f32::MIN };
+        for ((output, weights), &bias) in
+            outputs.iter_mut().zip(layer.weights.chunks_exact(inputs.len())).zip(&layer.bias)
+        {
+            *output = combine(bias, weights.iter().copied().zip(&*inputs))
+                .map(|sum| if sum > least { sum } else { least });
+        }
+    }
+}
+
+/// Turns the scores into the loss's derivatives by them.
+fn to_errors(scores: &mut [Batch], examples: &Examples, batch: [usize; BATCH]) {
+    /// Smaller odds change nothing, and would become subnormal.
+    const WIDEST_MARGIN: f32 = 20.0;
+    let odds = |log_odds: f32| libm::expf(log_odds.clamp(-WIDEST_MARGIN, WIDEST_MARGIN));
+    for (place, row) in batch.into_iter().enumerate() {
+        let (target, weight) = (examples.targets[row], examples.weights[row]);
+        match examples.link {
+            None => scores[0][place] = weight * (scores[0][place] - target),
+            Some(Link::Sigmoid) => {
+                scores[0][place] = weight * (1.0 / (1.0 + odds(-scores[0][place])) - target)
+            }
+            Some(_) => {
+                let top = scores.iter().fold(f32::MIN, |top, scores| top.max(scores[place]));
+                scores.iter_mut().for_each(|scores| scores[place] = odds(scores[place] - top));
+                let share = weight / scores.iter().map(|scores| scores[place]).sum::<f32>();
+                scores.iter_mut().for_each(|scores| scores[place] *= share);
+                scores[target as usize][place] -= weight;
+            }
+        }
+    }
+}

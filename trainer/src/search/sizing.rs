@@ -1,0 +1,342 @@
+//! Makes one family's model fill a budget without passing it.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use spinney_runtime::format::{MAX_CUTS, MAX_DEPTH, MAX_UNITS};
+
+use super::tuning::{LEARNING_RATES, RESTRAINTS, SAMPLINGS, Scale, Tuning};
+use super::{Family, Needs, OpenNetwork};
+use crate::learn::linear::{ElasticNet, Logistic, Omp, Penalty};
+use crate::learn::network::{Inputs, Network};
+use crate::learn::trees::grow::MAX_BINS;
+use crate::learn::trees::{AdaBoost, Boosting, Compaction, Forest, Grid, Limits, Shape, SingleTree};
+use crate::learn::{Learner, Run};
+use crate::model::fitted::Fitted;
+use crate::model::{Body, Budget, Layout, Model};
+use crate::{Dataset, Result};
+
+/// About what a split takes in a packed tree, with its leaf and its share of the table of cuts.
+const BITS_A_SPLIT: usize = 16;
+/// About what an entry in a packed model's table of cuts takes.
+const BITS_A_CUT: usize = 22;
+/// A regular model may have one cut for so many bytes and for so many cycles, which is under a third of either.
+const BUDGET_A_CUT: (usize, usize) = (7, 36);
+/// About what a level of a tree takes as branches.
+const CYCLES_A_LEVEL: usize = 20;
+/// A tree draws no more features than this, which bounds its work on wide data.
+const MOST_FEATURES_A_TREE: f64 = 64.0;
+/// A network keeps all of its inputs unless that leaves it fewer hidden units than this.
+const FEWEST_UNITS: usize = 8;
+/// More hidden units gain nothing on a window's features.
+const UNITS_FOR_WINDOWS: usize = 64;
+
+/// Rows to fit on, with what many fits on them share.
+pub(super) struct Rows {
+    pub data: Dataset,
+    /// By their bins, and whether they are for regular trees.
+    grids: Mutex<BTreeMap<(usize, bool), Arc<Grid>>>,
+    inputs: OnceLock<Inputs>,
+}
+
+impl Rows {
+    pub fn new(data: Dataset) -> Self {
+        Self { data, grids: Mutex::default(), inputs: OnceLock::new() }
+    }
+
+    /// Nothing is locked while it is made, since a thread that waits for its helpers may take up other work.
+    pub fn grid(&self, bins: usize, regular: bool) -> Arc<Grid> {
+        let grids = || self.grids.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = grids().get(&(bins, regular)).cloned();
+        let grid = known.unwrap_or_else(|| Arc::new(Grid::new(&self.data, bins, regular)));
+        grids().insert((bins, regular), grid.clone());
+        grid
+    }
+
+    fn inputs(&self) -> &Inputs {
+        if self.inputs.get().is_none() {
+            let _ = self.inputs.set(Inputs::new(&self.data));
+        }
+        self.inputs.get().expect("it was just set")
+    }
+}
+
+/// One fit within a budget, whose flash is given.
+#[derive(Clone, Copy)]
+pub(super) struct Sizing<'a> {
+    pub rows: &'a Rows,
+    pub budget: Budget,
+    /// Whether trees that happen to be regular may ship so.
+    pub may_be_regular: bool,
+    /// The layout that the model must ship in, if it must.
+    pub layout: Option<Layout>,
+    pub run: Run<'a>,
+}
+
+impl Sizing<'_> {
+    /// What a model needs once it is complete.
+    pub fn needs(&self, model: &Model) -> Result<Needs> {
+        let mut complete = model.clone();
+        (self.run.complete)(&mut complete);
+        match self.layout.filter(|layout| layout.holds(&complete)) {
+            Some(layout) => self.budget.needs_in(&complete, layout),
+            None => self.budget.needs(&complete, self.may_be_regular),
+        }
+    }
+
+    fn flash(&self) -> usize {
+        self.budget.flash.unwrap_or(usize::MAX)
+    }
+
+    /// About how many levels of trees a prediction has time for, if that is limited.
+    fn levels(&self) -> Option<usize> {
+        self.budget
+            .comparisons
+            .into_iter()
+            .chain(self.budget.cycles.map(|cycles| cycles / CYCLES_A_LEVEL))
+            .min()
+    }
+
+    /// The entries that a table of cuts may have. A packed one's is a power of two that takes under half of the flash.
+    fn cuts(&self, regular: bool) -> usize {
+        if regular {
+            (self.flash() / BUDGET_A_CUT.0)
+                .min(self.budget.cycles.map_or(MAX_CUTS, |cycles| cycles / BUDGET_A_CUT.1))
+                .clamp(8, MAX_CUTS)
+        } else {
+            1 << (self.flash().saturating_mul(7) / 2 / BITS_A_CUT).clamp(16, 1 << 12).ilog2()
+        }
+    }
+
+    /// Few bins make thresholds round, and there is no use in many more than the cuts that the budget allows.
+    fn grid(&self, regular: bool) -> Arc<Grid> {
+        let bins = (2 * self.cuts(regular) / self.rows.data.columns.len().max(1)).next_power_of_two();
+        self.rows.grid(bins.clamp(if regular { 64 } else { 48 }, MAX_BINS), regular)
+    }
+
+    /// The best model of this tuning within the budget or, where there is none, the smallest.
+    pub fn fit(&self, family: &Family, tuning: Tuning) -> Result<Model> {
+        let (size, splits) =
+            (1_usize << tuning.step(Scale::Size), self.flash().saturating_mul(8) / BITS_A_SPLIT);
+        let (levels, features) = (self.levels().unwrap_or(usize::MAX), self.rows.data.columns.len());
+        let at_most =
+            |given: Option<usize>, count: usize| Some(given.map_or(count, |given| given.min(count)));
+        let penalty =
+            |given: &Penalty, terms| Penalty { max_terms: at_most(given.max_terms, terms), ..given.clone() };
+        let mut model = match family {
+            Family::Boosting { settings, regular, open_rate, open_sampling } => {
+                self.boost(settings, tuning, *regular, *open_rate, *open_sampling)
+            }
+            Family::Network(open) => self.network(open, tuning),
+            Family::Tree(tree) => {
+                self.scaled(&self.rows.grid(MAX_BINS, false), splits, |splits| SingleTree {
+                    limits: self.tree_limits(tree.limits, splits, 1),
+                    // Unless folds were asked for, the search over budgets does the pruning.
+                    prune: tree.prune.or(tree.folds.is_none().then_some(0.0)),
+                    ..tree.clone()
+                })
+            }
+            Family::Forest(forest) => self.scaled(&self.grid(false), splits, |splits| {
+                let filling = forest.limits.max_leaves.map(|leaves| splits / leaves.max(1));
+                let trees =
+                    forest.trees.unwrap_or(filling.unwrap_or((2 * size + 1).min(splits)).min(levels)).max(1);
+                let half =
+                    (tuning.step(Scale::Restraint) == 0 && !forest.bagging).then_some(features.div_ceil(2));
+                let limits = self.tree_limits(forest.limits, splits / trees, trees);
+                Forest {
+                    trees: Some(trees),
+                    limits,
+                    max_features: forest.max_features.or(half),
+                    ..forest.clone()
+                }
+            }),
+            Family::AdaBoost(adaboost) => self.scaled(&self.grid(false), splits, |splits| {
+                let leaves = adaboost
+                    .limits
+                    .max_leaves
+                    .unwrap_or((2 * size).min(splits / adaboost.trees.unwrap_or(1).max(1) + 1).max(2));
+                let leaves_made = leaves.min(1 << adaboost.limits.max_depth.unwrap_or(20).min(20)).max(2);
+                let trees = adaboost
+                    .trees
+                    .unwrap_or((splits / leaves_made).min(levels / leaves_made.ilog2() as usize).max(1));
+                AdaBoost {
+                    trees: Some(trees),
+                    limits: self.tree_limits(adaboost.limits, leaves - 1, trees),
+                    ..adaboost.clone()
+                }
+            }),
+            Family::Omp(omp) => self.linear(|terms| Omp {
+                max_terms: at_most(omp.max_terms, terms.max(omp.sparsity.unwrap_or(0))),
+                ..omp.clone()
+            }),
+            Family::ElasticNet(net) => {
+                self.linear(|terms| ElasticNet { penalty: penalty(&net.penalty, terms), ..net.clone() })
+            }
+            Family::Logistic(logistic) => self
+                .linear(|terms| Logistic { penalty: penalty(&logistic.penalty, terms), ..logistic.clone() }),
+        }?;
+        model.training.learner = family.learner().name().to_owned();
+        Ok(model)
+    }
+
+    fn boost(
+        &self,
+        given: &Boosting,
+        tuning: Tuning,
+        regular: bool,
+        open_rate: bool,
+        open_sampling: bool,
+    ) -> Result<Model> {
+        let (data, shape, mut settings, mut thinning) =
+            (&self.rows.data, tuning.shape(regular), given.clone(), 0);
+        if open_rate {
+            settings.learning_rate = LEARNING_RATES[tuning.step(Scale::LearningRate)];
+        }
+        if open_sampling {
+            let sampling = SAMPLINGS[tuning.step(Scale::Restraint)];
+            (settings.row_fraction, thinning) = (sampling.rows, sampling.thinning);
+            settings.feature_fraction =
+                sampling.features.min(MOST_FEATURES_A_TREE / data.columns.len() as f64);
+        }
+        // Steps shrink as boosting goes on, and those of values far more than those of log-odds.
+        let (leaf_bits, weight_bits) = match shape {
+            Shape::Complete | Shape::Oblivious => (4, 8),
+            _ if data.target.labels().is_none() => (5, 11),
+            Shape::Free => (4, 7),
+            Shape::Shared => (3, 7),
+        };
+        let grid = if given.bins == MAX_BINS {
+            self.grid(regular)
+        } else {
+            self.rows.grid(given.bins.clamp(2, MAX_BINS), regular)
+        };
+        let scores =
+            if data.target.classes() > 2 && shape != Shape::Shared { data.target.classes() } else { 1 };
+        let fill = |fitted: &Fitted| {
+            let model = grid.restored(data, fitted)?;
+            let is_out_of_shape = regular && !Layout::Regular.holds(&model);
+            let layout = regular.then_some(Layout::Regular).or(self.layout);
+            Ok(if is_out_of_shape { f64::INFINITY } else { Self { layout, ..*self }.needs(&model)?.fill })
+        };
+        let mut size = tuning.step(Scale::Size);
+        loop {
+            // Where the number of rounds is given, it is the trees that must shrink.
+            let mut limits = self.tree_limits(
+                given.limits,
+                (2 << size) - 1,
+                given.trees.map_or(1, |rounds| rounds * scores),
+            );
+            if regular {
+                let depth = limits.max_depth.filter(|_| given.limits.max_depth.is_some()).unwrap_or(size + 1);
+                limits = Limits { max_depth: Some(depth.min(MAX_DEPTH.into())), ..given.limits };
+            }
+            let compaction =
+                Some(Compaction { shape, leaf_bits, weight_bits, cuts: self.cuts(regular), thinning });
+            let fit = Boosting { limits, compaction, bins: MAX_BINS, ..settings.clone() }.fit_within(
+                &grid.binned,
+                self.run.seed,
+                fill,
+            )?;
+            if size == 0 || given.limits.max_leaves.is_some() || fill(&fit.fitted)? <= 1.0 {
+                let mut model = grid.restored(data, &fit.fitted)?;
+                model.training.findings = fit.findings;
+                grid.restore_importance(&mut model.training.findings);
+                return Ok(model);
+            }
+            size -= 1;
+        }
+    }
+
+    /// The widest network that fits. It gives up inputs only where it would be too narrow.
+    fn network(&self, open: &OpenNetwork, tuning: Tuning) -> Result<Model> {
+        let (data, inputs) = (&self.rows.data, self.rows.inputs());
+        let (weight_decay, noise) = RESTRAINTS[tuning.step(Scale::Restraint)];
+        let sized = |units: usize, max_inputs: usize| {
+            open.over(Network {
+                hidden: vec![units; tuning.step(Scale::Size)],
+                weight_decay,
+                noise,
+                max_inputs,
+                epochs: None,
+            })
+        };
+        let fits = |network: Network| {
+            data.round(&network.blank(data, inputs))
+                .and_then(|model| self.needs(&model))
+                .is_ok_and(|needs| needs.fits())
+        };
+        let most = |counts: Vec<usize>, fits: &dyn Fn(usize) -> bool| {
+            counts[counts.partition_point(|&count| fits(count)).saturating_sub(1)]
+        };
+        let kept = most((inputs.len().min(FEWEST_UNITS / 2)..=inputs.len()).collect(), &|count| {
+            fits(sized(FEWEST_UNITS.min(count.next_multiple_of(2)), count))
+        });
+        let widest = if self.run.of_windows { UNITS_FOR_WINDOWS } else { MAX_UNITS };
+        let units = most((2..=widest).step_by(2).collect(), &|units| fits(sized(units, kept)));
+        let kept = most((1..=kept).collect(), &|count| fits(sized(units, count)));
+        let fit = sized(units, kept).fit_on(data, inputs, self.run)?;
+        let mut model = data.round(&fit.fitted)?;
+        model.training.findings = fit.findings;
+        Ok(model)
+    }
+
+    /// The given limits, and where they are open, those that keep each of `trees` trees to its share.
+    fn tree_limits(&self, given: Limits, splits: usize, trees: usize) -> Limits {
+        let depth = self.levels().map(|levels| (levels / trees.max(1)).max(1));
+        Limits {
+            max_leaves: given.max_leaves.or(Some(splits.max(1) + 1)),
+            max_depth: given.max_depth.into_iter().chain(depth).min(),
+            ..given
+        }
+    }
+
+    /// Fits a learner of about `splits` splits, and corrects that guess by what comes out.
+    fn scaled<L: Learner>(
+        &self,
+        grid: &Grid,
+        mut splits: usize,
+        learner: impl Fn(usize) -> L,
+    ) -> Result<Model> {
+        let (mut may_grow, mut last_fill) = (true, f64::INFINITY);
+        loop {
+            let fit = learner(splits).fit(&grid.binned, Run::quiet(self.run.seed))?;
+            let mut model = grid.restored(&self.rows.data, &fit.fitted)?;
+            model.training.findings = fit.findings;
+            let Body::Ensemble(ensemble) = &mut model.body else { return Ok(model) };
+            // The errors of many trees cancel, and those of one do not.
+            ensemble.narrow_leaves(if ensemble.trees.len() > 1 { 6 } else { 12 });
+            let (grown, fill) = (ensemble.cuts().count(), self.needs(&model)?.fill);
+            if fill > 1.0 && splits > 1 {
+                // Faster where fewer splits saved little, as when the trees were not at their limit.
+                let most = if fill > 0.99 * last_fill && fill > 1.03 { splits / 2 } else { splits - 1 };
+                splits = ((splits as f64 * 0.98 / fill) as usize).clamp(1, most);
+            } else if may_grow && fill < 0.85 && grown * 2 > splits {
+                splits = (splits as f64 * 0.97 / fill) as usize;
+            } else {
+                return Ok(model);
+            }
+            (may_grow, last_fill) = (false, fill);
+        }
+    }
+
+    /// Fits a linear learner with the most terms that fit.
+    fn linear<L: Learner>(&self, learner: impl Fn(usize) -> L) -> Result<Model> {
+        let (data, classes) = (&self.rows.data, self.rows.data.target.classes());
+        let mut terms = self.flash() / (8 + 4 * if classes > 2 { classes } else { 1 });
+        loop {
+            let fit = learner(terms.max(1)).fit(data, Run::quiet(self.run.seed))?;
+            let mut model = data.round(&fit.fitted)?;
+            model.training.findings = fit.findings;
+            let mut fewer = model.clone();
+            // Any terms cost the same, so dropping the last shows how many fit.
+            while !self.needs(&fewer)?.fits()
+                && let Body::Linear(linear) = &mut fewer.body
+                && linear.terms.pop().is_some()
+            {}
+            if terms <= 1 || fewer.body == model.body {
+                return Ok(model);
+            }
+            terms = fewer.body.reads().len().min(terms - 1);
+        }
+    }
+}

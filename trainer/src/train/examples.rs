@@ -1,0 +1,177 @@
+//! What a model learns from: the rows of a table, or the windows of its recordings.
+
+use crate::data::table::{Noted, Roles, Table};
+use crate::data::window::{Settings, Windows};
+use crate::data::{Grouping, Target};
+use crate::model::Budget;
+use crate::model::window::Window;
+use crate::{Dataset, Model, Result};
+
+/// Rows or windows, in the groups that no split may divide.
+#[derive(Clone, Debug)]
+#[expect(clippy::large_enum_variant, reason = "there is one for each training, so a box would save nothing")]
+pub enum Examples {
+    /// Each row is an example.
+    Rows(Dataset, Grouping),
+    /// Each window is one.
+    Windows(Windows),
+}
+
+impl From<Windows> for Examples {
+    fn from(windows: Windows) -> Self {
+        Self::Windows(windows)
+    }
+}
+
+impl From<Dataset> for Examples {
+    fn from(mut data: Dataset) -> Self {
+        let grouping = data.keep_related_rows_together();
+        Self::Rows(data, grouping)
+    }
+}
+
+impl From<&Dataset> for Examples {
+    fn from(data: &Dataset) -> Self {
+        data.clone().into()
+    }
+}
+
+impl From<&Windows> for Examples {
+    fn from(windows: &Windows) -> Self {
+        Self::Windows(windows.clone())
+    }
+}
+
+/// Some of the examples, as a learner takes them.
+pub(super) struct Prepared {
+    pub data: Dataset,
+    /// The rows that are as they were recorded, which come first.
+    pub recorded: usize,
+    front: Front,
+}
+
+/// How a model gets the rows that its learner saw.
+enum Front {
+    /// The place of each feature in the user's row, and the features in that order.
+    Row(Vec<usize>, Vec<crate::model::Feature>),
+    Window(Window),
+}
+
+impl Prepared {
+    /// Turns a model of `data` into one of the user's rows or samples.
+    pub fn attach_front(&self, model: &mut Model) {
+        model.missing.clone_from(&self.data.missing);
+        match &self.front {
+            Front::Window(window) => window.clone().attach_to(model),
+            Front::Row(places, features) => {
+                model.renumber(|feature| places[feature]);
+                model.features.clone_from(features);
+                let importance = &mut model.training.findings.importance;
+                places.iter().zip(importance.clone()).for_each(|(&place, share)| importance[place] = share);
+            }
+        }
+    }
+
+    pub fn window(&self) -> Option<&Window> {
+        if let Front::Window(window) = &self.front { Some(window) } else { None }
+    }
+}
+
+impl Examples {
+    /// A table's rows or, with settings for a window, the windows of its recordings.
+    pub fn read(table: &Table, roles: &Roles, window: Option<&Settings>) -> Result<Noted<Self>> {
+        if let Some(settings) = window {
+            let Noted { value, notes } = Windows::cut(table, roles, settings)?;
+            return Ok(Noted { value: Self::Windows(value), notes });
+        }
+        let Noted { value: mut data, notes } = table.dataset(roles)?;
+        let found = data.keep_related_rows_together();
+        let grouping = if roles.group.is_some() { Grouping::Given(roles.group.clone()) } else { found };
+        Ok(Noted { value: Self::Rows(data, grouping), notes })
+    }
+
+    /// Each example's target, weight and group.
+    pub fn answers(&self) -> &Dataset {
+        match self {
+            Self::Rows(data, _) => data,
+            Self::Windows(windows) => &windows.answers,
+        }
+    }
+
+    /// Changes the targets, or what they are called.
+    pub fn answers_mut(&mut self) -> &mut Dataset {
+        match self {
+            Self::Rows(data, _) => data,
+            Self::Windows(windows) => &mut windows.answers,
+        }
+    }
+
+    /// What no split divides.
+    pub fn grouping(&self) -> &Grouping {
+        match self {
+            Self::Rows(_, grouping) => grouping,
+            Self::Windows(windows) => &windows.grouping,
+        }
+    }
+
+    /// What one of them is called.
+    pub fn noun(&self) -> &'static str {
+        if matches!(self, Self::Rows(..)) { "row" } else { "window" }
+    }
+
+    /// Gives the classes these labels, in this order. Each of the examples' own must be among them.
+    pub(super) fn reorder_labels(&mut self, order: Vec<String>) {
+        let Target::Classes { labels, indices } = &mut self.answers_mut().target else { return };
+        let places: Vec<_> = labels
+            .iter()
+            .map(|label| order.iter().position(|other| other == label).unwrap_or(0) as u16)
+            .collect();
+        indices.iter_mut().for_each(|class| *class = places[usize::from(*class)]);
+        *labels = order;
+        if let Self::Windows(windows) = self {
+            let background = windows.window.events.iter_mut().flat_map(|events| &mut events.background);
+            background.for_each(|class| *class = places[usize::from(*class)]);
+        }
+    }
+
+    /// The given examples, which are in order. A window gets the features that suit the budget.
+    pub(super) fn prepare(
+        &self,
+        rows: &[usize],
+        wants: super::features::Wants,
+        budget: &Budget,
+        seed: u64,
+    ) -> Result<Prepared> {
+        match self {
+            Self::Rows(data, _) => {
+                // In the order of their names, since the order decides ties and random draws.
+                let mut places: Vec<usize> = (0..data.features.len()).collect();
+                places.sort_by_cached_key(|&feature| data.features[feature].name.to_lowercase());
+                let sorted = data.with_features(&places);
+                let data_of_rows = if rows.len() == data.rows() { sorted } else { sorted.subset(rows) };
+                Ok(Prepared {
+                    data: data_of_rows,
+                    recorded: rows.len(),
+                    front: Front::Row(places, data.features.clone()),
+                })
+            }
+            Self::Windows(windows) => {
+                let window = super::features::choose(windows, rows, wants, budget)?;
+                let data = if wants.labels {
+                    windows.varied_dataset(&window, rows, seed)?
+                } else {
+                    windows.dataset(&window, rows)?
+                };
+                Ok(Prepared { data, recorded: rows.len(), front: Front::Window(window) })
+            }
+        }
+    }
+
+    /// The given examples as rows of a finished model's features, by column.
+    pub(super) fn columns_for(&self, model: &Model, rows: &[usize]) -> Result<Vec<Vec<f32>>> {
+        Ok(match self {
+            Self::Rows(data, _) => data.subset(rows).columns,
+            Self::Windows(windows) => windows.dataset(model.require_window()?, rows)?.columns,
+        })
+    }
+}

@@ -1,0 +1,190 @@
+//! Gives a model its familiar region: alone, to detect anomalies, or beside a body, to answer "unknown".
+
+use spinney_runtime::format::MAX_LEVELS;
+
+use super::examples::Prepared;
+use crate::export::{Answer, Predictor};
+use crate::learn::region;
+use crate::learn::stepwise::Stepwise;
+use crate::model::window::Statistic;
+use crate::model::{Body, Budget, Link, Model, Output, Quantiser, Region};
+use crate::score::Validation;
+use crate::support::error::{Reading, Training};
+use crate::{Dataset, Error, Result};
+
+/// The label of a detector's rows inside the region, and outside it.
+pub const NORMAL: &str = "normal";
+const ANOMALY: &str = "anomaly";
+/// The label of a classifier's rows outside it.
+pub const UNKNOWN: &str = "unknown";
+
+/// The most regimes. More gain little, and each costs as much as the first.
+const MOST_CENTRES: usize = 8;
+/// The most inputs of the region beside a body, and the share of each limit that it may take.
+const BESIDE_A_BODY: (usize, f64) = (64, 0.3);
+/// The cycles that one input takes for one centre, on the slow side.
+const CYCLES_A_PART: usize = 40;
+const FOLDS: usize = 5;
+
+/// What a model is to notice beside its classes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Novelty {
+    /// Whether it only detects anomalies, and has no classes to learn.
+    pub alone: bool,
+    /// The share of normal or known inputs that may be taken for strange ones.
+    pub false_alarms: f64,
+}
+
+impl Novelty {
+    /// The share of false alarms unless the user gives another.
+    pub const FALSE_ALARMS: f64 = 0.01;
+
+    pub(super) fn check(self, data: &Dataset) -> Result<()> {
+        if !(self.false_alarms > 0.0 && self.false_alarms <= 0.5) {
+            return Err(Error::setting(
+                "false_alarms",
+                format!("must be above 0 and at most 0.5, not {}", self.false_alarms),
+            ));
+        }
+        crate::learn::check::needs_classes("unknown", !self.alone, data)
+    }
+}
+
+/// Adds the label for what lies outside the region, and says so, unless it is the last already.
+pub(super) fn add_label(labels: &mut Vec<String>, alone: bool) -> bool {
+    let label = if alone { ANOMALY } else { UNKNOWN };
+    let is_new = labels.last().is_none_or(|last| last != label);
+    labels.extend(is_new.then(|| label.to_owned()));
+    is_new
+}
+
+/// Gives a model a region, and the class for what lies outside it unless it has that already.
+pub(super) fn attach(region: &Region, model: &mut Model) {
+    let Output::Classes { labels, .. } = &mut model.output else { return };
+    let adds_class = add_label(labels, model.body == Body::Empty);
+    model.region = Some(Region { adds_class, ..region.clone() });
+}
+
+/// A model of these rows that has only a region.
+fn bare(data: &Dataset, region: &Region) -> Model {
+    let output = Output::Classes { labels: vec![NORMAL.to_owned()], link: Link::Softmax };
+    let mut model = Model::new(data.features.clone(), &data.target_name, output, Body::Empty);
+    attach(region, &mut model);
+    model
+}
+
+/// A detector with as many regimes as the budget has room for.
+pub(super) fn detector(prepared: &Prepared, false_alarms: f64, budget: &Budget, seed: u64) -> Result<Model> {
+    let data = &prepared.data;
+    if data.features.len() > MAX_LEVELS {
+        let problem =
+            format!("there are {} features, and a detector takes up to {MAX_LEVELS}", data.features.len());
+        return Err(Error::data(problem).advise(Reading::FewerFeatures));
+    }
+    let inputs = region::inputs(data, &(0..data.features.len()).collect::<Vec<_>>());
+    let mut blank = region::fit(data, &[0], &inputs, 1, seed);
+    let mut needs = |centres: usize| {
+        blank.centres = vec![blank.centres[0].clone(); centres];
+        let mut model = bare(data, &blank);
+        prepared.attach_front(&mut model);
+        budget.needs(&model, false)
+    };
+    let Some(centres) =
+        (1..=MOST_CENTRES).rev().find(|&centres| needs(centres).is_ok_and(|needs| needs.fits()))
+    else {
+        return Err(Error::settings("the budget is too small for a detector".into())
+            .advise(Training::MeetableLimits(needs(1)?.unmet(budget))));
+    };
+    let region = with_threshold(data, &inputs, centres, false_alarms, seed)?;
+    let mut model = bare(data, &region);
+    model.training.findings.record("regimes", region.centres.len());
+    Ok(model)
+}
+
+/// A region to go beside a body, within its share of the budget. Its class may yet need a least lead.
+pub(super) fn beside_a_body(
+    prepared: &Prepared,
+    false_alarms: f64,
+    budget: &Budget,
+    seed: u64,
+) -> Result<Region> {
+    let data = prepared.data.subset(&(0..prepared.recorded).collect::<Vec<_>>());
+    // A broken sensor shows in its level and its intensity, whatever tells the classes apart.
+    let measures = prepared.window().iter().flat_map(|window| &window.measures).copied().collect::<Vec<_>>();
+    let mut features: Vec<_> = (0..measures.len())
+        .filter(|&place| {
+            matches!(
+                measures[place].statistic,
+                Statistic::Mean | Statistic::Intensity | Statistic::Roughness { block: 1 }
+            )
+        })
+        .collect();
+    for feature in Stepwise::new(&data).ranking(BESIDE_A_BODY.0).into_iter().chain(0..data.features.len()) {
+        if !features.contains(&feature) {
+            features.push(feature);
+        }
+    }
+    // Each input has a part in each centre, and takes about as much as two parts itself.
+    let share = |limit: Option<usize>, each: usize| {
+        limit.map_or(usize::MAX, |limit| (limit as f64 * BESIDE_A_BODY.1) as usize / each)
+    };
+    let parts = share(budget.flash, 4).min(share(budget.cycles, CYCLES_A_PART));
+    features.truncate((parts / 6).clamp(1, BESIDE_A_BODY.0));
+    let centres = (parts / features.len())
+        .saturating_sub(2)
+        .clamp(1, MOST_CENTRES.max(data.target.classes()).min(2 * MOST_CENTRES));
+    with_threshold(&data, &region::inputs(&data, &features), centres, false_alarms, seed)
+}
+
+/// The region around all rows, with the threshold that rows which were held out ask for.
+fn with_threshold(
+    data: &Dataset,
+    inputs: &[Quantiser],
+    centres: usize,
+    false_alarms: f64,
+    seed: u64,
+) -> Result<Region> {
+    let (all, validation) = ((0..data.rows()).collect::<Vec<_>>(), Validation::k_fold(data, FOLDS, seed));
+    let answers = |region: &Region, rows: &[usize]| {
+        Predictor::new(&bare(data, region))?.answers_by_column(&data.subset(rows).columns)
+    };
+    let mut region = region::fit(data, &all, inputs, centres, seed);
+    let held_out = validation.answers(data.rows(), |fold| {
+        answers(&region::fit(data, &fold.train, inputs, centres, seed), &fold.test)
+    })?;
+    let held_out = if validation.is_empty() {
+        answers(&region, &all)?
+    } else {
+        held_out.into_iter().flatten().collect()
+    };
+    region::set_threshold(
+        &mut region,
+        held_out.iter().filter_map(Answer::finding).map(|finding| finding.score).collect(),
+        false_alarms,
+    );
+    Ok(region)
+}
+
+/// The lead under which a share of these held-out answers lie, in the units of the model's scores.
+pub(super) fn least_lead(model: &Model, answers: &[Option<Answer>], share: f64) -> u32 {
+    let (Some(exponent), Some(link)) = (model.body.exponent(), model.output.link()) else { return 0 };
+    let lead = |answer: &Answer| {
+        let Answer::Class { probabilities, .. } = answer else { return 0.0 };
+        let mut sorted: Vec<f64> = probabilities.iter().map(|&share| share.into()).collect();
+        sorted.sort_by(|a, b| b.total_cmp(a));
+        match link {
+            Link::Share => {
+                (sorted[0] - sorted[1])
+                    * model.body.ensemble().map_or(0.0, crate::model::Ensemble::total_vote)
+            }
+            Link::Sigmoid | Link::Softmax => {
+                libm::ldexp(libm::log(sorted[0] / sorted[1]).min(MOST_LOG_ODDS), -i32::from(exponent))
+            }
+        }
+    };
+    /// Odds of twenty to one convince, however sure the model usually is.
+    const MOST_LOG_ODDS: f64 = 3.0;
+    let mut leads: Vec<_> = answers.iter().flatten().map(lead).collect();
+    leads.sort_by(f64::total_cmp);
+    leads.get((share * leads.len() as f64) as usize).map_or(0, |&lead| lead as u32)
+}
