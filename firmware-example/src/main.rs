@@ -3,7 +3,8 @@
 #![no_std]
 #![no_main]
 
-use defmt_semihosting as _;
+mod board;
+
 use spinney_runtime::{Error, Model, include_model};
 #[cfg(target_arch = "arm")]
 use {cortex_m as _, cortex_m_rt::entry};
@@ -15,11 +16,7 @@ const FINGERPRINT: u32 = 0xbc9551b8;
 
 #[entry]
 fn main() -> ! {
-    if let Err(error) = run() {
-        defmt::error!("{}", error);
-        semihosting::process::exit(1);
-    }
-    semihosting::process::exit(0)
+    board::finish(run())
 }
 
 fn run() -> Result<(), Error> {

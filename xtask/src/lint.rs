@@ -34,7 +34,10 @@ pub fn run() -> Result<()> {
 
 fn checks() -> Vec<Command> {
     let mut checks: Vec<_> = WORKSPACES.map(|folder| for_boards(folder, "fmt --all --check")).into();
+    // Fails if a lock file is behind its manifests.
+    checks.extend(WORKSPACES.map(|folder| for_boards(folder, "update --workspace --locked")));
     checks.push(on_host("cargo clippy --workspace --all-targets -- -D warnings"));
+    checks.push(on_host("cargo clippy --package spinney-trainer --no-default-features -- -D warnings"));
     checks.push(for_boards("firmware-example", "clippy --package qemu-runner -- -D warnings"));
     // The runtime has code for Arm alone, which the host's check does not see.
     for (folder, clippy) in [

@@ -44,5 +44,6 @@ fn main() -> ExitCode {
 
 fn test() -> Result<()> {
     tools::install(&[tools::EMULATORS, tools::FOR_TESTS])?;
+    tools::install_other_arm_targets()?;
     shell::run(shell::command("cargo test --workspace --no-fail-fast").current_dir(root()))
 }

@@ -12,6 +12,13 @@ pub type Tool = (&'static str, &'static str, &'static str);
 
 const PYTHON: Tool = ("python3 -c 'import ensurepip'", "python3-venv", "python");
 
+/// Homebrew has no Chromium, and puts Chrome on no path.
+const FIND_BROWSER: &str = if cfg!(target_os = "macos") {
+    "test -d '/Applications/Google Chrome.app'"
+} else {
+    "command -v chromium"
+};
+
 pub const EMULATORS: &[Tool] = &[
     ("command -v qemu-system-arm", "qemu-system-arm", "qemu"),
     ("command -v qemu-system-riscv32", "qemu-system-misc", "qemu"),
@@ -29,27 +36,22 @@ pub const FOR_TESTS: &[Tool] = &[
     ("command -v make", "make", "make"),
     ("command -v git", "git", "git"),
     PYTHON,
-    ("command -v chromium", "chromium", "chromium"),
+    (FIND_BROWSER, "chromium", "google-chrome"),
 ];
 
 pub const FOR_LINTS: &[Tool] = &[PYTHON, ("command -v g++", "g++", "gcc")];
 
 /// Installs the boards' Rust targets and these tools, where they are missing.
 pub fn install(lists: &[&[Tool]]) -> Result<()> {
-    let has_target =
-        |target: &&str| succeeds(&format!(r#"test -d "$(rustc --print target-libdir --target {target})""#));
-    let targets: Vec<_> =
-        Board::ALL.iter().map(|board| board.target).filter(|target| !has_target(target)).collect();
-    if !targets.is_empty() {
-        rustup("target", &targets.join(" "))?;
-    }
+    install_targets(&Board::ALL.map(|board| board.target))?;
 
     let missing: Vec<Tool> = lists.concat().into_iter().filter(|(probe, ..)| !succeeds(probe)).collect();
     if missing.is_empty() {
         return Ok(());
     }
     let apt = missing.iter().map(|tool| tool.1).collect::<Vec<_>>().join(" ");
-    let install = format!("apt-get install -y --no-install-recommends {apt}");
+    // With `-y` alone, apt would settle a conflict by removing the user's packages.
+    let install = format!("apt-get install -y --no-remove --no-install-recommends {apt}");
     if cfg!(target_os = "macos") {
         let mut brew: Vec<_> = missing.iter().map(|tool| tool.2).collect();
         brew.dedup();
@@ -66,6 +68,23 @@ pub fn install(lists: &[&[Tool]]) -> Result<()> {
     eprintln!("Installing {apt}.");
     shell::run(&mut shell::command("apt-get update"))?;
     shell::run(shell::command(&install).env("DEBIAN_FRONTEND", "noninteractive"))
+}
+
+/// Installs what the tests need to build the runtime for Arm cores that they do not run.
+pub fn install_other_arm_targets() -> Result<()> {
+    install_targets(&["armv7-unknown-linux-gnueabihf"])?;
+    if succeeds(r#"test -d "$(rustc --print sysroot)/lib/rustlib/src""#) {
+        Ok(())
+    } else {
+        rustup("component", "rust-src")
+    }
+}
+
+fn install_targets(targets: &[&str]) -> Result<()> {
+    let is_missing =
+        |target: &&str| !succeeds(&format!(r#"test -d "$(rustc --print target-libdir --target {target})""#));
+    let missing: Vec<_> = targets.iter().copied().filter(is_missing).collect();
+    if missing.is_empty() { Ok(()) } else { rustup("target", &missing.join(" ")) }
 }
 
 /// Installs Rust's targets or components.

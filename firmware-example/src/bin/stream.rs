@@ -3,7 +3,9 @@
 #![no_std]
 #![no_main]
 
-use defmt_semihosting as _;
+#[path = "../board.rs"]
+mod board;
+
 use spinney_runtime::{Error, FixedTrees, Storage, include_model};
 #[cfg(target_arch = "arm")]
 use {cortex_m as _, cortex_m_rt::entry};
@@ -17,11 +19,7 @@ const STORAGE: usize = 300;
 
 #[entry]
 fn main() -> ! {
-    if let Err(error) = run() {
-        defmt::error!("{}", error);
-        semihosting::process::exit(1);
-    }
-    semihosting::process::exit(0)
+    board::finish(run())
 }
 
 fn run() -> Result<(), Error> {

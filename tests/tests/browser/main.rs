@@ -1,4 +1,4 @@
-//! The report in headless Chromium, which is `chromium` on the path or the program in `CHROMIUM`.
+//! The report in headless Chromium, which is the program in `CHROMIUM`, or else the one that `cargo xtask` installs.
 
 #![cfg(unix)]
 
@@ -14,6 +14,12 @@ use spinney_trainer::learn::Run;
 use spinney_trainer::learn::trees::Forest;
 use spinney_trainer::report::Report;
 use spinney_trainer::train::{Options, train};
+
+const BROWSER: &str = if cfg!(target_os = "macos") {
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"
+} else {
+    "chromium"
+};
 
 const HOSTILE: &str = "</svg></pre></title><script>x()</script><img src=x onerror=\"x()\">&amp;";
 
@@ -45,7 +51,7 @@ fn render(page: &str) -> [Value; 2] {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("report.html"), page).unwrap();
     fs::write(folder.path().join("probe.html"), include_str!("probe.html")).unwrap();
-    let mut chromium = Command::new(std::env::var_os("CHROMIUM").unwrap_or("chromium".into()));
+    let mut chromium = Command::new(std::env::var_os("CHROMIUM").unwrap_or(BROWSER.into()));
     chromium.args(["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"]);
     chromium.args(["--disable-background-networking", "--disable-component-update"]);
     chromium.args(["--allow-file-access-from-files", "--dump-dom"]);

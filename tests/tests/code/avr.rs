@@ -23,9 +23,13 @@ static inline void stop(void) {
 /// Builds `main.cpp` or `main.c`, and gives what the simulator shows of the UART.
 pub fn simulate(batch: &Batch, compile: &str) -> String {
     batch.run(&format!("{compile} -mmcu=atmega328p -Os -o main.elf"));
+    run(batch, "atmega328p")
+}
+
+/// What `main.elf` prints on this chip.
+pub fn run(batch: &Batch, chip: &str) -> String {
     let mut simavr = Command::new("simavr");
-    let output =
-        simavr.args(["-m", "atmega328p", "-f", "16000000"]).arg(batch.path("main.elf")).output().unwrap();
+    let output = simavr.args(["-m", chip, "-f", "16000000"]).arg(batch.path("main.elf")).output().unwrap();
     String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned()
 }
 

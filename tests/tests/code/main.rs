@@ -2,6 +2,7 @@
 
 mod avr;
 mod c;
+mod flash;
 mod manual;
 mod names;
 mod rust;

@@ -1,10 +1,10 @@
-//! The examples of `docs/code.md`, built as they stand there.
+//! The examples of `docs/code.md` and `docs/firmware.md`, built as they stand there.
 
 use std::fs;
 
 use spinney_boards::{output_of, root};
 use spinney_tests::generated::{stump, vote};
-use spinney_tests::manual::block_with;
+use spinney_tests::manual::{block_with, blocks};
 use spinney_trainer::Model;
 use spinney_trainer::export::{self, Options};
 use spinney_trainer::model::{Feature, Link, Output};
@@ -79,4 +79,25 @@ fn a_build_script() {
     let mut cargo = spinney_boards::cargo(&user.0);
     cargo.env("CARGO_TARGET_DIR", root().join("target/installed")).env("CARGO_INCREMENTAL", "0");
     assert_eq!(output_of(cargo.arg("run")).unwrap(), "stalled, with probability 1.00\n");
+}
+
+/// Each is the body of a function, in which `model` is loaded and `update_partition` holds some bytes.
+#[test]
+fn the_snippets_for_firmware_compile() {
+    let snippets = blocks("docs/firmware.md").into_iter().filter(|(language, _)| language == "rust");
+    let functions: Vec<_> = (0..)
+        .zip(snippets)
+        .map(|(number, (_, code))| {
+            let inputs = "model: Model<'static>, update_partition: &'static [u8]";
+            format!("fn snippet_{number}({inputs}) -> Result<(), Error> {{\n{code}Ok(())\n}}\n")
+        })
+        .collect();
+    assert!(functions.len() >= 3);
+    let user = Crate::new("snippets", "");
+    ["model.bin", "model.vectors"].iter().for_each(|file| user.write(file, ""));
+    user.write(
+        "src/lib.rs",
+        format!("#![no_std]\n#![allow(unused)]\nuse spinney_runtime::*;\n{}", functions.concat()),
+    );
+    user.cargo("check");
 }

@@ -69,10 +69,19 @@ pub fn shortcuts() -> Vec<Subject> {
         every_form("every_vote_of_2", &voters(2, 6), &every_row(2, 6)),
         every_form("every_vote_of_3", &voters(3, 4), &every_row(3, 4)),
         every_form("every_vote_of_3_odd", &voters(3, 5), &every_row(3, 5)),
+        every_form("adaboost_stumps", &weighted_stumps(), &every_row(2, 3)),
         every_form("bushy", &bushy(), &[]),
         every_form("full_swing", &full_swing(), &every_row(2, 1)),
     ]
     .concat()
+}
+
+/// As AdaBoost makes them: the first outweighs the rest, so the class does not depend on the others.
+fn weighted_stumps() -> Model {
+    let member = |(feature, weight)| Member { weight, score: 0, tree: stump(feature, 1.0) };
+    let trees = (0..).zip([900, 300, 200]).map(member).collect();
+    let ensemble = Ensemble { exponent: -10, bias: vec![0; 2], leaves: Leaves::Votes, trees };
+    generated::model(3, Some(Link::Softmax), Body::Ensemble(ensemble))
 }
 
 /// Enough equal leaves, deep enough, that they share their code in C.

@@ -67,8 +67,8 @@ fn a_forged_blob_neither_faults_nor_hangs() {
     let on_host: Vec<_> = forged.iter().map(|(blob, _)| Model::from_bytes(blob).map(|_| 8)).collect();
     let loaded = on_host.iter().flatten().count();
     assert!((1000..7000).contains(&loaded), "{loaded} loaded");
-    // One core has the assembly walker, and the other the portable one.
-    for board in [Board::M0, Board::RV32] {
+    // Each has its own walker: in Thumb, in Thumb-2, and portable.
+    for board in [Board::M0, Board::M4F, Board::RV32] {
         for (number, result) in board.replay(Trial::Forged, &pairs).unwrap().into_iter().enumerate() {
             assert_eq!(result, format!("{:?}", on_host[number]), "forgery {number} on {board}");
         }

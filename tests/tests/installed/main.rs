@@ -1,5 +1,6 @@
 //! Spinney as a user gets it: the demo and the example after a clone, and the crates from git or from their packages.
 
+mod targets;
 mod wheel;
 
 use std::fs;
