@@ -1,12 +1,17 @@
 //! Models made for a budget.
 
+mod rare;
 mod search;
 
 use rand::RngExt;
 use spinney_trainer::data::Target;
 use spinney_trainer::export::{Layout, blob};
+use spinney_trainer::learn::{Learner, Run};
+use spinney_trainer::model::Budget;
+use spinney_trainer::search::{Family, Search};
 use spinney_trainer::support::random;
-use spinney_trainer::{Dataset, Model};
+use spinney_trainer::train::{Options, Scoring, train};
+use spinney_trainer::{Dataset, Model, Result};
 
 /// Four features in 0..1, a twentieth of the last missing, and a target that `answer` makes of a row and of noise in 0..1.
 fn generated(rows: usize, classes: usize, seed: u64, answer: impl Fn(&[f32], f64) -> f64) -> Dataset {
@@ -36,4 +41,17 @@ fn wave(row: &[f32], noise: f64) -> f64 {
 /// The size of the blob that `trainer export model.bin` writes.
 fn bytes(model: &Model) -> usize {
     blob::encode(model, Layout::shipped(model)).unwrap().len()
+}
+
+/// With less effort than a user's search, since what is tested holds at any.
+fn brief() -> Run<'static> {
+    Run { effort: 0.05, ..Run::quiet(0) }
+}
+
+fn fit(data: &Dataset, learner: &dyn Learner) -> Result<Model> {
+    train(data, learner, &Options { scoring: Scoring::Skip, ..Options::default() }, brief())
+}
+
+fn within(flash: usize, family: Option<Family>) -> Search {
+    Search { family, budget: Budget::of_flash(flash), ..Search::default() }
 }

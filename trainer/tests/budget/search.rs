@@ -1,25 +1,16 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
+use spinney_trainer::cli::wording::sentence;
 use spinney_trainer::data::Target;
 use spinney_trainer::export::Predictor;
-use spinney_trainer::learn::Run;
 use spinney_trainer::learn::linear::{ElasticNet, Logistic, Omp};
 use spinney_trainer::learn::trees::{AdaBoost, Boosting, Forest, Limits, SingleTree};
 use spinney_trainer::model::{Body, Budget};
 use spinney_trainer::search::{Family, Search};
 use spinney_trainer::train::shrink::shrink;
-use spinney_trainer::train::{Options, Scoring, train};
-use spinney_trainer::{Dataset, Model, Result};
+use spinney_trainer::{Dataset, Model};
 
-use crate::{bytes, generated, wave};
-
-fn fit(data: &Dataset, learner: &dyn spinney_trainer::learn::Learner) -> Result<Model> {
-    train(data, learner, &Options { scoring: Scoring::Skip, ..Options::default() }, Run::quiet(0))
-}
-
-fn within(flash: usize, family: Option<Family>) -> Search {
-    Search { family, budget: Budget::of_flash(flash), ..Search::default() }
-}
+use crate::{brief, bytes, fit, generated, wave, within};
 
 fn score(model: &Model, data: &Dataset) -> f64 {
     Predictor::new(model).unwrap().evaluate(data).unwrap().score()
@@ -45,7 +36,7 @@ fn families(classes: usize) -> Vec<Option<Family>> {
 
 /// The number that ends a refusal.
 fn least_that_would_do(refusal: &spinney_trainer::Error) -> usize {
-    let message = refusal.to_string();
+    let message = sentence(&refusal.note);
     assert!(message.contains("the least that would do"), "{message}");
     message.rsplit(' ').next().unwrap().parse().unwrap()
 }
@@ -148,7 +139,7 @@ fn a_shrunk_model_fits_and_keeps_most_of_the_score() {
         let large = fit(&data, &Forest { trees: Some(30), ..Forest::default() }).unwrap();
         let few_rows = generated(150, classes, 2, wave);
         let run = |flash, target: Option<Target>| {
-            shrink(&large, few_rows.columns.clone(), target, &within(flash, None), Run::quiet(0)).unwrap()
+            shrink(&large, few_rows.columns.clone(), target, &within(flash, None), brief()).unwrap()
         };
 
         let small = run(1000, Some(few_rows.target.clone()));

@@ -6,7 +6,7 @@ fn train_shows_what_flash_buys_and_export_keeps_to_the_budget() {
     let summary = folder.run("train data.csv --target state --flash 0.25K");
     assert_mentions(
         &summary,
-        &["bytes  comparisons  validation score", "<- chosen", "held-out", "the runtime adds about"],
+        &["whole flash  cycles  validation score", "<- chosen", "held-out", "Held out: "],
     );
     folder.run("export model.bin");
     assert!(folder.read("model.bin").len() <= 256);

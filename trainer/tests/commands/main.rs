@@ -1,10 +1,14 @@
 //! The `trainer` program, run as a user runs it.
 
 mod budget;
+mod cases;
 mod failures;
 mod outputs;
 mod readme;
+mod released;
+mod remembered;
 mod results;
+mod scores;
 
 use std::fs;
 
@@ -60,9 +64,22 @@ impl Folder {
 
     /// Runs a command that must succeed, and gives its standard output.
     fn run(&self, arguments: &str) -> String {
+        self.succeed(arguments).out
+    }
+
+    /// Runs a command that must succeed, and gives its standard error.
+    fn notes_of(&self, arguments: &str) -> String {
+        self.succeed(arguments).err
+    }
+
+    fn json(&self, arguments: &str) -> serde_json::Value {
+        serde_json::from_str(&self.run(arguments)).unwrap()
+    }
+
+    fn succeed(&self, arguments: &str) -> Ended {
         let ended = self.run_on_threads("2", arguments);
-        assert_eq!(ended.code, 0, "{ended:?}");
-        ended.out
+        assert_eq!(ended.code, 0, "{arguments}: {ended:?}");
+        ended
     }
 
     fn assert_fails(&self, arguments: &str, code: i32, causes: &[&str]) {

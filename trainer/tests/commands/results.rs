@@ -1,15 +1,11 @@
 //! What the commands print and write when all goes well.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::{Folder, assert_mentions};
 
 const LEARNERS: [&str; 7] =
     ["auto --flash 400", "tree", "forest", "bagging --trees 5", "adaboost", "gbdt", "logistic"];
-
-fn parsed(text: &str) -> Value {
-    serde_json::from_str(text).unwrap()
-}
 
 #[test]
 fn the_same_seed_gives_the_same_bytes_on_one_thread_and_on_two() {
@@ -71,7 +67,7 @@ fn evaluate_and_inspect_describe_a_stump() {
         &["Next: trainer export model.bin"],
     );
     folder.write("test.csv", "label,x,unused\nlow,1,0\nlow,3,0\nhigh,3,0\nhigh,4,0\n");
-    let metrics = parsed(&folder.run("evaluate model.json test.csv --json"));
+    let metrics = folder.json("evaluate model.json test.csv --json");
     assert_eq!((&metrics["accuracy"], &metrics["confusion"]), (&json!(0.75), &json!([[2, 0], [1, 1]])));
     assert_mentions(
         &folder.run("evaluate model.json test.csv"),
@@ -84,7 +80,7 @@ fn evaluate_and_inspect_describe_a_stump() {
 
     folder.run("export model.bin");
     let [model, blob] =
-        ["model.json", "model.bin"].map(|file| parsed(&folder.run(&format!("inspect {file} --json"))));
+        ["model.json", "model.bin"].map(|file| folder.json(&format!("inspect {file} --json")));
     assert_eq!((&model["features"], &model["max_comparisons"]), (&json!(["unused", "x"]), &json!(1)));
     assert_eq!(
         (&blob["bytes"], &blob["labels"]),
@@ -121,9 +117,7 @@ fn a_group_is_held_out_whole() {
     for learner in ["forest", "tree --prune 0"] {
         let [leaky, honest] = ["--drop", "--group"].map(|flag| {
             folder.run(&format!("train data.csv --target state {flag} device --model {learner}"));
-            parsed(&folder.run("inspect --json"))["training"]["score"]["metrics"]["accuracy"]
-                .as_f64()
-                .unwrap()
+            folder.json("inspect --json")["training"]["score"]["metrics"]["accuracy"].as_f64().unwrap()
         });
         assert!(leaky > 0.95 && honest < 0.6, "{learner}: {leaky} and {honest}");
     }

@@ -7,6 +7,7 @@ mod penalised;
 use proptest::test_runner::{Config, RngSeed};
 use rand::RngExt;
 use spinney_trainer::Dataset;
+use spinney_trainer::cli::wording::sentence;
 use spinney_trainer::data::Target;
 use spinney_trainer::learn::linear::{Penalty, Scaling};
 use spinney_trainer::learn::{Learner, Run};
@@ -32,7 +33,7 @@ fn fit(learner: &dyn Learner, data: &Dataset) -> (Linear, Findings) {
 }
 
 fn refusal(learner: &dyn Learner, data: &Dataset) -> String {
-    learner.fit(data, Run::quiet(0)).unwrap_err().to_string()
+    sentence(&learner.fit(data, Run::quiet(0)).unwrap_err().note)
 }
 
 /// Columns that are uniform in -1..1.

@@ -2,6 +2,7 @@ use std::sync::Mutex;
 
 use spinney_runtime::Model as Blob;
 use spinney_trainer::Result;
+use spinney_trainer::cli::wording::sentence;
 use spinney_trainer::export::{Optimize, Predictor, blob};
 use spinney_trainer::learn::Fit;
 use spinney_trainer::learn::linear::Logistic;
@@ -108,8 +109,9 @@ fn the_rows_that_give_the_score_play_no_part_in_choosing_its_threshold() {
     // One fit and five folds make the saved model, and as many the one that is scored.
     let held_out = data.subset(&Validation::for_score(&data, 0).folds()[0].test);
     let seen = spy.0.into_inner().unwrap();
-    assert_eq!(seen.len(), 12);
-    assert!(seen[6..].iter().flatten().all(|value| !held_out.columns[0].contains(value)));
+    let blind = seen.iter().filter(|column| column.iter().all(|value| !held_out.columns[0].contains(value)));
+    // The folds of the saved model are those of the score, so one of them is blind too.
+    assert_eq!((seen.len(), blind.count()), (12, 7));
 }
 
 /// Always gives log-odds of 0.001, which rounding spreads over all 32 bits.
@@ -138,7 +140,7 @@ fn an_offset_never_overflows_the_scores() {
 #[test]
 fn what_cannot_be_moved_is_refused_with_the_cause() {
     let refusal = |learner: &dyn Learner, aim, positive, data: &Dataset| {
-        aimed(data, learner, aim, positive).unwrap_err().to_string()
+        sentence(&aimed(data, learner, aim, positive).unwrap_err().note)
     };
     let (data, half) = (overlapping(100, 1, 1), Goal::Threshold(0.5));
     let values = Dataset::from_columns(vec![vec![1.0]], Target::Values(vec![1.0]));

@@ -2,6 +2,7 @@
 
 use proptest::collection::vec;
 use proptest::prelude::*;
+use spinney_trainer::cli::wording::sentence;
 use spinney_trainer::learn::trees::{AdaBoost, Boosting, Forest};
 
 use super::*;
@@ -99,7 +100,7 @@ fn bad_settings_are_refused_by_their_flag() {
         (&Boosting { bins: 256, ..boosting() }, "--bins"),
     ];
     for (learner, flag) in cases {
-        let message = learner.fit(&noisy_step(10), Run::quiet(0)).unwrap_err().to_string();
+        let message = sentence(&learner.fit(&noisy_step(10), Run::quiet(0)).unwrap_err().note);
         assert!(message.contains(flag), "{message}");
     }
 }

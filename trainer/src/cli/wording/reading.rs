@@ -19,6 +19,8 @@ pub(super) fn advice(advice: &Reading) -> String {
         Reading::Target => "name the column to predict with --target".into(),
         Reading::TargetOrLabelFrom(column) => format!("pass --target {}, or --label-from file or folder if the labels are in the paths", word(column)),
         Reading::LabelFromOrTarget => "pass --target COLUMN, or --label-from with file, folder or a pattern such as '{}_*'".into(),
+        Reading::Anomaly => "to learn what is normal from such rows alone, pass --anomaly".into(),
+        Reading::OtherLabelsOrAnomaly => format!("{}; {}", self::advice(&Reading::LabelFromOrTarget), self::advice(&Reading::Anomaly)),
         Reading::LabelFromFile => "if the files' names are the labels, pass --label-from file".into(),
         Reading::InnerFolderOr(pattern) => format!("pass --label-from '{pattern}' for the outer ones, or --label-from folder for the inner ones"),
         Reading::NumberedLabels => "pass --label-from file to keep the number, or a pattern such as --label-from '{}_*' to drop it".into(),

@@ -220,7 +220,7 @@ fn new_classes(column: &Column, levels: Levels, notes: &mut Vec<Note>) -> Result
         return Err(column.error(&format!(
             "the target has only one class, {}; a classifier needs rows of two or more, and an empty cell is no class",
             listed(labels)
-        )));
+        )).advise(Reading::Anomaly));
     }
     if labels.len() > MAX_CLASSES {
         let problem = format!("the target has {} classes, and the limit is {MAX_CLASSES}", labels.len());

@@ -93,7 +93,9 @@ impl Table {
         let mut answers = Answers::read(&target, weight.as_ref(), Wanted::New(roles.task), &mut notes)?;
         let rows = rows_to_read(&mut answers, gaps);
         let (features, columns) = self.read_new(&candidates, &rows, &mut notes)?;
-        let groups = group.map(|group| groups(&group.only(&rows))).transpose()?;
+        // A sample may have no group, so windows read theirs apart.
+        let groups =
+            group.filter(|_| gaps == Gaps::Skip).map(|group| groups(&group.only(&rows))).transpose()?;
         let Answers { usable, target: answer, weights } = answers;
         let data = Dataset {
             features,
@@ -104,8 +106,7 @@ impl Table {
             groups,
             missing: self.missing.spellings(),
         };
-        // Windows never take such a column, and are held out by recording anyway.
-        if roles.group.is_none() && gaps == Gaps::Skip {
+        if roles.group.is_none() {
             notes.extend(giveaways(&candidates, &rows, &data));
         }
         Ok(Noted { value: Samples { data, labelled: usable }, notes })

@@ -59,7 +59,12 @@ pub(super) fn remark(name: &str, codes: &[f32], are_text: bool, target: &Target)
         answers.len() >= FEW_VALUES.max(2 * classes) && (are_text || is_scrambled || comes_once)
     };
     (answers.len() > 1 && (is_named || is_identifier())).then(|| {
-        let harm = if gives_away { ", and gives the label away" } else { "" };
+        // A detector's target is one value throughout.
+        let harm = if gives_away && answers.values().any(|&other| other != answer(0)) {
+            ", and gives the label away"
+        } else {
+            ""
+        };
         let text = format!("Column {} seems to name the subject or the recording{harm}.", quoted(name));
         Note::advising(text, Reading::GroupBy(name.to_owned()))
     })

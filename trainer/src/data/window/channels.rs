@@ -40,15 +40,16 @@ pub(super) fn choose(
         .iter()
         .map(|(feature, _)| format!("Left out {}: a channel takes numbers.", quoted(&feature.name)).into())
         .collect();
-    let mut doubts: Vec<_> = numbers.iter().map(|(_, values)| doubt(values, recordings, length)).collect();
-    if named || doubts.iter().all(Option::is_some) {
-        doubts.fill(None);
+    let mut reasons: Vec<_> =
+        numbers.iter().map(|(_, values)| why_no_sensor(values, recordings, length)).collect();
+    if named || reasons.iter().all(Option::is_some) {
+        reasons.fill(None);
     }
     let mut channels = Vec::new();
-    for ((Feature { name, .. }, values), doubt) in numbers.into_iter().zip(doubts) {
-        if let Some(doubt) = doubt {
+    for ((Feature { name, .. }, values), reason) in numbers.into_iter().zip(reasons) {
+        if let Some(reason) = reason {
             notes.push(Note::advising(
-                format!("Left out {} ({doubt}).", quoted(&name)),
+                format!("Left out {} ({reason}).", quoted(&name)),
                 Reading::FeaturesOverrule,
             ));
             continue;
@@ -87,7 +88,7 @@ pub(super) fn choose(
 }
 
 /// Why a column looks like no sensor. A model that learns from a subject's number or a clock fails on a device.
-fn doubt(values: &[f32], recordings: &[Recording], length: usize) -> Option<&'static str> {
+fn why_no_sensor(values: &[f32], recordings: &[Recording], length: usize) -> Option<&'static str> {
     let (mut runs, mut steps, mut rises) = (Vec::new(), 0, 0);
     for recording in recordings.iter().filter(|recording| recording.rows.len() >= length) {
         let present: Vec<_> = values[recording.rows.clone()].iter().filter(|value| !value.is_nan()).collect();

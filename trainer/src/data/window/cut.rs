@@ -82,10 +82,8 @@ impl Windows {
     pub fn cut(table: &Table, roles: &Roles, settings: &Settings) -> Result<Noted<Self>> {
         let mut window = settings.window()?;
         let recordings = recordings(table, settings.recording.as_deref())?;
-        // An empty cell is no error here, so the groups are read apart.
-        let drop = roles.drop.iter().chain(&settings.recording).chain(&roles.group).cloned().collect();
-        let Noted { value: mut samples, mut notes } =
-            table.samples(&Roles { drop, group: None, ..roles.clone() })?;
+        let drop = roles.drop.iter().chain(&settings.recording).cloned().collect();
+        let Noted { value: mut samples, mut notes } = table.samples(&Roles { drop, ..roles.clone() })?;
         // A detector's target is one value throughout, and its vote is on the alarm.
         if window.vote > 1
             && matches!(&samples.data.target, Target::Values(values) if values.iter().any(|&value| value != 0.0))

@@ -52,7 +52,7 @@ pub fn read(bytes: &[u8]) -> Result<Imported> {
             unsupported(format!("a graph of more than {MAX_OPERATORS} operators")).advise(Importing::Convert)
         );
     }
-    let Answer { scores, link, labels } = run.answer(graph)?;
+    let Outputs { scores, link, labels } = run.answer(graph)?;
     let mut imported = Imported { notes: run.notes, ..scores.import("onnx", link)? };
     imported.name_from_file(&names, &labels)?;
     let lost = "An ONNX file means what onnxruntime makes of it. skl2onnx loses the way of missing values in trees, \
@@ -62,7 +62,7 @@ pub fn read(bytes: &[u8]) -> Result<Imported> {
 }
 
 /// What a graph's outputs come to.
-struct Answer {
+struct Outputs {
     scores: Scores,
     link: Option<Link>,
     labels: Vec<String>,
@@ -137,7 +137,7 @@ impl<'a> Run<'a> {
         Ok(())
     }
 
-    fn answer(&mut self, graph: &Graph) -> Result<Answer> {
+    fn answer(&mut self, graph: &Graph) -> Result<Outputs> {
         // The outputs that give a class, and those that give numbers.
         let (mut classes, mut numbers) = (Vec::new(), Vec::new());
         for output in &graph.outputs {
@@ -152,7 +152,7 @@ impl<'a> Run<'a> {
         }
         let ((scores, link), labels) = match (&classes[..], &numbers[..]) {
             ([], [(scores, None)]) if scores.columns() == 1 => {
-                return Ok(Answer { scores: (*scores).clone(), link: None, labels: Vec::new() });
+                return Ok(Outputs { scores: (*scores).clone(), link: None, labels: Vec::new() });
             }
             ([], [(scores, None)]) => return Err(several_targets(scores.columns())),
             ([], [numbers @ (_, Some(_))]) => (*numbers, &self.column_labels),
@@ -168,6 +168,6 @@ impl<'a> Run<'a> {
             self.notes.push(UNCALIBRATED.to_owned());
             if scores.bias.len() == 1 { Link::Sigmoid } else { Link::Softmax }
         });
-        Ok(Answer { scores, link: Some(link), labels })
+        Ok(Outputs { scores, link: Some(link), labels })
     }
 }

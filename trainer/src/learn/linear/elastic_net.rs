@@ -66,7 +66,7 @@ struct LeastSquares {
 }
 
 impl Problem for LeastSquares {
-    type Answer = f64;
+    type Response = f64;
     const ERROR: &str = "mean squared error";
     const STEPS_PER_DECADE: f64 = 10.0;
 

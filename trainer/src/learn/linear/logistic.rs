@@ -175,7 +175,7 @@ impl CrossEntropy {
 }
 
 impl Problem for CrossEntropy {
-    type Answer = u16;
+    type Response = u16;
     const ERROR: &str = "cross-entropy";
     const STEPS_PER_DECADE: f64 = 3.0;
 

@@ -65,15 +65,15 @@ impl Strength {
 /// A loss on some rows, to be minimised under one penalty after another.
 pub trait Problem {
     /// One row's answer.
-    type Answer;
+    type Response;
     /// What [`Problem::error`] measures.
     const ERROR: &str;
     /// How many values of λ a path takes for each factor of ten.
     const STEPS_PER_DECADE: f64;
 
     /// The answers in `data`, if they are of this problem's kind.
-    fn answers(data: &Dataset) -> &[Self::Answer];
-    fn new(design: Design, answers: &[Self::Answer], scores: usize) -> Self;
+    fn answers(data: &Dataset) -> &[Self::Response];
+    fn new(design: Design, answers: &[Self::Response], scores: usize) -> Self;
     fn design(&self) -> &Design;
     /// The best model that has no terms. Each score's slopes lie together, in the columns' order.
     fn start(&self) -> Point;
@@ -81,7 +81,7 @@ pub trait Problem {
     fn solve(&self, point: &mut Point, strength: Strength, precision: Precision) -> bool;
     fn scores(&self, point: &Point) -> Vec<Coefficients>;
     /// The mean loss on other rows.
-    fn error(&self, point: &Point, test: &Design, answers: &[Self::Answer]) -> f64;
+    fn error(&self, point: &Point, test: &Design, answers: &[Self::Response]) -> f64;
 }
 
 impl Penalty {

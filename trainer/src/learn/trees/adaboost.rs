@@ -1,6 +1,6 @@
 //! AdaBoost (Freund and Schapire, 1997), and SAMME for many classes (Zhu, Zou, Rosset and Hastie, 2009).
 
-use super::answer::{Answer, LOG_ODDS_TOLERANCE, winner};
+use super::answer::{LOG_ODDS_TOLERANCE, LeafValue, winner};
 use super::cart::Cart;
 use super::grow::Grown;
 use super::rounds::{self, Trial};
@@ -43,7 +43,7 @@ impl Learner for AdaBoost {
         let max_depth = self.limits.max_depth.or(self.limits.max_leaves.is_none().then_some(1));
         let cart = Cart::new(data, Limits { max_depth, ..self.limits }, self.impurity)?;
         let weights = unit_weights(data);
-        let start = |rows| Booster::new(&cart, indices, &weights, rows);
+        let start = |rows| Samme::new(&cart, indices, &weights, rows);
 
         let mut findings = Findings::default();
         let count = self.trees.unwrap_or_else(|| {
@@ -104,7 +104,7 @@ struct Round {
 }
 
 /// Yields rounds until a tree is perfect or useless.
-struct Booster<'a> {
+struct Samme<'a> {
     cart: &'a Cart<'a>,
     classes: &'a [u16],
     /// The number of classes that have rows, and at least 2.
@@ -115,7 +115,7 @@ struct Booster<'a> {
     ended: Option<&'static str>,
 }
 
-impl<'a> Booster<'a> {
+impl<'a> Samme<'a> {
     fn new(cart: &'a Cart<'a>, classes: &'a [u16], weights: &[f64], rows: Vec<u32>) -> Self {
         let present: std::collections::BTreeSet<_> = rows.iter().map(|&row| classes[row as usize]).collect();
         let present = present.len().max(2) as f64;
@@ -127,7 +127,7 @@ impl<'a> Booster<'a> {
     }
 }
 
-impl Iterator for Booster<'_> {
+impl Iterator for Samme<'_> {
     type Item = Round;
 
     fn next(&mut self) -> Option<Round> {
@@ -168,7 +168,7 @@ impl Iterator for Booster<'_> {
 
 /// A booster, with the votes that its held-out rows have had.
 struct Validation<'a> {
-    booster: Booster<'a>,
+    booster: Samme<'a>,
     weights: &'a [f64],
     test: Vec<u32>,
     classes: usize,

@@ -11,7 +11,7 @@ const SHARE_TOLERANCE: f64 = 1e-3;
 pub const LOG_ODDS_TOLERANCE: f64 = 1e-2;
 
 /// A kind of leaf.
-pub trait Answer: Clone + PartialEq + Send + Sync {
+pub trait LeafValue: Clone + PartialEq + Send + Sync {
     /// The leaf for a node with these sums.
     fn from_sums(sums: &[f64]) -> Self;
     /// Each score that the leaf adds to, with what it adds.
@@ -20,7 +20,7 @@ pub trait Answer: Clone + PartialEq + Send + Sync {
     fn combine(trees: Vec<Tree<Self>>) -> FittedTrees;
 }
 
-impl Answer for f64 {
+impl LeafValue for f64 {
     fn from_sums(sums: &[f64]) -> Self {
         sums[2] / sums[1]
     }
@@ -35,7 +35,7 @@ impl Answer for f64 {
     }
 }
 
-impl Answer for u16 {
+impl LeafValue for u16 {
     fn from_sums(sums: &[f64]) -> Self {
         winner(&sums[1..]) as u16
     }
@@ -52,7 +52,7 @@ impl Answer for u16 {
     }
 }
 
-impl Answer for Vec<f64> {
+impl LeafValue for Vec<f64> {
     fn from_sums(sums: &[f64]) -> Self {
         let total: f64 = sums[1..].iter().sum();
         sums[1..].iter().map(|weight| weight / total).collect()
@@ -75,7 +75,7 @@ pub fn winner(scores: &[f64]) -> usize {
 }
 
 /// The model that averages `trees`, with leaves rounded to within `finest` at most.
-pub fn average<A: Answer>(trees: Vec<Tree<A>>, target: &Target, finest: f64) -> Fitted {
+pub fn average<A: LeafValue>(trees: Vec<Tree<A>>, target: &Target, finest: f64) -> Fitted {
     let (link, scores, tolerance) = match target {
         Target::Classes { labels, .. } => (Some(Link::Share), labels.len(), SHARE_TOLERANCE),
         Target::Values(values) => (None, 1, value_tolerance(values)),

@@ -3,7 +3,7 @@
 use rand::RngExt;
 use rayon::prelude::*;
 
-use super::answer::{Answer, average};
+use super::answer::{LeafValue, average};
 use super::cart::Cart;
 use super::grow::Draw;
 use super::out_of_bag::{OutOfBag, Variance};
@@ -132,7 +132,7 @@ struct Planted<A> {
 }
 
 impl Planter<'_> {
-    fn plant<A: Answer>(&self, index: usize) -> Planted<A> {
+    fn plant<A: LeafValue>(&self, index: usize) -> Planted<A> {
         let data = self.cart.data;
         let mut random = random::stream(self.run.seed, "forest", index);
         let counts = self.bootstrap.draw(&mut random);
@@ -158,7 +158,7 @@ impl Planter<'_> {
         Planted { tree: grown.tree(A::from_sums), credit, answers, answer_of }
     }
 
-    fn fit<A: Answer>(&self) -> Fit {
+    fn fit<A: LeafValue>(&self) -> Fit {
         let data = self.cart.data;
         let (wanted, most) = (self.settings.trees, self.settings.trees.unwrap_or(MOST_TREES));
         self.run.progress.begin("Growing trees", wanted.unwrap_or(BLIND_TREES));

@@ -1,6 +1,6 @@
 //! What a forest's trees say about the rows that they did not see.
 
-use super::answer::{Answer, winner};
+use super::answer::{LeafValue, winner};
 use crate::data::Target;
 
 /// Running sums of the trees' out-of-bag answers. A class counts as a vector with a single 1.
@@ -28,7 +28,7 @@ impl<'a> OutOfBag<'a> {
     }
 
     /// Counts one tree's answer for a row that it did not see.
-    pub fn add(&mut self, row: usize, answer: &impl Answer) {
+    pub fn add(&mut self, row: usize, answer: &impl LeafValue) {
         let tally = &mut self.tallies[row * (2 + self.scores)..][..2 + self.scores];
         tally[0] += 1.0;
         tally[1] += squared_error(self.target, row, answer.scores());

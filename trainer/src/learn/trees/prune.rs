@@ -2,7 +2,7 @@
 
 use std::collections::BinaryHeap;
 
-use super::answer::Answer;
+use super::answer::LeafValue;
 use super::cart::Cart;
 use super::grow::Grown;
 use super::{curve, narrow};

@@ -1,6 +1,6 @@
 //! One classification or regression tree, grown whole and then pruned.
 
-use super::answer::{Answer, average};
+use super::answer::{LeafValue, average};
 use super::cart::Cart;
 use super::grow::Grown;
 use super::prune::{self, Prunable};

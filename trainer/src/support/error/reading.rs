@@ -21,6 +21,10 @@ pub enum Reading {
     TargetOrLabelFrom(String),
     /// Say where in the paths the labels are, or name the target.
     LabelFromOrTarget,
+    /// Learn what is normal from rows of one class.
+    Anomaly,
+    /// Find other labels, or learn what is normal.
+    OtherLabelsOrAnomaly,
     /// Take the labels from the files' names.
     LabelFromFile,
     /// Take the labels from the inner folders, or from the outer ones by this pattern.

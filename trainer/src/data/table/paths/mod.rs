@@ -86,7 +86,7 @@ impl Table {
         let (labels, source) = self.labels_in(part)?;
         if labels.iter().all(|label| *label == labels[0]) {
             let problem = format!("{} give only one class, {}", source.text, quoted(&labels[0]));
-            return Err(Error::settings(problem).advise(Reading::LabelFromOrTarget));
+            return Err(Error::settings(problem).advise(Reading::OtherLabelsOrAnomaly));
         }
         let name = self.free_name(LABEL_NAMES);
         self.add_labels(name, &labels, source);

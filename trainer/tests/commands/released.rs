@@ -1,0 +1,164 @@
+//! Files that the first release wrote keep their meaning, and newer ones are never misread.
+
+use std::fs;
+use std::path::PathBuf;
+
+use spinney_runtime::format::{MODEL_VERSION, crc32, tag};
+use spinney_runtime::{Error, Model as Blob};
+use spinney_trainer::Model;
+use spinney_trainer::export::blob::{self, Aligned};
+use spinney_trainer::export::{Layout, Optimize};
+
+use crate::{Folder, assert_mentions, cases};
+
+fn path(file: &str) -> PathBuf {
+    PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../tests/fixtures/v1").join(file)
+}
+
+fn read(file: &str) -> Aligned {
+    fs::read(path(file)).unwrap().as_slice().into()
+}
+
+fn models() -> Vec<(String, Model)> {
+    let files =
+        fs::read_dir(path("")).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
+    let models: Vec<_> = files
+        .filter_map(|file| Some((file.strip_suffix(".json")?.to_owned(), Model::load(path(&file)).unwrap())))
+        .collect();
+    assert_eq!(models.len(), 24);
+    models
+}
+
+fn replay(bytes: &[u8], vectors: &[u8]) -> Result<usize, Error> {
+    let model = Blob::from_bytes(bytes)?;
+    let Ok(plan) = model.plan() else { return model.replay(vectors) };
+    model.stream_in(&mut vec![0; plan.storage()])?.replay(vectors)
+}
+
+#[test]
+fn the_runtime_gives_the_released_bits_for_every_released_blob() {
+    for (name, model) in models() {
+        for layout in ["speed", "size"] {
+            let bytes = read(&format!("{name}.{layout}.bin"));
+            let passed = replay(&bytes, &read(&format!("{name}.vectors")));
+            assert!(matches!(passed, Ok(8..)), "{name} for {layout}: {passed:?}");
+            assert_eq!(Blob::from_bytes(&bytes).unwrap().fingerprint(), model.fingerprint(), "{name}");
+        }
+    }
+}
+
+#[test]
+fn a_released_model_exports_the_same_blobs_even_after_it_is_saved_again() {
+    for (name, model) in models() {
+        let mut text = Vec::new();
+        model.write_json(&mut text).unwrap();
+        assert_eq!(Model::from_json(&text).unwrap(), model, "{name}");
+        for (file, layout) in [
+            (format!("{name}.bin"), Layout::shipped(&model)),
+            (format!("{name}.speed.bin"), Layout::optimized(&model, Optimize::Speed)),
+            (format!("{name}.size.bin"), Layout::optimized(&model, Optimize::Size)),
+        ] {
+            assert_eq!(blob::encode(&model, layout).unwrap(), read(&file), "{file}");
+        }
+    }
+}
+
+#[test]
+fn a_released_model_predicts_as_it_did_and_its_new_vectors_suit_its_old_blob() {
+    for (name, model) in models() {
+        let data = match &*name {
+            "import_xgboost" => "../import/xgboost_values.csv",
+            "import_onnx" => "../import/sklearn_boosting.csv",
+            _ if model.window.is_some() => "samples.data",
+            _ => "rows.data",
+        };
+        let folder = Folder::with(&fs::read_to_string(path(data)).unwrap());
+        folder.write("model.json", &fs::read_to_string(path(&format!("{name}.json"))).unwrap());
+        let flag = if model.output.labels().is_empty() { "" } else { " --probabilities" };
+        let released = fs::read_to_string(path(&format!("{name}.csv"))).unwrap();
+        assert_eq!(folder.run(&format!("predict model.json data.csv{flag}")), released, "{name}");
+
+        folder.run("export model.vectors");
+        let vectors = Aligned::from(&folder.read("model.vectors")[..]);
+        assert_eq!(vectors[3], 1, "{name}");
+        assert!(matches!(replay(&read(&format!("{name}.bin")), &vectors), Ok(48..)), "{name}");
+        folder.run("inspect model.json");
+    }
+}
+
+#[test]
+fn a_released_operating_point_is_remembered() {
+    for (file, threshold) in [("point_trees.json", 0.3), ("point_linear.json", 0.7)] {
+        assert_eq!(Model::load(path(file)).unwrap().operating_point.unwrap().threshold, threshold);
+    }
+}
+
+/// A released blob under another version, with these words as its sections.
+fn reframed(file: &str, version: u8, sections: &[u32]) -> Aligned {
+    let old = read(file);
+    let mut bytes = old[..old.len() - 4].to_vec();
+    bytes.extend(sections.iter().flat_map(|word| word.to_le_bytes()));
+    let length = bytes.len() as u32 + 4;
+    bytes[3] = version;
+    bytes[4..8].copy_from_slice(&length.to_le_bytes());
+    bytes.extend(crc32(&bytes).to_le_bytes());
+    bytes.as_slice().into()
+}
+
+#[test]
+fn what_is_newer_is_refused_as_newer_unless_it_may_be_skipped() {
+    let section = |tag: u8| [2 << 8 | u32::from(tag), 7, u32::MAX];
+    let (next, last) = (tag::LAST + 1, tag::REQUIRED - 1);
+    for name in ["forest_votes", "ridge", "window_whole"] {
+        let (file, vectors) = (format!("{name}.bin"), read(&format!("{name}.vectors")));
+        let outcome = |version, sections: &[u32]| replay(&reframed(&file, version, sections), &vectors);
+        let passed = Ok(outcome(1, &[]).unwrap());
+        assert_eq!(outcome(MODEL_VERSION + 1, &[]), Err(Error::Version));
+        assert_eq!(outcome(2, &[section(next), section(last)].concat()), passed);
+        for unknown in [next, last] {
+            let sections = [section(next), section(tag::REQUIRED | unknown)].concat();
+            assert_eq!(outcome(2, &sections), Err(Error::Version));
+        }
+        assert_eq!(outcome(2, &section(next)[..2]), Err(Error::Malformed));
+    }
+
+    let folder = Folder::with("");
+    fs::write(folder.0.path().join("model.bin"), &*reframed("ridge.bin", MODEL_VERSION + 1, &[])).unwrap();
+    folder.assert_fails("inspect model.bin", 4, &["newer"]);
+    let text = fs::read_to_string(path("ridge.json")).unwrap();
+    folder.write("model.json", &text.replace("\"spinney\": 1", "\"spinney\": 3, \"novel\": []"));
+    folder.assert_fails("inspect model.json", 4, &["version 3", "reads up to version 2"]);
+}
+
+#[test]
+fn what_format_1_holds_is_exported_in_it_and_anything_else_is_announced() {
+    let folder = Folder::with_readings();
+    folder.write("whole.csv", &cases::shaking(400.0, 0));
+    folder.write("fractions.csv", &cases::shaking(400.0, 1));
+    let (rows, windows) = ("data.csv --target state", "--target y --window 64 --recording run");
+    for (arguments, version) in [
+        (format!("{rows} --model forest --trees 5"), 1),
+        (format!("{rows} --model gbdt --trees 5 --threshold 0.3"), 1),
+        (format!("{rows} --model logistic"), 1),
+        (format!("{rows} --flash 400 --format 1"), 1),
+        (format!("whole.csv {windows} --flash 1K --format 1"), 1),
+        (format!("fractions.csv {windows} --model tree --format 1"), 1),
+        (format!("{rows} --model network --epochs 2"), 2),
+        (format!("{rows} --model tree --missing -999"), 2),
+        (format!("fractions.csv {windows} --model tree"), 2),
+    ] {
+        let said = [format!("train --no-score {arguments}"), "export model.bin".into()]
+            .map(|command| folder.notes_of(&command));
+        assert_eq!(folder.read("model.bin")[3], version, "{arguments}");
+        assert_eq!(
+            said.map(|notes| notes.contains("needs a newer runtime")),
+            [version == 2; 2],
+            "{arguments}"
+        );
+    }
+    for newer in ["--model network --epochs 2", "--model tree --missing -999", "--model tree --unknown"] {
+        let ended = folder.run_on_threads("2", &format!("train {rows} --format 1 {newer}"));
+        assert_mentions(&ended.err, &["--format 1 cannot hold"]);
+        assert_eq!(ended.code, 2);
+    }
+}
