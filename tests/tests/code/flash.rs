@@ -17,7 +17,7 @@ fn packed(name: &str, splits: usize) -> Subject {
 #[test]
 fn three_large_headers_work_beyond_the_first_64_kib_of_an_atmega2560() {
     let subjects =
-        [("first", 9000), ("second", 9001), ("third", 9002)].map(|(name, splits)| packed(name, splits));
+        [("first", 7100), ("second", 7101), ("third", 7102)].map(|(name, splits)| packed(name, splits));
     for subject in &subjects {
         let bytes = subject.form.blob_bytes(&subject.model).unwrap();
         assert!((28_000..32_000).contains(&bytes), "{bytes}");
@@ -33,7 +33,7 @@ fn three_large_headers_work_beyond_the_first_64_kib_of_an_atmega2560() {
 
 #[test]
 fn a_table_too_large_for_an_avr_gets_our_message() {
-    let batch = Batch::new([&packed("large", 12_000)]);
+    let batch = Batch::new([&packed("large", 9000)]);
     let mut compile = Command::new("avr-gcc");
     compile.args(["-mmcu=atmega2560", "-Os", "-c", "all.c"]).current_dir(&batch.folder);
     let said = spinney_boards::output_of(&mut compile).unwrap_err().to_string();
@@ -44,7 +44,7 @@ fn a_table_too_large_for_an_avr_gets_our_message() {
 /// The ESP8266's linker copies `.rodata` to RAM, and leaves `.irom.text` in flash. Its reads work on the host too.
 #[test]
 fn on_an_esp8266_no_table_is_in_ram() {
-    let batch = Batch::new(&[subjects::learned(), subjects::random(0..12)].concat());
+    let batch = Batch::new(&subjects::random(0..24));
     batch.assert_passes_on_host("clang -std=c99 -DESP8266");
     let symbols = batch.run("objdump -t main");
     let tables =

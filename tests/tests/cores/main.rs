@@ -1,6 +1,7 @@
 //! The runtime on the four cores, in QEMU.
 
 mod agreement;
+mod bounds;
 mod damage;
 mod edges;
 mod harness;

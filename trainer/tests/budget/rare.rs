@@ -47,7 +47,7 @@ fn the_search_and_the_histograms_reach_the_gap() {
 #[test]
 fn shrinking_keeps_the_faults_even_without_labels() {
     let data = faults(10_000, 0);
-    let large = fit(&data, &Forest { trees: Some(20), max_features: Some(4), ..Forest::default() }).unwrap();
+    let large = fit(&data, &Forest { trees: Some(20), ..Forest::default() }).unwrap();
     for (how, target) in [("with labels", Some(data.target.clone())), ("without", None)] {
         let small = shrink(&large, data.columns.clone(), target, &within(128, None), brief()).unwrap();
         assert_ne!(small.model.body, large.body);
