@@ -76,11 +76,15 @@ pub fn shortcuts() -> Vec<Subject> {
     .concat()
 }
 
-/// As AdaBoost makes them: the first outweighs the rest, so the class does not depend on the others.
+/// As AdaBoost makes them: so heavy that each of three classes needs a word of its own.
 fn weighted_stumps() -> Model {
-    let member = |(feature, weight)| Member { weight, score: 0, tree: stump(feature, 1.0) };
-    let trees = (0..).zip([900, 300, 200]).map(member).collect();
-    let ensemble = Ensemble { exponent: -10, bias: vec![0; 2], leaves: Leaves::Votes, trees };
+    let member = |(feature, weight): (u16, _)| Member {
+        weight,
+        score: 0,
+        tree: stump(feature, 1.0).map(|leaf| (leaf + i32::from(feature)) % 3),
+    };
+    let trees = (0..).zip([64_973, 55_861, 44_940]).map(member).collect();
+    let ensemble = Ensemble { exponent: -15, bias: vec![0; 3], leaves: Leaves::Votes, trees };
     generated::model(3, Some(Link::Softmax), Body::Ensemble(ensemble))
 }
 
