@@ -28,21 +28,37 @@ fn flips(bytes: &[u8]) -> impl Iterator<Item = Vec<u8>> {
     })
 }
 
-/// Makes every call, and says whether the blob loaded.
+/// Makes every call, and says whether the blob loaded. If it did, it must answer: firmware falls back on its
+/// built-in model only where an update does not load.
 fn exercise(bytes: &[u8]) -> bool {
     let Ok(model) = Model::from_bytes(bytes) else { return false };
     for value in [f32::NAN, f32::NEG_INFINITY, -7.5, 0.0, 90.0, f32::INFINITY] {
-        let row: Vec<f32> = (0..model.features().min(5000))
-            .map(|index| if index % 3 == 2 { -value } else { value })
-            .collect();
+        let row: Vec<f32> =
+            (0..model.features()).map(|index| if index % 3 == 2 { -value } else { value }).collect();
         let integers: Vec<i16> = row.iter().map(|&x| x as i16).collect();
-        let classes =
-            [model.classify(&row), model.classify(&integers), model.probabilities(&row, &mut [0.0; 256])];
-        for class in classes.into_iter().flatten() {
-            assert!(class < model.classes());
-            let _ = model.label(class);
+        if model.classes() == 0 {
+            model.regress(&row).and(model.regress(&integers)).unwrap();
+            continue;
         }
-        let _ = (model.regress(&row), model.regress(&integers));
+        for class in [
+            model.classify_in(&row, &mut [0; 256]),
+            model.classify_in(&integers, &mut [0; 256]),
+            model.probabilities(&row, &mut [0.0; 256]),
+        ] {
+            assert!(class.unwrap() < model.classes());
+            let _ = model.label(class.unwrap());
+        }
+    }
+    if let Ok(plan) = model.plan() {
+        let mut storage = vec![0; plan.storage()];
+        let mut stream = model.stream_in(&mut storage).unwrap();
+        for tick in 0..plan.length {
+            let sample = vec![f32::from(tick % 7); plan.exponents.len()];
+            match model.classes() {
+                0 => stream.push_regress(&sample).map(drop).unwrap(),
+                _ => stream.push(&sample).map(drop).unwrap(),
+            }
+        }
     }
     true
 }
@@ -69,6 +85,21 @@ fn with_the_checksum_mended_a_flipped_bit_is_refused_or_predicts() {
         }
     }
     assert!(loaded > 1000 && refused > 1000, "{loaded} loaded and {refused} were refused");
+}
+
+#[test]
+fn a_forged_window_is_refused_at_loading_or_streams() {
+    for name in ["whole", "band", "correlation"] {
+        let path = spinney_boards::root().join(format!("tests/fixtures/v1/window_{name}.json"));
+        // A sentinel takes version 2, where the window is a section.
+        for missing in [None, Some(vec!["-999".to_owned()])] {
+            let model = spinney_trainer::Model { missing, ..spinney_trainer::Model::load(&path).unwrap() };
+            let bytes = blob::encode(&model, LAYOUTS[1]).unwrap();
+            let loaded =
+                flips(&bytes).filter(|flipped| exercise(&with_right_checksum(flipped.clone()))).count();
+            assert!((100..bytes.len() * 8 - 100).contains(&loaded), "{name}: {loaded} loaded");
+        }
+    }
 }
 
 proptest! {

@@ -126,11 +126,11 @@ fn what_cannot_be_fitted_is_refused_by_name() {
         (&ElasticNet::lasso(), &labels, "--model logistic"),
         (&Logistic::default(), &numbers, "--task classification"),
         (&Logistic::default(), &labels, "5120 weights"),
-        (&net(penalty(1.5, 1.0)), &numbers, "--l1-ratio is 1.5"),
-        (&net(penalty(1.0, f64::NAN)), &numbers, "--lambda is NaN"),
-        (&Omp { sparsity: Some(0), ..Omp::default() }, &numbers, "--sparsity is 0"),
-        (&Omp { residual: Some(-1.0), ..Omp::default() }, &numbers, "--residual is -1"),
-        (&Omp { folds: 1, ..Omp::default() }, &numbers, "--folds is 1"),
+        (&net(penalty(1.5, 1.0)), &numbers, "--l1-ratio must be from 0 to 1, but is 1.5"),
+        (&net(penalty(1.0, f64::NAN)), &numbers, "--lambda must be"),
+        (&Omp { sparsity: Some(0), ..Omp::default() }, &numbers, "--sparsity must be at least 1, but is 0"),
+        (&Omp { residual: Some(-1.0), ..Omp::default() }, &numbers, "--residual must be"),
+        (&Omp { folds: 1, ..Omp::default() }, &numbers, "--folds must be at least 2, but is 1"),
     ];
     for (learner, data, cause) in cases {
         assert!(refusal(learner, data).contains(cause), "{cause}");
