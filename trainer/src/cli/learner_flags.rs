@@ -3,8 +3,9 @@
 //! A learner takes the flags that it uses out of these structs. Whatever is left does not apply to it.
 
 use crate::learn::{ForDevice, Learner};
-use crate::model::Budget;
+use crate::model::Layout;
 use crate::search::{DEFAULT_FLASH, Family, Search};
+use crate::train::like::Deployed;
 use crate::{Error, Result};
 use clap::{Args, ValueEnum};
 use serde::Serialize;
@@ -68,9 +69,11 @@ pub struct LearnerFlags {
 }
 
 impl LearnerFlags {
-    /// `graded` says that the operating point will be moved.
-    pub fn into_learner(mut self, graded: bool) -> Result<Box<dyn Learner>> {
-        let (kind, mut budget) = (self.model, self.budget.over(Budget::default())?);
+    /// `graded` says that the operating point will be moved. A `deployed` model gives the layout, and the limits that
+    /// no flag does.
+    pub fn into_learner(mut self, graded: bool, deployed: Option<&Deployed>) -> Result<Box<dyn Learner>> {
+        let (limits, layout) = (deployed.map(Deployed::budget).transpose()?, deployed.map(Deployed::layout));
+        let (kind, mut budget) = (self.model, self.budget.over(limits.unwrap_or_default())?);
         if kind == Kind::Auto || kind == Kind::Network && !self.network.has_shape() {
             budget.flash.get_or_insert(DEFAULT_FLASH);
         }
@@ -89,12 +92,13 @@ impl LearnerFlags {
             }
         };
         if let Some(Family::Boosting { regular, settings, .. }) = &mut family {
-            *regular =
-                budget.cycles.is_some() && budget.allows_format_2() && settings.limits.max_leaves.is_none();
+            *regular = layout.map_or(budget.cycles.is_some(), |layout| layout == Layout::Regular)
+                && budget.allows_format_2()
+                && settings.limits.max_leaves.is_none();
         }
         let learner: Box<dyn Learner> = match family {
             Some(family) if !searches => Box::new(ForDevice { learner: family.learner(), budget }),
-            family => Box::new(Search { family, budget, layout: None, graded }),
+            family => Box::new(Search { family, budget, layout, graded }),
         };
         let hint = if kind == Kind::Auto { ", which chooses its own settings; name a --model" } else { "" };
         match self.first_flag_left() {

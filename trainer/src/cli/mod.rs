@@ -7,6 +7,8 @@ mod export;
 mod import;
 mod inspect;
 mod learner_flags;
+mod library;
+mod like;
 mod linear_flags;
 mod network_flags;
 mod novelty_flags;
@@ -55,6 +57,7 @@ enum Command {
     Import(import::Import),
     Shrink(shrink::Shrink),
     Export(export::Export),
+    Library(library::Library),
     Predict(predict::Predict),
     Evaluate(evaluate::Evaluate),
     Inspect(inspect::Inspect),
@@ -78,6 +81,7 @@ pub fn main() -> ExitCode {
         Command::Import(import) => import.run(&console),
         Command::Shrink(shrink) => shrink.run(&console),
         Command::Export(export) => export.run(&console),
+        Command::Library(library) => library.run(&console),
         Command::Predict(predict) => predict.run(&console),
         Command::Evaluate(evaluate) => evaluate.run(&console),
         Command::Inspect(inspect) => inspect.run(&console),

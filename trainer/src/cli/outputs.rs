@@ -26,6 +26,7 @@ pub enum Written {
     Model,
     Export(Kind),
     Report,
+    Library,
 }
 
 impl Overwrite {
@@ -77,6 +78,7 @@ impl Written {
             Self::Model => "a model",
             Self::Export(_) => "an export",
             Self::Report => "a report",
+            Self::Library => "a file of the C library",
         }
     }
 
@@ -98,6 +100,7 @@ impl Written {
             Self::Export(Kind::Rust | Kind::Header) => {
                 text.starts_with('/') && text.lines().take(3).any(|line| line.contains("Written by Spinney"))
             }
+            Self::Library => text.lines().take(4).any(|line| line.contains("Spinney's C library")),
             Self::Report => text.starts_with("<!DOCTYPE html>") && text.contains(" · Spinney</title>"),
         })
     }

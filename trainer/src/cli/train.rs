@@ -4,6 +4,7 @@ use crate::data::table::{PathPart, Roles, Table, Task};
 use crate::export::Layout;
 use crate::inspect::Summary;
 use crate::support::phrases::{counted, listed, quoted};
+use crate::train::like::Deployed;
 use crate::train::{Examples, Options, Scoring, choose_length, train};
 use crate::{Error, Model, Result};
 use clap::Args;
@@ -19,7 +20,7 @@ use super::window_flags::WindowFlags;
 /// Fit a model to a table, and save it as model.json
 #[derive(Args)]
 #[command(
-    after_help = "Example:\n  trainer train readings.csv --target state --flash 4K\n  trainer train readings.csv --target state --model forest --trees 20 --max-depth 8\n  trainer train samples.csv --target state --window 128 --hop 64 --recording run\n  trainer train recordings/ --window auto --flash 12K\n  trainer train healthy/ --anomaly --window 128 --flash 4K"
+    after_help = "Example:\n  trainer train readings.csv --target state --flash 4K\n  trainer train readings.csv --target state --model forest --trees 20 --max-depth 8\n  trainer train samples.csv --target state --window 128 --hop 64 --recording run\n  trainer train recordings/ --window auto --flash 12K\n  trainer train healthy/ --anomaly --window 128 --flash 4K\n  trainer train new/ --like deployed.json"
 )]
 pub struct Train {
     /// CSV files with the same columns, folders of them, or - for standard input
@@ -42,6 +43,10 @@ pub struct Train {
     /// Do not estimate how well the model does on new rows
     #[arg(long, conflicts_with = "validation")]
     no_score: bool,
+    /// Make an update that the firmware of this model accepts: the same row, labels, window, kind, format and limits
+    #[arg(long, value_name = "OLD.json")]
+    #[arg(conflicts_with_all = ["task", "features", "drop", "categories", "window", "format", "no_score"])]
+    like: Option<PathBuf>,
     #[command(flatten)]
     columns: ColumnFlags,
     #[command(flatten)]
@@ -87,13 +92,17 @@ struct ColumnFlags {
 
 impl Train {
     pub fn run(self, console: &Console) -> Result<()> {
+        let inputs = self.data.iter().chain(&self.validation).chain(&self.like);
+        self.overwrite.check(&self.output, Written::Model, inputs.map(PathBuf::as_path))?;
+        match &self.like {
+            Some(path) => self.retrain(&Deployed(Model::load(path)?), console),
+            None => self.train_new(console),
+        }
+    }
+
+    fn train_new(&self, console: &Console) -> Result<()> {
         let (aim, novelty) = (self.operating_point.aim(), self.novelty.novelty());
-        let learner = self.learner.clone().into_learner(aim.is_some())?;
-        self.overwrite.check(
-            &self.output,
-            Written::Model,
-            self.data.iter().chain(&self.validation).map(PathBuf::as_path),
-        )?;
+        let learner = self.learner.clone().into_learner(aim.is_some(), None)?;
         let ColumnFlags { target, task, features, drop, categories, weight, group, group_from } =
             self.columns.clone();
         let (mut settings, is_detector) =
@@ -150,6 +159,43 @@ impl Train {
             model.training.findings.record("normal_label", label);
         }
         save(&model, &self.output, console)
+    }
+
+    fn retrain(&self, deployed: &Deployed, console: &Console) -> Result<()> {
+        let (old, aim) = (&deployed.0, self.operating_point.aim().or(deployed.aim()));
+        let novelty = self.novelty.novelty().or(deployed.novelty());
+        if novelty.map(|new| new.alone) != deployed.novelty().map(|old| old.alone) {
+            return Err(Error::settings(
+                "--anomaly and --unknown must be as they were for the model of --like".into(),
+            ));
+        }
+        let learner = self.learner.clone().into_learner(aim.is_some(), Some(deployed))?;
+        let ColumnFlags { target, weight, group, group_from, .. } = self.columns.clone();
+        let mut table = self.table.read_for(old, &self.data)?;
+        let (mut roles, mut normal) = (Roles { weight, ..Roles::default() }, None);
+        if old.is_detector() {
+            let column = target.or(table.has_column(&old.target).then(|| old.target.clone()));
+            normal = all_normal(&mut table, column, &mut roles)?.1;
+        } else {
+            roles.target = target.unwrap_or_else(|| old.target.clone());
+        }
+        let as_before = old.training.group.clone().filter(|column| table.has_column(column));
+        roles.group = group_from.map(|part| table.group_by_path(&part)).transpose()?.or(group).or(as_before);
+        let examples = console.noted(deployed.examples(&table, &roles)?);
+        std::mem::drop(table);
+        let validation = self
+            .validation
+            .as_ref()
+            .map(|path| self.table.read_for(old, std::slice::from_ref(path)))
+            .transpose()?;
+        let scoring = validation.as_ref().map_or(Scoring::Estimate, Scoring::On);
+        let options = Options { balance: self.balance, scoring, aim, novelty, storage: None };
+        let mut successor = deployed.retrain(examples, &*learner, &options, console.run(self.seed))?;
+        if let Some(label) = normal {
+            successor.model.training.findings.record("normal_label", label);
+        }
+        save(&successor.model, &self.output, console)?;
+        console.print(format_args!("{}", super::like::comparison(&successor)))
     }
 }
 

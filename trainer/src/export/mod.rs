@@ -81,3 +81,9 @@ pub fn to_file(model: &Model, path: impl AsRef<Path>, options: &Options) -> Resu
     files::replace(path, |out| out.write_all(&bytes))?;
     Ok(bytes.len())
 }
+
+/// An update: the model's blob and then its test vectors, so that firmware can test a model before it uses it.
+pub fn update(model: &Model, options: &Options) -> Result<Vec<u8>> {
+    let vectors = vectors::encode(model, &vectors::Rows::choose(model, &options.vectors)?)?;
+    Ok([&blob::encode(model, options.layout(model))?[..], &vectors[..]].concat())
+}

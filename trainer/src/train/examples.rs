@@ -84,10 +84,14 @@ impl Examples {
             let Noted { value, notes } = Windows::cut(table, roles, settings)?;
             return Ok(Noted { value: Self::Windows(value), notes });
         }
-        let Noted { value: mut data, notes } = table.dataset(roles)?;
+        let Noted { value: data, notes } = table.dataset(roles)?;
+        Ok(Noted { value: Self::of_rows(data, roles.group.clone()), notes })
+    }
+
+    /// Rows whose groups are those of this column, if there is one.
+    pub(super) fn of_rows(mut data: Dataset, group: Option<String>) -> Self {
         let found = data.keep_related_rows_together();
-        let grouping = if roles.group.is_some() { Grouping::Given(roles.group.clone()) } else { found };
-        Ok(Noted { value: Self::Rows(data, grouping), notes })
+        Self::Rows(data, if group.is_some() { Grouping::Given(group) } else { found })
     }
 
     /// Each example's target, weight and group.

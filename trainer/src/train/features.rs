@@ -38,6 +38,9 @@ pub(super) struct Wants {
 /// The window with the features to learn from, as these rows suggest.
 pub(super) fn choose(windows: &Windows, rows: &[usize], wants: Wants, budget: &Budget) -> Result<Window> {
     let base = &windows.window;
+    if !base.measures.is_empty() {
+        return Ok(base.clone());
+    }
     let is_allowed = |measure: &Measure| {
         let is_named = windows
             .statistics

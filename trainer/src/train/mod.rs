@@ -3,6 +3,7 @@
 mod examples;
 mod features;
 mod length;
+pub mod like;
 mod novelty;
 pub mod operating_point;
 pub mod shrink;
@@ -104,6 +105,9 @@ pub fn train(
     match score {
         Some(Err(reason)) => notes.push(format!("There is no score: {reason}.").into()),
         score => model.training.score = score.transpose()?,
+    }
+    if let Some(novelty) = options.novelty.filter(|novelty| novelty.false_alarms != Novelty::FALSE_ALARMS) {
+        model.training.findings.record("false_alarms", novelty.false_alarms);
     }
     model.training.findings.notes.extend(notes);
     Ok(model)
@@ -254,6 +258,16 @@ impl Job<'_> {
     }
 
     fn held_out_score(&self, all: &[usize], run: Run<'_>) -> Result<Score> {
+        self.score_of(all, run, |rows, run| Ok(self.fit(rows, run)?.0))
+    }
+
+    /// The score of the models that `fit` gives for each fold's other rows.
+    fn score_of(
+        &self,
+        all: &[usize],
+        run: Run<'_>,
+        fit: impl Fn(&[usize], Run<'_>) -> Result<Model> + Sync,
+    ) -> Result<Score> {
         let data = self.examples.answers();
         let validation = Validation::for_score(data, run.seed);
         let folds = validation.folds().len();
@@ -264,7 +278,7 @@ impl Job<'_> {
             )));
         }
         let run = Run { progress: &(), effort: run.effort * EFFORT_FOR_A_SCORE / folds as f64, ..run };
-        let answers = self.answers(all, &validation, |rows| Ok(self.fit(rows, run)?.0))?;
+        let answers = self.answers(all, &validation, |rows| fit(rows, run))?;
         let mut data =
             Dataset { groups: data.groups.clone(), ..Dataset::from_columns(Vec::new(), data.target.clone()) };
         if let (Target::Classes { labels, .. }, Some(novelty)) = (&mut data.target, self.options.novelty) {

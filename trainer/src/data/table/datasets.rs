@@ -72,6 +72,13 @@ impl Table {
         self.for_scoring(features, target, labels, weight, Gaps::Keep)
     }
 
+    /// The groups of the rows that [`Self::dataset_for`] gives for these roles' target and weight.
+    pub(crate) fn groups_for(&self, roles: &Roles, labels: Option<&[String]>) -> Result<Option<Vec<u32>>> {
+        let Some(group) = &roles.group else { return Ok(None) };
+        let usable = self.samples_for(&[], &roles.target, labels, roles.weight.as_deref())?.value.labelled;
+        groups(&self.column(group)?.only(&usable)).map(Some)
+    }
+
     fn for_training(&self, roles: &Roles, gaps: Gaps) -> Result<Noted<Samples>> {
         let mut notes = self.notes();
         let target = self.column(&roles.target)?;

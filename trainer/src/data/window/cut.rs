@@ -67,7 +67,7 @@ impl Settings {
 /// The windows to learn from.
 #[derive(Clone, Debug)]
 pub struct Windows {
-    /// It has no features yet.
+    /// It has no features yet, unless they are not for training to choose.
     pub(crate) window: Window,
     pub(crate) statistics: Option<Vec<String>>,
     /// With each missing value filled in, as a device does.

@@ -5,6 +5,7 @@
 //! `lower` lays out for both languages, or from tables, with the `parts` of the C library or the runtime.
 
 mod interface;
+mod library;
 mod literal;
 mod lower;
 mod names;
@@ -24,6 +25,7 @@ use super::{ChooseLayout, Layout, blob};
 use crate::model::Body;
 use crate::{Model, Result};
 use interface::Interface;
+pub use library::{c_library, c_package};
 pub use self_test::self_test_flash;
 pub(super) use statements::statements;
 
@@ -46,7 +48,7 @@ pub fn c_header(model: &Model, prefix: &str, choice: impl ChooseLayout, rows: &R
     let for_window =
         |template| model.window.as_ref().map(|_| in_turn(template, context! { state => state.clone() }));
     let values = context! {
-        names => in_turn(template!("names.h"), context! {}),
+        names => in_turn(template!("names.h"), context! { is_for_updates => false }),
         parts => parts.text(),
         kernel,
         body,
@@ -55,6 +57,16 @@ pub fn c_header(model: &Model, prefix: &str, choice: impl ChooseLayout, rows: &R
         self_test => in_turn(template!("self_test.h"), self_test::values(model, rows, &prefix)?),
     };
     Ok(in_turn(template!("interface.h"), values) + "\n")
+}
+
+/// A C header with the model's constants and fingerprint, for firmware that loads its blob with the C library.
+pub fn c_names(model: &Model, prefix: &str, choice: impl ChooseLayout) -> Result<String> {
+    model.check()?;
+    let layout = choice.layout_for(model)?;
+    let shared = c_values(model, layout, &names::prefix(prefix))?;
+    let names = render(template!("names.h"), context! { is_for_updates => true, ..shared.clone() });
+    let kinds = library::kinds(model, layout);
+    Ok(render(template!("names_only.h"), context! { names, kinds, ..shared }) + "\n")
 }
 
 /// What every template of C knows.

@@ -1,0 +1,210 @@
+//! Trains a model that the firmware of a deployed one accepts, and compares the two. `docs/updates.md` gives the rules.
+
+use super::operating_point::{Aim, Goal};
+use super::{Examples, Job, Novelty, Options, Scoring, UNKNOWN, settle};
+use crate::data::Target;
+use crate::data::table::{Noted, Roles, Table, Task};
+use crate::data::window::{Settings, Windows};
+use crate::export::{Layout, blob};
+use crate::learn::{Learner, Run};
+use crate::model::window::Window;
+use crate::model::{Budget, Metrics};
+use crate::support::error::Note;
+use crate::support::phrases::listed;
+use crate::{Error, Model, Result};
+
+/// A model that devices have already.
+#[derive(Clone, Debug)]
+pub struct Deployed(pub Model);
+
+/// A model that can take a deployed one's place.
+#[derive(Clone, Debug)]
+pub struct Successor {
+    /// The new model.
+    pub model: Model,
+    /// How the deployed model does on the rows behind the new one's score, if it has one.
+    pub deployed_score: Option<Metrics>,
+}
+
+impl Deployed {
+    /// The layout that its firmware loads.
+    pub fn layout(&self) -> Layout {
+        Layout::shipped(&self.0)
+    }
+
+    /// Its limits and its format. With no limit on flash, the room that a device has is not known, so its own size is one.
+    pub fn budget(&self) -> Result<Budget> {
+        let (old, layout) = (&self.0, self.layout());
+        let flash = old.budget.flash.map_or_else(|| layout.blob_bytes(old), Ok)?;
+        Ok(Budget { flash: Some(flash), format: Some(blob::version(old, layout)), ..old.budget })
+    }
+
+    /// How it notices what it never saw, if it does.
+    pub fn novelty(&self) -> Option<Novelty> {
+        let stated = self.0.training.findings.facts.get("false_alarms").and_then(|share| share.as_f64());
+        let false_alarms = stated.unwrap_or(Novelty::FALSE_ALARMS);
+        self.0.region.as_ref().map(|_| Novelty { alone: self.0.is_detector(), false_alarms })
+    }
+
+    /// Where its operating point was moved to, if it was.
+    pub fn aim(&self) -> Option<Aim> {
+        let point = self.0.operating_point?;
+        let positive = self.0.output.labels().get(point.positive).cloned();
+        Some(Aim { goal: Goal::Threshold(point.threshold), positive })
+    }
+
+    /// A table's rows or windows, as its firmware would pass them. Of the roles, the target, the weight and the group count.
+    pub fn examples(&self, table: &Table, roles: &Roles) -> Result<Noted<Examples>> {
+        let old = &self.0;
+        let labels = Some(old.output.labels()).filter(|labels| !labels.is_empty() && !old.is_detector());
+        let Noted { value: mut examples, mut notes } = match &old.window {
+            Some(window) => self.windows(window, table, roles, labels.is_some())?,
+            None => {
+                let Noted { value: mut data, notes } =
+                    table.dataset_for(&old.features, &roles.target, labels, roles.weight.as_deref())?;
+                data.groups = table.groups_for(roles, labels)?;
+                Noted { value: Examples::of_rows(data, roles.group.clone()), notes }
+            }
+        };
+        if labels.is_some() {
+            notes.extend(self.adopt_labels(&mut examples)?);
+        }
+        if let (Examples::Windows(windows), Some(events)) =
+            (&mut examples, old.window.as_ref().and_then(|window| window.events.as_ref()))
+        {
+            windows
+                .window
+                .events
+                .get_or_insert_with(|| events.clone())
+                .background
+                .clone_from(&events.background);
+        }
+        let answers = examples.answers_mut();
+        answers.target_name.clone_from(&old.target);
+        answers.missing.clone_from(&old.missing);
+        Ok(Noted { value: examples, notes })
+    }
+
+    fn windows(
+        &self,
+        old: &Window,
+        table: &Table,
+        roles: &Roles,
+        has_classes: bool,
+    ) -> Result<Noted<Examples>> {
+        if old.rate.is_some() {
+            table.rate(old.rate)?;
+        }
+        let present = table.levels(&roles.target)?.values;
+        let background = old.events.iter().flat_map(|events| &events.background);
+        let background = background.map(|&class| self.0.output.labels()[usize::from(class)].clone());
+        let settings = Settings {
+            length: old.length.into(),
+            hop: Some(old.hop.into()),
+            recording: old.recording.clone().filter(|column| table.has_column(column)),
+            vote: Some(old.vote.into()),
+            statistics: None,
+            scales: old.channels.iter().map(|channel| (channel.name.clone(), channel.scale)).collect(),
+            background: background.filter(|label| present.contains(label)).collect(),
+        };
+        let names = old.channels.iter().map(|channel| channel.name.clone()).collect();
+        let task = if has_classes { Task::Classification } else { Task::Regression };
+        let roles = Roles { features: Some(names), task: Some(task), ..roles.clone() };
+        let Noted { value: mut windows, notes } = Windows::cut(table, &roles, &settings)?;
+        if windows.window.channels.len() != old.channels.len() {
+            let names = listed(old.channels.iter().map(|channel| &channel.name));
+            return Err(Error::data(format!(
+                "the deployed model takes {names}, and not all of those have values"
+            )));
+        }
+        windows.window.channels.clone_from(&old.channels);
+        windows.window.rate = old.rate.or(windows.window.rate);
+        // Firmware names a finding's cause by its feature, and has a baseline's room for just so many.
+        if self.0.region.is_some() {
+            windows.window.measures.clone_from(&old.measures);
+        }
+        Ok(Noted { value: windows.into(), notes })
+    }
+
+    /// Numbers the classes as the deployed model does, and remarks on those that the examples lack.
+    fn adopt_labels(&self, examples: &mut Examples) -> Result<Option<Note>> {
+        let (old, target) = (self.0.output.labels(), &mut examples.answers_mut().target);
+        let Target::Classes { labels, .. } = target else { return Ok(None) };
+        for label in labels.iter_mut().filter(|label| !old.contains(label)) {
+            let is_same = |own: &&String| own.parse::<f64>().is_ok_and(|own| label.parse() == Ok(own));
+            if let Some(own) = old.iter().find(is_same) {
+                label.clone_from(own);
+            }
+        }
+        let new: Vec<_> = labels.iter().filter(|label| !old.contains(label)).collect();
+        if !new.is_empty() {
+            return Err(Error::data(format!(
+                "the data has the class {}, and the deployed model has only {}; a new class needs new firmware",
+                listed(new),
+                listed(old)
+            )));
+        }
+        examples.reorder_labels(old.to_vec());
+        let Target::Classes { labels, indices } = &mut examples.answers_mut().target else { return Ok(None) };
+        // A region adds its class again, unless some rows teach it.
+        if self.0.region.is_some() && !indices.contains(&(old.len() as u16 - 1)) {
+            labels.pop_if(|label| label == UNKNOWN);
+        }
+        let absent = examples.answers().target.absent_labels();
+        let warning =
+            || format!("Warning: the data has no {}, so the new model will not predict it.", listed(&absent));
+        Ok((!absent.is_empty()).then(|| warning().into()))
+    }
+
+    /// Trains on [`examples`](Self::examples), with a learner that has its [`budget`](Self::budget) and its
+    /// [`layout`](Self::layout). It refuses a model that the firmware would.
+    pub fn retrain(
+        &self,
+        mut examples: Examples,
+        learner: &dyn Learner,
+        options: &Options<'_>,
+        run: Run<'_>,
+    ) -> Result<Successor> {
+        let old = &self.0;
+        let options = &Options { storage: storage(old), ..options.clone() };
+        let mut model = super::train(examples.clone(), learner, options, run)?;
+        model.fingerprints_target = old.fingerprints_target;
+        self.accept(&model)?;
+        let deployed_score = match options.scoring {
+            _ if model.training.score.is_none() => None,
+            Scoring::On(table) => Some(old.evaluate(table, &old.target)?.value),
+            Scoring::Estimate | Scoring::Skip => {
+                settle(&mut examples, learner, options)?;
+                let all: Vec<_> = (0..examples.answers().rows()).collect();
+                let job = Job { examples: &examples, learner, options, positive: None };
+                Some(job.score_of(&all, run, |_, _| Ok(old.clone()))?.metrics)
+            }
+        };
+        Ok(Successor { model, deployed_score })
+    }
+
+    /// Makes the checks that the firmware will.
+    fn accept(&self, new: &Model) -> Result<()> {
+        let (old, layout) = (&self.0, Layout::shipped(new));
+        let levels = |model: &Model| model.region.as_ref().map(|region| region.inputs.len());
+        let problem =
+            if new.region.is_some() != old.region.is_some() || new.fingerprint() != old.fingerprint() {
+                "it has other features or labels".to_owned()
+            } else if layout.name() != self.layout().name() {
+                format!("its kind is {}, and not {}", layout.name(), self.layout().name())
+            } else if blob::version(new, layout) > blob::version(old, self.layout()) {
+                format!("it needs a newer format, for {}", blob::novelties(new, layout).join(" and "))
+            } else if storage(new) > storage(old) {
+                "its stream needs more storage".to_owned()
+            } else if levels(new) > levels(old) {
+                "its baseline is longer".to_owned()
+            } else {
+                return Ok(());
+            };
+        Err(Error::settings(format!("the deployed firmware would refuse the new model: {problem}")))
+    }
+}
+
+fn storage(model: &Model) -> Option<usize> {
+    model.window.as_ref().map(|window| window.with_plan(model.scores(), |plan| plan.storage()))
+}

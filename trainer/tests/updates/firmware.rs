@@ -1,0 +1,70 @@
+//! The C library as its users get it.
+
+use std::fs;
+
+use crate::{Folder, TRAINER, checkout};
+
+#[test]
+fn the_example_takes_the_good_update_and_survives_the_others() {
+    let folder = Folder::new();
+    folder.run("cmake", ["-S", &checkout("c-example"), "-B", ".", &format!("-DTRAINER={TRAINER}")]);
+    let printed = folder.run("cmake", ["--build", ".", "--target", "run"]);
+    let manual = fs::read_to_string(checkout("docs/updates.md")).unwrap();
+    let shown = manual.split("```").find_map(|block| block.strip_prefix("text\nbuilt-in model")).unwrap();
+    assert!(printed.contains(shown), "{printed}");
+    assert_eq!((shown.matches("is healthy").count(), shown.matches("is faulty").count()), (1, 4));
+}
+
+#[test]
+fn the_sketch_builds_for_an_uno() {
+    let folder = Folder::new();
+    folder.trainer("library libraries/Spinney --package");
+    fs::create_dir(folder.path("build")).unwrap();
+    let [build, libraries] = ["build", "libraries"].map(|name| folder.path(name).display().to_string());
+    let debian = "-hardware /usr/share/arduino/hardware -hardware /usr/share/arduino-builder -tools /usr/bin";
+    // Debian's core needs a macro that its compiler defines only for C.
+    let board = "-fqbn arduino:avr:uno -prefs compiler.cpp.extra_flags=-DDECIMAL_DIG=__DECIMAL_DIG__";
+    let own = [
+        "-build-path",
+        &build,
+        "-libraries",
+        &libraries,
+        "libraries/Spinney/examples/SerialUpdate/SerialUpdate.ino",
+    ];
+    let printed = folder.run("arduino-builder", debian.split(' ').chain(board.split(' ')).chain(own));
+    assert!(folder.path("build/SerialUpdate.ino.hex").exists(), "{printed}");
+}
+
+#[test]
+fn the_library_replaces_its_own_files_and_no_others() {
+    let folder = Folder::new();
+    for line in ["library a/b", "library a/b", "library whole --package", "library whole --package"] {
+        folder.trainer(line);
+    }
+    assert_eq!(fs::read_dir(folder.path("a/b")).unwrap().count(), 2);
+    folder.run("gcc", ["-fsyntax-only", "a/b/spinney.c"]);
+    for manifest in ["whole/library.json", "whole/library.properties"] {
+        assert!(fs::read_to_string(folder.path(manifest)).unwrap().contains(env!("CARGO_PKG_VERSION")));
+    }
+    folder.write("mine/CMakeLists.txt", "project(mine)\n");
+    assert!(folder.refusal("library mine --package").contains("--force"));
+    assert_eq!(fs::read_dir(folder.path("mine")).unwrap().count(), 1);
+}
+
+#[test]
+fn names_have_no_model_and_an_update_has_its_vectors() {
+    let folder = Folder::new();
+    fs::copy(checkout("tests/fixtures/v1/forest_votes.json"), folder.path("model.json")).unwrap();
+    for line in
+        ["model.h --names", "model.bin", "model.vectors --count 5", "update.bin --with-vectors --count 5"]
+    {
+        folder.trainer(&format!("export {line}"));
+    }
+    let read = |name| fs::read(folder.path(name)).unwrap();
+    assert_eq!(read("update.bin"), [read("model.bin"), read("model.vectors")].concat());
+    let names = String::from_utf8(read("model.h")).unwrap();
+    let fingerprint = format!("{:08x}", folder.model("model.json").fingerprint());
+    assert!(names.to_lowercase().contains(&fingerprint) && !names.contains("static"), "{names}");
+    assert!(folder.refusal("export model.bin --names").contains(".h"));
+    assert!(folder.refusal("export model.rs --with-vectors").contains(".bin"));
+}
