@@ -70,7 +70,8 @@ fn render(page: &str) -> [Value; 2] {
 
 fn check(target: Target, own_sections: &[&str], charts: usize, own_names: &[&str]) {
     let sections =
-        [&["scores"], own_sections, &["importance", "choices", "flash", "bytes", "firmware"]].concat();
+        [&["scores"], own_sections, &["importance", "choices", "costs", "flash", "bytes", "firmware"]]
+            .concat();
     let expected = json!({
         "sections": sections, "charts": charts, "drawn": charts,
         "foreign": 0, "fetched": 0, "overflows": false, "styled": true,

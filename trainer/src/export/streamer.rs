@@ -22,6 +22,7 @@ pub struct Decision {
 /// A window model as a blob, ready to take samples.
 #[derive(Clone, Debug)]
 pub struct Streamer<'m> {
+    #[cfg_attr(not(feature = "training"), expect(dead_code, reason = "only tables of recordings need it"))]
     pub(crate) model: &'m Model,
     pub(crate) window: &'m Window,
     pub(crate) blob: Aligned,

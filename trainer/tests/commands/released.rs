@@ -143,7 +143,7 @@ fn what_format_1_holds_is_exported_in_it_and_anything_else_is_announced() {
         (format!("{rows} --flash 400 --format 1"), 1),
         (format!("whole.csv {windows} --flash 1K --format 1"), 1),
         (format!("fractions.csv {windows} --model tree --format 1"), 1),
-        (format!("{rows} --model network --epochs 2"), 2),
+        (format!("{rows} --model network --hidden 8 --epochs 2"), 2),
         (format!("{rows} --model tree --missing -999"), 2),
         (format!("fractions.csv {windows} --model tree"), 2),
     ] {
@@ -156,7 +156,9 @@ fn what_format_1_holds_is_exported_in_it_and_anything_else_is_announced() {
             "{arguments}"
         );
     }
-    for newer in ["--model network --epochs 2", "--model tree --missing -999", "--model tree --unknown"] {
+    for newer in
+        ["--model network --hidden 8 --epochs 2", "--model tree --missing -999", "--model tree --unknown"]
+    {
         let ended = folder.run_on_threads("2", &format!("train {rows} --format 1 {newer}"));
         assert_mentions(&ended.err, &["--format 1 cannot hold"]);
         assert_eq!(ended.code, 2);

@@ -24,7 +24,7 @@ fn no_learner_finds_a_signal_in_drift() {
         "forest --trees 20",
         "adaboost",
         "gbdt",
-        "network --epochs 20",
+        "network --hidden 8 --epochs 20",
         "logistic",
     ];
     for (seed, learner) in (0..).zip(learners) {
