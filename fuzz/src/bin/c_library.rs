@@ -1,4 +1,5 @@
 //! The C library takes the blobs that the Rust runtime takes, refuses the rest with its error, and gives its answers.
+//! To instrument the C too, build with `CC=clang CFLAGS=-fsanitize=fuzzer-no-link,address` and the default sanitizer.
 #![no_main]
 
 #[path = "../../../tests/tests/library/probe.rs"]

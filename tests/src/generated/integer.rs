@@ -129,7 +129,7 @@ impl Maker {
             gains: inputs.iter().map(|_| self.pick(&[0, 30, 30, 900, u16::MAX])).collect(),
         };
         let centres = (0..centres).map(|_| centre()).collect();
-        let adds_class = !model.is_detector() && self.random.random();
+        let adds_class = model.is_detector() || self.random.random();
         let has_lead = !model.is_detector() && model.body.exponent().is_some();
         if let (Output::Classes { labels, .. }, true) = (&mut model.output, adds_class) {
             labels.push("unknown".into());

@@ -9,7 +9,7 @@ use crate::export::{Layout, blob};
 use crate::learn::{Learner, Run};
 use crate::model::window::Window;
 use crate::model::{Budget, Metrics};
-use crate::support::error::Note;
+use crate::support::error::{Advice, Note, Training};
 use crate::support::phrases::listed;
 use crate::{Error, Model, Result};
 
@@ -81,7 +81,18 @@ impl Deployed {
         }
         let answers = examples.answers_mut();
         answers.target_name.clone_from(&old.target);
-        answers.missing.clone_from(&old.missing);
+        let spellings = std::mem::replace(&mut answers.missing, old.missing.clone());
+        if (Model { missing: spellings, ..old.clone() })
+            .sentinels()
+            .iter()
+            .any(|number| !old.sentinels().contains(number))
+        {
+            return Err(Error::setting(
+                "missing",
+                "names a number that the deployed model takes as it is; a new sentinel needs new firmware"
+                    .into(),
+            ));
+        }
         Ok(Noted { value: examples, notes })
     }
 
@@ -169,6 +180,12 @@ impl Deployed {
         let options = &Options { storage: storage(old), ..options.clone() };
         let mut model = super::train(examples.clone(), learner, options, run)?;
         model.fingerprints_target = old.fingerprints_target;
+        // The scales are not the user's to choose.
+        model
+            .training
+            .findings
+            .notes
+            .retain(|note| !matches!(note.advice, Some(Advice::Training(Training::StateScales(_)))));
         self.accept(&model)?;
         let deployed_score = match options.scoring {
             _ if model.training.score.is_none() => None,

@@ -181,6 +181,7 @@ fn what_cannot_fit_is_named_and_nothing_is_saved() {
     for (arguments, cause) in [
         ("class.csv", "`broken`"),
         ("column.csv", "`level`"),
+        ("old.csv --missing -999", "sentinel"),
         ("old.csv --window 8", "--window"),
         ("old.csv --unknown", "--unknown"),
         ("old.csv --model logistic", "kind"),
