@@ -4,8 +4,6 @@
 Flash is the better of opt-levels s and z, as the peers' is of two levels; all else is at s.
 """
 
-import functools
-import shutil
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -14,53 +12,15 @@ import numpy as np
 import pandas as pd
 
 import common
+import firmware
 import mcu
-import staticlib
 from common import Data, Row
-
-# The model's handle has to outlive `setup`, so here it is the only static RAM.
-FIRMWARE = """
-use core::mem::MaybeUninit;
-use spinney_runtime::%(loader)s as Loader;
-
-unsafe extern "C" {
-    static blob: u8;
-    static blob_length: usize;
-}
-static mut MODEL: MaybeUninit<Loader<'static>> = MaybeUninit::uninit();
-
-#[unsafe(no_mangle)]
-unsafe extern "C" fn setup() {
-    let Ok(model) = Loader::from_bytes(unsafe { core::slice::from_raw_parts(&blob, blob_length) }) else { loop {} };
-    unsafe { MODEL = MaybeUninit::new(model) };
-}
-
-#[unsafe(no_mangle)]
-unsafe extern "C" fn predict(row: *const %(sample)s, answer: &mut %(answer)s) {
-    let model = unsafe { (*&raw const MODEL).assume_init_ref() };
-    if let Ok(found) = model.%(call)s(unsafe { core::slice::from_raw_parts(row, model.features()) }) {
-        *answer = found;
-    }
-}
-"""
-BLOB = '.section .rodata\n.balign 4\n.global blob, blob_length\nblob_length: .word %d\nblob: .incbin "%s"\n'
-LIBRARIES = tempfile.TemporaryDirectory()
-
-
-@functools.cache
-def firmware(loader: str, sample: str, regression: bool, cpu: str, level: str) -> Path:
-    call, answer = ("regress", "f32") if regression else ("classify", "usize")
-    source = FIRMWARE % {"loader": loader, "sample": sample, "answer": answer, "call": call}
-    kept = Path(LIBRARIES.name, f"{loader}-{sample}-{call}-{cpu}-{level}.a")
-    return Path(shutil.copy(staticlib.build(source, cpu, level), kept))
 
 
 def link(blob: Path, data: Data, cpu: str, loader: str = "Trees", level: str = "s") -> mcu.Image:
     """Firmware that loads the blob and predicts from rows of this data's type."""
-    assembly = blob.with_suffix(".s")
-    assembly.write_text(BLOB % (blob.stat().st_size, blob))
-    sample = "i16" if data.x.dtype == np.int16 else "f32"
-    return mcu.link([assembly, firmware(loader, sample, data.regression, cpu, level)], cpu)
+    shape = firmware.Shape(loader, 0 if data.regression else 2, data.x.shape[1])
+    return firmware.with_blob(blob, shape, "i16" if data.x.dtype == np.int16 else "f32", cpu, level)
 
 
 def measure(data: Data) -> Iterator[Row]:
@@ -69,7 +29,7 @@ def measure(data: Data) -> Iterator[Row]:
             blob = Path(tmp, "model.bin")
             model = fed.train(Path(tmp), "--model", "forest", "--trees", 20, "--max-depth", 8)
             common.trainer("export", blob, "--from", model)
-            for cpu in mcu.CPUS:
+            for cpu in mcu.COMPILERS:
                 image = link(blob, fed, cpu)
                 run = mcu.run(image, fed.timed_rows(), data.regression)
                 yield {
@@ -91,7 +51,7 @@ def footprints() -> Iterator[Row]:
     x, y = np.zeros((1, 1), "<f4"), np.zeros(1)
     with tempfile.TemporaryDirectory() as tmp:
         (empty := Path(tmp, "model.bin")).touch()
-        for loader in ("Trees", "FixedTrees", "PackedTrees", "Linear"):
+        for loader in ("Trees", *firmware.BODIES, "Detector"):
             sizes = {cpu: link(empty, Data("", x, y, x, y, regression=False), cpu, loader).flash for cpu in mcu.CPUS}
             yield {"type": loader, **sizes}
 

@@ -1,13 +1,10 @@
 #!/usr/bin/env python3
-"""`--model auto` in 4 and 16 KiB of Cortex-M4F flash, beside results/peer_budget.csv. Draws docs/budget.svg.
+"""`--model auto` within limits on a Cortex-M0+, beside results/peer_budget.csv. Draws docs/budget.svg.
 
-Flash is the whole linked size of the C header, walker included. The test rows choose nothing.
+Flash is the whole linked size of the C header, code included. The test rows choose nothing.
 """
 
-import json
-import resource
 import tempfile
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -15,91 +12,88 @@ import pandas as pd
 from matplotlib import pyplot as plt
 
 import common
+import firmware
 import mcu
-import speed
 from common import Data, Row
 
-# For each of our budgets, the budget in which emlearn is to be matched.
-BUDGETS = {4096: 16384, 16384: 65536}
-# About what the walker adds, less the blob's frame, header and labels, which a C header does not link.
-WALKER = 288
+# The whole flash, and the limit on cycles.
+BUDGETS = [(1024, 5000), (4096, 10_000), (4096, 0), (16384, 0)]
+# About what a header's code takes, less the blob's frame, header and labels, which it does not link.
+CODE = 440
 
 
-def child_seconds() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
-def measure(data: Data, budget: int) -> Row:
+def measure(data: Data, budget: int, cycles: int) -> Row:
     common.trainer_path()
-    flash = budget - WALKER
+    flash = budget - CODE
     with tempfile.TemporaryDirectory() as tmp:
-        header = Path(tmp, "model.h")
+        header, blob = Path(tmp, "model.h"), Path(tmp, "model.bin")
         while True:
-            started, used = time.perf_counter(), child_seconds()
-            model = data.train(Path(tmp), "--flash", flash)
-            seconds, cpu_seconds = time.perf_counter() - started, child_seconds() - used
-            common.trainer("export", header, "--from", model)
-            images = {cpu: speed.link(header, data, cpu, "s") for cpu in mcu.CPUS}
-            if images["m4f"].flash <= budget:
+            used = common.child_seconds()
+            model = data.train(Path(tmp), "--flash", flash, *(["--cycles", cycles] if cycles else []))
+            seconds, facts = common.child_seconds() - used, common.report("inspect", model)
+            for file in (header, blob):
+                common.trainer("export", file, "--from", model)
+            shape = firmware.Shape.of(facts)
+            image = firmware.with_header(header, shape, "f32", "m0")
+            if image.flash <= budget:
                 break
-            flash -= images["m4f"].flash - budget + 16
-        facts = json.loads(common.trainer("inspect", model, "--json"))
-    runs = {cpu: mcu.run(image, data.timed_rows()[::5], data.regression) for cpu, image in images.items()}
+            flash = min(flash, facts["bytes"]) - (image.flash - budget + 16)
+        in_rust = firmware.with_blob(blob, shape, "f32", "m0")
+    rows, stated = data.timed_rows()[::4], facts["costs"]["layouts"][0]["header"]
     return {
         "set": data.name,
         "budget": budget,
-        "blob": facts["bytes"],
-        "flash": images["m4f"].flash,
-        "score": data.score(mcu.run(images["m4f"], data.test_x, data.regression, count=False).answers),
-        "winner": facts["training"]["findings"]["facts"]["winner"],
-        "trees": facts["trees"],
-        "comparisons": facts["max_comparisons"],
-        **{f"instructions_{cpu}": round(run.instructions.mean()) for cpu, run in runs.items()},
-        "seconds": round(seconds),
-        "cpu_seconds": round(cpu_seconds),
+        "limit": cycles,
+        "flash": image.flash,
+        "stated_flash": stated["flash"],
+        "cycles": mcu.run(image, rows).cycles.max(),
+        "stated_cycles": stated["cycles"],
+        "blob_cycles": mcu.run(in_rust, rows).cycles.max(),
+        "score": data.score(mcu.run(image, data.test_x, data.regression, count=False).answers),
+        "layout": facts["layout"],
+        "cpu_seconds": round(seconds),
     }
 
 
-def compare(scores: pd.DataFrame) -> Iterator[Row]:
-    for budget, roomier in BUDGETS.items():
-        ours, emlearn = scores["Spinney", budget], scores["emlearn", roomier]
+def summarise(ours: pd.DataFrame) -> Iterator[Row]:
+    for _, rows in ours.groupby(["budget", "limit"], sort=False):
         yield {
-            "budget": budget,
-            "score": round(ours.mean(), 4),
-            "emlearn_in_four_times": round(emlearn.mean(), 4),
-            "lightgbm_8B": round(scores["lightgbm-8B", budget].mean(), 4),
-            "worst_against_emlearn": round((ours - emlearn).min(), 4),
+            "budget": rows["budget"].iloc[0],
+            "limit": rows["limit"].iloc[0],
+            "score": round(rows["score"].mean(), 4),
+            "cycles": round(common.geometric_mean(rows["cycles"])),
+            "most_cycles": rows["cycles"].max(),
+            "most_blob_to_header": round((rows["blob_cycles"] / rows["cycles"]).max(), 2),
         }
 
 
-def draw(means: "pd.Series[float]", path: Path) -> None:
+def draw(ours: pd.DataFrame, theirs: pd.DataFrame, path: Path) -> None:
     plt.rcParams.update({"svg.hashsalt": "spinney", "svg.fonttype": "none", "font.size": 10})
-    figure, axes = plt.subplots(figsize=(7, 3.6), layout="constrained")
-    for tool, name, colour, line in (
-        ("Spinney", "Spinney, walker included", "#2e7d46", "-"),
-        ("lightgbm-8B", "LightGBM at 8 bytes a split, leaves and code free", "#7d848c", ":"),
-        ("emlearn", "emlearn", "#7d848c", "-"),
-    ):
-        scores = means.xs(tool)
-        axes.plot(scores.index / 1024, scores, line, marker="o", color=colour, label=name)
-    axes.set_xscale("log", base=2)
-    axes.set_xticks([4, 16, 64], ["4 KiB", "16 KiB", "64 KiB"])
-    axes.set(xlabel="Flash on Cortex-M4F", ylabel="Mean test score (accuracy or R²)")
-    axes.spines[["top", "right"]].set_visible(False)
-    axes.legend(frameon=False, loc="lower right")
+    figure, (by_flash, by_cycles) = plt.subplots(1, 2, figsize=(8, 3.6), layout="constrained", sharey=True)
+    best = ours.groupby("budget")["score"].max()
+    by_flash.plot(best.index / 1024, best, marker="o", color="#2e7d46", label="Spinney, code included")
+    for peer, name, line in (("lightgbm-8B", "LightGBM at 8 bytes a split", ":"), ("emlearn", "emlearn", "-")):
+        scores = theirs[theirs["peer"] == peer].groupby("budget")["score"].mean()
+        by_flash.plot(scores.index / 1024, scores, line, marker="o", color="#7d848c", label=name)
+    by_flash.set_xscale("log", base=2)
+    by_flash.set_xticks([1, 4, 16, 64], ["1 KiB", "4 KiB", "16 KiB", "64 KiB"])
+    by_flash.set(xlabel="Flash", ylabel="Mean test score (accuracy or R²)")
+    by_flash.legend(frameon=False, loc="lower right")
+    by_cycles.plot(ours["cycles"], ours["score"], marker="o", color="#2e7d46")
+    for cycles, score, budget in zip(ours["cycles"], ours["score"], ours["budget"], strict=True):
+        by_cycles.annotate(f"{budget // 1024} KiB", (cycles, score), xytext=(0, -14), textcoords="offset points")
+    by_cycles.set(xlabel="Spinney's worst-case cycles on Cortex-M0+", xlim=(0, ours["cycles"].max() * 1.15))
+    for axes in (by_flash, by_cycles):
+        axes.spines[["top", "right"]].set_visible(False)
     figure.savefig(path, metadata={"Date": None})
 
 
 def main() -> None:
-    sets = common.tabular_sets(common.parser(__doc__).parse_args())
-    ours = common.write_results("budget", (measure(data, budget) for budget in BUDGETS for data in sets))
-    both = pd.concat([ours.assign(peer="Spinney"), pd.read_csv(common.RESULTS / "peer_budget.csv")])
-    scores = (
-        both[both["set"] != common.UNSCORED].pivot(index="set", columns=["peer", "budget"], values="score").dropna()
-    )
-    common.write_results("budget_summary", compare(scores))
-    draw(scores.mean(), common.ROOT / "docs" / "budget.svg")
+    sets = [data for data in common.tabular_sets(common.parser(__doc__).parse_args()) if data.name != common.UNSCORED]
+    ours = common.write_results("budget", (measure(data, *budget) for budget in BUDGETS for data in sets))
+    theirs = pd.read_csv(common.RESULTS / "peer_budget.csv")
+    theirs = theirs[theirs["set"].isin(ours["set"])]
+    draw(common.write_results("budget_summary", summarise(ours)), theirs, common.ROOT / "docs" / "budget.svg")
 
 
 if __name__ == "__main__":

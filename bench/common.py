@@ -3,6 +3,9 @@
 import argparse
 import csv
 import functools
+import json
+import os
+import resource
 import subprocess
 import sys
 from collections.abc import Iterable, Mapping
@@ -102,6 +105,9 @@ def tabular_sets(arguments: argparse.Namespace) -> list[Data]:
 
 @functools.cache
 def trainer_path() -> Path:
+    """The trainer that SPINNEY_TRAINER names, or else this checkout's."""
+    if "SPINNEY_TRAINER" in os.environ:
+        return Path(os.environ["SPINNEY_TRAINER"])
     subprocess.run(["cargo", "build", "--quiet", "--release", "-p", "spinney-trainer"], cwd=ROOT, check=True)
     return ROOT / "target" / "release" / "trainer"
 
@@ -110,6 +116,17 @@ def trainer(*arguments: object) -> str:
     """Runs the trainer, and gives its standard output."""
     command = [str(part) for part in (trainer_path(), "--quiet", *arguments)]
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def report(*arguments: object) -> dict[str, Any]:
+    """What a command of the trainer prints as JSON."""
+    return dict(json.loads(trainer(*arguments, "--json")))
+
+
+def child_seconds() -> float:
+    """The CPU time of the commands that have ended."""
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 def geometric_mean(values: Iterable[float]) -> float:

@@ -16,6 +16,7 @@ import pandas as pd
 from matplotlib import pyplot as plt
 
 import common
+import firmware
 import mcu
 import staticlib
 from common import Data, Row
@@ -27,9 +28,6 @@ PEERS = {
     "i16": {"emlearn-inline-int16": "emlearn, inline", "emlearn-loadable-int16": "emlearn, loadable"},
     "f32": {"emlearn-inline-float": "emlearn, inline", "m2cgen": "m2cgen"},
 }
-C_FIRMWARE = (
-    '#include "model.h"\nvoid predict(const void *row, %(answer)s *answer) { *answer = model_%(call)s(row); }\n'
-)
 RUST_FIRMWARE = """
 #[unsafe(no_mangle)]
 extern "C" fn predict(row: &[%(sample)s; FEATURES], answer: &mut %(answer)s) {
@@ -49,9 +47,8 @@ def link(source: Path, data: Data, cpu: str, level: str) -> mcu.Image:
         flags = ["--edition=2024", "--crate-type=staticlib", "-Ccodegen-units=1", "-Clto", f"-Copt-level={level}"]
         subprocess.run(["rustc", *flags, "--target", staticlib.TARGETS[cpu], root, "-o", library], check=True)
         return mcu.link([library], cpu)
-    main = source.with_suffix(".c")
-    main.write_text(C_FIRMWARE % {"answer": "float" if data.regression else "int32_t", "call": call + "_i16" * whole})
-    return mcu.link([main], cpu, [f"-O{level}"])
+    shape = firmware.Shape("", 0 if data.regression else 2, data.x.shape[1])
+    return firmware.with_header(source, shape, "i16" if whole else "f32", cpu, level)
 
 
 def export(model: Path, language: str) -> Path:

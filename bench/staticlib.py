@@ -3,9 +3,9 @@
 import subprocess
 from pathlib import Path
 
-from common import ROOT
-
-TARGETS = {"m0": "thumbv6m-none-eabi", "m4f": "thumbv7em-none-eabihf"}
+ROOT = Path(__file__).resolve().parent.parent
+TARGETS = {"m0": "thumbv6m-none-eabi", "m4f": "thumbv7em-none-eabihf", "rv32": "riscv32imc-unknown-none-elf"}
+BLOB = '.section .rodata\n.balign 4\n.global blob, blob_length\nblob_length: .word %d\nblob: .incbin "%s"\n'
 CRATE = ROOT / "target" / "bench-staticlib"
 MANIFEST = f"""[package]
 name = "measured"
@@ -38,3 +38,10 @@ def build(source: str, cpu: str, level: str = "s") -> Path:
     command = ["cargo", "build", "--quiet", "--release", "--target", TARGETS[cpu], "--target-dir", "target"]
     subprocess.run([*command, "--config", f"profile.release.opt-level={opt_level}"], cwd=CRATE, check=True)
     return CRATE / "target" / TARGETS[cpu] / "release" / "libmeasured.a"
+
+
+def embedded(blob: Path) -> Path:
+    """Assembly that gives firmware the file as `blob` and `blob_length`."""
+    assembly = blob.with_suffix(".s")
+    assembly.write_text(BLOB % (blob.stat().st_size, blob))
+    return assembly

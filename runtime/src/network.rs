@@ -81,15 +81,9 @@ impl<'a> Scorer<'a> for Layers<'a> {
                 *from.add(place) = level;
             }
             for _ in 0..work.header.members {
-                let Hidden { shift, bias, weights } = take_hidden(&mut rest, width)?;
-                let (mut units, mut place) = (Units::new(from, width, weights), to);
-                for bias in bias.as_chunks::<2>().0 {
-                    for (sum, bias) in units.next_pair().into_iter().zip(bias) {
-                        *place = (sum.wrapping_add(*bias) >> shift).max(0).min(TOP_ACTIVATION.into()) as u16;
-                        place = place.add(1);
-                    }
-                }
-                (from, to, width) = (to, from, bias.len());
+                let hidden = take_hidden(&mut rest, width)?;
+                hidden.activate(Units::new(from, width, hidden.weights), to);
+                (from, to, width) = (to, from, hidden.bias.len());
             }
             let mut units = Units::new(from, width, rest);
             for scores in work.scores.chunks_mut(2) {
@@ -100,6 +94,27 @@ impl<'a> Scorer<'a> for Layers<'a> {
             }
         }
         Some(())
+    }
+}
+
+impl Hidden<'_> {
+    /// # Safety
+    /// `units` are this layer's, and `place` has room for an activation of each.
+    #[inline(never)]
+    unsafe fn activate(&self, mut units: Units, mut place: *mut u16) {
+        let activation = |sum: i32, bias: i32| {
+            let level = sum.wrapping_add(bias).wrapping_shr(self.shift);
+            (if level >> 12 == 0 { level as u32 } else { !(level >> 31) as u32 >> 20 }) as u16
+        };
+        for bias in self.bias.as_chunks::<2>().0 {
+            // SAFETY: the caller's promise.
+            unsafe {
+                let sums = units.next_pair();
+                *place = activation(sums[0], bias[0]);
+                *place.add(1) = activation(sums[1], bias[1]);
+                place = place.add(2);
+            }
+        }
     }
 }
 
@@ -116,18 +131,13 @@ struct Units {
 impl Units {
     /// # Safety
     /// There are `width` activations, at least one, aligned as words and with room up to a multiple of four.
-    #[inline(always)]
+    #[inline(never)]
     unsafe fn new(activations: *mut u16, width: usize, weights: &[u8]) -> Self {
         let (padded, mut total) = (width.next_multiple_of(4), 0);
-        for place in 0..padded {
-            // SAFETY: the caller's promise. Volatile keeps the zeros from linking `memset`.
-            unsafe {
-                if place < width {
-                    total += u32::from(*activations.add(place))
-                } else {
-                    activations.add(place).write_volatile(0)
-                }
-            }
+        // SAFETY: the caller's promise. Volatile keeps the zeros from linking `memset`.
+        unsafe {
+            (0..width).for_each(|place| total += u32::from(*activations.add(place)));
+            (width..padded).for_each(|place| activations.add(place).write_volatile(0));
         }
         Self {
             activations,
@@ -157,20 +167,55 @@ impl Units {
 unsafe fn dot(mut activations: *const u16, end: *const u16, mut weights: *const u8) -> u64 {
     let (mut first, mut second) = (0_u32, 0_u32);
     loop {
-        // SAFETY: the caller's promise. Volatile keeps the loads in an order that needs few registers.
+        // SAFETY: the caller's promise.
         unsafe {
-            macro_rules! step {
-                ($($at:literal)*) => {$(
-                    let activation = u32::from(activations.add($at).read_volatile());
-                    first += activation * u32::from(weights.add(2 * $at).read_volatile());
-                    second += activation * u32::from(weights.add(2 * $at + 1).read_volatile());
-                )*};
-            }
-            step!(0 1 2 3);
+            add_two(&mut first, &mut second, activations, weights);
+            add_two(&mut first, &mut second, activations.add(2), weights.add(4));
             (activations, weights) = (activations.add(4), weights.wrapping_add(8));
         }
         if activations == end {
             return u64::from(second) << 32 | u64::from(first);
         }
+    }
+}
+
+/// Adds the products of two activations and their four weights.
+#[cfg(not(dsp))]
+#[inline(always)]
+unsafe fn add_two(first: &mut u32, second: &mut u32, activations: *const u16, weights: *const u8) {
+    macro_rules! step {
+        ($($at:literal)*) => {$(
+            // SAFETY: the caller's promise. The assembly is no instruction, but it keeps the work in an order that
+            // needs few registers.
+            unsafe {
+                let activation = u32::from(*activations.add($at));
+                *first += activation * u32::from(*weights.add(2 * $at));
+                *second += activation * u32::from(*weights.add(2 * $at + 1));
+                #[cfg(cortex_m)]
+                core::arch::asm!("/* {} {} */", inout(reg) *first, inout(reg) *second, options(nostack, preserves_flags));
+            }
+        )*};
+    }
+    step!(0 1);
+}
+
+/// The same, with the instructions of a Cortex-M4 that multiply two pairs at once.
+#[cfg(dsp)]
+#[inline(always)]
+unsafe fn add_two(first: &mut u32, second: &mut u32, activations: *const u16, weights: *const u8) {
+    // SAFETY: the caller's promise. Activations are aligned as words.
+    unsafe {
+        core::arch::asm!(
+            "uxtb16 {own}, {weights}",
+            "smlad {first}, {own}, {pair}, {first}",
+            "uxtb16 {own}, {weights}, ror #8",
+            "smlad {second}, {own}, {pair}, {second}",
+            own = out(reg) _,
+            first = inout(reg) *first,
+            second = inout(reg) *second,
+            pair = in(reg) *activations.cast::<u32>(),
+            weights = in(reg) weights.cast::<u32>().read_unaligned(),
+            options(pure, nomem, nostack),
+        );
     }
 }

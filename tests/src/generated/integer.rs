@@ -5,13 +5,13 @@ use rand::seq::IndexedRandom;
 use spinney_trainer::Model;
 use spinney_trainer::model::tree::{Branch, Cut, Side, Tree};
 use spinney_trainer::model::{
-    CategorySet, Centre, Ensemble, Layer, Leaves, Member, Network, Output, Quantiser, Region, Source,
+    CategorySet, Centre, Ensemble, Layer, Leaves, Link, Member, Network, Output, Quantiser, Region, Source,
 };
 
 use super::Maker;
 
 impl Maker {
-    fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
+    pub(super) fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
         *choices.choose(&mut self.random).expect("there are some")
     }
 
@@ -26,8 +26,8 @@ impl Maker {
         (0..count).map(|_| set()).collect()
     }
 
-    pub(super) fn regular(&mut self, scores: usize) -> Ensemble {
-        let (depth, oblivious) = (self.random.random_range(1..7_usize), self.random.random::<bool>());
+    pub(super) fn regular(&mut self, scores: usize, (depth, trees, cuts): (usize, usize, usize)) -> Ensemble {
+        let oblivious = self.random.random::<bool>();
         let scale = if self.whole { 1.0 } else { self.pick(&[0.125, 1024.0, 2_f32.powi(-40)]) };
         let cut = |maker: &mut Self| {
             let steps = maker.random.random_range(-300..300_i16);
@@ -46,7 +46,7 @@ impl Maker {
                 missing: maker.pick(&[Side::Left, Side::Right]),
             }
         };
-        let cuts: Vec<_> = (0..self.pick(&[1, 20, 200])).map(|_| cut(self)).collect();
+        let cuts: Vec<_> = (0..cuts).map(|_| cut(self)).collect();
         let member = |maker: &mut Self| {
             let levels: Vec<_> = (0..depth).map(|_| maker.pick(&cuts)).collect();
             let tree = Tree::build(0, |level| {
@@ -61,7 +61,7 @@ impl Maker {
                 tree,
             }
         };
-        let trees = (0..self.pick(&[1, 5, 14])).map(|_| member(self)).collect();
+        let trees = (0..trees).map(|_| member(self)).collect();
         Ensemble {
             exponent: -9,
             bias: (0..scores).map(|_| self.random.random_range(-3000..0)).collect(),
@@ -104,8 +104,8 @@ impl Maker {
         (0..count).map(quantiser).collect()
     }
 
-    pub(super) fn network(&mut self, scores: usize) -> Network {
-        let (inputs, hidden) = (self.quantisers(), self.pick(&[&[][..], &[2], &[14], &[8, 6]]));
+    pub(super) fn network(&mut self, scores: usize, hidden: &[usize]) -> Network {
+        let inputs = self.quantisers();
         let mut width = inputs.len();
         let mut layer = |units: usize, is_hidden: bool| {
             let weights = (0..units).map(|_| (0..width).map(|_| self.random.random()).collect()).collect();
@@ -122,13 +122,16 @@ impl Maker {
     }
 
     pub(super) fn add_region(&mut self, model: &mut Model) {
-        let (inputs, centres) = (self.quantisers(), self.random.random_range(1..4_u32));
+        let (inputs, centres) = (self.quantisers(), self.random.random_range(1..7_u32));
         let mut centre = || Centre {
             start: self.pick(&[0, 0, 5000, u32::MAX - 9]),
             means: inputs.iter().map(|_| self.pick(&[0, 256, 2048, 2048, u16::MAX])).collect(),
             gains: inputs.iter().map(|_| self.pick(&[0, 30, 30, 900, u16::MAX])).collect(),
         };
         let centres = (0..centres).map(|_| centre()).collect();
+        if model.is_detector() {
+            model.output = Output::Classes { labels: vec!["normal".into()], link: Link::Softmax };
+        }
         let adds_class = model.is_detector() || self.random.random();
         let has_lead = !model.is_detector() && model.body.exponent().is_some();
         if let (Output::Classes { labels, .. }, true) = (&mut model.output, adds_class) {

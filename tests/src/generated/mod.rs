@@ -1,6 +1,7 @@
 //! Models that no learner made: random ones of every form, and ones of awkward sizes.
 
 mod integer;
+mod shaped;
 
 use rand::RngExt;
 use rand::seq::IndexedRandom;
@@ -8,6 +9,8 @@ use spinney_trainer::Model;
 use spinney_trainer::model::tree::{Branch, Cut, Side, Tree};
 use spinney_trainer::model::{Body, Ensemble, Feature, Leaves, Linear, Link, Member, Output, Term};
 use spinney_trainer::support::random::{Random, stream};
+
+pub use shaped::shaped_model;
 
 /// A model around a body, with features `x0`, `x1`… and labels `c0`, `c1`….
 pub fn model(features: usize, link: Option<Link>, body: Body) -> Model {
@@ -59,8 +62,14 @@ pub fn any_model(seed: u64) -> Model {
     let body = match kind {
         0 | 1 => Body::Ensemble(maker.ensemble(scores, link)),
         2 => Body::Linear(maker.linear(scores)),
-        3 => Body::Ensemble(maker.regular(scores)),
-        _ => Body::Network(maker.network(scores)),
+        3 => {
+            let shape = (maker.random.random_range(1..7), maker.pick(&[1, 5, 14]), maker.pick(&[1, 20, 200]));
+            Body::Ensemble(maker.regular(scores, shape))
+        }
+        _ => {
+            let hidden = maker.pick(&[&[][..], &[2], &[14], &[8, 6]]);
+            Body::Network(maker.network(scores, hidden))
+        }
     };
     let is_detector = has_region && link == Some(Link::Sigmoid) && maker.random.random();
     let mut model =

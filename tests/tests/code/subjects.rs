@@ -27,8 +27,13 @@ impl Subject {
 pub fn every_form(name: &str, model: &Model, rows: &[Vec<f32>]) -> Vec<Subject> {
     let mut all_rows = Rows::choose(model, &Options::default()).unwrap();
     all_rows.add(rows);
+    let suffix = |form: Layout| match form {
+        Layout::Regular => "regular",
+        _ if form.is_code() => "speed",
+        _ => "size",
+    };
     let subject = |form: Layout| Subject {
-        name: format!("{name}_{form:?}").to_lowercase(),
+        name: format!("{name}_{}", suffix(form)),
         model: model.clone(),
         form,
         rows: all_rows.clone(),

@@ -1,7 +1,9 @@
 //! Models that take raw samples. Every signal here is generated.
 
+mod anomalies;
 mod cores;
 mod features;
+mod gestures;
 mod rules;
 mod stream;
 mod training;

@@ -23,7 +23,7 @@ pub struct BudgetFlags {
     /// Search only trees, with at most so many comparisons in a prediction
     #[arg(long, value_name = "N")]
     max_comparisons: Option<usize>,
-    /// The newest format of model.bin that the devices' runtime reads [default: 2]
+    /// The newest format of model.bin that the devices' runtime reads [default: 2, or a shrunk model's own limit]
     #[arg(long, value_name = "VERSION", value_parser = clap::value_parser!(u8).range(1..=2))]
     format: Option<u8>,
     #[command(flatten)]

@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use crate::{Model, Result};
 use clap::Args;
 
+use super::baseline::BaselineFlag;
 use super::console::Console;
 use super::table_flags::TableFlags;
 
@@ -22,6 +23,8 @@ pub struct Evaluate {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
+    baseline: BaselineFlag,
+    #[command(flatten)]
     table: TableFlags,
 }
 
@@ -29,7 +32,9 @@ impl Evaluate {
     pub fn run(self, console: &Console) -> Result<()> {
         let model = Model::load(&self.model)?;
         let (table, target) = self.table.read_scored(&model, &self.data, self.target.as_deref())?;
-        let metrics = console.noted(model.evaluate(&table, &target)?);
+        let metrics = console
+            .noted(model.answers_by(self.baseline.load(&model)?.as_ref(), &table, &target)?)
+            .metrics(&model)?;
         console.print_text_or_json(&metrics, self.json)
     }
 }

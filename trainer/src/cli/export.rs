@@ -26,7 +26,7 @@ pub struct Export {
     /// The model
     #[arg(long, value_name = "MODEL", default_value = "model.json")]
     from: PathBuf,
-    /// [default: the layout that the model's budget holds for, or else speed]
+    /// Whether trees and linear models are laid out for speed or for size [default: the layout that the model's budget holds for, or else speed]
     #[arg(long, value_name = "FOR")]
     optimize: Option<Optimize>,
     /// Put test vectors after the model in a .bin, so that firmware can test an update before it uses it

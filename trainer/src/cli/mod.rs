@@ -1,5 +1,6 @@
 //! One module for each command, and one for each group of flags.
 
+mod baseline;
 mod budget_flags;
 mod console;
 mod evaluate;
@@ -62,6 +63,7 @@ enum Command {
     Evaluate(evaluate::Evaluate),
     Inspect(inspect::Inspect),
     Report(report::Report),
+    Baseline(baseline::Baseline),
     /// Print a script that completes commands and flags in a shell
     #[command(
         after_help = "Example:\n  trainer completions bash > ~/.local/share/bash-completion/completions/trainer"
@@ -86,6 +88,7 @@ pub fn main() -> ExitCode {
         Command::Evaluate(evaluate) => evaluate.run(&console),
         Command::Inspect(inspect) => inspect.run(&console),
         Command::Report(report) => report.run(&console),
+        Command::Baseline(baseline) => baseline.run(&console),
         Command::Completions { shell } => print_completions(shell, &console),
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };

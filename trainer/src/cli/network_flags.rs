@@ -31,6 +31,7 @@ impl NetworkFlags {
             layers.into_iter().filter(|&units| units > 0).map(|units| units.next_multiple_of(2)).collect()
         });
         Family::Network(OpenNetwork {
+            max_inputs: None,
             hidden,
             epochs: self.epochs.take(),
             weight_decay: self.weight_decay.take(),

@@ -27,6 +27,7 @@ pub enum Written {
     Export(Kind),
     Report,
     Library,
+    Baseline,
 }
 
 impl Overwrite {
@@ -79,6 +80,7 @@ impl Written {
             Self::Export(_) => "an export",
             Self::Report => "a report",
             Self::Library => "a file of the C library",
+            Self::Baseline => "a baseline",
         }
     }
 
@@ -101,6 +103,7 @@ impl Written {
                 text.starts_with('/') && text.lines().take(3).any(|line| line.contains("Written by Spinney"))
             }
             Self::Library => text.lines().take(4).any(|line| line.contains("Spinney's C library")),
+            Self::Baseline => matches!(head[..], [b'S', b'P', b'B', 1..b'\t', ..]),
             Self::Report => text.starts_with("<!DOCTYPE html>") && text.contains(" · Spinney</title>"),
         })
     }

@@ -8,6 +8,7 @@ use crate::{Error, Model, Result};
 use clap::Args;
 use spinney_runtime::Finding;
 
+use super::baseline::BaselineFlag;
 use super::console::Console;
 use super::table_flags::TableFlags;
 
@@ -24,6 +25,8 @@ pub struct Predict {
     #[arg(long)]
     probabilities: bool,
     #[command(flatten)]
+    baseline: BaselineFlag,
+    #[command(flatten)]
     table: TableFlags,
 }
 
@@ -36,12 +39,16 @@ impl Predict {
                 "--probabilities needs classes, and this model predicts a value".into(),
             ));
         }
+        let baseline = self.baseline.load(&model)?;
         let table = self.table.read_every_row(&model, &self.data)?;
         let (answers, places) = if let Some(window) = &model.window {
-            by_window(&model, &console.noted(Signals::read(&table, window)?))?
+            by_window(
+                &Streamer::new(&model)?.with(baseline.as_ref()),
+                &console.noted(Signals::read(&table, window)?),
+            )?
         } else {
             let columns = console.noted(table.columns_for(&model.features)?);
-            (Predictor::new(&model)?.answers_by_column(&columns)?, Vec::new())
+            (Predictor::new(&model)?.with(baseline.as_ref()).answers_by_column(&columns)?, Vec::new())
         };
         console.write(|out| write_csv(out, &answers, &places, &model, self.probabilities).map_err(into_io))
     }
@@ -50,8 +57,8 @@ impl Predict {
 /// A window's recording, and its first sample there.
 type Place = (String, usize);
 
-fn by_window(model: &Model, signals: &Signals) -> Result<(Vec<Answer>, Vec<Place>)> {
-    let recordings = signals.recordings.iter().zip(Streamer::new(model)?.decide_all(signals)?);
+fn by_window(streamer: &Streamer<'_>, signals: &Signals) -> Result<(Vec<Answer>, Vec<Place>)> {
+    let recordings = signals.recordings.iter().zip(streamer.decide_all(signals)?);
     let rows = recordings.flat_map(|(recording, decisions)| {
         decisions.into_iter().map(|decision| (decision.answer, (inert(&recording.name), decision.start)))
     });

@@ -5,6 +5,7 @@ use crate::support::files;
 use crate::{Model, Result, report};
 use clap::Args;
 
+use super::baseline::BaselineFlag;
 use super::budget_flags::CoreFlags;
 use super::console::{Console, shell_word};
 use super::outputs::{Overwrite, Written};
@@ -30,6 +31,8 @@ pub struct Report {
     #[command(flatten)]
     core: CoreFlags,
     #[command(flatten)]
+    baseline: BaselineFlag,
+    #[command(flatten)]
     table: TableFlags,
 }
 
@@ -43,7 +46,7 @@ impl Report {
         let mut model = Model::load(&self.model)?;
         model.budget = self.core.over(model.budget);
         let (table, target) = self.table.read_scored(&model, &self.data, self.target.as_deref())?;
-        let rows = model.answers_for(&table, &target)?;
+        let rows = model.answers_by(self.baseline.load(&model)?.as_ref(), &table, &target)?;
         let report = report::Report {
             model: &model,
             model_path: &self.model,

@@ -206,15 +206,15 @@ fn all_normal(
     target: Option<String>,
     roles: &mut Roles,
 ) -> Result<(String, Option<String>)> {
-    let usual = ["target", "label"]
-        .into_iter()
-        .find(|name| table.has_column(name) && !roles.drop.iter().any(|dropped| dropped == name));
-    let (column, mut label) = (target.or(usual.map(str::to_owned)), None);
+    let is_given_a_role =
+        |name: &String| roles.drop.iter().chain(roles.features.iter().flatten()).any(|given| given == name);
+    let usual = table.label_columns().find(|name| !is_given_a_role(name)).cloned();
+    let (column, mut label) = (target.or(usual), None);
     if let Some(column) = &column {
         let mut values = table.levels(column)?.values;
         if values.len() > 1 {
             return Err(Error::data(format!(
-                "--anomaly learns from normal rows only, and column {} has {}; leave out the rows that are not normal, or --drop the column if all are",
+                "--anomaly learns from normal rows only, and column {} has {}; leave out the rows that are not normal, or if all are, --drop the column or name it in --features",
                 quoted(column),
                 listed(&values)
             )));

@@ -3,7 +3,7 @@
 use crate::data::Target;
 use crate::data::table::{Noted, Samples, Table};
 use crate::data::window::{Recorded, Signals};
-use crate::export::{Answer, Predictor, Streamer};
+use crate::export::{Answer, Baseline, Predictor, Streamer};
 use crate::model::window::Window;
 use crate::support::phrases::listed;
 use crate::{Dataset, Error, Model, Result};
@@ -45,6 +45,16 @@ impl Model {
     /// Those of the rows of [`Model::columns_from`] that have a `target`, with it and with the model's answers.
     /// They are grouped as in training.
     pub fn answers_for(&self, table: &Table, target: &str) -> Result<Noted<Scored>> {
+        self.answers_by(None, table, target)
+    }
+
+    /// [`Model::answers_for`], judging by a baseline if there is one.
+    pub fn answers_by(
+        &self,
+        baseline: Option<&Baseline>,
+        table: &Table,
+        target: &str,
+    ) -> Result<Noted<Scored>> {
         let features = self.window.as_ref().map_or_else(|| self.features.clone(), Window::columns);
         let labels = self.output.labels();
         // A model with a region has a class for every label, so none is new to it.
@@ -58,7 +68,7 @@ impl Model {
         }
         let group = self.training.group.as_deref().filter(|column| table.has_column(column));
         if self.window.is_some() {
-            return super::window::scored(self, table, samples, group);
+            return super::window::scored(self, table, samples, group, baseline);
         }
         let Noted { value: Samples { mut data, labelled }, notes } = samples;
         data.groups = group
@@ -67,7 +77,8 @@ impl Model {
             .and_then(|levels| levels.rows.into_iter().collect());
         let mut data = data.subset(&(0..labelled.len()).filter(|&row| labelled[row]).collect::<Vec<_>>());
         data.keep_related_rows_together();
-        Ok(Noted { value: Scored::of(self, data)?, notes })
+        let answers = Predictor::new(self)?.with(baseline).answers_by_column(&data.columns)?;
+        Ok(Noted { value: Scored { data, answers, recorded: None }, notes })
     }
 
     /// Makes each label that the model lacks its last class, unless it says that a detector's row is normal.

@@ -1,5 +1,6 @@
 //! Writes a model for a device. Every export gives exactly the model's answers.
 
+mod baseline;
 pub mod blob;
 pub mod code;
 pub mod cost;
@@ -15,6 +16,7 @@ use std::path::Path;
 pub use crate::model::Layout;
 use crate::support::files;
 use crate::{Error, Model, Result};
+pub use baseline::Baseline;
 pub use layout::{ChooseLayout, Optimize};
 pub use predictor::{Answer, Predictor};
 pub use streamer::{Decision, Streamer};

@@ -4,6 +4,7 @@ use rayon::prelude::*;
 use spinney_runtime::{Finding, Sample};
 
 use super::Optimize;
+use super::baseline::{Baseline, loaded};
 use super::blob::{self, Aligned};
 use crate::model::MAX_CLASSES;
 use crate::{Error, Model, Result};
@@ -54,12 +55,19 @@ impl Answer {
 #[derive(Clone, Debug)]
 pub struct Predictor {
     blob: Aligned,
+    baseline: Option<Baseline>,
 }
 
 impl Predictor {
     /// Exports the model. Both layouts give the same answers, so this takes the faster.
     pub fn new(model: &Model) -> Result<Self> {
-        Ok(Self { blob: blob::encode(model, Optimize::Speed)? })
+        Ok(Self { blob: blob::encode(model, Optimize::Speed)?, baseline: None })
+    }
+
+    /// The same, judging rows by a baseline if there is one.
+    #[must_use]
+    pub fn with(self, baseline: Option<&Baseline>) -> Self {
+        Self { baseline: baseline.cloned(), ..self }
     }
 
     /// The answer for each row. Each call checks the blob again, so pass many rows at once.
@@ -75,7 +83,7 @@ impl Predictor {
 
     /// The scores that each row's answer is made from. Those of a linear model are the bits of floats.
     pub fn scores<S: Sample>(&self, rows: &[Vec<S>]) -> Result<Vec<Vec<i32>>> {
-        let model = spinney_runtime::Model::from_bytes(&self.blob)?;
+        let model = loaded(&self.blob, self.baseline.as_ref())?;
         rows.par_iter().map(|row| Ok(model.raw_scores(row, &mut [0; MAX_CLASSES])?.to_vec())).collect()
     }
 
@@ -84,7 +92,7 @@ impl Predictor {
         rows: usize,
         row: impl Fn(usize) -> R + Sync,
     ) -> Result<Vec<Answer>> {
-        let model = spinney_runtime::Model::from_bytes(&self.blob)?;
+        let model = loaded(&self.blob, self.baseline.as_ref())?;
         let answer = |row: &[S]| -> Result<Answer> {
             if model.classes() == 0 {
                 return Ok(Answer::Value(model.regress(row)?));

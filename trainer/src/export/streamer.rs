@@ -3,6 +3,7 @@
 use spinney_runtime::Sample;
 
 use super::Optimize;
+use super::baseline::{Baseline, loaded};
 use super::blob::{self, Aligned};
 use super::predictor::Answer;
 use crate::model::window::Window;
@@ -25,18 +26,34 @@ pub struct Streamer<'m> {
     #[cfg_attr(not(feature = "training"), expect(dead_code, reason = "only tables of recordings need it"))]
     pub(crate) model: &'m Model,
     pub(crate) window: &'m Window,
-    pub(crate) blob: Aligned,
+    blob: Aligned,
+    baseline: Option<Baseline>,
 }
 
 impl<'m> Streamer<'m> {
     /// Exports the model, which must have a window.
     pub fn new(model: &'m Model) -> Result<Self> {
-        Ok(Self { model, window: model.require_window()?, blob: blob::encode(model, Optimize::Speed)? })
+        Ok(Self {
+            model,
+            window: model.require_window()?,
+            blob: blob::encode(model, Optimize::Speed)?,
+            baseline: None,
+        })
+    }
+
+    /// The same, judging windows by a baseline if there is one.
+    #[must_use]
+    pub fn with(self, baseline: Option<&Baseline>) -> Self {
+        Self { baseline: baseline.cloned(), ..self }
+    }
+
+    pub(crate) fn loaded(&self) -> Result<spinney_runtime::Model<'_>> {
+        loaded(&self.blob, self.baseline.as_ref())
     }
 
     /// The decisions for one recording, whose samples come one after another.
     pub fn decide<S: Sample>(&self, samples: &[S]) -> Result<Vec<Decision>> {
-        self.decide_with(spinney_runtime::Model::from_bytes(&self.blob)?, samples)
+        self.decide_with(self.loaded()?, samples)
     }
 
     pub(crate) fn decide_with<S: Sample>(

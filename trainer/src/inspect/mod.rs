@@ -126,7 +126,11 @@ impl<'m> Inspection<'m> {
 
 impl Display for Inspection<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "Predicts {}, by {}.", printable(self.target), printable(self.training.method()))?;
+        if self.model.is_detector() {
+            writeln!(f, "Detects anomalies.")?;
+        } else {
+            writeln!(f, "Predicts {}, by {}.", printable(self.target), printable(self.training.method()))?;
+        }
         self.blob.fmt(f)?;
         self.costs.fmt(f)?;
         summary::write_score(f, self.model)?;

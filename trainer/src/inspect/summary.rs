@@ -91,7 +91,13 @@ pub(super) fn write_score(f: &mut fmt::Formatter<'_>, model: &Model) -> fmt::Res
     if !score.held_out.is_empty() {
         writeln!(f, "Held out: {}.", printable(&score.held_out))?;
     }
-    write!(f, "Score on {} {} rows: ", score.metrics.rows(), printable(&score.source))?;
+    write!(
+        f,
+        "Score on {} {} {}: ",
+        score.metrics.rows(),
+        printable(&score.source),
+        if model.window.is_some() { "windows" } else { "rows" }
+    )?;
     let range = score.metrics.range();
     match &score.metrics {
         Metrics::Regression(values) => {

@@ -7,6 +7,9 @@ use crate::learn::network::Network;
 use crate::learn::trees::{AdaBoost, Boosting, Forest, SingleTree};
 use crate::model::Budget;
 
+/// The inputs of a network for windows whose classes differ in a few features, among which the rest are only noise.
+const NARROW: usize = 6;
+
 /// A learner with the settings that the user gave. The search chooses those that are open.
 #[derive(Clone, Debug)]
 pub enum Family {
@@ -46,6 +49,8 @@ pub struct OpenNetwork {
     pub epochs: Option<usize>,
     /// How hard the weights are pulled towards zero.
     pub weight_decay: Option<f64>,
+    /// The most inputs.
+    pub max_inputs: Option<usize>,
 }
 
 impl Family {
@@ -80,6 +85,10 @@ impl Family {
             (is_new && are_all, Self::boosting(true)),
             (!is_new || is_fine && are_all, Self::boosting(false)),
             (is_new && may_compute, Self::Network(OpenNetwork::default())),
+            (
+                of_windows && is_new && may_compute,
+                Self::Network(OpenNetwork { max_inputs: Some(NARROW), ..OpenNetwork::default() }),
+            ),
             (true, Self::Tree(SingleTree::default())),
             (true, Self::Forest(Forest { extra_random: true, ..Forest::default() })),
             (may_compute && are_all, linear),
@@ -110,6 +119,7 @@ impl OpenNetwork {
             hidden: self.hidden.clone().unwrap_or(defaults.hidden),
             epochs: self.epochs,
             weight_decay,
+            max_inputs: defaults.max_inputs.min(self.max_inputs.unwrap_or(usize::MAX)),
             ..defaults
         }
     }

@@ -5,9 +5,9 @@ use std::ops::RangeInclusive;
 
 use rayon::prelude::*;
 
-use super::Family;
 use super::sizing::{Rows, Sizing};
 use super::tuning::Tuning;
+use super::{Family, OpenNetwork};
 use crate::Dataset;
 use crate::export::Predictor;
 use crate::export::cost::{Cost, Form};
@@ -232,6 +232,7 @@ impl<'a> Ladder<'a> {
         let standard_error = if self.validation.has_few_groups() { standard_error } else { 0.0 };
         // With few groups, the family that is known to carry over best must be beaten by more than chance.
         let handicap = match (&self.families[family], run.of_windows) {
+            (Family::Network(OpenNetwork { max_inputs: Some(_), .. }), true) => standard_error + value / 2.0,
             (Family::Network(_), true) | (Family::Forest(_), false) => 0.0,
             (Family::Forest(_), true) => standard_error + WINDOW_HANDICAP,
             (_, true) => 2.0 * standard_error + WINDOW_HANDICAP,

@@ -251,6 +251,7 @@ impl Sizing<'_> {
     fn network(&self, open: &OpenNetwork, tuning: Tuning) -> Result<Model> {
         let (data, inputs) = (&self.rows.data, self.rows.inputs());
         let (weight_decay, noise) = RESTRAINTS[tuning.step(Scale::Restraint)];
+        let (weight_decay, noise) = (crate::knob("WD", weight_decay), crate::knob("NOISE", noise));
         let sized = |units: usize, max_inputs: usize| {
             open.over(Network {
                 hidden: vec![units; tuning.step(Scale::Size)],

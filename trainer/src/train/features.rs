@@ -23,6 +23,9 @@ const BODY: [usize; 2] = [1500, 240];
 /// Where features are chosen one by one, the search ends at this many, or where one adds less than this.
 const MOST_CHOSEN: usize = 96;
 const LEAST_GAIN: f64 = 0.002;
+/// So many features are looked at to join the broad set, and it is clear evidence for one to add this much.
+const MOST_TELLING: usize = 8;
+const CLEAR_GAIN: f64 = 0.15;
 /// With no limit on cycles, a feature is priced as if it took this many more, so that cheap ones only win ties.
 const CYCLES_TO_SPARE: usize = 5000;
 
@@ -73,7 +76,16 @@ pub(super) fn choose(windows: &Windows, rows: &[usize], wants: Wants, budget: &B
     let room = Room { base, budget, wants, scores: windows.answers.target.classes() };
     let is_whole = windows.statistics.is_none() && budget.allows_format_2();
     let mut measures = if is_whole && room.holds(&broad) {
-        broad
+        let mut measures = broad;
+        if wants.labels {
+            add_telling(
+                &mut measures,
+                &all,
+                Stepwise::new(&windows.dataset(&room.window(&all), &sample)?),
+                &room,
+            );
+        }
+        measures
     } else if wants.labels {
         stepwise(&all, Stepwise::new(&windows.dataset(&room.window(&all), &sample)?), &room)
     } else {
@@ -126,6 +138,23 @@ impl Room<'_> {
             && has_storage
             && flash.is_none_or(|most| count * BODY_A_FEATURE[0] <= most)
             && (cycles.or(ram).is_none() || Layout::Empty.cost(&stream, core, Form::Header).is_ok_and(within))
+    }
+}
+
+/// Adds those of the few most telling features that the broad set lacks, such as a faint tone beside a loud one.
+fn add_telling(measures: &mut Vec<Measure>, all: &[Measure], mut scatter: Stepwise, room: &Room<'_>) {
+    for _ in 0..MOST_TELLING {
+        let clear = scatter.offers().filter(|&(_, gain)| gain > crate::knob("CLEAR", CLEAR_GAIN));
+        let Some((best, _)) = clear.max_by(|a, b| a.1.total_cmp(&b.1)) else { break };
+        scatter.take(best);
+        let more: Vec<_> = all
+            .iter()
+            .copied()
+            .filter(|measure| *measure == all[best] || measures.contains(measure))
+            .collect();
+        if room.holds(&more) {
+            *measures = more;
+        }
     }
 }
 

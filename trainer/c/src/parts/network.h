@@ -27,31 +27,46 @@ SPINNEY_APART_ uint64_t spinney_dot_(const uint16_t *x, const uint16_t *end, spi
     return (uint64_t)second << 32 | first;
 }
 
+/* Fills the activations up to a multiple of four, and gives what the weights' being too high adds to every sum. */
+SPINNEY_APART_ uint32_t spinney_excess_(uint16_t *x, unsigned width) {
+    uint32_t total = 0;
+    unsigned i;
+    for (i = 0; i != width; i++) total += x[i];
+    /* Volatile, or this becomes a call of memset. */
+    for (; i & 3; i++) ((volatile uint16_t *)x)[i] = 0;
+    return total << 7;
+}
+
+SPINNEY_INLINE_ uint16_t spinney_activation_(uint32_t sum, unsigned shift) {
+    int32_t level = (int32_t)sum >> shift;
+    return (uint16_t)(level >> 12 ? ~(uint32_t)(level >> 31) >> 20 : (uint32_t)level);
+}
+
 /* Each hidden layer is its number of units, its shift, its bias and its weights. Then come the scores' weights. */
 SPINNEY_APART_ void spinney_layers_(uint16_t *from, int32_t *scores, const spinney_model_ *m) {
     spinney_at_ at = SPINNEY_AT_(m, layers);
-    uint16_t *to = from + SPINNEY_ROOM_(levels);
-    unsigned width = SPINNEY_OF_(m, levels), hidden = SPINNEY_OF_(m, members);
-    for (;; hidden--) {
+    uint16_t *to = from + SPINNEY_ROOM_(levels), *next;
+    unsigned width = SPINNEY_OF_(m, levels), hidden, unit;
+    uint32_t excess = spinney_excess_(from, width);
+    for (hidden = SPINNEY_OF_(m, members); hidden; hidden--) {
+        unsigned units = spinney_u16_(at), shift = spinney_u16_(at + 2);
         spinney_at_ bias = at + 4;
-        uint16_t *end = from + width, *next;
-        uint32_t excess = 0;
-        uint64_t sums = 0;
-        unsigned units = hidden ? spinney_u16_(at) : SPINNEY_OF_(m, scores), shift = 0, unit;
-        if (hidden) shift = spinney_u16_(at + 2), at = bias + 4 * units;
-        for (next = from; next != end; next++) excess += *next;
-        /* Volatile, or this becomes a call of memset. */
-        for (; (next - from) & 3; next++) *(volatile uint16_t *)next = 0;
-        for (unit = 0; unit < units; unit++, sums >>= 32) {
-            uint32_t sum;
-            if (unit % 2 == 0) sums = spinney_dot_(from, end, at), at += 2 * width;
-            sum = (uint32_t)sums - (excess << 7);
-            if (hidden) to[unit] = (uint16_t)spinney_within_((int32_t)(sum + spinney_u32_(bias + 4 * unit)) >> shift, 0, 4095);
-            else spinney_add_to_(scores + unit, sum);
-        }
-        if (!hidden) return;
+        at = bias + 4 * units;
+        next = to;
+        do {
+            uint64_t sums = spinney_dot_(from, from + width, at);
+            next[0] = spinney_activation_((uint32_t)sums - excess + spinney_u32_(bias), shift);
+            next[1] = spinney_activation_((uint32_t)(sums >> 32) - excess + spinney_u32_(bias + 4), shift);
+            at += 2 * width, bias += 8;
+        } while ((next += 2) != to + units);
         at += width * units & 2;
         next = from, from = to, to = next, width = units;
+        excess = spinney_excess_(from, width);
+    }
+    for (unit = 0; unit < SPINNEY_OF_(m, scores); unit += 2, at += 2 * width) {
+        uint64_t sums = spinney_dot_(from, from + width, at);
+        spinney_add_to_(scores + unit, (uint32_t)sums - excess);
+        if (unit + 1 < SPINNEY_OF_(m, scores)) spinney_add_to_(scores + unit + 1, (uint32_t)(sums >> 32) - excess);
     }
 }
 

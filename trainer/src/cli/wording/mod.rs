@@ -34,6 +34,12 @@ fn flag(Setting(field): Setting) -> String {
 pub fn newer_runtime(model: &Model, layout: Layout) -> Option<String> {
     let novelties = blob::novelties(model, layout);
     (!novelties.is_empty()).then(|| {
-        format!("The blob needs a newer runtime than 0.1: it is format 2, for {}. Train with --format 1 for devices that have that one.", novelties.join(" and "))
+        let is_by_choice = model.training.learner == "auto"
+            && blob::novelties(model, Layout::Empty).iter().all(|&what| what == blob::NEWER_FEATURES);
+        let advice = if is_by_choice { " Train with --format 1 for devices that have that one." } else { "" };
+        format!(
+            "The blob needs a newer runtime than 0.1: it is format 2, for {}.{advice}",
+            novelties.join(" and ")
+        )
     })
 }

@@ -6,7 +6,7 @@ use super::labels::{answers, labelled_spans};
 use super::{Recording, Signals, groups};
 use crate::data::Scored;
 use crate::data::table::{Noted, Samples, Table};
-use crate::export::{Decision, Streamer};
+use crate::export::{Baseline, Decision, Streamer};
 use crate::{Dataset, Model, Result};
 
 /// The recordings that a model was scored on.
@@ -37,10 +37,13 @@ pub(in crate::data) fn scored(
     table: &Table,
     samples: Noted<Samples>,
     group: Option<&str>,
+    baseline: Option<&Baseline>,
 ) -> Result<Noted<Scored>> {
     let (Noted { value: mut samples, notes }, model) = (samples, &model.without_events());
-    let (streamer, channels) =
-        (Streamer::new(model)?, Noted { value: std::mem::take(&mut samples.data.columns), notes });
+    let (streamer, channels) = (
+        Streamer::new(model)?.with(baseline),
+        Noted { value: std::mem::take(&mut samples.data.columns), notes },
+    );
     let Noted { value: signals, mut notes } = Signals::around(channels, table, streamer.window)?;
     let spans = labelled_spans(&samples, &signals, streamer.window, &mut notes)?;
     let starts: Vec<_> = spans.iter().map(|span| span.start).collect();
@@ -77,7 +80,7 @@ pub(in crate::data) fn scored(
 impl Streamer<'_> {
     /// The decisions for each recording.
     pub fn decide_all(&self, signals: &Signals) -> Result<Vec<Vec<Decision>>> {
-        let model = spinney_runtime::Model::from_bytes(&self.blob)?;
+        let model = self.loaded()?;
         signals
             .recordings
             .par_iter()

@@ -17,6 +17,9 @@ use crate::Result;
 use crate::model::{Body, Ensemble, Leaves, Linear, Link, Model};
 pub use frame::Aligned;
 
+/// The one novelty beside a layout that training can do without.
+pub const NEWER_FEATURES: &str = "the newer window features";
+
 /// What the model has, in this layout, that a runtime of format 1 cannot read.
 pub fn novelties(model: &Model, layout: Layout) -> Vec<&'static str> {
     let body = match layout {

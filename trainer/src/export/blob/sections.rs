@@ -32,7 +32,7 @@ pub(super) fn novelties(model: &Model) -> Vec<&'static str> {
         (window.is_some_and(|window| window.events.is_some()), "events"),
         (
             window.is_some_and(|window| window.measures.iter().any(|measure| measure.statistic.format() > 1)),
-            "the newer window features",
+            super::NEWER_FEATURES,
         ),
         (!model.sets.is_empty(), "splits on sets of categories"),
         (window.is_some_and(|window| !window.takes_counts()), "channels that take only f32"),

@@ -127,7 +127,11 @@ impl Printer<'_> {
             ),
             Exit::Lead(lead) => (
                 format!("{}(sum, {lead})", self.function("leads")),
-                format!("{}(sum)", self.function("winner")),
+                format!(
+                    "{}({}sum)",
+                    self.function("winner"),
+                    if self.language == Language::C { "0, " } else { "" }
+                ),
             ),
         }
     }

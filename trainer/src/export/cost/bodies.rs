@@ -40,7 +40,7 @@ pub(super) fn add(bill: &mut Bill, model: &Model, layout: Layout) -> Result<()> 
         (Body::Empty, _) => 0,
     };
     let reads = if is_prepared { model.inputs() } else { reads }
-        + model.region.as_ref().map_or(0, |found| region(bill, found));
+        + model.region.as_ref().map_or(0, |found| region(bill, found, model.is_detector()));
     if model.has_row_rules() {
         bill.part("rules");
         bill.part_if(!model.sets.is_empty(), "sets");
@@ -60,7 +60,8 @@ fn regular(bill: &mut Bill, ensemble: &Ensemble, trees: &Regular) -> usize {
     bill.step(&bill.typed("run"), trees.runs);
     bill.step("cut", trees.cuts);
     bill.step("regular score", ensemble.bias.len());
-    bill.step(&format!("{shape} tree of depth {}", trees.depth), count);
+    bill.step("regular tree", count);
+    bill.step(&format!("{shape} level"), count * trees.depth);
     trees.runs
 }
 
@@ -90,8 +91,8 @@ fn levels(bill: &mut Bill, inputs: &[Quantiser]) {
     bill.step("fine level", inputs.iter().filter(|input| !bill.floats && input.exponent > 8).count());
 }
 
-fn region(bill: &mut Bill, region: &Region) -> usize {
-    bill.part(&bill.typed("region"));
+fn region(bill: &mut Bill, region: &Region, is_alone: bool) -> usize {
+    bill.part(&bill.typed(if is_alone { "region" } else { "region beside a body" }));
     bill.table(4 * sections::region(region).len());
     bill.array(2 * region.inputs.len());
     bill.step(&bill.typed("region level"), region.inputs.len());

@@ -8,7 +8,7 @@ use crate::export::blob::sections;
 use crate::model::window::{Measure, Statistic, Window};
 
 /// The size of the runtime's `Stream` on a 32-bit core, whatever its model, with its storage's own length.
-const STREAM_BYTES: usize = 176;
+const STREAM_BYTES: usize = 168;
 /// The size of a header's stream, beside its arrays.
 const STATE_BYTES: usize = 16;
 

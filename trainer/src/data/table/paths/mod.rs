@@ -118,14 +118,17 @@ impl Table {
         Ok(())
     }
 
+    /// The columns that are named like labels or like marks of anomalies.
+    pub fn label_columns(&self) -> impl Iterator<Item = &String> {
+        self.names()
+            .iter()
+            .filter(|name| names_labels(name) || among("anomaly outlier", &name.to_lowercase()))
+    }
+
     /// The column that says which rows are anomalies: one that is named like labels, or else one that is added from
     /// the paths if any of those says "normal". With neither, every row counts as normal.
     pub fn label_for_a_detector(&mut self) -> String {
-        if let Some(name) = self
-            .names()
-            .iter()
-            .find(|name| names_labels(name) || among("anomaly outlier", &name.to_lowercase()))
-        {
+        if let Some(name) = self.label_columns().next() {
             return name.clone();
         }
         let is_normal = |label: &String| crate::data::for_model::says_normal(label);

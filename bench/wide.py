@@ -1,0 +1,41 @@
+#!/usr/bin/env python3
+"""20 trees of depth 8 on generated tables of many features, from `f32` rows, beside emlearn's inline float code."""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+from sklearn import datasets, ensemble
+
+import blob
+import common
+import mcu
+import peers
+import speed
+from common import Data, Row
+
+WIDTHS = (40, 57, 120, 400)
+
+
+def measure(width: int) -> Row:
+    x, y = datasets.make_classification(4100, width, n_informative=width // 3, n_classes=3, random_state=0)
+    data = Data(str(width), x[100:].astype("<f4"), y[100:], x[:100].astype("<f4"), y[:100], regression=False)
+    forest = data.estimator(ensemble, "RandomForest", n_estimators=20, max_depth=8)
+    source = peers.emlearn_source(forest, data, "inline", "float")
+
+    def least(*images: mcu.Image) -> float:
+        return min(float(mcu.run(image, data.timed_rows()).instructions.mean()) for image in images)
+
+    theirs = {cpu: least(*(peers.build(source, cpu, level) for level in ("-Os", "-O2"))) for cpu in mcu.CPUS}
+    with tempfile.TemporaryDirectory() as tmp:
+        model = data.train(Path(tmp), "--model", "forest", "--trees", 20, "--max-depth", 8)
+        common.trainer("export", Path(tmp, "model.bin"), "--from", model)
+        walked, header = least(blob.link(Path(tmp, "model.bin"), data, "m0")), speed.export(model, "C")
+        compiled = least(*(speed.link(header, data, "m4f", level) for level in "s2"))
+    fewer = {"blob_m0": theirs["m0"] / walked, "compiled_m4f": theirs["m4f"] / compiled}
+    return {"features": width, **{f"{name}_times_fewer": round(ratio, 2) for name, ratio in fewer.items()}}
+
+
+if __name__ == "__main__":
+    argparse.ArgumentParser(description=__doc__).parse_args()
+    common.write_results("wide", map(measure, WIDTHS))

@@ -1,0 +1,165 @@
+//! Models of the sizes that people ship, whose slowest prediction is easy to provoke. Costs are fitted and tested on them.
+
+use rand::RngExt;
+use rand::seq::IteratorRandom;
+use spinney_trainer::Model;
+use spinney_trainer::export::Layout;
+use spinney_trainer::model::tree::{Branch, Cut, Side, Tree};
+use spinney_trainer::model::window::{Channel, Events, Measure, STATISTICS, Window};
+use spinney_trainer::model::{Body, Ensemble, Leaves, Link, Member};
+
+use super::{Maker, model};
+
+/// The layouts that seeds take turns at. Those with more prices to fit come more often.
+const LAYOUTS: [Layout; 13] = {
+    use Layout::*;
+    [Regular, Network, Packed, Fixed, Regular, Sums, Empty, Network, Regular, Terms, Packed, Fixed, Regular]
+};
+
+/// A model with the layout to export it in. Every third takes samples.
+pub fn shaped_model(seed: u64) -> (Model, Layout) {
+    let (mut maker, layout) = (Maker::new(seed), LAYOUTS[seed as usize % LAYOUTS.len()]);
+    let window = seed.is_multiple_of(3).then(|| maker.window());
+    let features =
+        window.as_ref().map_or(maker.pick(&[2, 4, 7, 11, 16, 36, 60]), |window| window.measures.len() as u16);
+    (maker.features, maker.whole) = (features, window.is_some() || maker.random.random());
+    let scores = maker.pick(&[1, 1, 1, 3, 6, 12]);
+    let link = if scores > 1 { Some(Link::Softmax) } else { maker.pick(&[None, Some(Link::Sigmoid)]) };
+    let (link, is_plain) =
+        (link.or((layout == Layout::Empty).then_some(Link::Sigmoid)), maker.random.random_ratio(3, 4));
+    let has_trees = matches!(layout, Layout::Regular | Layout::Packed | Layout::Fixed);
+    let set_count = if !is_plain && has_trees && window.is_none() { maker.pick(&[0, 2]) } else { 0 };
+    let sets = maker.sets(set_count);
+    maker.features += set_count;
+    // A small body leaves a window's own costs to be seen.
+    let size = if window.is_some() { 1 } else { maker.pick(&[1, 3, 8]) };
+    let body = match layout {
+        Layout::Regular => {
+            let shape = (
+                maker.random.random_range(1..=8),
+                size * maker.random.random_range(2..12_usize),
+                maker.pick(&[4, 30, 100, 250]),
+            );
+            Body::Ensemble(maker.regular(scores, shape))
+        }
+        Layout::Network => {
+            let hidden: Vec<_> = (0..maker.pick(&[0, 1, 1, 2]))
+                .map(|_| 2 * size * maker.random.random_range(1..5_usize))
+                .collect();
+            Body::Network(maker.network(scores, &hidden))
+        }
+        Layout::Packed | Layout::Fixed => {
+            Body::Ensemble(maker.full_trees(scores, size, if layout == Layout::Packed { 9 } else { 6 }))
+        }
+        Layout::Sums | Layout::Terms => {
+            maker.features = maker.features.min(16);
+            Body::Linear(maker.linear(scores))
+        }
+        Layout::Empty => Body::Empty,
+    };
+    let mut model = Model { sets, ..model(features.into(), link, body) };
+    model.missing = (!is_plain)
+        .then(|| (0..maker.pick(&[1, 3])).map(|sentinel| format!("{}", 9990 + sentinel)).collect());
+    if layout == Layout::Empty || link.is_some() && maker.random.random_ratio(1, 6) {
+        maker.add_region(&mut model);
+        // Every row is familiar to it, so that no work is spared.
+        if let Some(region) = model.region.as_mut().filter(|_| layout != Layout::Empty) {
+            region.unit = 1 << 19;
+            region.centres.iter_mut().for_each(|centre| centre.start = 0);
+        }
+    }
+    if let Some(mut window) = window {
+        if link.is_some() {
+            window.vote = maker.pick(&[1, 1, 3, 9]);
+            let events = Events {
+                background: vec![0],
+                confirmations: 1,
+                pause: 0,
+                still: vec![9; window.channels.len()],
+            };
+            window.events = (layout != Layout::Empty && maker.random.random_ratio(1, 4)).then_some(events);
+        }
+        (model.features, model.window) = (window.features(), Some(window));
+    }
+    (model, layout)
+}
+
+impl Maker {
+    /// Every path is as long as the longest.
+    fn full_trees(&mut self, scores: usize, size: usize, deepest: u32) -> Ensemble {
+        let depth = self.random.random_range(1..=deepest);
+        let (leaves, range) = match self.random.random_range(0..3_u32) {
+            0 if scores > 1 => (Leaves::Votes, 0..scores as i32),
+            1 if scores > 1 => (
+                Leaves::Vectors(
+                    (0..20)
+                        .map(|_| (0..scores).map(|_| self.random.random_range(0..200)).collect())
+                        .collect(),
+                ),
+                0..20,
+            ),
+            _ => (Leaves::Numbers, self.pick(&[-8, -120, -20_000])..100),
+        };
+        let count = (size * self.random.random_range(1..6_usize)).min(1 + (600 >> depth));
+        let member = |index: usize| {
+            let depth = if index == 1 { self.random.random_range(1..=depth) } else { depth };
+            let tree = Tree::build(0, |level| {
+                if level == depth {
+                    return Branch::Leaf(self.random.random_range(range.clone()));
+                }
+                let (feature, threshold) =
+                    (self.random.random_range(0..self.features), self.random.random_range(-300.0..300.0_f32));
+                let cut = Cut {
+                    feature,
+                    threshold: if self.whole { threshold.floor() } else { threshold },
+                    missing: self.pick(&[Side::Right, Side::Right, Side::Left]),
+                };
+                Branch::Split(cut, level + 1, level + 1)
+            });
+            Member {
+                weight: 1,
+                score: if leaves == Leaves::Numbers { (index % scores) as u16 } else { 0 },
+                tree,
+            }
+        };
+        let trees = (0..count).map(member).collect();
+        // Scores start where either class is as likely, so that no prediction can stop early.
+        let middle = if leaves == Leaves::Numbers { (range.start + range.end) / 2 } else { 0 };
+        let bias = (0..scores).map(|score| -middle * (score..count).step_by(scores).count() as i32).collect();
+        Ensemble { exponent: -8, bias, leaves, trees }
+    }
+
+    /// A few features of each of a few statistics.
+    fn window(&mut self) -> Window {
+        let (length, scale) =
+            (self.pick(&[16, 32, 50, 64, 100, 128, 256]), self.pick(&[1.0, 1.0, 64.0, 100.0]));
+        let channels: Vec<_> =
+            (0..self.pick(&[1, 2, 3, 6])).map(|channel| Channel::new(format!("c{channel}"), scale)).collect();
+        let mut measures = Measure::broad(&channels, length);
+        let others: Vec<_> = Measure::absolute(&channels, length)
+            .into_iter()
+            .filter(|measure| !measures.contains(measure))
+            .collect();
+        measures.extend(others);
+        let mut chosen = std::collections::BTreeSet::from([0]);
+        for _ in 0..self.pick(&[1, 2, 4, 9]) {
+            let (name, count) = (self.pick(&STATISTICS), self.pick(&[1, 3, 8]));
+            chosen.extend(
+                (0..measures.len())
+                    .filter(|&index| measures[index].statistic.name() == name)
+                    .sample(&mut self.random, count),
+            );
+        }
+        let measures = chosen.into_iter().map(|index| measures[index]).collect();
+        Window {
+            length,
+            hop: length / self.pick(&[1, 2, 4]),
+            vote: 1,
+            recording: None,
+            rate: None,
+            events: None,
+            channels,
+            measures,
+        }
+    }
+}
