@@ -33,7 +33,3 @@ pub mod train;
 pub use data::Dataset;
 pub use model::Model;
 pub use support::error::{Error, Result};
-
-pub(crate) fn knob(name: &str, default: f64) -> f64 {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
-}

@@ -84,9 +84,7 @@ pub fn fit(data: &Dataset, rows: &[usize], inputs: &[Quantiser], most: usize, se
     let rows: Vec<Vec<f64>> =
         sampled.map(|&row| levels(inputs, data, row).map(f64::from).collect()).collect();
     let floor = |input: usize| {
-        (crate::knob("FLOOR", LEAST_SPREAD)
-            * moments(rows.iter().map(|row| row[input])).1.min(2.0 * LEVELS_A_DEVIATION))
-        .max(1.0)
+        (LEAST_SPREAD * moments(rows.iter().map(|row| row[input])).1.min(2.0 * LEVELS_A_DEVIATION)).max(1.0)
     };
     let floors: Vec<_> = (0..inputs.len()).map(floor).collect();
     let attempts = (0..RESTARTS)

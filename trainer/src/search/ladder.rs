@@ -241,16 +241,6 @@ impl<'a> Ladder<'a> {
         let (mut model, needs) = fits.swap_remove(0);
         (run.complete)(&mut model);
         let (cost, loss) = (needs.layout.cost(&model, budget.core, Form::Header).ok()?, value + handicap);
-        if std::env::var("TRACE").is_ok() {
-            eprintln!(
-                "{:?} {} {tuning:?} {loss:.5} {score:.4} {} {} folds {}",
-                budget.flash,
-                model.training.learner,
-                needs.bytes,
-                cost.cycles,
-                self.folds.len()
-            );
-        }
         let trial = Trial {
             family,
             tuning,

@@ -30,6 +30,8 @@ const MOST_FEATURES_A_TREE: f64 = 64.0;
 const FEWEST_UNITS: usize = 8;
 /// More hidden units gain nothing on a window's features.
 const UNITS_FOR_WINDOWS: usize = 64;
+/// So much noise keeps a network from leaning on any one feature, which a new wearer or load may shift.
+const NOISE_FOR_WINDOWS: f64 = 0.7;
 
 /// Rows to fit on, with what many fits on them share.
 pub(super) struct Rows {
@@ -251,7 +253,7 @@ impl Sizing<'_> {
     fn network(&self, open: &OpenNetwork, tuning: Tuning) -> Result<Model> {
         let (data, inputs) = (&self.rows.data, self.rows.inputs());
         let (weight_decay, noise) = RESTRAINTS[tuning.step(Scale::Restraint)];
-        let (weight_decay, noise) = (crate::knob("WD", weight_decay), crate::knob("NOISE", noise));
+        let noise = if self.run.of_windows { NOISE_FOR_WINDOWS } else { noise };
         let sized = |units: usize, max_inputs: usize| {
             open.over(Network {
                 hidden: vec![units; tuning.step(Scale::Size)],

@@ -144,7 +144,7 @@ impl Room<'_> {
 /// Adds those of the few most telling features that the broad set lacks, such as a faint tone beside a loud one.
 fn add_telling(measures: &mut Vec<Measure>, all: &[Measure], mut scatter: Stepwise, room: &Room<'_>) {
     for _ in 0..MOST_TELLING {
-        let clear = scatter.offers().filter(|&(_, gain)| gain > crate::knob("CLEAR", CLEAR_GAIN));
+        let clear = scatter.offers().filter(|&(_, gain)| gain > CLEAR_GAIN);
         let Some((best, _)) = clear.max_by(|a, b| a.1.total_cmp(&b.1)) else { break };
         scatter.take(best);
         let more: Vec<_> = all

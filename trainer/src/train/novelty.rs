@@ -89,9 +89,8 @@ pub(super) fn detector(prepared: &Prepared, false_alarms: f64, budget: &Budget, 
         prepared.attach_front(&mut model);
         budget.needs(&model, false)
     };
-    let Some(centres) = (1..=crate::knob("CENTRES", MOST_CENTRES as f64) as usize)
-        .rev()
-        .find(|&centres| needs(centres).is_ok_and(|needs| needs.fits()))
+    let Some(centres) =
+        (1..=MOST_CENTRES).rev().find(|&centres| needs(centres).is_ok_and(|needs| needs.fits()))
     else {
         return Err(Error::settings("the budget is too small for a detector".into())
             .advise(Training::MeetableLimits(needs(1)?.unmet(budget))));

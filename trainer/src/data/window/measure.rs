@@ -14,6 +14,10 @@ use crate::{Dataset, Result};
 /// Varied copies are added until there are about this many windows, but no more than so many of each.
 const ENOUGH_WINDOWS: usize = 12_000;
 const MOST_COPIES: usize = 24;
+/// A copy is stronger or fainter by up to this share. Larger changes did no better on new wearers.
+const MOST_GAIN: f32 = 0.1;
+/// It is turned about each axis by up to twice the angle of this tangent, which is 11 degrees.
+const MOST_TURN: f32 = 0.1;
 
 /// One window to measure.
 struct Variation {
@@ -45,7 +49,7 @@ impl Windows {
         };
         let background: Vec<_> = rows.iter().copied().filter(|&row| is_background(row)).collect();
         let has_axes = !axes(window).is_empty();
-        for _ in 0..(crate::knob("ENOUGH", ENOUGH_WINDOWS as f64) as usize / rows.len()).min(MOST_COPIES) {
+        for _ in 0..(ENOUGH_WINDOWS / rows.len()).min(MOST_COPIES) {
             for (place, &row) in rows.iter().enumerate() {
                 let mut variation = match background.choose(&mut random) {
                     Some(&filler) => self.beside(row, filler, &mut random),
@@ -53,7 +57,7 @@ impl Windows {
                 };
                 // A value is often the very size that these would change.
                 if let Target::Classes { .. } = target {
-                    variation.gain = 1.0 + crate::knob("GAIN", 0.1) as f32 * random.random_range(-1.0..1.0);
+                    variation.gain = 1.0 + MOST_GAIN * random.random_range(-1.0..1.0);
                     variation.rotation = has_axes.then(|| small_rotation(&mut random));
                 } else if variation.pieces[0].0 == self.starts[row] {
                     continue;
@@ -176,7 +180,7 @@ fn axes(window: &Window) -> Vec<[usize; 3]> {
 /// A turn about a random axis, as when a sensor is strapped on again.
 fn small_rotation(random: &mut Random) -> [[f32; 3]; 3] {
     // Cayley's form, in which each number is the tangent of half of an angle.
-    let [a, b, c] = [(); 3].map(|()| crate::knob("TURN", 0.1) as f32 * random.random_range(-1.0..1.0));
+    let [a, b, c] = [(); 3].map(|()| MOST_TURN * random.random_range(-1.0..1.0));
     let rows = [
         [1.0 + a * a - b * b - c * c, 2.0 * (a * b - c), 2.0 * (a * c + b)],
         [2.0 * (a * b + c), 1.0 - a * a + b * b - c * c, 2.0 * (b * c - a)],
