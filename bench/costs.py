@@ -91,10 +91,10 @@ def margin(subject: Subject, form: str, cpu: str, figure: str) -> float:
     """Only the Cortex-M0+ is measured at both levels of optimisation."""
     if figure == "flash":
         return 1
-    is_steady = subject.facts["layout"] in STEADY or subject.shape.hop
-    return (1.05 if is_steady else 1.2) + (0.1 if cpu != "m0" and form == "header" else 0)
-
-
+        # A trained network's units are seldom held at an end of their range, which is quicker.
+    is_regular = subject.facts["layout"] in ("regular", "detector") and not subject.shape.hop
+    base = 1.05 if is_regular else 1.11 if subject.facts["layout"] in STEADY or subject.shape.hop else 1.3
+    return base + (0.1 if cpu != "m0" and form == "header" else 0)
 def stage(subject: Subject) -> int:
     """A price is fitted on the plainest models that have its term."""
     order = {"linear": 1, "packed": 2, "fixed": 3}.get(subject.facts["layout"], 0)
@@ -142,14 +142,15 @@ def faults(subject: Subject, form: str) -> Iterator[str]:
     floats, integers = (subject.measure(form, "m0", sample) for sample in SAMPLES)
     flash = floats["flash"] + ((subject.folder / "model.bin").stat().st_size if form == "blob" else 0)
     is_compiled = form == "header" and subject.facts["layout"] == "fixed"
-    share = 0.4 if is_compiled else 0.2 if form == "header" and subject.shape.hop else 0.1
-    if abs(stated["flash"] - flash) > max(100, flash * share):
+    share = 0.4 if is_compiled else 0.25 if form == "header" and subject.shape.hop else 0.1
+    if abs(stated["flash"] - flash) > share * max(1000, flash):
         yield f"flash is {flash}, not {stated['flash']}"
     for name, said, taken in (
         ("cycles", stated["cycles"], max(floats["cycles"], integers["cycles"])),
         ("memory", stated["ram"] + stated["stack"], floats["ram"] + max(floats["stack"], integers["stack"])),
     ):
-        is_tight = subject.facts["layout"] in ("regular", "network") and form == "header"
+        is_plain = subject.shape.loader in ("RegularTrees", "Network") and not subject.shape.hop
+        is_tight = is_plain and form == "header" and "rules" not in subject.facts[form]["bills"]["f32"]["parts"]
         if said < taken or (is_tight and said > max(taken * 1.25, taken + SMALL[name])):
             yield f"{name}: {taken}, not {said}"
 

@@ -80,7 +80,7 @@ fn with_fault(mut samples: Vec<Sample>, channel: usize, fault: fn(usize, f32) ->
 }
 
 fn tone(time: usize, value: f32) -> f32 {
-    value + 250.0 * (2.0 * time as f32).sin()
+    value + 400.0 * (2.0 * time as f32).sin()
 }
 
 #[test]

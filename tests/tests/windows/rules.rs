@@ -66,7 +66,14 @@ fn a_window_gets_its_commonest_label_or_its_mean_value() {
 
 fn sessions() -> String {
     let row = |row: usize| {
-        format!("{},{},{:.2},{},{}\n", row / 333, row / 999, row as f64 / 50.0, row * 7 % 11, row / 333 % 2)
+        format!(
+            "{},{},{:.2},{},{}\n",
+            row / 333,
+            row / 999,
+            row as f64 / 50.0,
+            row * row / 7 % 1009,
+            row / 333 % 2
+        )
     };
     "run,subject,t,x,state\n".to_owned() + &(0..3996).map(row).collect::<String>()
 }
@@ -74,7 +81,7 @@ fn sessions() -> String {
 #[test]
 fn overlapping_windows_are_always_in_one_group() {
     for (recording, group, groups) in [
-        (None, None, 25),
+        (None, None, 5),
         (Some("run"), None, 12),
         (None, Some("subject"), 4),
         (Some("run"), Some("subject"), 4),
@@ -103,12 +110,12 @@ fn identifiers_and_clocks_are_no_channels() {
 fn impossible_settings_name_their_cause() {
     let values = Roles { task: Some(Task::Regression), ..roles() };
     for (settings, cause) in [
-        (settings(3, 1), "--window must be from 4 to 4096, not 3"),
-        (settings(8, 0), "--hop must be from 1"),
+        (settings(3, 1), "window must be from 4 to 4096, not 3"),
+        (settings(8, 0), "hop must be from 1"),
         (settings(4096, 1), "the longest has 3996"),
-        (Settings { vote: Some(3), ..settings(8, 4) }, "--vote needs classes"),
+        (Settings { vote: Some(3), ..settings(8, 4) }, "vote needs classes"),
         (Settings { recording: Some("take".into()), ..settings(8, 4) }, "take"),
-        (Settings { statistics: Some(vec!["correlation".into()]), ..settings(8, 4) }, "two channels"),
+        (Settings { statistics: Some(vec!["median".into()]), ..settings(8, 4) }, "not `median`"),
     ] {
         let error = Windows::cut(&table(&sessions()), &values, &settings).unwrap_err().to_string();
         assert!(error.contains(cause), "{error}");

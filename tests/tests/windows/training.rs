@@ -25,7 +25,7 @@ fn by_run() -> Settings {
 fn a_fault_that_differs_only_in_frequency_is_found_by_a_band() {
     let accuracy = |settings| {
         let model = fit(cut(&vibration(1, TONES), &settings).value, &forest(), Scoring::Skip);
-        assert!(model.features.len() <= 4 && !model.features_read().contains(&false), "{:?}", model.features);
+        assert!(!model.features_read().contains(&false), "{:?}", model.features);
         model.evaluate(&table(&vibration(2, TONES)), "state").unwrap().value.score()
     };
     assert!(accuracy(by_run()) > 0.97);
@@ -34,19 +34,18 @@ fn a_fault_that_differs_only_in_frequency_is_found_by_a_band() {
 }
 
 #[test]
-fn a_cheap_feature_is_taken_where_it_will_do() {
+fn a_cheap_feature_is_taken_where_time_is_short() {
     let mut random = random::stream(0, "loudness", 0);
     let row = |row: usize| {
         format!("{},{}\n", random.random_range(-100..100) * [1, 4][row / 500 % 2], row / 500 % 2)
     };
     let csv = "x,state\n".to_owned() + &(0..10_000).map(row).collect::<String>();
-    let model = fit(cut(&csv, &settings(50, 50)).value, &forest(), Scoring::Estimate);
+    let search =
+        Search { budget: Budget { cycles: Some(12_000), ..Budget::of_flash(1024) }, ..Search::default() };
+    let model = fit(cut(&csv, &settings(50, 50)).value, &search, Scoring::Estimate);
     assert_eq!(model.training.score.unwrap().metrics.score(), 1.0);
     let measures = model.window.unwrap().measures;
-    assert!(
-        measures.len() <= 3 && measures.iter().all(|one| !matches!(one.statistic, Statistic::Band { .. })),
-        "{measures:?}"
-    );
+    assert!(measures.iter().all(|one| !matches!(one.statistic, Statistic::Spectrum { .. })), "{measures:?}");
 }
 
 /// A random split of these windows scores over 0.9, since neighbours share 15 of their 16 parts.

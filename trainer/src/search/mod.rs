@@ -87,6 +87,13 @@ impl Learner for Search {
                 let cost = needs.layout.cost(&complete, self.budget.core, Form::Header)?;
                 let winner = trial.measured(needs.bytes, needs.comparisons, cost);
                 model.training.findings.tradeoffs = choice::frontier(&trials, winner, &families);
+                let is_better = |other: &ladder::Trial| {
+                    other.budget.flash.is_some() && other.family != trial.family && other.score > trial.score
+                };
+                if run.of_windows && trials.iter().any(is_better) {
+                    let note = "Another model scored higher in validation, but not by enough to set aside the kind that carries over best to new recordings.";
+                    model.training.findings.notes.push(note.into());
+                }
                 return Ok(self.finish(model));
             }
         }

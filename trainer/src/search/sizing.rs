@@ -253,7 +253,11 @@ impl Sizing<'_> {
     fn network(&self, open: &OpenNetwork, tuning: Tuning) -> Result<Model> {
         let (data, inputs) = (&self.rows.data, self.rows.inputs());
         let (weight_decay, noise) = RESTRAINTS[tuning.step(Scale::Restraint)];
-        let noise = if self.run.of_windows { NOISE_FOR_WINDOWS } else { noise };
+        let noise = match (self.run.of_windows, open.max_inputs) {
+            (true, None) => NOISE_FOR_WINDOWS,
+            (true, Some(_)) => RESTRAINTS[2].1,
+            (false, _) => noise,
+        };
         let sized = |units: usize, max_inputs: usize| {
             open.over(Network {
                 hidden: vec![units; tuning.step(Scale::Size)],

@@ -81,7 +81,14 @@ pub(super) fn detector(prepared: &Prepared, false_alarms: f64, budget: &Budget, 
             format!("there are {} features, and a detector takes up to {MAX_LEVELS}", data.features.len());
         return Err(Error::data(problem).advise(Reading::FewerFeatures));
     }
-    let inputs = region::inputs(data, &(0..data.features.len()).collect::<Vec<_>>());
+    // Of causes that are as far out the first is named, so those that involve other channels come last.
+    let mut features: Vec<_> = (0..data.features.len()).collect();
+    if let Some(window) = prepared.window() {
+        features.sort_by_key(|&feature| {
+            matches!(window.measures[feature].statistic, Statistic::Balance | Statistic::Correlation { .. })
+        });
+    }
+    let inputs = region::inputs(data, &features);
     let mut blank = region::fit(data, &[0], &inputs, 1, seed);
     let mut needs = |centres: usize| {
         blank.centres = vec![blank.centres[0].clone(); centres];
@@ -145,21 +152,33 @@ fn with_threshold(
     seed: u64,
 ) -> Result<Region> {
     let (all, validation) = ((0..data.rows()).collect::<Vec<_>>(), Validation::k_fold(data, FOLDS, seed));
-    let answers = |region: &Region, rows: &[usize]| {
-        Predictor::new(&bare(data, region))?.answers_by_column(&data.subset(rows).columns)
+    let distances = |region: &Region, rows: &[usize]| -> Result<Vec<i64>> {
+        let answers = Predictor::new(&bare(data, region))?.answers_by_column(&data.subset(rows).columns)?;
+        Ok(answers.iter().filter_map(Answer::finding).map(|finding| finding.score.into()).collect())
+    };
+    let median = |mut distances: Vec<i64>| {
+        distances.sort_unstable();
+        distances[distances.len() / 2]
     };
     let mut region = region::fit(data, &all, inputs, centres, seed);
-    let held_out = validation.answers(data.rows(), |fold| {
-        answers(&region::fit(data, &fold.train, inputs, centres, seed), &fold.test)
-    })?;
-    let held_out = if validation.is_empty() {
-        answers(&region, &all)?
+    let usual = median(distances(&region, &all)?);
+    // Each fit counts from its own tightest regime, so its distances are moved to where the final fit has its own.
+    let held_out = validation.map(|fold| {
+        let region = region::fit(data, &fold.train, inputs, centres, seed);
+        let shift = usual - median(distances(&region, &fold.train)?);
+        Ok(distances(&region, &fold.test)?
+            .into_iter()
+            .map(|distance| (distance + shift).clamp(0, u32::MAX.into()))
+            .collect())
+    });
+    let held_out: Vec<Vec<_>> = if held_out.is_empty() {
+        vec![distances(&region, &all)?]
     } else {
-        held_out.into_iter().flatten().collect()
+        held_out.into_iter().collect::<Result<_>>()?
     };
     region::set_threshold(
         &mut region,
-        held_out.iter().filter_map(Answer::finding).map(|finding| finding.score).collect(),
+        held_out.into_iter().flatten().map(|distance| distance as u32).collect(),
         false_alarms,
     );
     Ok(region)

@@ -176,7 +176,7 @@ fn terms(bill: &mut Bill, linear: &Linear, is_code: bool) -> usize {
         bill.array(4 * (scores + terms + 2 * weights));
     } else {
         bill.part(&bill.typed("terms"));
-        bill.part_if(linear.terms.iter().any(|term| term.category.is_some()), "categories");
+
         bill.table(terms * (8 + 4 * scores));
     }
     bill.step(&bill.typed("term"), terms);

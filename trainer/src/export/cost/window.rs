@@ -67,7 +67,8 @@ fn add_features(bill: &mut Bill, window: &Window) {
     bill.step("division", if length.is_power_of_two() { 0 } else { window.measures.len() });
     for &Measure { channel, statistic, .. } in &window.measures {
         let name = statistic.name();
-        bill.part(&format!("code for {name}"));
+        // The code of the mean and the deviation counts with the stream, since hardly any window does without it.
+        bill.part_if(statistic != Mean, &format!("code for {name}"));
         bill.step(name, 1);
         if !matches!(statistic, Minimum | Maximum | Range | Difference | Band { .. }) {
             summed.insert(channel);
@@ -129,7 +130,7 @@ fn add_features(bill: &mut Bill, window: &Window) {
             bill.step("butterfly", points / 2 * size.ilog2() as usize);
         }
     }
-    bill.part_if(!summed.is_empty(), "moments");
+
     bill.step("channel of moments", summed.len());
     bill.step("sample of moments", summed.len() * length);
 }
