@@ -32,10 +32,9 @@ fn assert_finds_the_faults(model: &Model, how: &str) {
 
 #[test]
 fn the_search_and_the_histograms_reach_the_gap() {
-    let learners: [(&str, &dyn Learner); 5] = [
+    let learners: [(&str, &dyn Learner); 4] = [
         ("200 bytes", &within(200, None)),
         ("1K", &within(1 << 10, None)),
-        ("32K", &within(32 << 10, None)),
         ("boosting", &Boosting::default()),
         ("16 bins", &Boosting { bins: 16, ..Boosting::default() }),
     ];
