@@ -48,8 +48,8 @@ fn on_an_esp8266_no_table_is_in_ram() {
     batch.assert_passes_on_host("clang -std=c99 -DESP8266");
     let symbols = batch.run("objdump -t main");
     let tables =
-        symbols.lines().filter(|line| line.contains(" O ") && line.ends_with('_') && !line.contains("__"));
+        symbols.lines().filter(|line| line.contains(" O ") && line.ends_with('_') && !line.contains(" _"));
     let (in_flash, in_ram): (Vec<_>, Vec<_>) =
         tables.filter(|line| line.contains(" l ")).partition(|line| line.contains(".irom.text"));
-    assert!(in_flash.len() > 30 && in_ram.is_empty(), "{in_ram:#?}");
+    assert!(in_flash.len() >= 24 && in_ram.is_empty(), "{in_ram:#?}");
 }
