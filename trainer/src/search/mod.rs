@@ -133,6 +133,10 @@ impl Search {
                 Some(_),
             ) => is_irregular,
         });
+        // With no other kind to fall back on, its penalty must be free to keep the limit on terms.
+        if let ([Family::Logistic(logistic)], Some(_)) = (&mut families[..], self.layout) {
+            logistic.penalty.lambda = None;
+        }
         families
     }
 
