@@ -18,6 +18,8 @@ use crate::score::{Loss, Validation};
 const LOWEST_RUNG: usize = 96;
 /// Below this, a rung that gains nothing does not end the climb: small models can all be useless.
 const PATIENT_UNTIL: usize = 2048;
+/// A loss under this leaves a larger model nothing to gain.
+const SOLVED: f64 = 1e-5;
 /// Larger data is sampled for the search. The winner is still fitted on all of it.
 const MOST_ROWS: usize = 20_000;
 /// The same for a window's features, which are many.
@@ -113,7 +115,11 @@ impl<'a> Ladder<'a> {
             trials.extend(self.take_rung(Budget { flash: Some(flash), ..top }, &mut leaders));
             least.extend(best(trials.iter().copied()).map(|trial| trial.loss));
             run.progress.step();
-            if flash >= PATIENT_UNTIL && matches!(least[..], [.., early, _, last] if last >= early * 0.999) {
+            let is_solved = least.last().is_some_and(|&loss| loss < SOLVED);
+            if is_solved
+                || flash >= PATIENT_UNTIL
+                    && matches!(least[..], [.., early, _, last] if last >= early * 0.999)
+            {
                 break;
             }
         }
