@@ -35,7 +35,8 @@ STEADY = ("regular", "network", "detector")
 SMALL = {"cycles": 200, "memory": 64}
 # What these steps take on any core, whatever a fit says. No sample of rows takes every slow branch of compiled trees.
 LEAST_CYCLES = {"branch": 11, "addition": 6, "key f32": 22, "key i16": 6, "check of a lead": 4, "score": 8}
-LEAST_CYCLES |= {f"sample of {name}": 8 for name in ("above", "correlation", "crossings", "roughness", "slice")}
+LEAST_CYCLES |= {f"sample of {name}": 8 for name in ("above", "crossings", "roughness", "slice")}
+LEAST_CYCLES["sample of correlation"] = 20
 
 
 @dataclass

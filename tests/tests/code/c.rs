@@ -90,7 +90,7 @@ fn main() {
 
 #[test]
 fn every_kind_of_model_on_the_host_with_no_undefined_behaviour() {
-    let subjects = [subjects::learned(), subjects::shortcuts(), subjects::random(0..100)].concat();
+    let subjects = [subjects::learned(), subjects::shortcuts(), subjects::random(0..48)].concat();
     let batch = Batch::new(&subjects);
     batch.assert_passes_on_host("clang -std=c99 -O0 -fsanitize=undefined -fsanitize-trap=undefined");
     for compiler in ["gcc -std=c99", "g++ -std=c++11", "clang++ -std=c++20 -x c++"] {

@@ -24,7 +24,7 @@ fn three_large_headers_work_beyond_the_first_64_kib_of_an_atmega2560() {
     }
     let batch = Batch::new(&subjects);
     let main = "int main(void) { put('='); for (int i = 0; i < 3; i++) put(failures(i) ? 'N' : 'Y'); \
-        put((char)pgm_read_byte(third_packed_label(4) + 1)); put('\\n'); stop(); }";
+        put((char)pgm_read_byte(third_size_label(4) + 1)); put('\\n'); stop(); }";
     batch.write("main.c", &format!("{BOARD}#include \"all.c\"\n{main}\n"));
     batch.run(&format!("avr-gcc -std=c99 {WARNINGS} -mmcu=atmega2560 -Os main.c -o main.elf"));
     let printed = crate::avr::run(&batch, "atmega2560");

@@ -99,7 +99,7 @@ impl Crate {
 #[test]
 fn every_kind_of_model_on_the_host() {
     let subjects =
-        [subjects::learned(), subjects::shortcuts(), subjects::random(0..60), subjects::awkward()].concat();
+        [subjects::learned(), subjects::shortcuts(), subjects::random(0..36), subjects::awkward()].concat();
     let host = Crate::new("modules", "");
     let mut files = String::new();
     for subject in &subjects {

@@ -19,7 +19,7 @@ const ENOUGH_WINDOWS: usize = 2000;
 /// What is set aside for the body: for each feature, its bytes, its cycles and its stack.
 const BODY_A_FEATURE: [usize; 3] = [36, 190, 2];
 /// And its cycles and its stack however few they are.
-const BODY: [usize; 2] = [1500, 240];
+const BODY: [usize; 2] = [1500, 150];
 /// Where features are chosen one by one, the search ends at this many, or where one adds less than this.
 const MOST_CHOSEN: usize = 96;
 const LEAST_GAIN: f64 = 0.002;
