@@ -15,6 +15,7 @@ import blob
 import common
 import mcu
 import speed
+import staticlib
 from common import Data, Row
 
 SOURCE = common.ROOT / "trainer" / "c" / "src"
@@ -30,8 +31,7 @@ BUDGETS = ("1K", "4K")
 
 def link(model: Path, data: Data, cpu: str, level: str, kinds: str) -> mcu.Image:
     """Firmware that loads the blob `model` and predicts from rows of this data's type."""
-    assembly, main = model.with_suffix(".s"), model.with_name("main.c")
-    assembly.write_text(blob.BLOB % (model.stat().st_size, model))
+    assembly, main = staticlib.embedded(model), model.with_name("main.c")
     main.write_text(FIRMWARE % (("regress" if data.regression else "classify") + "_i16" * (data.x.dtype == np.int16)))
     flags = [f"-O{level}", f"-I{SOURCE}", f"-DSPINNEY_KINDS={kinds}"]
     return mcu.link([assembly, main, SOURCE / "spinney.c"], cpu, flags)
