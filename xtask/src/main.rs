@@ -5,13 +5,12 @@ mod lint;
 mod run;
 mod shell;
 mod stream;
+mod test;
 mod tools;
 
 use std::process::ExitCode;
 
-use anyhow::Result;
 use clap::Parser;
-use spinney_boards::root;
 
 /// Spinney's tasks. Each first installs the Rust targets and the packages that it lacks.
 #[derive(Parser)]
@@ -30,7 +29,7 @@ fn main() -> ExitCode {
     let result = match Task::parse() {
         Task::Demo => tools::install(&[tools::EMULATORS]).and_then(|()| demo::run()),
         Task::Run(task) => task.run(),
-        Task::Test => test(),
+        Task::Test => test::run(),
         Task::Lint => tools::install(&[tools::FOR_LINTS]).and_then(|()| lint::run()),
     };
     let Err(error) = result else { return ExitCode::SUCCESS };
@@ -40,10 +39,4 @@ fn main() -> ExitCode {
         None => eprintln!("error: {error:#}"),
     }
     ExitCode::FAILURE
-}
-
-fn test() -> Result<()> {
-    tools::install(&[tools::EMULATORS, tools::FOR_TESTS])?;
-    tools::install_other_arm_targets()?;
-    shell::run(shell::command("cargo test --workspace --no-fail-fast").current_dir(root()))
 }

@@ -102,8 +102,9 @@ fn c_headers_on_the_four_cores_and_with_no_undefined_behaviour() {
         unsafe extern "C" { safe fn failures() -> i32; }
         spinney_device::entry!(main);
         fn main() { spinney_device::println!("{}", failures()); }"#;
+    // A jump table on a Cortex-M0 calls libgcc, which a Rust program does not link.
     for (board, level) in Board::ALL.into_iter().zip(["-Os", "-O0", "-O2", "-O1"]) {
-        compile(board.gcc(), &format!("{level} -c all.c"), folder);
+        compile(board.gcc(), &format!("{level} -fno-jump-tables -c all.c"), folder);
         let elf = Program::new("stream-headers", source).link(folder.join("all.o")).build(board).unwrap();
         assert_eq!(board.run(&elf, &[]).unwrap(), "0\n", "{board}");
     }

@@ -22,7 +22,7 @@ const ROWS_A_VALUE: usize = 3;
 const FEW_VALUES: usize = 6;
 
 /// Whether a name is one such as `subject`, `RunNo` or `pump_id`.
-pub(super) fn names_a_subject(name: &str) -> bool {
+pub(crate) fn names_a_subject(name: &str) -> bool {
     match &words(name)[..] {
         [only] => {
             among(SUBJECTS, only)

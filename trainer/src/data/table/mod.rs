@@ -47,6 +47,7 @@ use std::path::PathBuf;
 pub use clock::TimeUnit;
 pub use datasets::Samples;
 pub use format::{Format, Sampling, TimeColumn};
+pub(crate) use giveaway::names_a_subject;
 pub use levels::Levels;
 use missing::Missing;
 pub use number::DecimalMark;

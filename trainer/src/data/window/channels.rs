@@ -4,6 +4,7 @@ use spinney_runtime::window::{EXPONENTS, MAX_CHANNELS};
 
 use super::Recording;
 use crate::data::table::Noted;
+use crate::data::table::names_a_subject;
 use crate::model::Feature;
 use crate::model::window::Channel;
 use crate::support::error::{Note, Reading};
@@ -21,9 +22,11 @@ const FEW_COUNTS: f64 = 32.0;
 type Sampled = (Channel, Vec<f32>);
 
 /// The columns that hold signals, with their scales. `named` says that the user chose all of them.
+/// A detector keeps a channel that never moves, since it is an anomaly if it starts to.
 pub(super) fn choose(
     columns: Vec<(Feature, Vec<f32>)>,
     named: bool,
+    is_detector: bool,
     stated: &[(String, f64)],
     recordings: &[Recording],
     length: usize,
@@ -40,8 +43,15 @@ pub(super) fn choose(
         .iter()
         .map(|(feature, _)| format!("Left out {}: a channel takes numbers.", quoted(&feature.name)).into())
         .collect();
-    let mut reasons: Vec<_> =
-        numbers.iter().map(|(_, values)| why_no_sensor(values, recordings, length)).collect();
+    let is_watched = |(feature, values): &(Feature, Vec<f32>)| {
+        is_detector
+            && !names_a_subject(&feature.name)
+            && values.iter().all(|value| value.is_nan() || *value == values[0])
+    };
+    let mut reasons: Vec<_> = numbers
+        .iter()
+        .map(|column| why_no_sensor(&column.1, recordings, length).filter(|_| !is_watched(column)))
+        .collect();
     if named || reasons.iter().all(Option::is_some) {
         reasons.fill(None);
     }

@@ -85,15 +85,15 @@ impl Windows {
         let drop = roles.drop.iter().chain(&settings.recording).cloned().collect();
         let Noted { value: mut samples, mut notes } = table.samples(&Roles { drop, ..roles.clone() })?;
         // A detector's target is one value throughout, and its vote is on the alarm.
-        if window.vote > 1
-            && matches!(&samples.data.target, Target::Values(values) if values.iter().any(|&value| value != 0.0))
-        {
+        let is_detector = matches!(&samples.data.target, Target::Values(values) if values.iter().all(|&value| value == 0.0));
+        if window.vote > 1 && !is_detector && samples.data.target.labels().is_none() {
             return Err(Error::setting("vote", "needs classes, but the target holds values".into()));
         }
         let columns = samples.data.features.drain(..).zip(samples.data.columns.drain(..)).collect();
         let chosen = channels::choose(
             columns,
             roles.features.is_some(),
+            is_detector,
             &settings.scales,
             &recordings,
             settings.length,
