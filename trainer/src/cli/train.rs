@@ -121,7 +121,11 @@ impl Train {
             ..Roles::default()
         };
         let normal = if is_detector {
-            Some(all_normal(&mut table, target, &mut roles)?)
+            let has_a_role = |name: &String| {
+                roles.drop.iter().chain(roles.features.iter().flatten()).any(|given| given == name)
+            };
+            let column = target.or_else(|| table.label_columns().find(|name| !has_a_role(name)).cloned());
+            Some(all_normal(&mut table, column, &mut roles)?)
         } else {
             roles.target = self.table.target(&mut table, target)?;
             None
@@ -203,13 +207,10 @@ impl Train {
 /// and what that column calls these rows, if they have it.
 fn all_normal(
     table: &mut Table,
-    target: Option<String>,
+    column: Option<String>,
     roles: &mut Roles,
 ) -> Result<(String, Option<String>)> {
-    let is_given_a_role =
-        |name: &String| roles.drop.iter().chain(roles.features.iter().flatten()).any(|given| given == name);
-    let usual = table.label_columns().find(|name| !is_given_a_role(name)).cloned();
-    let (column, mut label) = (target.or(usual), None);
+    let mut label = None;
     if let Some(column) = &column {
         let mut values = table.levels(column)?.values;
         if values.len() > 1 {

@@ -125,8 +125,7 @@ fn windows_keep_their_scales_events_and_storage() {
         folder.trainer(&format!(
             "train old.csv --window 32 --recording run --rate 50 -o old.json --no-score {flags}"
         ));
-        let data = if flags.contains("--anomaly") { "new.csv --drop state" } else { "new.csv" };
-        folder.retrain(data, &folder.blob("old.json"));
+        folder.retrain("new.csv", &folder.blob("old.json"));
         let [old, new] = ["old.json", "new.json"].map(|name| folder.model(name).window.unwrap());
         assert_eq!((new.channels, new.rate), (old.channels, old.rate), "{flags}");
     }
