@@ -16,7 +16,8 @@ pub fn run() -> Result<()> {
     shell::run(cargo_test().arg("--no-run"))?;
 
     let (mut for_boards, mut others) = (cargo_test(), cargo_test());
-    others.args(["--lib", "--bins"]);
+    // Not every binary: that would start the fuzzers.
+    others.args(["--lib", "--bin", "xtask"]);
     for name in test_names()? {
         let command = if FOR_BOARDS.contains(&name.as_str()) { &mut for_boards } else { &mut others };
         command.args(["--test", &name]);
