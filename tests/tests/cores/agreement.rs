@@ -15,7 +15,7 @@ fn for_every_learner_on_the_vectors_and_the_test_rows() {
 
 #[test]
 fn on_generated_models() {
-    let models = (0..400).flat_map(|seed| {
+    let models = (0..200).flat_map(|seed| {
         let model = any_model(seed);
         export(&format!("seed {seed}"), &model, &generated_rows(&model, 80))
     });

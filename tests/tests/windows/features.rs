@@ -164,7 +164,8 @@ const LENGTHS: [u16; 6] = [4, 7, 100, 128, 4095, 4096];
 fn noise_and_tones_of_every_size() {
     let mut random = random::stream(0, "features", 0);
     for length in LENGTHS {
-        for size in [1.5, 4.0, 60.0, 900.0, 32767.0] {
+        // The plain transform is slow for long windows, which get only the extremes of size.
+        for size in [1.5, 4.0, 60.0, 900.0, 32767.0].into_iter().step_by(if length > 128 { 4 } else { 1 }) {
             let offset = random.random_range(-1.0..1.0) * (32767.0 - size);
             check("noise", length, |_, _| offset + size * random.random_range(-1.0..1.0));
             for cycles in [1.0 / 256.0, 3.0 / 32.0, 0.113, 0.25] {
