@@ -101,8 +101,10 @@ fn the_demo_prints_what_the_readme_shows() {
     let _turn = take_turn();
     let shown = readme("cargo xtask demo");
     let (command, log) = shown.strip_prefix("$ ").unwrap().split_once('\n').unwrap();
-    let unoptimised = [("CARGO_PROFILE_DEV_OPT_LEVEL", "0")];
-    let printed = run(Command::new("sh").args(["-c", command]).envs(unoptimised).current_dir(root()));
+    // In a folder of its own, or its trainer would take the place of the one that other tests run.
+    let cargo = quick_cargo(root());
+    let quickly = cargo.get_envs().filter_map(|(key, value)| Some((key, value?)));
+    let printed = run(Command::new("sh").args(["-c", command]).envs(quickly).current_dir(root()));
     assert!(printed.contains(log), "{printed}");
     assert_eq!(printed.matches(" match  ").count(), Board::ALL.len(), "{printed}");
 }
