@@ -76,7 +76,7 @@ impl fmt::Display for Board {
 
 /// A program and its first arguments.
 pub(crate) fn command(words: &[&str]) -> Command {
-    let mut command = Command::new(words[0]);
+    let mut command = crate::command(words[0]);
     command.args(&words[1..]);
     command
 }

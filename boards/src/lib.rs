@@ -30,7 +30,9 @@ mod qemu;
 mod replay;
 mod stream;
 
-use std::path::Path;
+use std::env;
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
@@ -49,9 +51,27 @@ pub fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("this package is a folder of the checkout")
 }
 
+/// Where `cargo xtask` leaves QEMU's programs on a machine that cannot have them installed.
+pub fn unpacked_qemu() -> PathBuf {
+    root().join("target/qemu/bin")
+}
+
+/// `PATH`, and then [`unpacked_qemu`].
+pub fn search_path() -> OsString {
+    let given = env::var_os("PATH").unwrap_or_default();
+    env::join_paths(env::split_paths(&given).chain([unpacked_qemu()])).unwrap_or(given)
+}
+
+/// A command that finds QEMU, wherever it is, as do the programs that it starts.
+pub fn command(program: impl AsRef<OsStr>) -> Command {
+    let mut command = Command::new(program);
+    command.env("PATH", search_path());
+    command
+}
+
 /// Cargo, in `folder`. All firmware shares one target folder, so that its dependencies are built once.
 pub fn cargo(folder: &Path) -> Command {
-    let mut command = Command::new("cargo");
+    let mut command = command("cargo");
     command.current_dir(folder).env("CARGO_TARGET_DIR", root().join("target/boards"));
     // Flags that are meant for the host, such as `target-cpu=native`, break a cross build.
     command.env_remove("RUSTFLAGS").env_remove("CARGO_ENCODED_RUSTFLAGS");

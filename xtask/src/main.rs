@@ -2,6 +2,7 @@
 
 mod demo;
 mod lint;
+mod qemu;
 mod run;
 mod shell;
 mod stream;
@@ -27,10 +28,10 @@ enum Task {
 
 fn main() -> ExitCode {
     let result = match Task::parse() {
-        Task::Demo => tools::install(&[tools::EMULATORS]).and_then(|()| demo::run()),
+        Task::Demo => tools::install_qemu().and_then(|()| demo::run()),
         Task::Run(task) => task.run(),
         Task::Test => test::run(),
-        Task::Lint => tools::install(&[tools::FOR_LINTS]).and_then(|()| lint::run()),
+        Task::Lint => tools::install(tools::FOR_LINTS).and_then(|()| lint::run()),
     };
     let Err(error) = result else { return ExitCode::SUCCESS };
     match error.downcast_ref::<spinney_trainer::Error>() {

@@ -38,7 +38,7 @@ impl Run {
         let model = Model::load(&self.model)?;
         let rows = self.rows.map(|path| read_rows(&path, &model)).transpose()?.unwrap_or_default();
         let layout = export::Options { optimize: self.optimize, ..Default::default() }.layout(&model);
-        tools::install(&[tools::EMULATORS])?;
+        tools::install_qemu()?;
         if model.window.is_some() {
             return stream::report(&model, layout, rows, &Board::ALL, io::stdout());
         }

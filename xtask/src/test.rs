@@ -11,7 +11,8 @@ use crate::{shell, tools};
 const FOR_BOARDS: [&str; 4] = ["code", "cores", "library", "windows"];
 
 pub fn run() -> Result<()> {
-    tools::install(&[tools::EMULATORS, tools::FOR_TESTS])?;
+    tools::install(tools::FOR_TESTS)?;
+    tools::install_qemu()?;
     tools::install_other_arm_targets()?;
     shell::run(cargo_test().arg("--no-run"))?;
 

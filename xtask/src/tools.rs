@@ -1,11 +1,9 @@
 //! The tools that the tasks need, and how they are installed.
 
-use std::process::Command;
-
 use anyhow::{Context, Result, bail};
-use spinney_boards::{Board, output_of};
+use spinney_boards::{Board, command, output_of};
 
-use crate::shell;
+use crate::{qemu, shell};
 
 /// A shell command that succeeds if the tool is there, then its packages for apt and for Homebrew.
 pub type Tool = (&'static str, &'static str, &'static str);
@@ -19,10 +17,12 @@ const FIND_BROWSER: &str = if cfg!(target_os = "macos") {
     "command -v chromium"
 };
 
-pub const EMULATORS: &[Tool] = &[
-    ("command -v qemu-system-arm", "qemu-system-arm", "qemu"),
-    ("command -v qemu-system-riscv32", "qemu-system-misc", "qemu"),
-];
+const EMULATORS: [&str; 2] = ["qemu-system-arm", "qemu-system-riscv32"];
+const QEMU: Tool =
+    ("qemu-system-arm --version && qemu-system-riscv32 --version", "qemu-system-arm qemu-system-misc", "qemu");
+
+/// With `-y` alone, apt would settle a conflict by removing the user's packages.
+const APT_INSTALL: &str = "apt-get install -y --no-remove --no-install-recommends";
 
 #[rustfmt::skip]
 pub const FOR_TESTS: &[Tool] = &[
@@ -44,32 +44,51 @@ pub const FOR_TESTS: &[Tool] = &[
 pub const FOR_LINTS: &[Tool] = &[PYTHON, ("command -v g++", "g++", "gcc")];
 
 /// Installs the boards' Rust targets and these tools, where they are missing.
-pub fn install(lists: &[&[Tool]]) -> Result<()> {
+pub fn install(tools: &[Tool]) -> Result<()> {
     install_targets(&Board::ALL.map(|board| board.target))?;
 
-    let missing: Vec<Tool> = lists.concat().into_iter().filter(|(probe, ..)| !succeeds(probe)).collect();
+    let missing: Vec<_> = tools.iter().filter(|(probe, ..)| !succeeds(probe)).collect();
     if missing.is_empty() {
         return Ok(());
     }
     let apt = missing.iter().map(|tool| tool.1).collect::<Vec<_>>().join(" ");
-    // With `-y` alone, apt would settle a conflict by removing the user's packages.
-    let install = format!("apt-get install -y --no-remove --no-install-recommends {apt}");
+    let install = format!("{APT_INSTALL} {apt}");
     if cfg!(target_os = "macos") {
         let mut brew: Vec<_> = missing.iter().map(|tool| tool.2).collect();
         brew.dedup();
         bail!("some tools are missing. Run this, then try again:\n  brew install {}", brew.join(" "));
     }
-    if !succeeds("command -v apt-get") {
+    if !has_apt() {
         bail!(
             "some tools are missing. Install what your system has in place of this, then try again:\n  {install}"
         );
     }
-    if !succeeds(r#"test "$(id -u)" = 0"#) {
+    if !is_root() {
         bail!("some tools are missing. Run this, then try again:\n  sudo apt-get update && sudo {install}");
     }
     eprintln!("Installing {apt}.");
     shell::run(&mut shell::command("apt-get update"))?;
     shell::run(shell::command(&install).env("DEBIAN_FRONTEND", "noninteractive"))
+}
+
+/// Installs the boards' Rust targets and QEMU, where they are missing. If apt may not install QEMU, it is unpacked.
+pub fn install_qemu() -> Result<()> {
+    let (probe, packages, _) = QEMU;
+    let can_install =
+        || is_root() && succeeds(&format!("apt-get update && {APT_INSTALL} --simulate {packages}"));
+    if !succeeds(probe) && has_apt() && !can_install() {
+        qemu::unpack(packages, &EMULATORS)?;
+        output_of(command("sh").args(["-c", probe])).context("the unpacked QEMU does not start")?;
+    }
+    install(&[QEMU])
+}
+
+fn has_apt() -> bool {
+    succeeds("command -v apt-get")
+}
+
+fn is_root() -> bool {
+    succeeds(r#"test "$(id -u)" = 0"#)
 }
 
 /// Installs what the tests need to build the runtime for Arm cores that they do not run.
@@ -98,5 +117,5 @@ pub fn rustup(kind: &str, names: &str) -> Result<()> {
 
 /// Whether a shell command succeeds. Nothing is shown.
 pub fn succeeds(script: &str) -> bool {
-    output_of(Command::new("sh").args(["-c", script])).is_ok()
+    output_of(command("sh").args(["-c", script])).is_ok()
 }

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{Mutex, PoisonError};
 
-use spinney_boards::{Board, cargo, copy_example, output_of, root};
+use spinney_boards::{Board, cargo, copy_example, output_of, root, search_path};
 use spinney_tests::manual::block_with;
 
 fn run(command: &mut Command) -> String {
@@ -113,7 +113,7 @@ fn the_demo_prints_what_the_readme_shows() {
 fn the_readme_leads_from_git_to_new_firmware_in_rust_and_in_c() {
     let _turn = take_turn();
     let (home, url) = (tempfile::tempdir().unwrap(), snapshot());
-    let path = format!("{}/bin:{}", home.path().display(), std::env::var("PATH").unwrap());
+    let path = format!("{}/bin:{}", home.path().display(), search_path().display());
     let shell = |like: Command, script: &str| {
         let mut shell = Command::new("sh");
         shell.current_dir(like.get_current_dir().unwrap()).args(["-ec", script]);

@@ -5,7 +5,7 @@ mod like;
 
 use std::fs;
 use std::path::PathBuf;
-use std::process::{Command, Output};
+use std::process::Output;
 
 use spinney_trainer::Model;
 use tempfile::TempDir;
@@ -36,7 +36,7 @@ impl Folder {
     /// Whether a command succeeds, and all that it prints.
     fn attempt<'w>(&self, program: &str, words: impl IntoIterator<Item = &'w str>) -> (bool, String) {
         let Output { status, stdout, stderr } =
-            Command::new(program).args(words).current_dir(&self.0).output().unwrap();
+            spinney_boards::command(program).args(words).current_dir(&self.0).output().unwrap();
         (status.success(), String::from_utf8_lossy(&[stdout, stderr].concat()).into_owned())
     }
 
