@@ -20,7 +20,7 @@ pub fn reframed(bytes: &[u8]) -> Aligned {
 
 /// A model that was accepted must export, load, and give the same answers in both layouts.
 pub fn assert_usable(model: &Model) {
-    let rows = Rows::choose(model, &vectors::Options { count: 4, rows: Vec::new() }).unwrap();
+    let rows = Rows::choose(model, &vectors::Options { count: Some(4), rows: Vec::new() }).unwrap();
     let vectors = vectors::encode(model, &rows).unwrap();
     let packed = blob::encode(model, Optimize::Size).unwrap();
     let loaded = spinney_runtime::Model::from_bytes(&packed).unwrap();

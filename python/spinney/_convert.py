@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import tempfile
 import warnings
 from collections.abc import Sequence
@@ -14,7 +13,7 @@ import numpy as np
 from ._estimators import gather, library
 from ._rows import Rows, is_frame, spell, write_table
 from ._source import Answers, Source, quietly
-from ._trainer import ConversionError, installed, run_import
+from ._trainer import ConversionError, Outcome, installed, run_import
 from ._trial import Trial
 
 #: So many rows show which types each step of a pipeline gives.
@@ -125,16 +124,16 @@ class Importer:
     def __init__(self, trainer: Path, folder: Path) -> None:
         self._trainer, self._source, self._table = trainer, folder / "gathered.json", folder / "rows.csv"
 
-    def _run(self, gathered: dict[str, Any], flags: list[str]) -> Any:
+    def _run(self, gathered: dict[str, Any], flags: list[str]) -> Outcome:
         self._source.write_text(json.dumps(gathered, separators=(",", ":")), "utf-8")
         return run_import(self._trainer, self._source, *flags)
 
     def probes(self, gathered: dict[str, Any], rows: Rows, names: list[str], flags: list[str]) -> dict[str, Any]:
         write_table(self._table, list(zip(names, rows.columns, strict=True)))
         done = self._run(gathered, [*flags, f"--probes={self._table}"])
-        if done.returncode:
-            raise ConversionError(done.stderr.replace("--force", "`force=True`"))
-        return dict(json.loads(done.stdout))
+        if done.failure:
+            raise ConversionError(done.failure)
+        return done.probes
 
     def check(self, gathered: dict[str, Any], trial: Trial, answers: Answers, flags: list[str]) -> list[str]:
         """Saves the model if it gives these answers, and gives the trainer's notes."""
@@ -146,14 +145,14 @@ class Importer:
             raise ConversionError(f"the answers are called `{min(taken)}`, so name that column otherwise in `features`")
         write_table(self._table, [*columns, *theirs])
         done = self._run(gathered, [*flags, f"--check={self._table}"])
-        if not done.returncode:
-            return list(done.stderr.splitlines())
-        differences = re.findall(r"^row (\d+), (.*)(?<!\(a tie\))$", done.stdout, re.MULTILINE)
+        if not done.failure:
+            return done.notes
+        differences = [difference for difference in done.differences if not difference["tie"]]
         if not differences:
-            raise ConversionError(done.stderr)
-        kinds, cause = trial.describe(sorted({int(row) - 1 for row, _ in differences}))
-        row, difference = differences[0]
-        first = ", ".join(f"{name}={spell(column[int(row) - 1]) or 'NaN'}" for name, column in columns[:12])
-        has_cause = not done.stderr.endswith("nothing was saved.") or "never seen" in done.stderr
-        lines = [done.stderr, f"They are {kinds}. The first has {first}, and for {difference}."]
-        raise ConversionError("\n".join(lines if has_cause else [*lines, f"Most likely {cause}."]))
+            raise ConversionError(done.failure)
+        kinds, cause = trial.describe(sorted({difference["row"] - 1 for difference in differences}))
+        first = differences[0]
+        row = ", ".join(f"{name}={spell(column[first['row'] - 1]) or 'NaN'}" for name, column in columns[:12])
+        answer = f"{first['column']}: source {first['source']}, imported {first['imported']}"
+        lines = [done.failure, f"They are {kinds}. The first has {row}, and for {answer}."]
+        raise ConversionError("\n".join(lines if done.explained else [*lines, f"Most likely {cause}."]))

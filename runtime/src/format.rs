@@ -19,7 +19,7 @@ pub const MODEL_MAGIC: [u8; 3] = *b"SPN";
 /// The letters that a file of test vectors starts with.
 pub const VECTORS_MAGIC: [u8; 3] = *b"SPV";
 /// The newest version of a model's format. Every earlier one is read too.
-pub const MODEL_VERSION: u8 = 2;
+pub const MODEL_VERSION: u8 = 3;
 /// The version of both kinds of test vectors.
 pub const VECTORS_VERSION: u8 = 1;
 /// The most classes that a model has.

@@ -74,7 +74,8 @@ impl<'a> Iterator for Vectors<'a> {
 
 impl<'a, B: Body<'a>> Loaded<'a, B> {
     /// Predicts every row of a `model.vectors` file, and gives their number if all classes,
-    /// probabilities and values have the host's bits. It takes about 1.5 KiB of stack.
+    /// probabilities and values have the host's bits. A subnormal probability may be zero instead, since
+    /// many FPUs are set to flush those. It takes about 1.5 KiB of stack.
     pub fn replay(&self, vectors: &[u8]) -> Result<usize, Error> {
         let vectors = Vectors::from_bytes(vectors)?;
         if vectors.rest.fingerprint != self.fingerprint() {
@@ -102,7 +103,14 @@ impl<'a, B: Body<'a>> Loaded<'a, B> {
         }
         // Classifying may stop early and probabilities never do, so both are tried.
         let classes = [self.classify_in(row, cast::bits_mut(room))?, self.probabilities(row, room)?];
-        let same_bits = room.iter().map(|p| p.to_bits()).eq(case.probabilities.iter().map(|p| p.to_bits()));
-        Ok(same_bits && classes.iter().all(|&class| class == case.answer as usize))
+        let agree = room.len() == case.probabilities.len()
+            && room.iter().zip(case.probabilities).all(|(own, host)| is_same_probability(*own, *host));
+        Ok(agree && classes.iter().all(|&class| class == case.answer as usize))
     }
+}
+
+/// Whether it has the host's bits, or is the zero that a flushing FPU gives where the host rounded a subnormal.
+fn is_same_probability(own: f32, host: f32) -> bool {
+    let (own, host) = (own.to_bits(), host.to_bits());
+    own == host || own == 0 && host <= f32::MIN_POSITIVE.to_bits()
 }

@@ -19,7 +19,7 @@ pub fn write(folder: &Path, seeds: Range<u64>) -> anyhow::Result<()> {
     for seed in seeds {
         let ((model, layout), folder) = (shaped_model(seed), folder.join(seed.to_string()));
         let (rows, blob) = (
-            Rows::choose(&model, &Options { count: 2, ..Options::default() })?,
+            Rows::choose(&model, &Options { count: Some(2), ..Options::default() })?,
             blob::encode(&model, layout)?,
         );
         let mut facts = json!({

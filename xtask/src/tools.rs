@@ -18,8 +18,11 @@ const FIND_BROWSER: &str = if cfg!(target_os = "macos") {
 };
 
 const EMULATORS: [&str; 2] = ["qemu-system-arm", "qemu-system-riscv32"];
-const QEMU: Tool =
-    ("qemu-system-arm --version && qemu-system-riscv32 --version", "qemu-system-arm qemu-system-misc", "qemu");
+const QEMU: Tool = (
+    "qemu-system-arm --version && qemu-system-riscv32 --version",
+    "qemu-system-arm qemu-system-misc",
+    "qemu",
+);
 
 /// With `-y` alone, apt would settle a conflict by removing the user's packages.
 const APT_INSTALL: &str = "apt-get install -y --no-remove --no-install-recommends";

@@ -1,36 +1,49 @@
 //! From a sample in the training data's units to the count that features are made from.
 
-/// The multiplier of a scale that is a power of two.
-pub(super) const ONE: u16 = 1 << 15;
+/// A channel's word in the section of scales, where its scale is a power of two and it has no offset.
+pub(super) const PLAIN: u32 = 1 << 15;
+/// An offset is stored in steps of 2 to the power of this many counts.
+pub const OFFSET_SHIFT: u32 = 12;
 
-/// `value * 2^exponent * multiplier / 2^15` as a count: the nearest, with halves away from zero, saturated.
+/// `value * 2^exponent * multiplier / 2^15`, to the nearest with halves away from zero, less the offset, and saturated.
+/// `word` has the multiplier in its low half, and the offset's steps in its high half.
 ///
 /// It works on the bits, so that a core with no FPU needs no soft float. The value is not NaN.
 #[cfg_attr(cortex_m, inline(never))]
-pub(super) fn count(value: f32, exponent: i8, multiplier: u16) -> i16 {
-    let (bits, multiplier) = (value.to_bits(), u32::from(multiplier));
+pub(super) fn count(value: f32, exponent: i8, word: u32) -> i16 {
+    let (bits, multiplier, offset) = (value.to_bits(), word & 0xFFFF, (word as i32 >> 16) << OFFSET_SHIFT);
     // The top 32 bits of the product, in two steps that a Cortex-M0 has an instruction for.
     let product = ((bits << 8 | 1 << 31) >> 16) * multiplier + (((bits & 0xFF) * multiplier) >> 8);
+    // The least shift still leaves a magnitude that saturates at any offset, and the greatest leaves none.
     let magnitude = match 156 - (bits << 1 >> 24) as i32 - i32::from(exponent) {
-        ..15 => 1 << 15,
-        shift @ 15..32 => (((product >> shift) + 1) >> 1).min(1 << 15) as i32,
-        _ => 0,
+        32.. => 0,
+        shift => (((product >> shift.max(1)) + 1) >> 1) as i32,
     };
-    (if bits >> 31 == 0 { magnitude.min(i16::MAX.into()) } else { -magnitude }) as i16
+    let count = if bits >> 31 == 0 { magnitude } else { -magnitude } - offset;
+    count.clamp(i16::MIN.into(), i16::MAX.into()) as i16
 }
 
 #[cfg(test)]
 mod tests {
     #[test]
-    fn a_count_is_the_rounded_product() {
+    fn a_count_is_the_rounded_product_less_the_offset() {
         let round = (0..=u16::MAX).map(|high| f32::from_bits(u32::from(high) << 16));
         let halves = (-66_000..66_000).map(|twice| twice as f32 / 2.0);
         for x in round.chain(halves).flat_map(|x| [x.next_down(), x]).filter(|x| !x.is_nan()) {
-            for (exponent, multiplier) in
-                [(-100, 32768), (-3, 32768), (0, 32768), (9, 64000), (0, 65535), (100, 32768)]
-            {
+            for (exponent, multiplier, steps) in [
+                (-100, 32768, 0),
+                (-3, 32768, 0),
+                (0, 32768, 0),
+                (9, 64000, 0),
+                (0, 65535, 0),
+                (100, 32768, 0),
+                (3, 32768, 50),
+                (12, 32768, i16::MAX),
+                (12, 32768, i16::MIN),
+            ] {
                 let exact = libm::ldexp(f64::from(x) * f64::from(multiplier), i32::from(exponent) - 15);
-                assert_eq!(super::count(x, exponent, multiplier), libm::round(exact) as i16, "{x:e}");
+                let expected = (libm::round(exact) - 4096.0 * f64::from(steps)) as i16;
+                assert_eq!(super::count(x, exponent, (steps as u32) << 16 | multiplier), expected, "{x:e}");
             }
         }
     }

@@ -15,6 +15,7 @@ mod ring;
 mod spectrum;
 
 pub use band::SINE;
+pub use count::OFFSET_SHIFT;
 pub use plan::{EXPONENTS, LENGTHS, MARKER, MAX_CHANNELS, MAX_FRACTION, MAX_VOTE, Plan, Recipe, kind};
 pub use replay::{Recorded, STREAMS_MAGIC, StreamVectors, StreamsHeader};
 pub use ring::Window;

@@ -1,7 +1,7 @@
 //! The last window's samples, channel by channel.
 
 use super::Plan;
-use super::count::{ONE, count};
+use super::count::{PLAIN, count};
 use super::events::Events;
 use super::features::Frame;
 use super::passes::Reader;
@@ -19,7 +19,7 @@ pub struct Window<'a> {
     /// The samples still to come before the next window is complete.
     due: usize,
     plan: Plan<'a>,
-    /// Whether samples may be counts, and then each channel's multiplier. Most models have none.
+    /// Whether samples may be counts, and then each channel's multiplier and offset. Most models have none.
     scales: &'a [u32],
     /// The sentinels.
     rules: &'a [u32],
@@ -119,9 +119,9 @@ impl<'a> Window<'a> {
         }
         let (inputs, mut ring) = (Inputs { values: sample, rules: self.rules }, self.storage.as_mut_ptr());
         for (channel, &exponent) in self.plan.exponents.iter().enumerate() {
-            let multiplier = self.scales.get(channel + 1).map_or(ONE, |&multiplier| multiplier as u16);
+            let word = self.scales.get(channel + 1).copied().unwrap_or(PLAIN);
             let counted = inputs.get(channel).map(|value| {
-                if S::WHOLE { value.whole_key() } else { count(value.to_f32(), exponent, multiplier) }
+                if S::WHOLE { value.whole_key() } else { count(value.to_f32(), exponent, word) }
             });
             // SAFETY: as in `push`, where the place before `latest` is under the length too.
             unsafe {

@@ -25,7 +25,7 @@ fn answer<S: Sample>(model: &Loaded, row: &[S]) -> Answer {
 
 fn assert_agreement(model: &Model, count: usize) {
     let naive = Naive::new(model);
-    let rows = Rows::choose(model, &vectors::Options { count, rows: vec![] }).unwrap();
+    let rows = spinney_tests::hard_rows(model, count);
     let vectors = vectors::encode(model, &rows).unwrap();
     for layout in Layout::holding(model) {
         let bytes = blob::encode(model, layout).unwrap();
@@ -36,7 +36,7 @@ fn assert_agreement(model: &Model, count: usize) {
         for row in &rows.integers {
             naive.assert_agrees(&row.iter().map(|&x| x.into()).collect::<Vec<_>>(), &answer(&loaded, row));
         }
-        assert_eq!(loaded.replay(&vectors), Ok(count));
+        assert_eq!(loaded.replay(&vectors), Ok(rows.floats.len() + rows.integers.len()));
     }
 }
 

@@ -124,7 +124,7 @@ fn damaged_vectors_are_refused_and_a_wrong_answer_is_found() {
         let model = any_model(seed);
         let bytes = blob::encode(&model, LAYOUTS[0]).unwrap();
         let loaded = Model::from_bytes(&bytes).unwrap();
-        let rows = Rows::choose(&model, &vectors::Options { count: 4, rows: vec![] }).unwrap();
+        let rows = Rows::choose(&model, &vectors::Options { count: Some(4), rows: vec![] }).unwrap();
         let vectors = vectors::encode(&model, &rows).unwrap();
         for flipped in flips(&vectors) {
             assert!(Vectors::from_bytes(&Aligned::from(flipped.as_slice())).is_err());

@@ -4,7 +4,7 @@ use spinney_tests::generated::{self, any_model, awkward_sizes, large_tree, stump
 use spinney_tests::learned;
 use spinney_trainer::Model;
 use spinney_trainer::export::Layout;
-use spinney_trainer::export::vectors::{Options, Rows};
+use spinney_trainer::export::vectors::Rows;
 use spinney_trainer::model::tree::{Branch, Cut, Side, Tree};
 use spinney_trainer::model::{Body, Ensemble, Leaves, Link, Member};
 
@@ -25,7 +25,7 @@ impl Subject {
 }
 
 pub fn every_form(name: &str, model: &Model, rows: &[Vec<f32>]) -> Vec<Subject> {
-    let mut all_rows = Rows::choose(model, &Options::default()).unwrap();
+    let mut all_rows = spinney_tests::hard_rows(model, 48);
     all_rows.add(rows);
     let suffix = |form: Layout| match form {
         Layout::Regular => "regular",

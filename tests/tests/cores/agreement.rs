@@ -5,7 +5,7 @@ use spinney_tests::generated::{any_model, awkward_sizes};
 use spinney_tests::learned;
 use spinney_trainer::model::Body;
 
-use crate::{assert_replays, export, generated_rows};
+use crate::{assert_replays, export, hard_rows};
 
 #[test]
 fn for_every_learner_on_the_vectors_and_the_test_rows() {
@@ -17,7 +17,7 @@ fn for_every_learner_on_the_vectors_and_the_test_rows() {
 fn on_generated_models() {
     let models = (0..200).flat_map(|seed| {
         let model = any_model(seed);
-        export(&format!("seed {seed}"), &model, &generated_rows(&model, 80))
+        export(&format!("seed {seed}"), &model, &hard_rows(&model, 80))
     });
     assert_replays(&Board::ALL, Trial::Plain, &models.collect::<Vec<_>>());
 }
@@ -25,7 +25,7 @@ fn on_generated_models() {
 #[test]
 fn at_awkward_sizes() {
     let models = awkward_sizes();
-    let models = models.iter().flat_map(|(name, model)| export(name, model, &generated_rows(model, 200)));
+    let models = models.iter().flat_map(|(name, model)| export(name, model, &hard_rows(model, 200)));
     assert_replays(&Board::ALL, Trial::Plain, &models.collect::<Vec<_>>());
 }
 

@@ -8,6 +8,7 @@ mod harness;
 mod linking;
 
 use spinney_boards::{Board, Trial};
+use spinney_tests::hard_rows;
 use spinney_trainer::Model;
 use spinney_trainer::export::Layout;
 use spinney_trainer::export::blob::{self, Aligned};
@@ -32,10 +33,6 @@ fn export(name: &str, model: &Model, rows: &Rows) -> Vec<Exported> {
             rows: rows.floats.len() + rows.integers.len(),
         })
         .collect()
-}
-
-fn generated_rows(model: &Model, count: usize) -> Rows {
-    Rows::choose(model, &vectors::Options { count, ..Default::default() }).unwrap()
 }
 
 /// Checks that every row of every model gets the host's bits, and names all that do not.

@@ -14,7 +14,7 @@ use spinney_trainer::Model;
 use spinney_trainer::export::Layout;
 use spinney_trainer::export::blob::{self, Aligned};
 use spinney_trainer::export::code::c_library;
-use spinney_trainer::export::vectors::{self, Rows};
+use spinney_trainer::export::vectors;
 use tempfile::TempDir;
 
 const WARNINGS: &str =
@@ -103,6 +103,5 @@ fn blobs((name, model): &(String, Model)) -> Vec<Named> {
 }
 
 fn vectors_of(model: &Model, count: usize) -> Aligned {
-    vectors::encode(model, &Rows::choose(model, &vectors::Options { count, rows: Vec::new() }).unwrap())
-        .unwrap()
+    vectors::encode(model, &spinney_tests::hard_rows(model, count)).unwrap()
 }

@@ -50,7 +50,7 @@ fn detector() -> Model {
     };
     let csv = "run,x,y,switch,state\n".to_owned() + &(0..10).flat_map(rows).collect::<String>();
     let (roles, settings) = (
-        Roles { task: Some(Task::Regression), ..roles() },
+        Roles { task: Some(Task::Regression), all_normal: true, ..roles() },
         Settings { recording: Some("run".into()), ..settings(64, 32) },
     );
     notice(Windows::cut(&table(&csv), &roles, &settings).unwrap().value, true, 0.02)
@@ -80,7 +80,7 @@ fn with_fault(mut samples: Vec<Sample>, channel: usize, fault: fn(usize, f32) ->
 }
 
 fn tone(time: usize, value: f32) -> f32 {
-    value + 400.0 * (2.0 * time as f32).sin()
+    value + 250.0 * (2.0 * time as f32).sin()
 }
 
 #[test]

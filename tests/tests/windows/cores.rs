@@ -20,7 +20,8 @@ const WARNINGS: &str =
 fn subjects() -> Vec<(Model, Rows, Optimize)> {
     let forms = [Optimize::Speed, Optimize::Size].into_iter().cycle();
     let subject = |(model, form): (Model, _)| {
-        let rows = Rows::choose(&model, &vectors::Options { count: 160, ..Default::default() }).unwrap();
+        let rows =
+            Rows::choose(&model, &vectors::Options { count: Some(160), ..Default::default() }).unwrap();
         (model, rows, form)
     };
     models().into_iter().chain([peak_detector(3, 2)]).zip(forms).map(subject).collect()

@@ -80,7 +80,10 @@ fn a_budget_holds_with_the_window_included_and_when_shrinking() {
     }
     let large = fit(windows.clone(), &forest(), Scoring::Skip);
     let data = large.answers_for(&table(&csv), "state").unwrap().value.data;
-    let small = shrink(&large, data.columns, Some(data.target), &search(200), Run::quiet(0)).unwrap().model;
+    let small =
+        shrink(&large, data.columns, Some(data.target), |_| Ok(data.groups), &search(200), Run::quiet(0))
+            .unwrap()
+            .model;
     assert!(bytes(&large) > 200 && bytes(&small) <= 200);
     assert_eq!(small.fingerprint(), large.fingerprint());
 }

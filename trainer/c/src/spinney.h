@@ -84,7 +84,7 @@ typedef struct {
     const spinney_model *model;
     int16_t *features; /* the last complete window's row, for spinney_probabilities_i16 and spinney_examine_i16 */
     int16_t *rings_, *votes_;
-    int32_t *scratch_;
+    void *scratch_;
     uint32_t checksum_;
 } spinney_stream;
 

@@ -3,8 +3,10 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::console::Console;
+use super::normal::NormalFlag;
 use super::outputs::{Overwrite, Written};
 use super::table_flags::TableFlags;
+use crate::data::table::Normal;
 use crate::support::phrases::counted;
 use crate::{Model, Result, export};
 
@@ -22,6 +24,11 @@ pub struct Baseline {
     output: PathBuf,
     #[command(flatten)]
     overwrite: Overwrite,
+    /// The column that says which rows are normal [default: found by its name or its values]
+    #[arg(long, value_name = "COLUMN")]
+    target: Option<String>,
+    #[command(flatten)]
+    normal: NormalFlag,
     #[command(flatten)]
     table: TableFlags,
 }
@@ -34,7 +41,16 @@ impl Baseline {
             self.data.iter().chain([&self.model]).map(PathBuf::as_path),
         )?;
         let model = Model::load(&self.model)?;
-        let columns = console.noted(model.columns_from(&self.table.read_for(&model, &self.data)?)?);
+        let mut table = self.table.read_for(&model, &self.data)?;
+        if model.region.is_some() {
+            let mut known = Normal::of(&model);
+            if !model.is_detector() {
+                // A classifier's own target tells which rows are familiar to it.
+                known.not_labels = table.names().to_vec();
+            }
+            self.normal.sort(&mut table, known, self.target.as_deref(), &self.table)?;
+        }
+        let columns = console.noted(model.columns_from(&table)?);
         let baseline = export::Baseline::learn(&model, &columns)?;
         baseline.save(&self.output)?;
         let seen = counted(columns[0].len(), if model.window.is_some() { "window" } else { "row" });

@@ -1,6 +1,7 @@
 //! The flags that bound what a model may cost.
 
 use clap::Args;
+use spinney_runtime::format::MODEL_VERSION;
 
 use crate::model::{Budget, Core};
 use crate::{Error, Result};
@@ -23,8 +24,8 @@ pub struct BudgetFlags {
     /// Search only trees, with at most so many comparisons in a prediction
     #[arg(long, value_name = "N")]
     max_comparisons: Option<usize>,
-    /// The newest format of model.bin that the devices' runtime reads [default: 2, or a shrunk model's own limit]
-    #[arg(long, value_name = "VERSION", value_parser = clap::value_parser!(u8).range(1..=2))]
+    /// The newest format of model.bin that the devices' runtime reads [default: 3, or a shrunk model's own limit]
+    #[arg(long, value_name = "VERSION", value_parser = clap::value_parser!(u8).range(1..=i64::from(MODEL_VERSION)))]
     format: Option<u8>,
     #[command(flatten)]
     core: CoreFlags,

@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
+use std::sync::Mutex;
 
 use super::wording::sentence;
 use crate::data::table::Noted;
@@ -16,6 +17,8 @@ pub struct Console {
     quiet: bool,
     /// Drawn only on a terminal.
     bar: ProgressBar,
+    /// The notes so far, in a console that shows nothing.
+    kept: Option<Mutex<Vec<String>>>,
 }
 
 impl Console {
@@ -26,7 +29,15 @@ impl Console {
         Self {
             quiet,
             bar: ProgressBar::with_draw_target(None, target).with_style(style.progress_chars("=> ")),
+            kept: None,
         }
+    }
+
+    /// What `work` gives, with the notes that it makes. Nothing is shown, so that a result in JSON can stand alone.
+    pub fn keeping_notes<T>(work: impl FnOnce(&Self) -> T) -> (T, Vec<String>) {
+        let console = Self { kept: Some(Mutex::default()), ..Self::new(true) };
+        let outcome = work(&console);
+        (outcome, console.kept.and_then(|notes| notes.into_inner().ok()).unwrap_or_default())
     }
 
     /// A run whose progress is shown here.
@@ -36,6 +47,9 @@ impl Console {
 
     /// Writes a result.
     pub fn write(&self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+        if self.kept.is_some() {
+            return Ok(());
+        }
         self.bar.finish_and_clear();
         let mut out = BufWriter::new(io::stdout().lock());
         write(&mut out).and_then(|()| out.flush()).map_err(Error::io(Path::new("standard output")))
@@ -56,7 +70,9 @@ impl Console {
     }
 
     pub fn note(&self, note: impl Display) {
-        if !self.quiet {
+        if let Some(Ok(mut notes)) = self.kept.as_ref().map(Mutex::lock) {
+            notes.push(note.to_string());
+        } else if !self.quiet {
             self.tell(format_args!("{note}"));
         }
     }

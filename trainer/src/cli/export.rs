@@ -35,7 +35,7 @@ pub struct Export {
     /// Write a .h with the constants and the fingerprint and no model, for firmware that uses the C library
     #[arg(long, conflicts_with_all = ["with_vectors", "count", "rows"])]
     names: bool,
-    /// The number of generated test vectors [default: 48]
+    /// The number of generated test vectors [default: 48, or with --with-vectors as many as add a quarter of the blob or 1K]
     #[arg(long, value_name = "N")]
     count: Option<usize>,
     /// Add this table's rows, or for a window model its recordings, to the test vectors
@@ -69,8 +69,7 @@ impl Export {
         )?;
         let mut model = Model::load(&self.from)?;
         model.budget = self.core.over(model.budget);
-        let mut vectors = vectors::Options::default();
-        vectors.count = self.count.unwrap_or(vectors.count);
+        let mut vectors = vectors::Options { count: self.count, rows: Vec::new() };
         if let Some(path) = self.rows {
             vectors.rows = console.noted(model.rows_from(&self.table.read_for(&model, &[path])?)?);
         }
@@ -100,7 +99,7 @@ impl Export {
             console.note(format_args!(
                 "The self-test adds about {added} bytes of flash to a program that calls it."
             ));
-        } else {
+        } else if kind == Kind::Blob {
             super::wording::newer_runtime(&model, layout).iter().for_each(|note| console.note(note));
         }
         if model.budget.needs_search()

@@ -3,8 +3,11 @@ use std::path::PathBuf;
 use crate::data::table::Table;
 use crate::import::{Check, Difference, Imported, Probes};
 use crate::model::Body;
+use crate::support::error::Exporting;
 use crate::{Error, Model, Result};
 use clap::Args;
+use serde::Serialize;
+use serde_json::{Value, json};
 
 use super::console::Console;
 use super::outputs::{Overwrite, Written};
@@ -40,15 +43,44 @@ pub struct Import {
     /// Compare with the source's answers in this table's column `prediction`, and in any p_LABEL
     #[arg(long, value_name = "DATA")]
     check: Option<PathBuf>,
-    /// For the Python package: print hard rows, made from this table's, and save nothing
-    #[arg(long, value_name = "DATA", hide = true, conflicts_with = "check")]
+    /// Print the notes, the differences and any error as one JSON object
+    #[arg(long)]
+    json: bool,
+    /// For the Python package: give hard rows, made from this table's, and save nothing
+    #[arg(long, value_name = "DATA", hide = true, conflicts_with = "check", requires = "json")]
     probes: Option<PathBuf>,
     #[command(flatten)]
     table: TableFlags,
 }
 
+/// What `--json` prints. `docs/import.md` describes it.
+#[derive(Default, Serialize)]
+struct Outcome {
+    notes: Vec<String>,
+    differences: Vec<Difference>,
+    /// Whether a note or the error gives a likely cause of the differences.
+    explained: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    probes: Option<Value>,
+    error: Option<Value>,
+}
+
 impl Import {
     pub fn run(self, console: &Console) -> Result<()> {
+        let mut outcome = Outcome::default();
+        if !self.json {
+            return self.import(console, &mut outcome);
+        }
+        let result;
+        (result, outcome.notes) = Console::keeping_notes(|console| self.import(console, &mut outcome));
+        outcome.error = result.as_ref().err().map(|Error { note, .. }| {
+            let needs_force = note.advice == Some(Exporting::OtherNameOrForce.into());
+            json!({ "message": sentence(note), "cause": note.text, "needs_force": needs_force })
+        });
+        console.print(format_args!("{}\n", json!(outcome))).and(result)
+    }
+
+    fn import(self, console: &Console, outcome: &mut Outcome) -> Result<()> {
         self.overwrite.check(
             &self.output,
             Written::Model,
@@ -76,10 +108,13 @@ impl Import {
         }
         let model = imported.round(&self.target)?;
         if let Some(path) = self.probes {
-            return print_probes(&model, &self.table.read_every_row(&model, &[path])?, console);
+            outcome.probes = Some(probes(&model, &self.table.read_every_row(&model, &[path])?, console)?);
+            return Ok(());
         }
         match self.check {
-            Some(path) => check(&imported, &model, &self.table.read_every_row(&model, &[path])?, console)?,
+            Some(path) => {
+                check(&imported, &model, &self.table.read_every_row(&model, &[path])?, console, outcome)?
+            }
             None => {
                 console.note(
                     "A file alone cannot prove the answers right; --check compares them with the source's.",
@@ -91,11 +126,11 @@ impl Import {
     }
 }
 
-/// Prints the rows for the source to predict, with what it takes to read them.
-fn print_probes(model: &Model, table: &Table, console: &Console) -> Result<()> {
+/// The rows for the source to predict, with what it takes to read them.
+fn probes(model: &Model, table: &Table, console: &Console) -> Result<Value> {
     let columns = console.noted(table.columns_for(&model.features)?);
     let features = model.features.iter().map(|feature| (&feature.name, &feature.categories));
-    console.print(serde_json::json!({
+    Ok(json!({
         "features": features.collect::<Vec<_>>(),
         "labels": model.output.labels(),
         "linear": matches!(model.body, Body::Linear(_)),
@@ -104,8 +139,18 @@ fn print_probes(model: &Model, table: &Table, console: &Console) -> Result<()> {
 }
 
 /// Prints every difference, and fails unless all are ties.
-fn check(imported: &Imported, model: &Model, table: &Table, console: &Console) -> Result<()> {
-    let check = console.noted(Check::run(model, table)?);
+fn check(
+    imported: &Imported,
+    model: &Model,
+    table: &Table,
+    console: &Console,
+    outcome: &mut Outcome,
+) -> Result<()> {
+    let check = Check::run(model, table)?;
+    // A note is about values that the model cannot take as they are, such as a new category.
+    outcome.explained = check.value.cause.is_some() || !check.notes.is_empty();
+    let check = console.noted(check);
+    outcome.differences.clone_from(&check.differences);
     console.write(|out| {
         check.differences.iter().try_for_each(|Difference { row, column, source, imported, tie }| {
             let [column, source, imported] = [column, source, imported].map(|text| text.escape_debug());

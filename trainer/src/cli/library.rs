@@ -19,7 +19,7 @@ pub struct Library {
     /// The folder to write to, which is made if it does not exist
     #[arg(value_name = "DIR")]
     folder: PathBuf,
-    /// Make the folder a CMake project, an Arduino library and a PlatformIO one
+    /// Make the folder a library for CMake, Arduino, PlatformIO, Zephyr and ESP-IDF
     #[arg(long)]
     package: bool,
     #[command(flatten)]

@@ -1,28 +1,46 @@
 //! What `train` says of a model that is to replace a deployed one.
 
-use crate::train::like::Successor;
+use crate::model::Metrics;
+use crate::train::like::{Comparison, Successor};
 
-/// Sets the two models side by side, on rows that the new one did not learn from.
-pub fn comparison(Successor { model, deployed_score }: &Successor) -> String {
-    let kept = format!("The fingerprint is still {:#010x}.", model.fingerprint());
-    let (Some(new), Some(old)) = (&model.training.score, deployed_score) else {
-        return format!(
-            "{kept} Warning: with no score, the two models were not compared; give --validation.\n"
-        );
-    };
-    let (new, name) = (&new.metrics, old.score_name());
+/// Sets the two models side by side, on rows that neither learned from.
+pub fn comparison(Successor { model, comparison }: &Successor) -> String {
     let noun = if model.window.is_some() { "windows" } else { "rows" };
-    let verdict = if new.score() >= old.score() {
+    let not_compared = |reason: &str| {
+        format!(
+            "Warning: the two models were not compared, since {reason}; give --validation with {noun} that are new to both."
+        )
+    };
+    let verdict = match comparison {
+        Comparison::Scores { new, deployed } => side_by_side(new, deployed, noun, model.is_detector()),
+        Comparison::NoNewRows => {
+            not_compared(&format!("there are no {noun} that the deployed model did not learn from"))
+        }
+        Comparison::NoRecord => {
+            not_compared(&format!("the deployed model does not record which {noun} it learned from"))
+        }
+        Comparison::NoScore => not_compared("nothing could be held out"),
+    };
+    format!("The fingerprint is still {:#010x}.\n{verdict}\n", model.fingerprint())
+}
+
+fn side_by_side(new: &Metrics, deployed: &Metrics, noun: &str, is_detector: bool) -> String {
+    let has_faults = matches!(new, Metrics::Classification(classes) if classes.auc.is_some());
+    let (name, figures) = match [new.score(), deployed.score()] {
+        scores if is_detector && !has_faults => ("false alarms", scores.map(|accuracy| 1.0 - accuracy)),
+        scores => (new.score_name(), scores),
+    };
+    let verdict = if new.score() >= deployed.score() {
         ""
-    } else if new.range().is_some_and(|[_, most]| most >= old.score()) {
-        "Warning: the new model is worse, though by no more than chance could explain.\n"
+    } else if new.range().is_some_and(|[_, most]| most >= deployed.score()) {
+        "\nChance could explain that difference."
     } else {
-        "Warning: the new model is worse. Rows that the deployed model learned from flatter it, so check with --validation on rows that are new to both.\n"
+        "\nWarning: the new model is worse."
     };
     format!(
-        "{kept}\nOn the same {} held-out {noun}: {name} {:.4} for the new model, and {:.4} for the deployed one.\n{verdict}",
+        "On the same {} held-out {noun}, new to both: {name} {:.4} for the new model, and {:.4} for the deployed one.{verdict}",
         new.rows(),
-        new.score(),
-        old.score()
+        figures[0],
+        figures[1]
     )
 }

@@ -7,11 +7,13 @@ mod evaluate;
 mod export;
 mod import;
 mod inspect;
+mod interrupt;
 mod learner_flags;
 mod library;
 mod like;
 mod linear_flags;
 mod network_flags;
+mod normal;
 mod novelty_flags;
 mod operating_flags;
 mod outputs;
@@ -78,6 +80,7 @@ enum Command {
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
     let console = Console::new(cli.quiet);
+    interrupt::watch();
     let outcome = match cli.command {
         Command::Train(train) => train.run(&console),
         Command::Import(import) => import.run(&console),
@@ -91,6 +94,7 @@ pub fn main() -> ExitCode {
         Command::Baseline(baseline) => baseline.run(&console),
         Command::Completions { shell } => print_completions(shell, &console),
     };
+    interrupt::end_if_signalled();
     let Err(error) = outcome else { return ExitCode::SUCCESS };
     let code = match error.fault {
         // The reader, such as `head`, has all that it wants.

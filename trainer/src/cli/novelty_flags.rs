@@ -8,7 +8,7 @@ use crate::train::Novelty;
 #[command(next_help_heading = "Noticing what was never seen")]
 pub struct NoveltyFlags {
     /// Learn what normal data looks like, and detect anything else. It needs no target
-    #[arg(long, group = "novelty", conflicts_with_all = ["model", "aim", "balance", "background", "task", "label_from"])]
+    #[arg(long, group = "novelty", conflicts_with_all = ["model", "aim", "balance", "background", "task"])]
     anomaly: bool,
     /// Add a last class, unknown, for inputs unlike any in training
     #[arg(long, group = "novelty")]

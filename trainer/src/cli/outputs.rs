@@ -7,6 +7,7 @@ use std::path::Path;
 use clap::Args;
 
 use crate::export::Kind;
+use crate::support::error::Exporting;
 use crate::support::files;
 use crate::{Error, Model, Result};
 
@@ -58,9 +59,8 @@ impl Overwrite {
         // A pipe, a device and an empty file hold nothing to lose.
         if old.is_file() && old.len() > 0 && !self.force && !written.is_at(output)? {
             let what = written.name();
-            return refuse(&format!(
-                "it exists, and is not {what} that Spinney wrote; choose another name, or pass --force"
-            ));
+            return refuse(&format!("it exists, and is not {what} that Spinney wrote"))
+                .map_err(|error: Error| error.advise(Exporting::OtherNameOrForce));
         }
         Ok(())
     }

@@ -1,5 +1,6 @@
 use std::path::PathBuf;
 
+use crate::data::Target;
 use crate::inspect::BlobFacts;
 use crate::model::{Budget, Metrics};
 use crate::search::Search;
@@ -55,19 +56,20 @@ impl Shrink {
         let original = Model::load(&self.model)?;
         let table = self.table.read_for(&original, &self.data)?;
         let target = self.target.as_ref().or(Some(&original.target).filter(|name| table.has_column(name)));
-        let (columns, truth) = match target {
+        let (columns, truth, groups) = match target {
             Some(target) => {
                 let data = console.noted(original.answers_for(&table, target)?).data;
-                (data.columns, Some(data.target))
+                (data.columns, Some(data.target), Some(data.groups))
             }
-            None => (console.noted(original.columns_from(&table)?), None),
+            None => (console.noted(original.columns_from(&table)?), None, None),
         };
+        let group = |answers: &Target| groups.map_or_else(|| original.groups_from(&table, answers), Ok);
         let Budget { core, clock, format, .. } = original.budget;
         let search = Search {
             budget: self.budget.over(Budget { core, clock, format, ..Budget::default() })?,
             ..Search::default()
         };
-        let shrunk = shrink(&original, columns, truth, &search, console.run(self.seed))?;
+        let shrunk = shrink(&original, columns, truth, group, &search, console.run(self.seed))?;
         console.print(cost(&original, &shrunk)?)?;
         super::train::save(&shrunk.model, &output, console)
     }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::data::table::{DecimalMark, Format, PathPart, Sampling, Table, TimeColumn, TimeUnit};
+use crate::data::table::{DecimalMark, Format, Normal, PathPart, Sampling, Table, TimeColumn, TimeUnit};
 use crate::{Dataset, Error, Model, Result};
 use clap::Args;
 use clap::builder::BoolishValueParser;
@@ -66,7 +66,7 @@ impl TableFlags {
         let mut table = self.read_for(model, paths)?;
         let mut column = target.unwrap_or(&model.target).to_owned();
         if model.is_detector() && target.is_none() && !table.has_column(&column) {
-            column = table.label_for_a_detector();
+            column = table.label_for_a_detector(&Normal::of(model));
         }
         Ok((table, column))
     }
@@ -120,6 +120,11 @@ impl TableFlags {
         let mut table = Table::read(paths, format)?;
         table.label_by_path_as(target, labels, self.label_from.as_ref())?;
         Ok(table)
+    }
+
+    /// Where in the paths the labels are, if the user says.
+    pub fn label_part(&self) -> Option<&PathPart> {
+        self.label_from.as_ref()
     }
 
     pub fn format(&self) -> Format {

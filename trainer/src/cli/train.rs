@@ -1,9 +1,8 @@
 use std::path::{Path, PathBuf};
 
-use crate::data::table::{PathPart, Roles, Table, Task};
-use crate::export::Layout;
+use crate::data::table::{Normal, PathPart, Roles, Sorted, Table, Task};
 use crate::inspect::Summary;
-use crate::support::phrases::{counted, listed, quoted};
+use crate::support::phrases::counted;
 use crate::train::like::Deployed;
 use crate::train::{Examples, Options, Scoring, choose_length, train};
 use crate::{Error, Model, Result};
@@ -11,6 +10,7 @@ use clap::Args;
 
 use super::console::{Console, shell_word};
 use super::learner_flags::LearnerFlags;
+use super::normal::{NormalFlag, print_detections};
 use super::novelty_flags::NoveltyFlags;
 use super::operating_flags::OperatingFlags;
 use super::outputs::{Overwrite, Written};
@@ -57,6 +57,8 @@ pub struct Train {
     operating_point: OperatingFlags,
     #[command(flatten)]
     novelty: NoveltyFlags,
+    #[command(flatten)]
+    normal: NormalFlag,
     #[command(flatten)]
     table: TableFlags,
 }
@@ -106,7 +108,7 @@ impl Train {
         let ColumnFlags { target, task, features, drop, categories, weight, group, group_from } =
             self.columns.clone();
         let (mut settings, is_detector) =
-            (self.window.settings(), novelty.is_some_and(|novelty| novelty.alone));
+            (self.window.settings(learner.budget().format), novelty.is_some_and(|novelty| novelty.alone));
         let mut table = self.table.read_new(
             &self.data,
             settings.as_ref().map(|settings| settings.length),
@@ -120,13 +122,12 @@ impl Train {
             weight,
             ..Roles::default()
         };
-        let normal = if is_detector {
-            let has_a_role = |name: &String| {
-                roles.drop.iter().chain(roles.features.iter().flatten()).any(|given| given == name)
-            };
-            let column = target.or_else(|| table.label_columns().find(|name| !has_a_role(name)).cloned());
-            Some(all_normal(&mut table, column, &mut roles)?)
+        let sorted = if is_detector {
+            let not_labels = roles.drop.iter().chain(roles.features.iter().flatten()).cloned().collect();
+            let known = Normal { not_labels, ..Normal::default() };
+            Some(self.keep_normal(&mut table, known, &mut roles)?)
         } else {
+            self.refuse_normal()?;
             roles.target = self.table.target(&mut table, target)?;
             None
         };
@@ -143,8 +144,10 @@ impl Train {
         }
         let mut examples = console.noted(Examples::read(&table, &roles, settings.as_ref())?);
         console.note(describe(&examples, is_detector));
-        if let Some((column, _)) = &normal {
-            examples.answers_mut().target_name.clone_from(column);
+        if let Some(sorted) = &sorted {
+            // Later tables may say in this column which rows are anomalies.
+            examples.answers_mut().target_name =
+                sorted.normal.column.as_deref().unwrap_or("target").to_owned();
         }
         let validation = self
             .validation
@@ -159,10 +162,9 @@ impl Train {
         };
         let options = Options { balance: self.balance, scoring, aim, novelty, storage: None };
         let mut model = train(examples, &*learner, &options, console.run(self.seed))?;
-        if let Some((_, Some(label))) = normal {
-            model.training.findings.record("normal_label", label);
-        }
-        save(&model, &self.output, console)
+        sorted.iter().for_each(|sorted| sorted.normal.record(&mut model.training.findings));
+        save(&model, &self.output, console)?;
+        sorted.iter().try_for_each(|sorted| print_detections(sorted, &[("the model", &model)], console))
     }
 
     fn retrain(&self, deployed: &Deployed, console: &Console) -> Result<()> {
@@ -176,13 +178,14 @@ impl Train {
         let learner = self.learner.clone().into_learner(aim.is_some(), Some(deployed))?;
         let ColumnFlags { target, weight, group, group_from, .. } = self.columns.clone();
         let mut table = self.table.read_for(old, &self.data)?;
-        let (mut roles, mut normal) = (Roles { weight, ..Roles::default() }, None);
-        if old.is_detector() {
-            let column = target.or(table.has_column(&old.target).then(|| old.target.clone()));
-            normal = all_normal(&mut table, column, &mut roles)?.1;
+        let mut roles = Roles { weight, ..Roles::default() };
+        let sorted = if old.is_detector() {
+            Some(self.keep_normal(&mut table, Normal::of(old), &mut roles)?)
         } else {
+            self.refuse_normal()?;
             roles.target = target.unwrap_or_else(|| old.target.clone());
-        }
+            None
+        };
         let as_before = old.training.group.clone().filter(|column| table.has_column(column));
         roles.group = group_from.map(|part| table.group_by_path(&part)).transpose()?.or(group).or(as_before);
         let examples = console.noted(deployed.examples(&table, &roles)?);
@@ -195,36 +198,30 @@ impl Train {
         let scoring = validation.as_ref().map_or(Scoring::Estimate, Scoring::On);
         let options = Options { balance: self.balance, scoring, aim, novelty, storage: None };
         let mut successor = deployed.retrain(examples, &*learner, &options, console.run(self.seed))?;
-        if let Some(label) = normal {
-            successor.model.training.findings.record("normal_label", label);
+        if let Some(sorted) = &sorted {
+            sorted.normal.after(&Normal::of(old)).record(&mut successor.model.training.findings);
         }
         save(&successor.model, &self.output, console)?;
-        console.print(format_args!("{}", super::like::comparison(&successor)))
+        console.print(format_args!("{}", super::like::comparison(&successor)))?;
+        let both = [("the new model", &successor.model), ("the deployed one", old)];
+        sorted.iter().try_for_each(|sorted| print_detections(sorted, &both, console))
     }
-}
 
-/// Gives a detector's rows one target. It gives the column in which later tables may say which rows are anomalies,
-/// and what that column calls these rows, if they have it.
-fn all_normal(
-    table: &mut Table,
-    column: Option<String>,
-    roles: &mut Roles,
-) -> Result<(String, Option<String>)> {
-    let mut label = None;
-    if let Some(column) = &column {
-        let mut values = table.levels(column)?.values;
-        if values.len() > 1 {
-            return Err(Error::data(format!(
-                "--anomaly learns from normal rows only, and column {} has {}; leave out the rows that are not normal, or if all are, --drop the column or name it in --features",
-                quoted(column),
-                listed(&values)
-            )));
-        }
-        label = values.pop();
-        roles.drop.push(column.clone());
+    /// Leaves a detector only its normal rows, and gives them one target.
+    fn keep_normal(&self, table: &mut Table, known: Normal, roles: &mut Roles) -> Result<Sorted> {
+        let sorted = self.normal.sort(table, known, self.columns.target.as_deref(), &self.table)?;
+        roles.drop.extend(sorted.columns.iter().cloned());
+        (roles.target, roles.task, roles.all_normal) = (table.label_all("0"), Some(Task::Regression), true);
+        Ok(sorted)
     }
-    (roles.target, roles.task) = (table.label_all("0"), Some(Task::Regression));
-    Ok((column.unwrap_or_else(|| "target".to_owned()), label))
+
+    fn refuse_normal(&self) -> Result<()> {
+        if self.normal.is_given() {
+            Err(Error::setting("normal", "is for a detector, and needs --anomaly".into()))
+        } else {
+            Ok(())
+        }
+    }
 }
 
 fn describe(examples: &Examples, is_detector: bool) -> String {
@@ -243,7 +240,6 @@ pub fn save(model: &Model, path: &Path, console: &Console) -> Result<()> {
     let summary = Summary::new(model)?;
     model.save(path)?;
     model.training.findings.notes.iter().for_each(|note| console.note(super::wording::sentence(note)));
-    super::wording::newer_runtime(model, Layout::shipped(model)).iter().for_each(|note| console.note(note));
     let from =
         if path == Path::new("model.json") { String::new() } else { format!(" --from {}", shell_word(path)) };
     console.print(format_args!("{summary}Saved {}. Next: trainer export model.bin{from}\n", path.display()))

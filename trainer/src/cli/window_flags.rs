@@ -59,9 +59,9 @@ impl WindowFlags {
     }
 
     /// `None` where the rows are not samples. A length that is yet to be chosen is the shortest.
-    pub fn settings(&self) -> Option<Settings> {
+    pub fn settings(&self, format: Option<u8>) -> Option<Settings> {
         let Self { window, hop, recording, vote, statistics, scale, background } = self.clone();
         let length = window?.0.unwrap_or((*LENGTHS.start()).into());
-        Some(Settings { length, hop, recording, vote, statistics, scales: scale, background })
+        Some(Settings { length, hop, recording, vote, statistics, scales: scale, background, format })
     }
 }

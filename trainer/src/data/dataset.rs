@@ -119,19 +119,11 @@ impl Dataset {
 
     /// A copy of the given rows, in the given order.
     pub fn subset(&self, rows: &[usize]) -> Self {
-        fn pick<T: Copy>(values: &[T], rows: &[usize]) -> Vec<T> {
-            rows.iter().map(|&row| values[row]).collect()
-        }
         Self {
             features: self.features.clone(),
             columns: self.columns.iter().map(|column| pick(column, rows)).collect(),
             target_name: self.target_name.clone(),
-            target: match &self.target {
-                Target::Classes { labels, indices } => {
-                    Target::Classes { labels: labels.clone(), indices: pick(indices, rows) }
-                }
-                Target::Values(values) => Target::Values(pick(values, rows)),
-            },
+            target: self.target.subset(rows),
             weights: self.weights.as_deref().map(|weights| pick(weights, rows)),
             groups: self.groups.as_deref().map(|groups| pick(groups, rows)),
             missing: self.missing.clone(),
@@ -139,7 +131,21 @@ impl Dataset {
     }
 }
 
+fn pick<T: Copy>(values: &[T], rows: &[usize]) -> Vec<T> {
+    rows.iter().map(|&row| values[row]).collect()
+}
+
 impl Target {
+    /// The answers of the given rows, in the given order.
+    pub fn subset(&self, rows: &[usize]) -> Self {
+        match self {
+            Self::Classes { labels, indices } => {
+                Self::Classes { labels: labels.clone(), indices: pick(indices, rows) }
+            }
+            Self::Values(values) => Self::Values(pick(values, rows)),
+        }
+    }
+
     /// A row's class index or value.
     pub fn number(&self, row: usize) -> f64 {
         match self {

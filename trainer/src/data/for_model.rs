@@ -1,19 +1,13 @@
 //! What a table gives a finished model.
 
-use crate::data::Target;
-use crate::data::table::{Noted, Samples, Table};
+use crate::data::table::{Normal, Noted, Samples, Table};
 use crate::data::window::{Recorded, Signals};
+use crate::data::{Novel, Target};
 use crate::export::{Answer, Baseline, Predictor, Streamer};
+use crate::model::Digest;
 use crate::model::window::Window;
 use crate::support::phrases::listed;
 use crate::{Dataset, Error, Model, Result};
-
-/// The labels that say that a row is no anomaly, beside 0.
-const NORMAL: [&str; 9] = ["normal", "ok", "healthy", "good", "nominal", "baseline", "false", "no", "inlier"];
-
-pub(super) fn says_normal(label: &str) -> bool {
-    NORMAL.contains(&&*label.to_lowercase()) || label.parse() == Ok(0.0)
-}
 
 /// Labelled rows, with a model's answer for each.
 #[derive(Clone, Debug)]
@@ -31,6 +25,16 @@ impl Scored {
     pub fn of(model: &Model, data: Dataset) -> Result<Self> {
         Ok(Self { answers: Predictor::new(model)?.answers_by_column(&data.columns)?, data, recorded: None })
     }
+
+    /// For each row, whether it is new to `model`, which has this digest and gave the answers.
+    pub fn novel_to(&self, digest: &Digest, model: &Model) -> Option<Vec<Novel>> {
+        let Some((recorded, window)) = self.recorded.as_ref().zip(model.window.as_ref()) else {
+            return self.data.novel_to(digest);
+        };
+        let mut signals = recorded.signals.clone();
+        signals.fill_gaps(window);
+        signals.novel_to(digest, window, &recorded.starts)
+    }
 }
 
 impl Model {
@@ -40,6 +44,19 @@ impl Model {
         let Some(window) = &self.window else { return table.columns_for(&self.features) };
         let Noted { value: signals, notes } = Signals::read(table, window)?;
         Ok(Noted { value: Streamer::new(&self.without_events())?.columns(&signals)?, notes })
+    }
+
+    /// The groups of the rows of [`Model::columns_from`], whose classes or values are those of `answers`.
+    pub fn groups_from(&self, table: &Table, answers: &Target) -> Result<Option<Vec<u32>>> {
+        let mut data = Dataset::from_columns(Vec::new(), answers.clone());
+        let group = self.training.group.as_deref().filter(|column| table.has_column(column));
+        if let Some(window) = &self.window {
+            Signals::read(table, window)?.value.group_all_windows(&mut data, window, table, group)?;
+        } else {
+            data.groups = given_groups(table, group)?;
+            data.keep_files_together(table.files_of(&vec![true; table.rows()]), group, false);
+        }
+        Ok(data.groups)
     }
 
     /// Those of the rows of [`Model::columns_from`] that have a `target`, with it and with the model's answers.
@@ -71,12 +88,9 @@ impl Model {
             return super::window::scored(self, table, samples, group, baseline);
         }
         let Noted { value: Samples { mut data, labelled }, notes } = samples;
-        data.groups = group
-            .map(|column| table.levels(column))
-            .transpose()?
-            .and_then(|levels| levels.rows.into_iter().collect());
+        data.groups = given_groups(table, group)?;
         let mut data = data.subset(&(0..labelled.len()).filter(|&row| labelled[row]).collect::<Vec<_>>());
-        data.keep_related_rows_together();
+        data.keep_files_together(table.files_of(&labelled), group, self.is_detector());
         let answers = Predictor::new(self)?.with(baseline).answers_by_column(&data.columns)?;
         Ok(Noted { value: Scored { data, answers, recorded: None }, notes })
     }
@@ -85,8 +99,8 @@ impl Model {
     fn fold_labels(&self, target: &mut Target) -> Result<()> {
         let Target::Classes { labels, indices } = target else { return Ok(()) };
         let known = self.output.labels().len();
-        let own = self.training.findings.facts.get("normal_label");
-        let is_normal = |label: &String| says_normal(label) || own.is_some_and(|own| own == label);
+        let normal = Normal::of(self);
+        let is_normal = |label: &String| normal.includes(label);
         let is_detector = self.is_detector();
         if is_detector
             && labels[known..].len() > 1
@@ -120,4 +134,10 @@ impl Model {
         let row = |index: usize| columns.iter().map(|column| column[index]).collect();
         Ok(Noted { value: (0..table.rows()).map(row).collect(), notes })
     }
+}
+
+/// Each row's value of the column of groups, if there is one and every row has a value.
+fn given_groups(table: &Table, column: Option<&str>) -> Result<Option<Vec<u32>>> {
+    let levels = column.map(|column| table.levels(column)).transpose()?;
+    Ok(levels.and_then(|levels| levels.rows.into_iter().collect()))
 }

@@ -6,8 +6,10 @@ pub mod code;
 pub mod cost;
 mod layout;
 mod predictor;
+mod probe;
 mod streamer;
 pub mod streams;
+mod update;
 pub mod vectors;
 
 use std::io::Write;
@@ -20,6 +22,7 @@ pub use baseline::Baseline;
 pub use layout::{ChooseLayout, Optimize};
 pub use predictor::{Answer, Predictor};
 pub use streamer::{Decision, Streamer};
+pub use update::update;
 
 /// The kinds of file that a model is exported to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -82,10 +85,4 @@ pub fn to_file(model: &Model, path: impl AsRef<Path>, options: &Options) -> Resu
     };
     files::replace(path, |out| out.write_all(&bytes))?;
     Ok(bytes.len())
-}
-
-/// An update: the model's blob and then its test vectors, so that firmware can test a model before it uses it.
-pub fn update(model: &Model, options: &Options) -> Result<Vec<u8>> {
-    let vectors = vectors::encode(model, &vectors::Rows::choose(model, &options.vectors)?)?;
-    Ok([&blob::encode(model, options.layout(model))?[..], &vectors[..]].concat())
 }

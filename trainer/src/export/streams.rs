@@ -6,7 +6,7 @@ use spinney_runtime::format::VECTORS_VERSION;
 use spinney_runtime::window::{SINE, STREAMS_MAGIC, StreamsHeader};
 
 use super::blob::{Aligned, frame};
-use super::vectors::AWKWARD_FLOATS;
+use super::probe::AWKWARD_FLOATS;
 use crate::export::{Answer, Streamer};
 use crate::model::window::Window;
 use crate::support::random::{self, Random};
@@ -38,7 +38,10 @@ impl Streams {
         {
             turn if turn < AWKWARD_FLOATS.len() && count % 8 == 1 => AWKWARD_FLOATS[turn],
             // Quarters, of which some lie halfway between two counts.
-            turn => ((f64::from(count) + (turn % 4) as f64 / 4.0) / channel.scale) as f32,
+            turn => {
+                ((f64::from(i32::from(count) + channel.offset) + (turn % 4) as f64 / 4.0) / channel.scale)
+                    as f32
+            }
         };
         let mut floats: Vec<_> = floats.into_iter().zip(window.channels.iter().cycle()).map(float).collect();
         for (place, &sentinel) in (0..floats.len()).step_by(7).zip(sentinels.iter().cycle()) {

@@ -1,49 +1,28 @@
 //! `model.vectors`: awkward rows, and the user's own, with the host's answers bit for bit.
 
-use rand::RngExt;
-use rand::seq::IndexedRandom;
 use spinney_runtime::Sample;
-use spinney_runtime::format::{TOP_ACTIVATION, TOP_LEVEL, VECTORS_MAGIC, VECTORS_VERSION, VectorsHeader};
+use spinney_runtime::format::{VECTORS_MAGIC, VECTORS_VERSION, VectorsHeader};
 
 use super::blob::{Aligned, frame};
+use super::probe::Probe;
 use super::streams::{self, Streams};
 use crate::export::{Answer, Predictor};
-use crate::model::tree::{Branch, Tree};
-use crate::model::{Body, Model, Source};
 use crate::support::error::Exporting;
-use crate::support::random::{self, Random};
-use crate::{Error, Result};
+use crate::{Error, Model, Result};
 
 /// The most values that the generated rows may hold together.
 const MAX_VALUES: usize = 50_000_000;
 
-/// Values that cores and compilers are apt to disagree on. The second NaN is negative, and signals.
-pub(super) const AWKWARD_FLOATS: [f32; 9] = [
-    f32::NAN,
-    f32::INFINITY,
-    f32::NEG_INFINITY,
-    0.0,
-    -0.0,
-    1e-42,
-    -1e-42,
-    f32::from_bits(0xFF80_0001),
-    f32::MAX,
-];
-const AWKWARD_INTEGERS: [i16; 3] = [i16::MIN, i16::MAX, 0];
+/// The generated rows, unless their number is given.
+pub(super) const DEFAULT_COUNT: usize = 48;
 
 /// Which rows the vectors hold.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Options {
-    /// The number of generated rows.
-    pub count: usize,
+    /// The number of generated rows; by default 48, or fewer in an update.
+    pub count: Option<usize>,
     /// Further rows of the user's own. For a window model each is a recording, sample after sample.
     pub rows: Vec<Vec<f32>>,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        Self { count: 48, rows: Vec::new() }
-    }
 }
 
 /// The rows of a file of vectors.
@@ -60,33 +39,42 @@ pub struct Rows {
 }
 
 impl Rows {
-    /// Generates rows for this model, a quarter of them `i16`, and adds the user's. It always gives the same rows.
+    /// Generates rows for this model, and adds the user's. It always gives the same rows.
     pub fn choose(model: &Model, options: &Options) -> Result<Self> {
+        let count = options.count.unwrap_or(DEFAULT_COUNT);
+        let by_default = options.rows.is_empty() && count == DEFAULT_COUNT;
+        Ok(Self { by_default, ..Self::generate(model, count)?.with(model, &options.rows) })
+    }
+
+    /// So many rows, a quarter of them `i16`, and for a window model streams to go with them.
+    pub(super) fn generate(model: &Model, count: usize) -> Result<Self> {
         model.check()?;
         let most = MAX_VALUES / (model.features.len() + model.output.labels().len());
-        if options.count > most {
+        if count > most {
             return Err(Error::setting("count", format!("is limited to {most} for this model")));
         }
-        let mut probe = Probe::new(model);
-        let integer_rows = options.count / 4;
-        let mut floats: Vec<_> =
-            (0..options.count - integer_rows).map(|number| probe.float_row(number)).collect();
-        let mut streams = Streams::default();
-        if let Some(window) = &model.window {
-            streams = Streams::generate(window, &model.sentinels(), options.count);
-            streams.floats.extend_from_slice(&options.rows);
-            if floats.is_empty() {
-                floats.push(probe.float_row(0));
-            }
-        } else {
-            floats.extend_from_slice(&options.rows);
-        }
+        let (mut probe, integers) = (Probe::new(model), count / 4);
+        let streams =
+            model.window.as_ref().map(|window| Streams::generate(window, &model.sentinels(), count));
         Ok(Self {
-            floats,
-            integers: (0..integer_rows).map(|number| probe.integer_row(number)).collect(),
-            streams,
-            by_default: options.rows.is_empty() && options.count == Options::default().count,
+            // The streams do not stand in for the one row that a file must have.
+            floats: probe.float_rows((count - integers).max(streams.is_some().into()))?,
+            integers: probe.integer_rows(integers),
+            streams: streams.unwrap_or_default(),
+            by_default: false,
         })
+    }
+
+    /// So many rows of `i16`, and nothing else.
+    pub(super) fn of_integers(model: &Model, count: usize) -> Self {
+        Self { integers: Probe::new(model).integer_rows(count), ..Self::default() }
+    }
+
+    /// With the user's own rows, or for a window model recordings, as `f32`.
+    pub(super) fn with(mut self, model: &Model, own: &[Vec<f32>]) -> Self {
+        if model.window.is_some() { &mut self.streams.floats } else { &mut self.floats }
+            .extend_from_slice(own);
+        self
     }
 
     /// Adds rows as `f32`, and again as `i16` those that hold only such numbers.
@@ -143,103 +131,4 @@ pub(super) fn encode_rows(model: &Model, rows: &Rows) -> Result<Aligned> {
             body: &body,
         })
     })
-}
-
-/// Makes rows that reach a model's decisions.
-struct Probe<'m> {
-    /// For each feature, values around which the model's answer changes.
-    landmarks: Vec<Vec<f32>>,
-    trees: Vec<&'m Tree<i32>>,
-    sentinels: Vec<f32>,
-    random: Random,
-}
-
-impl<'m> Probe<'m> {
-    fn new(model: &'m Model) -> Self {
-        let mut landmarks = vec![Vec::new(); model.features.len()];
-        let mut trees = Vec::new();
-        match &model.body {
-            Body::Ensemble(ensemble) => {
-                let of_features =
-                    ensemble.cuts().filter(|cut| usize::from(cut.feature) < model.features.len());
-                of_features.for_each(|cut| landmarks[usize::from(cut.feature)].push(cut.threshold));
-                trees.extend(ensemble.trees.iter().map(|member| &member.tree));
-            }
-            Body::Linear(linear) => {
-                for term in &linear.terms {
-                    let unit = 1.0
-                        / term.weights.iter().fold(f32::MIN_POSITIVE, |most, weight| weight.abs().max(most));
-                    let near =
-                        |step: i8| term.category.map_or(term.mean + unit * f32::from(step) / 7.0, f32::from);
-                    landmarks[usize::from(term.feature)].extend((-10..=10).map(near));
-                }
-            }
-            Body::Network(_) | Body::Empty => {}
-        }
-        let levels = if let Body::Network(network) = &model.body { &network.inputs[..] } else { &[] };
-        let middle = |top: u16| f64::from(top / 2 + 1);
-        let watched =
-            model.region.iter().flat_map(|region| &region.inputs).map(|input| (input, middle(TOP_LEVEL)));
-        for (input, middle) in levels.iter().map(|input| (input, middle(TOP_ACTIVATION))).chain(watched) {
-            let near = |step: i8| {
-                let level =
-                    if input.source == Source::Category { 0.0 } else { middle + 23.0 * f64::from(step) };
-                libm::ldexp(level + f64::from(input.offset), -i32::from(input.exponent)) as f32
-            };
-            landmarks[model.feature_of(input.feature)].extend((-10..=10).map(near));
-        }
-        for set in &model.sets {
-            let codes = set.members.iter().map(|&code| f32::from(code));
-            landmarks[usize::from(set.feature)].extend(codes.flat_map(|code| [code, code + 1.0, code - 0.5]));
-        }
-        let sentinels = if model.window.is_some() { Vec::new() } else { model.sentinels() };
-        Self { landmarks, trees, sentinels, random: random::stream(0, "vectors", 0) }
-    }
-
-    /// A row that follows a random path through a tree, on or just beside each threshold on its way.
-    fn ordinary_row(&mut self) -> Vec<f32> {
-        let random = &mut self.random;
-        let mut row: Vec<f32> =
-            self.landmarks.iter().map(|values| values.choose(random).map_or(1.0, |x| *x)).collect();
-        let Some(tree) = self.trees.choose(random) else { return row };
-        let mut index = 0;
-        while let Branch::Split(cut, left, right) = tree.branch(index) {
-            let value;
-            (index, value) = match random.random_range(0..4_u32) {
-                0 | 1 => (left, cut.threshold.next_down()),
-                2 => (right, cut.threshold),
-                _ => (right, cut.threshold.next_up()),
-            };
-            // A set of categories has no place in the row.
-            if let Some(place) = row.get_mut(usize::from(cut.feature)) {
-                *place = value;
-            }
-        }
-        row
-    }
-
-    fn float_row(&mut self, number: usize) -> Vec<f32> {
-        let row = self.ordinary_row();
-        self.make_awkward(row, number, &[&self.sentinels[..], &AWKWARD_FLOATS].concat())
-    }
-
-    fn integer_row(&mut self, number: usize) -> Vec<i16> {
-        let row = self.ordinary_row().into_iter().map(|value| value.floor() as i16).collect();
-        let awkward: Vec<_> =
-            self.sentinels.iter().map(|&value| value as i16).chain(AWKWARD_INTEGERS).collect();
-        self.make_awkward(row, number, &awkward)
-    }
-
-    /// Every other row stays as it is. The rest take turns at the awkward values: throughout at first, then here and there.
-    fn make_awkward<S: Copy>(&mut self, mut row: Vec<S>, number: usize, awkward: &[S]) -> Vec<S> {
-        let turn = number / 2;
-        if number % 2 == 1 {
-            for value in &mut row {
-                if turn < awkward.len() || self.random.random_ratio(1, 3) {
-                    *value = awkward[turn % awkward.len()];
-                }
-            }
-        }
-        row
-    }
 }

@@ -32,7 +32,7 @@ pub struct Check {
 }
 
 /// One cell in which the models differ.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
 pub struct Difference {
     /// The row of data, counted from 1.
     pub row: usize,

@@ -48,7 +48,7 @@ pub struct Inspection<'m> {
     /// A small tree as rules, or a linear model as its formula.
     pub rules: Option<String>,
     /// The score, the chosen settings and the curves behind them.
-    pub training: &'m Training,
+    pub training: Training,
     #[serde(skip)]
     model: &'m Model,
 }
@@ -84,7 +84,8 @@ impl<'m> Inspection<'m> {
             costs: Costs::of_all(model)?,
             budget: model.budget,
             rules: rules::describe(model),
-            training: &model.training,
+            // The hashes of its rows tell a reader nothing.
+            training: Training { learned_from: None, ..model.training.clone() },
             model,
         })
     }

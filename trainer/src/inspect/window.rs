@@ -109,9 +109,16 @@ pub(super) fn unit(window: &Window, feature: usize) -> String {
         | Statistic::Roughness { .. }
         | Statistic::Spectrum { .. } => "256 for each doubling".to_owned(),
         _ => {
-            let steps =
-                window.channels[usize::from(measure.channel)].scale * f64::from(1 << measure.fraction);
-            format!("in steps of {}", figure(1.0 / steps))
+            let channel = &window.channels[usize::from(measure.channel)];
+            let step = figure(1.0 / (channel.scale * f64::from(1 << measure.fraction)));
+            let is_level = matches!(
+                measure.statistic,
+                Statistic::Mean | Statistic::Rms | Statistic::Minimum | Statistic::Maximum
+            );
+            match f64::from(channel.offset) / channel.scale {
+                origin if is_level && origin != 0.0 => format!("in steps of {step} from {origin}"),
+                _ => format!("in steps of {step}"),
+            }
         }
     }
 }

@@ -9,8 +9,9 @@ pub mod stepwise;
 pub mod threshold;
 pub mod trees;
 
-use crate::model::fitted::Fitted;
+use crate::model::fitted::{Fitted, FittedBody, answer};
 use crate::model::{Budget, Findings, Layout, Model};
+use crate::score::Promise;
 use crate::support::progress::Progress;
 use crate::{Dataset, Result};
 
@@ -82,6 +83,8 @@ pub struct Run<'a> {
     pub progress: &'a dyn Progress,
     /// Adds to a model all that it will carry beside its body, such as a window, so that a budget can count that too.
     pub complete: &'a (dyn Fn(&mut Model) + Sync),
+    /// Refuses a complete model that the caller would not save, so that a search can take its next candidate.
+    pub accept: &'a (dyn Fn(&Model) -> Result<()> + Sync),
     /// Whether the rows are a window's features.
     pub of_windows: bool,
     /// The share of its usual work that a search may do. A model that only gives a score needs less.
@@ -91,7 +94,7 @@ pub struct Run<'a> {
 impl Run<'static> {
     /// A run that reports no progress.
     pub fn quiet(seed: u64) -> Self {
-        Self { seed, progress: &(), complete: &|_| (), of_windows: false, effort: 1.0 }
+        Self { seed, progress: &(), complete: &|_| (), accept: &|_| Ok(()), of_windows: false, effort: 1.0 }
     }
 }
 
@@ -105,4 +108,20 @@ pub struct Fit {
     /// From learners that bag: each row's class index or value according to the trees that saw
     /// neither it nor its group, or `None` for a row that every tree saw.
     pub out_of_bag: Option<Vec<Option<f64>>>,
+    /// From learners that round their own numbers: how the fit did on its rows before that.
+    pub promise: Option<Promise>,
+}
+
+impl Fit {
+    /// Refuses a `model` of `data` that falls clearly short of this fit. `fitted_on` has the same rows as the learner
+    /// saw them.
+    pub fn check(&self, fitted_on: &Dataset, model: &Model, data: &Dataset) -> Result<()> {
+        let promise = match &self.fitted.body {
+            FittedBody::Ensemble(trees) => Some(Promise::of_fit(fitted_on, |row| {
+                answer(self.fitted.link, trees.scores(|feature| fitted_on.columns[feature][row]))
+            })),
+            FittedBody::Rounded(_) => self.promise,
+        };
+        promise.map_or(Ok(()), |promise| promise.check(model, &data.subset(&Promise::rows_of_fit(data))))
+    }
 }

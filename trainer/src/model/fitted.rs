@@ -53,3 +53,40 @@ pub enum FittedTrees {
     /// Each tree's leaf holds a number for every score.
     Vectors(Vec<Tree<Vec<f64>>>),
 }
+
+/// The class index or the value that these scores stand for. The lowest class wins a tie.
+pub fn answer(link: Option<Link>, scores: impl IntoIterator<Item = f64>) -> f64 {
+    let best = scores.into_iter().zip(0_u16..).reduce(|best, next| if next.0 > best.0 { next } else { best });
+    let (score, class) = best.unwrap_or_default();
+    match link {
+        None => score,
+        Some(Link::Sigmoid) => f64::from(score > 0.0),
+        Some(Link::Share | Link::Softmax) => class.into(),
+    }
+}
+
+impl FittedEnsemble {
+    /// The scores of a row, where `value` gives its value of a feature.
+    pub fn scores(&self, value: impl Fn(usize) -> f32) -> Vec<f64> {
+        let mut scores = self.bias.clone();
+        match &self.trees {
+            FittedTrees::Votes { voters, second_wins_ties } => {
+                voters
+                    .iter()
+                    .for_each(|(weight, tree)| scores[usize::from(*tree.leaf_for(&value))] += weight);
+                if let (true, Some(second)) = (second_wins_ties, scores.get_mut(1)) {
+                    *second = second.next_up();
+                }
+            }
+            FittedTrees::Numbers(trees) => {
+                trees.iter().for_each(|(score, tree)| scores[*score] += tree.leaf_for(&value))
+            }
+            FittedTrees::Vectors(trees) => {
+                for leaf in trees.iter().map(|tree| tree.leaf_for(&value)) {
+                    scores.iter_mut().zip(leaf).for_each(|(score, part)| *score += part);
+                }
+            }
+        }
+        scores
+    }
+}

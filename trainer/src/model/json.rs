@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::ser::{Formatter, PrettyFormatter};
 
 use super::Model;
-use super::stored::{Stores, v1, v2};
+use super::stored::{Stores, v1, v3};
 use crate::support::files;
 use crate::{Error, Result};
 
@@ -33,9 +33,9 @@ impl Model {
         let (text, ..) = encoding_rs::UTF_8.decode(json);
         let stored = match version(&text).map_err(Error::model)? {
             v1::VERSION => serde_json::from_str::<v1::Model>(&text).map(Into::into),
-            v2::VERSION => serde_json::from_str::<v2::Model>(&text),
+            version if v3::VERSIONS.contains(&version) => serde_json::from_str::<v3::Model>(&text),
             other => {
-                let newest = v2::VERSION;
+                let newest = v3::VERSIONS.end();
                 return Err(Error::model(format!(
                     "the model has format version {other}, and this trainer reads up to version {newest}"
                 )));
@@ -49,7 +49,7 @@ impl Model {
     /// Writes the contents of a `model.json`.
     pub fn write_json(&self, mut out: impl Write) -> io::Result<()> {
         let layout = NodePerLine { pretty: PrettyFormatter::with_indent(b"\t"), depth: 0 };
-        v2::Model::store(self).serialize(&mut serde_json::Serializer::with_formatter(&mut out, layout))?;
+        v3::Model::store(self).serialize(&mut serde_json::Serializer::with_formatter(&mut out, layout))?;
         writeln!(out)
     }
 }

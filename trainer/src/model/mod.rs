@@ -35,7 +35,7 @@ pub use network::{Layer, Network};
 pub use quantiser::{Quantiser, Source};
 pub use region::{Centre, Region};
 pub use spinney_runtime::format::EXPONENTS;
-pub use training::{Curve, Findings, Score, Tradeoff, Training};
+pub use training::{Curve, Digest, Findings, Score, Tradeoff, Training};
 
 /// The most classes that a model can have.
 pub const MAX_CLASSES: usize = spinney_runtime::format::MAX_CLASSES;

@@ -17,6 +17,9 @@ pub struct Training {
     /// The features that held a fraction, or a number beyond 16 bits. It is `None` where the rows are not known.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub beyond_i16: Option<Vec<String>>,
+    /// Hashes by which those rows can be recognised, so that a successor is compared with it on others.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub learned_from: Option<Digest>,
     /// The seed of every random choice.
     pub seed: u64,
     /// How well the model does on rows that played no part in making it.
@@ -31,6 +34,15 @@ impl Training {
     pub fn method(&self) -> &str {
         self.findings.facts.get("winner").and_then(|winner| winner.as_str()).unwrap_or(&self.learner)
     }
+}
+
+/// A set of short hashes.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Digest {
+    /// The bits of each.
+    pub bits: u32,
+    /// The gaps between them in rising order, as a postcard list in Base64.
+    pub gaps: String,
 }
 
 /// An estimate of how well a model does on new rows.

@@ -51,7 +51,7 @@ pub(super) fn section(model: &Model, scored: &Scored, recorded: &Recorded) -> Re
     });
     let name = |rows: &[usize]| {
         let group = scored.data.groups.as_ref().map_or(0, |groups| groups[rows[0]] as usize);
-        names.get(group).cloned().unwrap_or_else(|| format!("block {}", group + 1))
+        names.get(group).cloned().unwrap_or_default()
     };
     let by_group: Vec<_> =
         groups.iter().take(MOST_GROUPS).map(|rows| line(scored, &name(rows), rows)).collect();

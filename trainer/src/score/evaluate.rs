@@ -39,6 +39,12 @@ impl Scored {
         }
         Ok(metrics)
     }
+
+    /// How well it did on some of the rows.
+    pub fn metrics_of(&self, rows: &[usize]) -> Result<Metrics> {
+        let answers: Vec<_> = rows.iter().map(|&row| self.answers[row].clone()).collect();
+        Metrics::of_answers(&self.data.subset(rows), &answers)
+    }
 }
 
 impl Model {

@@ -13,15 +13,20 @@ pub(crate) struct Ratio {
     pub value: f64,
     pub standard_error: f64,
     rows: usize,
+    /// The number of rows of equal weight that would say as much (Kish).
+    effective_rows: f64,
     groups: usize,
 }
 
 impl Ratio {
     /// `parts` gives what a row adds to the numerator and the denominator, if it counts.
     pub fn of(data: &Dataset, parts: impl Fn(usize) -> Option<(f64, f64)>) -> Self {
+        let mut squared_weights = 0.0;
         let (mut rows, add) = (0, |a: (f64, f64), b: (f64, f64)| (a.0 + b.0, a.1 + b.1));
-        let of_unit =
-            |unit: Vec<usize>| unit.into_iter().filter_map(&parts).inspect(|_| rows += 1).reduce(add);
+        let mut count = |&(_, weight): &(f64, f64)| {
+            (rows, squared_weights) = (rows + 1, squared_weights + weight * weight)
+        };
+        let of_unit = |unit: Vec<usize>| unit.into_iter().filter_map(&parts).inspect(&mut count).reduce(add);
         let sums: Vec<_> = data.units().into_iter().filter_map(of_unit).collect();
         let (above, below) = sums.iter().copied().fold((0.0, 0.0), add);
         // A constant target has no deviations to compare with.
@@ -32,15 +37,16 @@ impl Ratio {
             value,
             standard_error: (squares * count / (count - 1.0).max(1.0)).sqrt() / below,
             rows,
+            effective_rows: below * below / squared_weights,
             groups: sums.len(),
         }
     }
 
     /// Wilson's interval, for a share. It holds up for few rows, and for a share of 0 or 1.
     pub fn share_interval(self) -> [f64; 2] {
-        let (share, mut rows) = (self.value, self.rows as f64);
+        let (share, mut rows) = (self.value, self.effective_rows);
         if self.groups < self.rows {
-            let by_size = rows / (1.0 + (rows / self.groups as f64 - 1.0) * LEAST_CORRELATION);
+            let by_size = rows / (1.0 + (self.rows as f64 / self.groups as f64 - 1.0) * LEAST_CORRELATION);
             let by_spread = share * (1.0 - share) / (self.standard_error * self.standard_error);
             rows = (by_size.min(by_spread) * (Z / student(self.groups)).powi(2)).max(1.0);
         }

@@ -6,8 +6,10 @@ mod folds;
 pub(crate) mod interval;
 mod loss;
 pub(crate) mod metrics;
+mod promise;
 mod validation;
 
 pub use folds::Fold;
 pub use loss::Loss;
+pub use promise::Promise;
 pub use validation::Validation;

@@ -1,5 +1,7 @@
 //! Holds rows out. Every score and every choice in training gets its rows from here.
 
+use std::collections::BTreeSet;
+
 use rayon::prelude::*;
 
 use super::folds::{Fold, folds};
@@ -45,6 +47,28 @@ impl Validation {
         Some(Self::k_fold(data, FIFTHS, seed))
             .filter(Self::has_few_groups)
             .unwrap_or_else(|| Self::hold_out(data, seed))
+    }
+
+    /// Folds that hold out only some of these rows, and that fit on all rows of other groups.
+    pub fn among(data: &Dataset, rows: &[usize], seed: u64) -> Self {
+        /// Each fold is a whole training, so more are not worth their time.
+        const ENOUGH_UNITS: usize = 500;
+        let group = |row: usize| data.groups.as_ref().map_or(row as u32, |groups| groups[row]);
+        let own = Dataset {
+            groups: data.groups.is_some().then(|| rows.iter().copied().map(group).collect()),
+            ..Dataset::from_columns(Vec::new(), data.target.subset(rows))
+        };
+        let within = Self::k_fold(&own, FIFTHS, seed).with_enough(&own, ENOUGH_UNITS);
+        let mut tests: Vec<Vec<_>> = within.map(|fold| fold.test.iter().map(|&place| rows[place]).collect());
+        if tests.is_empty() {
+            tests.push(rows.to_vec());
+        }
+        let fold = |(number, test): (usize, Vec<usize>)| {
+            let held_out: BTreeSet<_> = test.iter().copied().map(group).collect();
+            let train: Vec<_> = (0..data.rows()).filter(|&row| !held_out.contains(&group(row))).collect();
+            (!train.is_empty()).then_some(Fold { number, train, test })
+        };
+        Self { folds: tests.into_iter().enumerate().filter_map(fold).collect(), ..within }
     }
 
     /// The first folds that hold out about so many rows or groups.

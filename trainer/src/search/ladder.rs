@@ -9,11 +9,11 @@ use super::sizing::{Rows, Sizing};
 use super::tuning::Tuning;
 use super::{Family, OpenNetwork};
 use crate::Dataset;
-use crate::export::Predictor;
 use crate::export::cost::{Cost, Form};
+use crate::export::{Answer, Predictor};
 use crate::learn::Run;
 use crate::model::Budget;
-use crate::score::{Loss, Validation};
+use crate::score::{Loss, Promise, Validation};
 
 const LOWEST_RUNG: usize = 96;
 /// Below this, a rung that gains nothing does not end the climb: small models can all be useless.
@@ -56,6 +56,8 @@ pub(super) struct Trial {
     /// With few groups, the standard error of the loss, and else 0.
     pub standard_error: f64,
     pub score: f64,
+    /// For [`Ladder::held_out_rows`].
+    pub promise: Promise,
     /// These are of the first fold's model.
     pub bytes: usize,
     pub comparisons: usize,
@@ -99,8 +101,10 @@ impl<'a> Ladder<'a> {
         (!folds.is_empty()).then_some(Self { families, top, sample, validation, folds })
     }
 
-    pub fn validation_rows(&self) -> usize {
-        self.validation.folds().iter().map(|fold| fold.test.len()).sum()
+    /// The rows that the trials are scored on.
+    pub fn held_out_rows(&self) -> Dataset {
+        let folds = self.validation.folds().iter();
+        self.sample.subset(&folds.flat_map(|fold| &fold.test).copied().collect::<Vec<_>>())
     }
 
     /// Each family's best trial at each rung up to the top, and the leader's with more or less of each limit.
@@ -226,7 +230,7 @@ impl<'a> Ladder<'a> {
             ..self.top.run
         };
         let fit = |(rows, _): &(Rows, _)| {
-            let sizing = Sizing { rows, budget, run, ..self.top };
+            let sizing = Sizing { rows, budget, run, is_final: false, ..self.top };
             let model = sizing.fit(&self.families[family], tuning).ok()?;
             sizing.needs(&model).ok().filter(|needs| needs.fits()).map(|needs| (model, needs))
         };
@@ -234,7 +238,9 @@ impl<'a> Ladder<'a> {
         let answers = self.validation.answers(self.sample.rows(), |fold| {
             Predictor::new(&fits[fold.number].0)?.answers_by_column(&self.folds[fold.number].1)
         });
-        let Loss { value, standard_error, score } = Loss::of(&self.sample, &answers.ok()?);
+        let answers = answers.ok()?;
+        let Loss { value, standard_error, score } = Loss::of(&self.sample, &answers);
+        let numbers: Vec<_> = answers.iter().map(|answer| answer.as_ref().map(Answer::number)).collect();
         let standard_error = if self.validation.has_few_groups() { standard_error } else { 0.0 };
         // With few groups, the family that is known to carry over best must be beaten by more than chance.
         let handicap = match (&self.families[family], run.of_windows) {
@@ -254,6 +260,7 @@ impl<'a> Ladder<'a> {
             loss,
             standard_error,
             score,
+            promise: Promise::of_validation(&self.sample, &numbers),
             bytes: needs.bytes,
             comparisons: needs.comparisons,
             cost,

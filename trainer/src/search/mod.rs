@@ -16,7 +16,7 @@ use crate::model::fitted::Fitted;
 use crate::model::{Budget, Layout};
 use crate::support::error::Training;
 use crate::{Dataset, Error, Model, Result};
-use ladder::Ladder;
+use ladder::{Ladder, Trial};
 use sizing::{Rows, Sizing};
 
 /// The flash that a search has where the user names no learner and no limit on it.
@@ -63,6 +63,7 @@ impl Learner for Search {
             budget: self.budget,
             may_be_regular: self.may_be_regular(),
             layout: self.layout,
+            is_final: true,
             run,
         };
         let families = self.families(&rows, run);
@@ -75,27 +76,49 @@ impl Learner for Search {
             self.layout.or((self.budget.flash.is_none() && !whole.may_be_regular).then_some(Layout::Fixed));
         let ladder = Ladder::new(&families, Sizing { budget: top, layout, ..whole });
         let trials = ladder.as_ref().map(Ladder::climb).unwrap_or_default();
-        let class_rows = data.target.labels().and(ladder.map(|ladder| ladder.validation_rows()));
+        let held_out = ladder.map_or_else(|| data.subset(&[]), |ladder| ladder.held_out_rows());
+        let class_rows = data.target.labels().map(|_| held_out.rows());
+        // A trial's model on all rows, as it is and complete, unless it falls short of a promise.
+        let fit_whole = |trial: &Trial| -> Result<(Model, Model)> {
+            let sizing = Sizing { budget: trial.budget, layout, ..whole };
+            let model = sizing.fit(&families[trial.family], trial.tuning)?;
+            trial.promise.check(&model, &held_out)?;
+            let mut complete = model.clone();
+            (run.complete)(&mut complete);
+            (run.accept)(&complete).map(|()| (model, complete))
+        };
         run.progress.begin("Fitting the winner", 1);
+        let mut shortfall = None;
         for trial in choice::ranked(&trials, class_rows) {
-            let mut model = Sizing { budget: trial.budget, layout, ..whole }
-                .fit(&families[trial.family], trial.tuning)?;
+            let (mut model, complete) = match fit_whole(&trial) {
+                Ok(models) => models,
+                Err(error) => {
+                    shortfall.get_or_insert(error);
+                    continue;
+                }
+            };
             let needs = whole.needs(&model)?;
             if needs.fits() {
-                let mut complete = model.clone();
-                (run.complete)(&mut complete);
                 let cost = needs.layout.cost(&complete, self.budget.core, Form::Header)?;
                 let winner = trial.measured(needs.bytes, needs.comparisons, cost);
-                model.training.findings.tradeoffs = choice::frontier(&trials, winner, &families);
-                let is_better = |other: &ladder::Trial| {
+                let findings = &mut model.training.findings;
+                findings.tradeoffs = choice::frontier(&trials, winner, &families);
+                let is_better = |other: &Trial| {
                     other.budget.flash.is_some() && other.family != trial.family && other.score > trial.score
                 };
-                if run.of_windows && trials.iter().any(is_better) {
+                if let Some(shortfall) = shortfall {
+                    findings
+                        .notes
+                        .push(format!("The search passed over its first choice: {shortfall}.").into());
+                } else if run.of_windows && trials.iter().any(is_better) {
                     let note = "Another model scored higher in validation, but not by enough to set aside the kind that carries over best to new recordings.";
-                    model.training.findings.notes.push(note.into());
+                    findings.notes.push(note.into());
                 }
                 return Ok(self.finish(model));
             }
+        }
+        if let Some(shortfall) = shortfall {
+            return Err(shortfall);
         }
         let mut model = self.without_validation(whole, &families)?;
         model.training.findings.notes.push(
@@ -145,7 +168,12 @@ impl Search {
         if self.family.is_none() {
             findings.facts.shift_insert(0, "winner".into(), model.training.learner.as_str().into());
         }
-        Fit { findings: std::mem::take(findings), fitted: Fitted::from(model), out_of_bag: None }
+        Fit {
+            findings: std::mem::take(findings),
+            fitted: Fitted::from(model),
+            out_of_bag: None,
+            promise: None,
+        }
     }
 
     /// Any model within the budget, or else an error with the limits that the nearest model needs.

@@ -11,7 +11,7 @@ use crate::learn::linear::{ElasticNet, Logistic, Omp, Penalty};
 use crate::learn::network::{Inputs, Network};
 use crate::learn::trees::grow::MAX_BINS;
 use crate::learn::trees::{AdaBoost, Boosting, Compaction, Forest, Grid, Limits, Shape, SingleTree};
-use crate::learn::{Learner, Run};
+use crate::learn::{Fit, Learner, Run};
 use crate::model::fitted::Fitted;
 use crate::model::{Body, Budget, Layout, Model};
 use crate::{Dataset, Result};
@@ -72,6 +72,8 @@ pub(super) struct Sizing<'a> {
     pub may_be_regular: bool,
     /// The layout that the model must ship in, if it must.
     pub layout: Option<Layout>,
+    /// Whether the model may be saved, and so is held to its fit. Validation judges the others.
+    pub is_final: bool,
     pub run: Run<'a>,
 }
 
@@ -84,6 +86,15 @@ impl Sizing<'_> {
             Some(layout) => self.budget.needs_in(&complete, layout),
             None => self.budget.needs(&complete, self.may_be_regular),
         }
+    }
+
+    /// Gives the model the findings of its fit, whose learner saw the rows as `fitted_on` has them.
+    fn finish(&self, mut model: Model, fit: Fit, fitted_on: &Dataset) -> Result<Model> {
+        if self.is_final {
+            fit.check(fitted_on, &model, &self.rows.data)?;
+        }
+        model.training.findings = fit.findings;
+        Ok(model)
     }
 
     fn flash(&self) -> usize {
@@ -240,8 +251,7 @@ impl Sizing<'_> {
                 fill,
             )?;
             if size == 0 || given.limits.max_leaves.is_some() || fill(&fit.fitted)? <= 1.0 {
-                let mut model = grid.restored(data, &fit.fitted)?;
-                model.training.findings = fit.findings;
+                let mut model = self.finish(grid.restored(data, &fit.fitted)?, fit, &grid.binned)?;
                 grid.restore_importance(&mut model.training.findings);
                 return Ok(model);
             }
@@ -282,9 +292,7 @@ impl Sizing<'_> {
         let units = most((2..=widest).step_by(2).collect(), &|units| fits(sized(units, kept)));
         let kept = most((1..=kept).collect(), &|count| fits(sized(units, count)));
         let fit = sized(units, kept).fit_on(data, inputs, self.run)?;
-        let mut model = data.round(&fit.fitted)?;
-        model.training.findings = fit.findings;
-        Ok(model)
+        self.finish(data.round(&fit.fitted)?, fit, data)
     }
 
     /// The given limits, and where they are open, those that keep each of `trees` trees to its share.
@@ -308,8 +316,9 @@ impl Sizing<'_> {
         loop {
             let fit = learner(splits).fit(&grid.binned, Run::quiet(self.run.seed))?;
             let mut model = grid.restored(&self.rows.data, &fit.fitted)?;
-            model.training.findings = fit.findings;
-            let Body::Ensemble(ensemble) = &mut model.body else { return Ok(model) };
+            let Body::Ensemble(ensemble) = &mut model.body else {
+                return self.finish(model, fit, &grid.binned);
+            };
             // The errors of many trees cancel, and those of one do not.
             ensemble.narrow_leaves(if ensemble.trees.len() > 1 { 6 } else { 12 });
             let (grown, fill) = (ensemble.cuts().count(), self.needs(&model)?.fill);
@@ -320,7 +329,7 @@ impl Sizing<'_> {
             } else if may_grow && fill < 0.85 && grown * 2 > splits {
                 splits = (splits as f64 * 0.97 / fill) as usize;
             } else {
-                return Ok(model);
+                return self.finish(model, fit, &grid.binned);
             }
             (may_grow, last_fill) = (false, fill);
         }
@@ -332,8 +341,7 @@ impl Sizing<'_> {
         let mut terms = self.flash() / (8 + 4 * if classes > 2 { classes } else { 1 });
         loop {
             let fit = learner(terms.max(1)).fit(data, Run::quiet(self.run.seed))?;
-            let mut model = data.round(&fit.fitted)?;
-            model.training.findings = fit.findings;
+            let model = data.round(&fit.fitted)?;
             let mut fewer = model.clone();
             // Any terms cost the same, so dropping the last shows how many fit.
             while !self.needs(&fewer)?.fits()
@@ -341,7 +349,7 @@ impl Sizing<'_> {
                 && linear.terms.pop().is_some()
             {}
             if terms <= 1 || fewer.body == model.body {
-                return Ok(model);
+                return self.finish(model, fit, data);
             }
             terms = fewer.body.reads().len().min(terms - 1);
         }

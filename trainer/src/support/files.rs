@@ -3,8 +3,37 @@
 use std::fs;
 use std::io::{self, BufWriter, Read, Write};
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Arc, LazyLock};
 
 use crate::{Error, Result};
+
+/// Whether no draft is being written, so that the program can end without leaving one behind.
+pub(crate) static IS_IDLE: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| Arc::new(true.into()));
+/// The signal that asked the program to end, or 0. Writing then fails, which removes its draft.
+pub(crate) static STOP_SIGNAL: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
+
+/// A file that takes no more once the program is asked to end.
+pub struct Stoppable<'a>(&'a fs::File);
+
+impl Write for Stoppable<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        check_not_stopped()?;
+        self.0.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
+}
+
+fn check_not_stopped() -> io::Result<()> {
+    if STOP_SIGNAL.load(Ordering::SeqCst) == 0 {
+        Ok(())
+    } else {
+        Err(io::Error::other("writing was stopped"))
+    }
+}
 
 /// A file's contents, or a refusal if it has more than `limit` bytes.
 pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
@@ -32,9 +61,12 @@ pub fn check_writable(file: &fs::Metadata) -> io::Result<()> {
 }
 
 /// Replaces the file at `path` with what `write` writes, all at once or not at all.
-pub fn replace(path: &Path, write: impl FnOnce(&mut BufWriter<&fs::File>) -> io::Result<()>) -> Result<()> {
+pub fn replace(
+    path: &Path,
+    write: impl FnOnce(&mut BufWriter<Stoppable<'_>>) -> io::Result<()>,
+) -> Result<()> {
     let write_to = |file: &fs::File| {
-        let mut out = BufWriter::with_capacity(1 << 16, file);
+        let mut out = BufWriter::with_capacity(1 << 16, Stoppable(file));
         write(&mut out).and_then(|()| out.flush())
     };
     let attempt = || {
@@ -45,6 +77,7 @@ pub fn replace(path: &Path, write: impl FnOnce(&mut BufWriter<&fs::File>) -> io:
         }
         // Through a link, it is the file behind it that is replaced.
         let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+        IS_IDLE.store(false, Ordering::SeqCst);
         let draft = tempfile::Builder::new()
             .make_in(target.parent().unwrap_or(&target), |draft| fs::File::create_new(draft))?;
         if let Some(old) = &old {
@@ -56,9 +89,12 @@ pub fn replace(path: &Path, write: impl FnOnce(&mut BufWriter<&fs::File>) -> io:
         if old.is_some() {
             draft.as_file().sync_all()?;
         }
+        check_not_stopped()?;
         draft.persist(target).map(drop).map_err(|failure| failure.error)
     };
-    attempt().map_err(Error::io(path))
+    let outcome = attempt();
+    IS_IDLE.store(true, Ordering::SeqCst);
+    outcome.map_err(Error::io(path))
 }
 
 #[cfg(test)]

@@ -2,9 +2,9 @@
 
 use crate::data::table::{Noted, Roles, Table};
 use crate::data::window::{Settings, Windows};
-use crate::data::{Grouping, Target};
-use crate::model::Budget;
+use crate::data::{Grouping, Novel, Target};
 use crate::model::window::Window;
+use crate::model::{Budget, Digest};
 use crate::{Dataset, Model, Result};
 
 /// Rows or windows, in the groups that no split may divide.
@@ -84,14 +84,8 @@ impl Examples {
             let Noted { value, notes } = Windows::cut(table, roles, settings)?;
             return Ok(Noted { value: Self::Windows(value), notes });
         }
-        let Noted { value: data, notes } = table.dataset(roles)?;
-        Ok(Noted { value: Self::of_rows(data, roles.group.clone()), notes })
-    }
-
-    /// Rows whose groups are those of this column, if there is one.
-    pub(super) fn of_rows(mut data: Dataset, group: Option<String>) -> Self {
-        let found = data.keep_related_rows_together();
-        Self::Rows(data, if group.is_some() { Grouping::Given(group) } else { found })
+        let Noted { value: (data, grouping), notes } = table.grouped_dataset(roles)?;
+        Ok(Noted { value: Self::Rows(data, grouping), notes })
     }
 
     /// Each example's target, weight and group.
@@ -171,11 +165,27 @@ impl Examples {
         }
     }
 
-    /// The given examples as rows of a finished model's features, by column.
-    pub(super) fn columns_for(&self, model: &Model, rows: &[usize]) -> Result<Vec<Vec<f32>>> {
-        Ok(match self {
-            Self::Rows(data, _) => data.subset(rows).columns,
-            Self::Windows(windows) => windows.dataset(model.require_window()?, rows)?.columns,
-        })
+    /// The given examples as rows of a finished model's features.
+    pub(super) fn rows_for(&self, model: &Model, rows: &[usize]) -> Result<Dataset> {
+        match self {
+            Self::Rows(data, _) => Ok(data.subset(rows)),
+            Self::Windows(windows) => windows.dataset(model.require_window()?, rows),
+        }
+    }
+
+    /// A record by which they can be recognised.
+    pub(super) fn digest(&self) -> Digest {
+        match self {
+            Self::Rows(data, _) => data.digest(),
+            Self::Windows(windows) => windows.signals.digest(&windows.window, windows.starts()),
+        }
+    }
+
+    /// For each, whether it is new to a model that has this digest.
+    pub(super) fn novel_to(&self, digest: &Digest) -> Option<Vec<Novel>> {
+        match self {
+            Self::Rows(data, _) => data.novel_to(digest),
+            Self::Windows(windows) => windows.signals.novel_to(digest, &windows.window, windows.starts()),
+        }
     }
 }

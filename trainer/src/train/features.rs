@@ -41,8 +41,9 @@ pub(super) struct Wants {
 /// The window with the features to learn from, as these rows suggest.
 pub(super) fn choose(windows: &Windows, rows: &[usize], wants: Wants, budget: &Budget) -> Result<Window> {
     let base = &windows.window;
+    let sample: Vec<_> = rows.iter().copied().step_by(rows.len().div_ceil(ENOUGH_WINDOWS)).collect();
     if !base.measures.is_empty() {
-        return Ok(base.clone());
+        return with_fractions(base.clone(), windows, &sample);
     }
     let is_allowed = |measure: &Measure| {
         let is_named = windows
@@ -72,7 +73,6 @@ pub(super) fn choose(windows: &Windows, rows: &[usize], wants: Wants, budget: &B
             "leaves no feature: some take two channels, or version 2 of the format".into(),
         ));
     }
-    let sample: Vec<_> = rows.iter().copied().step_by(rows.len().div_ceil(ENOUGH_WINDOWS)).collect();
     let room = Room { base, budget, wants, scores: windows.answers.target.classes() };
     let is_whole = windows.statistics.is_none() && budget.allows_format_2();
     let mut measures = if is_whole && room.holds(&broad) {
@@ -96,10 +96,7 @@ pub(super) fn choose(windows: &Windows, rows: &[usize], wants: Wants, budget: &B
         measures.extend(all.iter().min_by_key(|&&measure| room.cycles(&[measure])));
     }
     in_order(&mut measures);
-    let mut window = room.window(&measures);
-    let columns = windows.dataset(&window, &sample)?.columns;
-    add_fractions(&mut window.measures, &columns);
-    Ok(window)
+    with_fractions(room.window(&measures), windows, &sample)
 }
 
 /// What a budget leaves for features.
@@ -205,12 +202,15 @@ fn cheapest_first(mut all: Vec<Measure>, room: &Room<'_>) -> Vec<Measure> {
     })
 }
 
-/// Gives each average the fraction bits that still leave room for twice its largest value.
-fn add_fractions(measures: &mut [Measure], columns: &[Vec<f32>]) {
+/// Gives each average the fraction bits that still leave room for twice its largest value in these rows.
+fn with_fractions(mut window: Window, windows: &Windows, rows: &[usize]) -> Result<Window> {
+    window.measures.iter_mut().for_each(|measure| measure.fraction = 0);
+    let columns = windows.dataset(&window, rows)?.columns;
     for (measure, column) in
-        measures.iter_mut().zip(columns).filter(|(measure, _)| measure.statistic.averages())
+        window.measures.iter_mut().zip(columns).filter(|(measure, _)| measure.statistic.averages())
     {
         let peak = column.iter().fold(0.0, |peak, value| value.abs().max(peak)) as u32 + 1;
         measure.fraction = (0..=MAX_FRACTION).rfind(|bits| peak << bits <= 1 << 14).unwrap_or(0);
     }
+    Ok(window)
 }

@@ -1,14 +1,16 @@
 //! Trains a model that the firmware of a deployed one accepts, and compares the two. `docs/updates.md` gives the rules.
 
+pub use super::comparison::Comparison;
+use super::comparison::compare;
 use super::operating_point::{Aim, Goal};
-use super::{Examples, Job, Novelty, Options, Scoring, UNKNOWN, settle};
+use super::{Examples, Job, Novelty, Options, UNKNOWN, settle};
 use crate::data::Target;
 use crate::data::table::{Noted, Roles, Table, Task};
 use crate::data::window::{Settings, Windows};
 use crate::export::{Layout, blob};
 use crate::learn::{Learner, Run};
-use crate::model::window::Window;
-use crate::model::{Budget, Metrics};
+use crate::model::Budget;
+use crate::model::window::{Channel, Events, Window};
 use crate::support::error::{Advice, Note, Training};
 use crate::support::phrases::listed;
 use crate::{Error, Model, Result};
@@ -22,8 +24,8 @@ pub struct Deployed(pub Model);
 pub struct Successor {
     /// The new model.
     pub model: Model,
-    /// How the deployed model does on the rows behind the new one's score, if it has one.
-    pub deployed_score: Option<Metrics>,
+    /// How the two compare.
+    pub comparison: Comparison,
 }
 
 impl Deployed {
@@ -60,24 +62,16 @@ impl Deployed {
         let Noted { value: mut examples, mut notes } = match &old.window {
             Some(window) => self.windows(window, table, roles, labels.is_some())?,
             None => {
-                let Noted { value: mut data, notes } =
-                    table.dataset_for(&old.features, &roles.target, labels, roles.weight.as_deref())?;
-                data.groups = table.groups_for(roles, labels)?;
-                Noted { value: Examples::of_rows(data, roles.group.clone()), notes }
+                let Noted { value: (data, grouping), notes } =
+                    table.grouped_dataset_for(&old.features, roles, labels)?;
+                Noted { value: Examples::Rows(data, grouping), notes }
             }
         };
         if labels.is_some() {
             notes.extend(self.adopt_labels(&mut examples)?);
         }
-        if let (Examples::Windows(windows), Some(events)) =
-            (&mut examples, old.window.as_ref().and_then(|window| window.events.as_ref()))
-        {
-            windows
-                .window
-                .events
-                .get_or_insert_with(|| events.clone())
-                .background
-                .clone_from(&events.background);
+        if let (Examples::Windows(windows), Some(window)) = (&mut examples, &old.window) {
+            keep_events(window, &mut windows.window);
         }
         let answers = examples.answers_mut();
         answers.target_name.clone_from(&old.target);
@@ -109,14 +103,18 @@ impl Deployed {
         let present = table.levels(&roles.target)?.values;
         let background = old.events.iter().flat_map(|events| &events.background);
         let background = background.map(|&class| self.0.output.labels()[usize::from(class)].clone());
+        // Firmware that passes only floats never sees a scale, and the fingerprint holds only the stated ones.
+        let is_fixed = |channel: &&Channel| old.takes_counts() || !channel.picked && channel.scale != 1.0;
+        let fixed = old.channels.iter().filter(is_fixed);
         let settings = Settings {
             length: old.length.into(),
             hop: Some(old.hop.into()),
             recording: old.recording.clone().filter(|column| table.has_column(column)),
             vote: Some(old.vote.into()),
             statistics: None,
-            scales: old.channels.iter().map(|channel| (channel.name.clone(), channel.scale)).collect(),
+            scales: fixed.map(|channel| (channel.name.clone(), channel.scale)).collect(),
             background: background.filter(|label| present.contains(label)).collect(),
+            format: self.budget()?.format,
         };
         let names = old.channels.iter().map(|channel| channel.name.clone()).collect();
         let task = if has_classes { Task::Classification } else { Task::Regression };
@@ -128,7 +126,10 @@ impl Deployed {
                 "the deployed model takes {names}, and not all of those have values"
             )));
         }
-        windows.window.channels.clone_from(&old.channels);
+        for (channel, old) in windows.window.channels.iter_mut().zip(&old.channels) {
+            channel.name.clone_from(&old.name);
+            channel.picked |= old.picked;
+        }
         windows.window.rate = old.rate.or(windows.window.rate);
         // Firmware names a finding's cause by its feature, and has a baseline's room for just so many.
         if self.0.region.is_some() {
@@ -187,30 +188,23 @@ impl Deployed {
             .notes
             .retain(|note| !matches!(note.advice, Some(Advice::Training(Training::StateScales(_)))));
         self.accept(&model)?;
-        let deployed_score = match options.scoring {
-            _ if model.training.score.is_none() => None,
-            Scoring::On(table) => Some(old.evaluate(table, &old.target)?.value),
-            Scoring::Estimate | Scoring::Skip => {
-                settle(&mut examples, learner, options)?;
-                let all: Vec<_> = (0..examples.answers().rows()).collect();
-                let job = Job { examples: &examples, learner, options, positive: None };
-                Some(job.score_of(&all, run, |_, _| Ok(old.clone()))?.metrics)
-            }
-        };
-        Ok(Successor { model, deployed_score })
+        settle(&mut examples, learner, options)?;
+        let comparison = compare(old, &model, &Job::new(&examples, learner, options)?, run)?;
+        Ok(Successor { model, comparison })
     }
 
     /// Makes the checks that the firmware will.
     fn accept(&self, new: &Model) -> Result<()> {
         let (old, layout) = (&self.0, Layout::shipped(new));
+        let novelties = blob::novelties(new, layout, blob::version(old, self.layout()));
         let levels = |model: &Model| model.region.as_ref().map(|region| region.inputs.len());
         let problem =
             if new.region.is_some() != old.region.is_some() || new.fingerprint() != old.fingerprint() {
                 "it has other features or labels".to_owned()
             } else if layout.name() != self.layout().name() {
                 format!("its kind is {}, and not {}", layout.name(), self.layout().name())
-            } else if blob::version(new, layout) > blob::version(old, self.layout()) {
-                format!("it needs a newer format, for {}", blob::novelties(new, layout).join(" and "))
+            } else if !novelties.is_empty() {
+                format!("it needs a newer format, for {}", novelties.join(" and "))
             } else if storage(new) > storage(old) {
                 "its stream needs more storage".to_owned()
             } else if levels(new) > levels(old) {
@@ -220,6 +214,15 @@ impl Deployed {
             };
         Err(Error::settings(format!("the deployed firmware would refuse the new model: {problem}")))
     }
+}
+
+/// Gives the new window the old one's background classes and, where the new data has none of them, its rules too.
+fn keep_events(old: &Window, new: &mut Window) {
+    let Some(events) = &old.events else { return };
+    let scales = old.channels.iter().zip(&new.channels).map(|(old, new)| new.scale / old.scale);
+    let still =
+        events.still.iter().zip(scales).map(|(&range, factor)| (f64::from(range) * factor) as u16).collect();
+    new.events.get_or_insert(Events { still, ..events.clone() }).background.clone_from(&events.background);
 }
 
 fn storage(model: &Model) -> Option<usize> {

@@ -41,16 +41,19 @@ pub struct Shrunk {
 }
 
 /// Fits `original` to the limits of `search`, on rows of its features, with the true `target` if it is known.
+/// `group` gives the rows' groups, if they have any, from the old model's answers.
 pub fn shrink(
     original: &Model,
     columns: Vec<Vec<f32>>,
     target: Option<Target>,
+    group: impl FnOnce(&Target) -> Result<Option<Vec<u32>>>,
     search: &Search,
     run: Run<'_>,
 ) -> Result<Shrunk> {
     let plain = without_region(original);
     let teacher = Predictor::new(&plain)?;
     let mut lessons = with_answers(&plain, &teacher, columns)?;
+    lessons.groups = group(&lessons.target)?;
     lessons.keep_related_rows_together();
     let (mut model, method, unseen) = if let Some((model, method)) = with_the_same_body(original, search)? {
         (model, method, (0..lessons.rows()).collect())
@@ -129,6 +132,7 @@ fn pupil_of(original: &Model, taught: &Dataset, search: &Search, run: Run<'_>) -
         group,
         beyond_i16: original.training.beyond_i16.clone(),
         rows: taught.rows(),
+        learned_from: original.training.learned_from.clone(),
         seed: run.seed,
         score: None,
         findings: fit.findings,
@@ -156,7 +160,8 @@ fn require_every_class(
     if lacking.is_empty() {
         return Ok(());
     }
-    let probes = vectors::Rows::choose(original, &vectors::Options { count: PROBES, rows: Vec::new() })?;
+    let probes =
+        vectors::Rows::choose(original, &vectors::Options { count: Some(PROBES), rows: Vec::new() })?;
     let (answers, labels) = (teacher.answers(&probes.floats)?, original.output.labels());
     lacking.retain(|&label| answers.iter().any(|answer| &labels[answer.number() as usize] == label));
     if lacking.is_empty() {

@@ -32,9 +32,10 @@ fn assert_finds_the_faults(model: &Model, how: &str) {
 
 #[test]
 fn the_search_and_the_histograms_reach_the_gap() {
-    let learners: [(&str, &dyn Learner); 4] = [
+    let learners: [(&str, &dyn Learner); 5] = [
         ("200 bytes", &within(200, None)),
         ("1K", &within(1 << 10, None)),
+        ("32K", &within(32 << 10, None)),
         ("boosting", &Boosting::default()),
         ("16 bins", &Boosting { bins: 16, ..Boosting::default() }),
     ];
@@ -48,7 +49,8 @@ fn shrinking_keeps_the_faults_even_without_labels() {
     let data = faults(10_000, 0);
     let large = fit(&data, &Forest { trees: Some(20), ..Forest::default() }).unwrap();
     for (how, target) in [("with labels", Some(data.target.clone())), ("without", None)] {
-        let small = shrink(&large, data.columns.clone(), target, &within(128, None), brief()).unwrap();
+        let small =
+            shrink(&large, data.columns.clone(), target, |_| Ok(None), &within(128, None), brief()).unwrap();
         assert_ne!(small.model.body, large.body);
         assert_finds_the_faults(&small.model, how);
     }

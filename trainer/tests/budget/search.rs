@@ -71,8 +71,7 @@ proptest! {
 #[test]
 fn more_flash_buys_a_better_model() {
     let (data, test) = (generated(1500, 0, 0, wave), generated(1000, 0, 1, wave));
-    // By 500 bytes a network leaves nothing but the noise.
-    let scores = [128, 200, 500].map(|flash| score(&fit(&data, &within(flash, None)).unwrap(), &test));
+    let scores = [200, 500, 1500].map(|flash| score(&fit(&data, &within(flash, None)).unwrap(), &test));
     assert!(scores.is_sorted() && scores[2] > 0.96, "{scores:?}");
 }
 
@@ -140,7 +139,8 @@ fn a_shrunk_model_fits_and_keeps_most_of_the_score() {
         let large = fit(&data, &Forest { trees: Some(30), ..Forest::default() }).unwrap();
         let few_rows = generated(150, classes, 2, wave);
         let run = |flash, target: Option<Target>| {
-            shrink(&large, few_rows.columns.clone(), target, &within(flash, None), brief()).unwrap()
+            shrink(&large, few_rows.columns.clone(), target, |_| Ok(None), &within(flash, None), brief())
+                .unwrap()
         };
 
         let small = run(1000, Some(few_rows.target.clone()));

@@ -126,7 +126,7 @@ impl Learner for Constant {
         let ensemble =
             FittedEnsemble { bias: vec![0.001], trees: FittedTrees::Numbers(vec![]), tolerance: 0.0 };
         let fitted = Fitted { link: Some(Link::Sigmoid), body: FittedBody::Ensemble(ensemble) };
-        Ok(Fit { fitted, findings: Default::default(), out_of_bag: None })
+        Ok(Fit { fitted, findings: Default::default(), out_of_bag: None, promise: None })
     }
 }
 

@@ -76,7 +76,7 @@ SPINNEY_INLINE_ uint32_t spinney_known_(const spinney_model *m, uint32_t number)
 #define SPINNEY_THE_exponents_(m) m->plan_
 #define SPINNEY_THE_recipes_(m) m->plan_ + m->channels
 #define SPINNEY_THE_scales_(m) m->scales_ + 4
-#define SPINNEY_THE_multipliers_(m) m->scale_words_ > m->channels ? m->channels : m->scale_words_ - (m->scale_words_ != 0)
+#define SPINNEY_THE_scaled_channels_(m) m->scale_words_ > m->channels ? m->channels : m->scale_words_ - (m->scale_words_ != 0)
 #define SPINNEY_THE_events_(m) m->events_
 #define SPINNEY_THE_event_words_(m) m->event_words_
 

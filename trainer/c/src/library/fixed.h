@@ -31,14 +31,14 @@ SPINNEY_INLINE_ spinney_at_ spinney_descend_(const spinney_model *m, const void 
             int32_t own = key == 2 ? spinney_whole_key_(value, floats) : spinney_order_(spinney_as_float_(value, floats));
             left = own < (int32_t)spinney_number_at_(node, key);
         }
-        if (leaves & SPINNEY_RIGHT_LEAF_ >> left) return left || leaves == SPINNEY_RIGHT_LEAF_ ? payload : payload + m->leaf_bytes_;
+        if (leaves & (unsigned)SPINNEY_RIGHT_LEAF_ >> left) return left || leaves == SPINNEY_RIGHT_LEAF_ ? payload : payload + m->leaf_bytes_;
         if (left || leaves) node += spinney_node_bytes_(key, leaves ? m->leaf_bytes_ : link);
         else node += link == 2 ? spinney_u16_(payload) : spinney_number_at_(payload, 4);
     }
 }
 
 /* Each tree's record is the offset of its root, its weight and its score. */
-SPINNEY_INLINE_ void spinney_walk_any_(const spinney_model *m, const void *row, int floats, int32_t *scores) {
+SPINNEY_INLINE_ void spinney_walk_any_(const spinney_model *m, const void *row, int floats, spinney_work_ *scores) {
     spinney_at_ tree;
     for (tree = m->shape_ + 4; tree != m->arrays_; tree += 8) {
         spinney_at_ leaf = spinney_descend_(m, row, floats, m->arrays_ + spinney_u32_(tree));
@@ -70,7 +70,7 @@ SPINNEY_INLINE_ spinney_at_ spinney_moved_(spinney_at_ node) {
 }
 
 /* The common case: short links, no vectors and no rules. Votes end once a score passes `majority`. */
-SPINNEY_INLINE_ void spinney_walk_simple_(const spinney_model *m, spinney_at_ row, unsigned key, int32_t *scores, int32_t majority) {
+SPINNEY_INLINE_ void spinney_walk_simple_(const spinney_model *m, spinney_at_ row, unsigned key, spinney_work_ *scores, int32_t majority) {
     unsigned bytes = m->leaf_bytes_, step = spinney_node_bytes_(key, bytes);
     spinney_at_ tree, nodes = m->arrays_;
     for (tree = m->shape_ + 4; tree != nodes; tree += 8) {
@@ -96,7 +96,7 @@ SPINNEY_INLINE_ void spinney_walk_simple_(const spinney_model *m, spinney_at_ ro
             node += step;
         }
         if (bytes == 1) {
-            int32_t *score = scores + node[key + 2];
+            spinney_work_ *score = scores + node[key + 2];
             spinney_add_to_(score, spinney_u16_(tree + 4));
             if (*score > majority) return;
         } else {
@@ -105,16 +105,16 @@ SPINNEY_INLINE_ void spinney_walk_simple_(const spinney_model *m, spinney_at_ ro
     }
 }
 
-SPINNEY_APART_ void spinney_walk_by_keys_(const spinney_model *m, const int16_t *keys, int32_t *scores, int32_t majority) {
+SPINNEY_APART_ void spinney_walk_by_keys_(const spinney_model *m, const int16_t *keys, spinney_work_ *scores, int32_t majority) {
     spinney_walk_simple_(m, (spinney_at_)keys, 2, scores, majority);
 }
 
-SPINNEY_APART_ void spinney_walk_by_bits_(const spinney_model *m, const void *row, int32_t *scores, int32_t majority) {
+SPINNEY_APART_ void spinney_walk_by_bits_(const spinney_model *m, const void *row, spinney_work_ *scores, int32_t majority) {
     spinney_walk_simple_(m, (spinney_at_)row, 4, scores, majority);
 }
 
 /* Gives 0 for a row that is too long for keys, or that has a value missing. */
-SPINNEY_APART_ int spinney_walk_by_new_keys_(const spinney_model *m, const void *row, int32_t *scores, int32_t majority) {
+SPINNEY_APART_ int spinney_walk_by_new_keys_(const spinney_model *m, const void *row, spinney_work_ *scores, int32_t majority) {
     int16_t keys[SPINNEY_MOST_KEYS_];
     unsigned i = m->features;
     if (i - 1 >= SPINNEY_MOST_KEYS_) return 0;
@@ -130,7 +130,7 @@ SPINNEY_APART_ int spinney_walk_by_new_keys_(const spinney_model *m, const void 
 }
 
 /* With `may_stop`, the scores are good only for finding the winner. */
-SPINNEY_INLINE_ void spinney_fixed_trees_(const spinney_model *m, const void *row, int floats, int32_t *scores, int may_stop) {
+SPINNEY_INLINE_ void spinney_fixed_trees_(const spinney_model *m, const void *row, int floats, spinney_work_ *scores, int may_stop) {
     int32_t majority = may_stop ? (int32_t)spinney_u32_(m->shape_) : 0x7fffffff;
     if (!m->is_unusual_) {
         if (!floats && m->key_bytes_ == 2) {

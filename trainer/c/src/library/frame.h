@@ -49,7 +49,7 @@ SPINNEY_INLINE_ int spinney_open_(spinney_at_ file, size_t length, uint32_t magi
     if (spinney_u8_(file + 3) - 1 >= newest) return SPINNEY_VERSION;
     own = spinney_u32_(file + 4);
     if (own > length) return SPINNEY_TRUNCATED;
-    /* That of any bytes which end in their own. */
+    /* The CRC-32 of any message that is followed by its own CRC. */
     if (spinney_crc_(file, own) != 0x2144df1cul) return SPINNEY_CHECKSUM;
     if (own < 12) return SPINNEY_MALFORMED;
     contents->at = file + 8;

@@ -92,7 +92,7 @@ SPINNEY_INLINE_ int spinney_read_(spinney_model *m, spinney_at_ file, size_t len
     spinney_bytes_ rest, body;
     spinney_at_ at;
     uint32_t classes;
-    int error = spinney_open_(file, length, SPINNEY_MAGIC_('N'), 2, &rest);
+    int error = spinney_open_(file, length, SPINNEY_MAGIC_('N'), 3, &rest);
     if (error) return error;
     /* By bytes, since the last word of a forged blob may not be aligned. */
     if (SPINNEY_HAS_(WINDOWS)) m->checksum_ = spinney_crc_(rest.end, 4);
@@ -118,7 +118,7 @@ SPINNEY_INLINE_ int spinney_read_(spinney_model *m, spinney_at_ file, size_t len
     if (m->layout_ > SPINNEY_LAST_LAYOUT_) return SPINNEY_VERSION;
     if (!(SPINNEY_BODIES_ >> m->layout_ & 1) || (!SPINNEY_HAS_(REGIONS) && m->flags_ & SPINNEY_GUARDED_)) return SPINNEY_OTHER_KIND;
 
-    classes = (uint32_t)(m->output_ < 2 ? 2u * m->output_ : m->scores) + (m->flags_ >> 5 & 1u);
+    classes = (uint32_t)(m->output_ < 2 ? 2u * m->output_ : m->scores) + ((unsigned)m->flags_ >> 5 & 1u);
     m->classes = (uint16_t)classes;
     rest.at = m->labels_;
     rest.end = m->labels_end_;

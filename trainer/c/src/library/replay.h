@@ -40,7 +40,7 @@ SPINNEY_APART_ int spinney_try_row_(const spinney_model *m, const void *row, int
     if (floats) same = !spinney_classify(m, as_floats, length, &early) && !spinney_probabilities(m, as_floats, length, &late, room, m->classes);
     else same = !spinney_classify_i16(m, as_integers, length, &early) && !spinney_probabilities_i16(m, as_integers, length, &late, room, m->classes);
     same = same && early == late && (uint32_t)late == spinney_u32_(host) && numbers[SPINNEY_ITS_CLASSES_] == m->classes;
-    for (i = 0; same && i < m->classes; i++) same = spinney_bits_(room + i) == spinney_u32_(host + 4 + 4 * i);
+    for (i = 0; same && i < m->classes; i++) same = spinney_is_same_probability_(room + i, spinney_u32_(host + 4 + 4 * i));
     return same ? 0 : SPINNEY_MISMATCH;
 }
 

@@ -19,17 +19,17 @@ SPINNEY_INLINE_ int spinney_check_classifier_(const spinney_model *m, size_t len
 
 /* Each body is a function, so that a model needs only the stack of its own kind. */
 #define SPINNEY_BODIES_FOR_(sample, floats) \
-    SPINNEY_APART_ void spinney_fixed_##sample(const spinney_model *m, const void *row, int32_t *scores, int may_stop) { \
+    SPINNEY_APART_ void spinney_fixed_##sample(const spinney_model *m, const void *row, spinney_work_ *scores, int may_stop) { \
         spinney_fixed_trees_(m, row, floats, scores, may_stop); \
     } \
-    SPINNEY_APART_ void spinney_packed_##sample(const spinney_model *m, const void *row, int32_t *scores) { spinney_packed_(m, row, floats, scores); } \
-    SPINNEY_APART_ void spinney_terms_##sample(const spinney_model *m, const void *row, int32_t *scores) { spinney_terms_(m, row, floats, scores); } \
-    SPINNEY_APART_ void spinney_regular_##sample(const spinney_model *m, const void *row, int32_t *scores) { spinney_regular_(m, row, floats, scores); } \
-    SPINNEY_APART_ void spinney_network_##sample(const spinney_model *m, const void *row, int32_t *scores) { spinney_network_(m, row, floats, scores); } \
+    SPINNEY_APART_ void spinney_packed_##sample(const spinney_model *m, const void *row, spinney_work_ *scores) { spinney_packed_(m, row, floats, scores); } \
+    SPINNEY_APART_ void spinney_terms_##sample(const spinney_model *m, const void *row, spinney_work_ *scores) { spinney_terms_(m, row, floats, scores); } \
+    SPINNEY_APART_ void spinney_regular_##sample(const spinney_model *m, const void *row, spinney_work_ *scores) { spinney_regular_(m, row, floats, scores); } \
+    SPINNEY_APART_ void spinney_network_##sample(const spinney_model *m, const void *row, spinney_work_ *scores) { spinney_network_(m, row, floats, scores); } \
     SPINNEY_APART_ uint32_t spinney_examine_##sample(const spinney_model *m, const void *row, int32_t *cause) { \
         return spinney_examine_(m, row, floats, m->moves_, cause); \
     } \
-    SPINNEY_APART_ void spinney_scores_##sample(const spinney_model *m, const void *row, int32_t *scores, int may_stop) { \
+    SPINNEY_APART_ void spinney_scores_##sample(const spinney_model *m, const void *row, spinney_work_ *scores, int may_stop) { \
         spinney_start_scores_(m, scores); \
         if (SPINNEY_BODY_IS_(m, FIXED)) spinney_fixed_##sample(m, row, scores, may_stop); \
         else if (SPINNEY_BODY_IS_(m, REGULAR)) spinney_regular_##sample(m, row, scores); \
@@ -40,13 +40,13 @@ SPINNEY_INLINE_ int spinney_check_classifier_(const spinney_model *m, size_t len
 SPINNEY_BODIES_FOR_(f32_, 1)
 SPINNEY_BODIES_FOR_(i16_, 0)
 
-SPINNEY_INLINE_ void spinney_scores_of_(const spinney_model *m, const void *row, int floats, int32_t *scores, int may_stop) {
+SPINNEY_INLINE_ void spinney_scores_of_(const spinney_model *m, const void *row, int floats, spinney_work_ *scores, int may_stop) {
     if (floats) spinney_scores_f32_(m, row, scores, may_stop);
     else spinney_scores_i16_(m, row, scores, may_stop);
 }
 
 /* Writes the scores, and gives the class or -1 for a row that is not familiar. */
-SPINNEY_INLINE_ int32_t spinney_known_class_(const spinney_model *m, const void *row, int floats, int32_t *scores, int may_stop) {
+SPINNEY_INLINE_ int32_t spinney_known_class_(const spinney_model *m, const void *row, int floats, spinney_work_ *scores, int may_stop) {
     int32_t winner;
     spinney_scores_of_(m, row, floats, scores, may_stop && !SPINNEY_IS_GUARDED_(m));
     winner = spinney_winner_(m, scores);
@@ -55,13 +55,13 @@ SPINNEY_INLINE_ int32_t spinney_known_class_(const spinney_model *m, const void 
     return (floats ? spinney_examine_f32_(m, row, 0) : spinney_examine_i16_(m, row, 0)) > SPINNEY_THRESHOLD ? -1 : winner;
 }
 
-SPINNEY_INLINE_ int spinney_class_(const spinney_model *m, const void *row, int floats, int32_t *scores, int32_t *class_index) {
+SPINNEY_INLINE_ int spinney_class_(const spinney_model *m, const void *row, int floats, spinney_work_ *scores, int32_t *class_index) {
     int32_t known = spinney_known_class_(m, row, floats, scores, 1);
     *class_index = SPINNEY_HAS_(REGIONS) && known < 0 ? (int32_t)m->classes - 1 : known;
     return 0;
 }
 
-SPINNEY_INLINE_ int spinney_shares_(const spinney_model *m, const void *row, int floats, int32_t *scores, int32_t *class_index, float *probabilities) {
+SPINNEY_INLINE_ int spinney_shares_(const spinney_model *m, const void *row, int floats, spinney_work_ *scores, int32_t *class_index, float *probabilities) {
     int32_t known = spinney_known_class_(m, row, floats, scores, 0);
     spinney_clear_(probabilities, m->classes * sizeof(float));
     if (known < 0) probabilities[known = (int32_t)m->classes - 1] = 1.0f;
@@ -71,19 +71,19 @@ SPINNEY_INLINE_ int spinney_shares_(const spinney_model *m, const void *row, int
 }
 
 #define SPINNEY_CALLS_FOR_(suffix, sample, type, floats) \
-    SPINNEY_APART_ int spinney_class_##sample(const spinney_model *m, const void *row, int32_t *class_index, int32_t *scores) { \
+    SPINNEY_APART_ int spinney_class_##sample(const spinney_model *m, const void *row, int32_t *class_index, spinney_work_ *scores) { \
         return spinney_class_(m, row, floats, scores, class_index); \
     } \
-    SPINNEY_WITH_ROOM_(spinney_classify_##sample, int32_t, m->scores, (const spinney_model *m, const void *row, int32_t *class_index), \
+    SPINNEY_WITH_ROOM_(spinney_classify_##sample, spinney_work_, m->scores, (const spinney_model *m, const void *row, int32_t *class_index), \
                        (m, row, class_index), spinney_class_##sample(m, row, class_index, room)) \
     int spinney_classify##suffix(const spinney_model *model, const type *row, size_t length, int32_t *class_index) { \
         int error = spinney_check_classifier_(model, length); \
         return error ? error : spinney_classify_##sample(model, row, class_index); \
     } \
-    SPINNEY_APART_ int spinney_shares_##sample(const spinney_model *m, const void *row, int32_t *class_index, float *shares, int32_t *scores) { \
+    SPINNEY_APART_ int spinney_shares_##sample(const spinney_model *m, const void *row, int32_t *class_index, float *shares, spinney_work_ *scores) { \
         return spinney_shares_(m, row, floats, scores, class_index, shares); \
     } \
-    SPINNEY_WITH_ROOM_(spinney_share_##sample, int32_t, m->scores, (const spinney_model *m, const void *row, int32_t *class_index, float *shares), \
+    SPINNEY_WITH_ROOM_(spinney_share_##sample, spinney_work_, m->scores, (const spinney_model *m, const void *row, int32_t *class_index, float *shares), \
                        (m, row, class_index, shares), spinney_shares_##sample(m, row, class_index, shares, room)) \
     int spinney_probabilities##suffix(const spinney_model *model, const type *row, size_t length, int32_t *class_index, float *probabilities, size_t room) { \
         int error = room < model->classes ? SPINNEY_TOO_MANY_CLASSES : spinney_check_classifier_(model, length); \
@@ -92,11 +92,11 @@ SPINNEY_INLINE_ int spinney_shares_(const spinney_model *m, const void *row, int
     int spinney_scores##suffix(const spinney_model *model, const type *row, size_t length, int32_t *scores, size_t room) { \
         int error = spinney_check_row_(model, length); \
         if (error || room < model->scores) return error ? error : SPINNEY_TOO_MANY_CLASSES; \
-        spinney_scores_of_(model, row, floats, scores, 0); \
+        spinney_scores_of_(model, row, floats, (spinney_work_ *)scores, 0); \
         return 0; \
     } \
     int spinney_regress##suffix(const spinney_model *model, const type *row, size_t length, float *value) { \
-        int32_t score; \
+        spinney_work_ score; \
         int error = model->classes ? SPINNEY_NOT_A_REGRESSOR : spinney_check_row_(model, length); \
         if (error) return error; \
         spinney_scores_of_(model, row, floats, &score, 0); \

@@ -1,11 +1,11 @@
 /* From scores to a class, a value or probabilities. An output is 0 for a value, 1 sigmoid, 2 share and 3 softmax. */
 
-SPINNEY_INLINE_ void spinney_start_scores_(const spinney_model_ *m, int32_t *scores) {
+SPINNEY_INLINE_ void spinney_start_scores_(const spinney_model_ *m, spinney_work_ *scores) {
     unsigned i;
     for (i = 0; i < SPINNEY_OF_(m, scores); i++) {
         uint32_t bias = spinney_u32_(SPINNEY_AT_(m, bias) + (SPINNEY_OF_(m, one_bias) ? 0 : 4 * i));
         /* Volatile, or this becomes a call of memcpy, which is larger. */
-        if (SPINNEY_OF_(m, scores) > 2) ((volatile int32_t *)scores)[i] = (int32_t)bias;
+        if (SPINNEY_OF_(m, scores) > 2) ((volatile spinney_work_ *)scores)[i] = (int32_t)bias;
         else scores[i] = (int32_t)bias;
     }
 }
@@ -28,7 +28,7 @@ SPINNEY_INLINE_ float spinney_real_(const spinney_model_ *m, int32_t score) {
     return spinney_float_(score ? spinney_bits_(&units) + (SPINNEY_WIDE_(m, exponent) << 23) : 0);
 }
 
-static inline int32_t spinney_winner_(const spinney_model_ *m, const int32_t *scores) {
+static inline int32_t spinney_winner_(const spinney_model_ *m, const spinney_work_ *scores) {
     int32_t best = -2147483647 - 1;
     unsigned i, winner = 0;
     if (SPINNEY_OF_(m, output) == 1) return scores[0] > 0;
@@ -63,7 +63,7 @@ SPINNEY_APART_ float spinney_exp_(float x) {
 }
 
 /* Writes the probability of each class that the scores stand for. */
-static inline void spinney_share_out_(const spinney_model_ *m, const int32_t *scores, int32_t winner, float *probabilities) {
+static inline void spinney_share_out_(const spinney_model_ *m, const spinney_work_ *scores, int32_t winner, float *probabilities) {
     int sigmoid = SPINNEY_OF_(m, output) == 1;
     unsigned i, classes = sigmoid ? 2 : SPINNEY_OF_(m, scores);
     float total = 0.0f, top = spinney_real_(m, !sigmoid ? scores[winner] : winner ? scores[0] : 0);
@@ -78,4 +78,9 @@ static inline void spinney_share_out_(const spinney_model_ *m, const int32_t *sc
         total = spinney_rounded_(total + mass);
     }
     for (i = 0; i < classes; i++) probabilities[i] = spinney_rounded_(probabilities[i] / spinney_rounded_(total));
+}
+
+/* Whether it has the host's bits, or is the zero that a flushing FPU gives where the host rounded a subnormal. */
+SPINNEY_INLINE_ int spinney_is_same_probability_(const float *own, uint32_t host) {
+    return spinney_bits_(own) == host || (!spinney_bits_(own) && host <= 0x800000u);
 }

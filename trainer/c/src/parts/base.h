@@ -13,6 +13,13 @@
 #define SPINNEY_ALIGNED_
 #endif
 
+/* A score or a word of scratch space. In the library those may lie in a stream's array of int16_t. */
+#if defined(SPINNEY_LIBRARY_) && defined(__GNUC__)
+typedef int32_t __attribute__((may_alias)) spinney_work_;
+#else
+typedef int32_t spinney_work_;
+#endif
+
 /* Tables are little-endian bytes. Each core reads them in the way that keeps them in its flash. */
 #if defined(SPINNEY_IN_FLASH_) && defined(__AVR__)
 #include <avr/pgmspace.h>
@@ -94,7 +101,7 @@ SPINNEY_INLINE_ float spinney_rounded_(float value) {
 }
 
 /* Adds in 32 bits that wrap, which only a forged blob can make them do. */
-SPINNEY_INLINE_ void spinney_add_to_(int32_t *score, uint32_t amount) {
+SPINNEY_INLINE_ void spinney_add_to_(spinney_work_ *score, uint32_t amount) {
     *score = (int32_t)((uint32_t)*score + amount);
 }
 

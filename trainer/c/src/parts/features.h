@@ -12,19 +12,19 @@ enum {
 /* One window while it is measured. Features that need the same pass over a channel share it. */
 typedef struct {
     const int16_t *rings;
-    int32_t *scratch; /* two moments for each channel, and then room for a transform */
+    spinney_work_ *scratch; /* two moments for each channel, and then room for a transform */
     uint32_t summed;  /* a bit for each channel that has its moments */
     unsigned oldest, spanned, transformed;
-    int32_t extremes[2]; /* of the channel `spanned` */
+    spinney_work_ extremes[2]; /* of the channel `spanned` */
 } spinney_frame_;
 
-SPINNEY_APART_ const int32_t *spinney_moments_(const spinney_model_ *m, spinney_frame_ *frame, unsigned channel) {
+SPINNEY_APART_ const spinney_work_ *spinney_moments_(const spinney_model_ *m, spinney_frame_ *frame, unsigned channel) {
     if (!(frame->summed >> channel & 1)) spinney_sum_up_(m, frame->rings + channel * SPINNEY_OF_(m, length), frame->scratch + 2 * channel);
     frame->summed |= (uint32_t)1 << channel;
     return frame->scratch + 2 * channel;
 }
 
-SPINNEY_APART_ const int32_t *spinney_span_(const spinney_model_ *m, spinney_frame_ *frame, unsigned channel) {
+SPINNEY_APART_ const spinney_work_ *spinney_span_(const spinney_model_ *m, spinney_frame_ *frame, unsigned channel) {
     const int16_t *ring = frame->rings + channel * SPINNEY_OF_(m, length);
     if (frame->spanned != channel) spinney_extremes_(ring, ring + SPINNEY_OF_(m, length), frame->extremes);
     frame->spanned = channel;
@@ -44,15 +44,15 @@ SPINNEY_INLINE_ const int16_t *spinney_sample_(const spinney_model_ *m, const sp
 }
 
 /* The features that are relative to the deviation, which counts as half a count greater. */
-SPINNEY_INLINE_ int32_t spinney_relative_(const spinney_model_ *m, spinney_frame_ *frame, spinney_at_ recipe, const int16_t *ring, const int32_t *own) {
+SPINNEY_INLINE_ int32_t spinney_relative_(const spinney_model_ *m, spinney_frame_ *frame, spinney_at_ recipe, const int16_t *ring, const spinney_work_ *own) {
     unsigned kind = spinney_u8_(recipe), channel = spinney_u8_(recipe + 1), detail = spinney_u8_(recipe + 3), segment = spinney_u8_(recipe + 4);
     unsigned length = SPINNEY_OF_(m, length), channels = SPINNEY_OF_(m, width), other;
     uint32_t least = (uint32_t)length * 8, spread = (uint32_t)own[1] + least, total = 0;
     const int16_t *end = ring + length;
     if (SPINNEY_IS_(SPECTRUM)) {
-        int32_t *work = frame->scratch + 2 * channels;
+        spinney_work_ *work = frame->scratch + 2 * channels;
         if (frame->transformed != (channel << 4 | segment)) {
-            const int32_t *span = spinney_span_(m, frame, channel);
+            const spinney_work_ *span = spinney_span_(m, frame, channel);
             int32_t mean = spinney_mean_(m, own[0], 0), swing = span[1] - mean > mean - span[0] ? span[1] - mean : mean - span[0];
             const int16_t *x = spinney_sample_(m, frame, ring, length >> segment ? length & ((1u << segment) - 1) : 0);
             spinney_spectrum_(m, x, ring, mean, (uint32_t)swing, segment, work);
@@ -84,7 +84,7 @@ SPINNEY_INLINE_ int32_t spinney_feature_(const spinney_model_ *m, spinney_frame_
     unsigned kind = spinney_u8_(recipe), channel = spinney_u8_(recipe + 1), fraction = spinney_u8_(recipe + 2);
     unsigned detail = spinney_u8_(recipe + 3), segment = spinney_u8_(recipe + 4), length = SPINNEY_OF_(m, length);
     const int16_t *ring = frame->rings + channel * length, *end = ring + length, *oldest = ring + frame->oldest;
-    const int32_t *own;
+    const spinney_work_ *own;
     if (kind < SPINNEY_MEAN_) {
         if (SPINNEY_IS_(MINIMUM)) return spinney_span_(m, frame, channel)[0];
         if (SPINNEY_IS_(MAXIMUM)) return spinney_span_(m, frame, channel)[1];
@@ -107,7 +107,7 @@ SPINNEY_INLINE_ int32_t spinney_feature_(const spinney_model_ *m, spinney_frame_
     return 0;
 }
 
-SPINNEY_APART_ void spinney_measure_(const spinney_model_ *m, const int16_t *rings, unsigned latest, int32_t *scratch, int16_t *row) {
+SPINNEY_APART_ void spinney_measure_(const spinney_model_ *m, const int16_t *rings, unsigned latest, spinney_work_ *scratch, int16_t *row) {
     spinney_at_ recipe = SPINNEY_AT_(m, recipes);
     spinney_frame_ frame;
     unsigned i;

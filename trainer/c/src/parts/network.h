@@ -43,7 +43,7 @@ SPINNEY_INLINE_ uint16_t spinney_activation_(uint32_t sum, unsigned shift) {
 }
 
 /* Each hidden layer is its number of units, its shift, its bias and its weights. Then come the scores' weights. */
-SPINNEY_APART_ void spinney_layers_(uint16_t *from, int32_t *scores, const spinney_model_ *m) {
+SPINNEY_APART_ void spinney_layers_(uint16_t *from, spinney_work_ *scores, const spinney_model_ *m) {
     spinney_at_ at = SPINNEY_AT_(m, layers);
     uint16_t *to = from + SPINNEY_ROOM_(levels), *next;
     unsigned width = SPINNEY_OF_(m, levels), hidden, unit;
@@ -70,7 +70,7 @@ SPINNEY_APART_ void spinney_layers_(uint16_t *from, int32_t *scores, const spinn
     }
 }
 
-SPINNEY_INLINE_ void spinney_network_(const spinney_model_ *m, const void *row, int floats, int32_t *scores) {
+SPINNEY_INLINE_ void spinney_network_(const spinney_model_ *m, const void *row, int floats, spinney_work_ *scores) {
     uint16_t room[SPINNEY_ROOM_(levels) + SPINNEY_ROOM_(units)] SPINNEY_ALIGNED_;
     spinney_at_ scales = SPINNEY_AT_(m, arrays);
     unsigned i = 0, count = SPINNEY_OF_(m, levels);

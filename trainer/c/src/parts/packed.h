@@ -37,7 +37,7 @@ SPINNEY_INLINE_ uint32_t spinney_goes_right_(const spinney_model_ *m, const void
     return (SPINNEY_OF_(m, positive_keys) ? (int32_t)value : spinney_order_(value)) >= threshold;
 }
 
-SPINNEY_INLINE_ void spinney_packed_(const spinney_model_ *m, const void *row, int floats, int32_t *scores) {
+SPINNEY_INLINE_ void spinney_packed_(const spinney_model_ *m, const void *row, int floats, spinney_work_ *scores) {
     unsigned count_bits = SPINNEY_OF_(m, count_bits), weight_bits = SPINNEY_OF_(m, weight_bits), score_bits = SPINNEY_OF_(m, score_bits);
     unsigned split_bits = SPINNEY_OF_(m, split_bits), number_bits = SPINNEY_OF_(m, number_bits), leaf_bits = SPINNEY_OF_(m, leaf_bits);
     uint32_t tree, end;

@@ -3,7 +3,7 @@
 #define SPINNEY_NEXT_(x, ring, end) (++x == end ? x = ring : x)
 
 /* Writes the sum, and the deviation times the length with four fraction bits. */
-SPINNEY_APART_ void spinney_sum_up_(const spinney_model_ *m, const int16_t *x, int32_t *moments) {
+SPINNEY_APART_ void spinney_sum_up_(const spinney_model_ *m, const int16_t *x, spinney_work_ *moments) {
     const int16_t *end = x + SPINNEY_OF_(m, length);
     int32_t sum = 0;
     uint64_t squares = 0;
@@ -17,7 +17,7 @@ SPINNEY_APART_ void spinney_sum_up_(const spinney_model_ *m, const int16_t *x, i
     moments[1] = (int32_t)spinney_root_((squares * SPINNEY_OF_(m, length) - spinney_square_(sum)) << 8);
 }
 
-SPINNEY_APART_ void spinney_extremes_(const int16_t *x, const int16_t *end, int32_t *extremes) {
+SPINNEY_APART_ void spinney_extremes_(const int16_t *x, const int16_t *end, spinney_work_ *extremes) {
     int32_t least = *x, greatest = *x;
     do {
         if (*x < least) least = *x;
@@ -67,7 +67,7 @@ SPINNEY_APART_ uint32_t spinney_travel_(const int16_t *x, const int16_t *ring, c
     return (uint32_t)total;
 }
 
-SPINNEY_APART_ int32_t spinney_correlation_(const spinney_model_ *m, const int16_t *x, const int16_t *y, const int32_t *own, const int32_t *other) {
+SPINNEY_APART_ int32_t spinney_correlation_(const spinney_model_ *m, const int16_t *x, const int16_t *y, const spinney_work_ *own, const spinney_work_ *other) {
     const int16_t *end = x + SPINNEY_OF_(m, length);
     int64_t covariance = 0;
     uint64_t above, below;

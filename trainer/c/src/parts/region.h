@@ -64,7 +64,7 @@ SPINNEY_INLINE_ uint32_t spinney_examine_(const spinney_model_ *m, const void *r
 }
 
 /* Whether the winner leads every other class by enough. */
-static inline int spinney_convinces_(const spinney_model_ *m, const int32_t *scores, int32_t winner) {
+static inline int spinney_convinces_(const spinney_model_ *m, const spinney_work_ *scores, int32_t winner) {
     uint32_t least = spinney_u32_(SPINNEY_AT_(m, region) + 8);
     unsigned i;
     if (SPINNEY_OF_(m, output) == 1) return (scores[0] < 0 ? 0 - (uint32_t)scores[0] : (uint32_t)scores[0]) >= least;

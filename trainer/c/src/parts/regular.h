@@ -37,7 +37,7 @@ SPINNEY_APART_ uint32_t spinney_walk_(spinney_at_ tree, spinney_at_ end, const u
     return spinney_walk_shape_(tree, end, sides, SPINNEY_OF_(m, depth), SPINNEY_OF_(m, oblivious));
 }
 
-SPINNEY_INLINE_ void spinney_regular_(const spinney_model_ *m, const void *row, int floats, int32_t *scores) {
+SPINNEY_INLINE_ void spinney_regular_(const spinney_model_ *m, const void *row, int floats, spinney_work_ *scores) {
     uint8_t sides[SPINNEY_ROOM_(sides)], *side = sides;
     spinney_at_ at = SPINNEY_AT_(m, arrays), counts = at + 4 * SPINNEY_OF_(m, runs);
     spinney_at_ tree = counts + 2 * SPINNEY_OF_(m, scores);

@@ -22,7 +22,7 @@ SPINNEY_INLINE_ int32_t spinney_complex_(int32_t real, int32_t imaginary) {
     return (int32_t)((uint32_t)imaginary << 16 | (uint16_t)real);
 }
 
-SPINNEY_APART_ void spinney_butterflies_(int32_t *even, unsigned count, unsigned span, unsigned phase) {
+SPINNEY_APART_ void spinney_butterflies_(spinney_work_ *even, unsigned count, unsigned span, unsigned phase) {
     int32_t cosine = spinney_sine_(phase + 64), sine = spinney_sine_(phase);
     for (;; even += 2 * span) {
         int32_t c = (int16_t)even[span], d = even[span] >> 16, a, b;
@@ -35,7 +35,7 @@ SPINNEY_APART_ void spinney_butterflies_(int32_t *even, unsigned count, unsigned
 }
 
 /* Leaves the running total of the power, from bin 0 up, after the first 2^bits words of `work`. */
-SPINNEY_APART_ void spinney_spectrum_(const spinney_model_ *m, const int16_t *x, const int16_t *ring, int32_t mean, uint32_t swing, unsigned bits, int32_t *work) {
+SPINNEY_APART_ void spinney_spectrum_(const spinney_model_ *m, const int16_t *x, const int16_t *ring, int32_t mean, uint32_t swing, unsigned bits, spinney_work_ *work) {
     unsigned length = SPINNEY_OF_(m, length), size = 1u << bits, taken = size < length ? size : length;
     unsigned segments = length > size ? length >> bits : 1, top = spinney_top_bit_(segments), drop = top > 3 ? top - 3 : 0;
     unsigned segment, time, place, bit, span, count;
@@ -64,7 +64,7 @@ SPINNEY_APART_ void spinney_spectrum_(const spinney_model_ *m, const int16_t *x,
 }
 
 /* The logarithm of the share of the power in these bins. A floor of 2^-14 keeps rounding noise out of it. */
-SPINNEY_INLINE_ int32_t spinney_share_(const int32_t *totals, unsigned bins, unsigned first, unsigned last) {
+SPINNEY_INLINE_ int32_t spinney_share_(const spinney_work_ *totals, unsigned bins, unsigned first, unsigned last) {
     uint32_t total = (uint32_t)totals[bins], least = (total >> 14) + 1;
     return spinney_log_((uint32_t)totals[last] - (first ? (uint32_t)totals[first - 1] : 0) + least) - spinney_log_(total + least);
 }

@@ -1,13 +1,15 @@
 /* From samples to windows, and from classes to a vote and to events. A state of zeros is a new one. */
 
-/* The nearest count, with halves away from zero, from the float's bits alone. The multiplier counts in 2^-15. */
-SPINNEY_INLINE_ int16_t spinney_count_(uint32_t bits, int32_t exponent, uint32_t multiplier) {
-    uint32_t mantissa = bits << 8 | 0x80000000u, size = 0;
+/* The nearest count, with halves away from zero, less the offset, from the float's bits alone. The low half of `word`
+ * is a multiplier that counts in 2^-15, and the high half an offset that counts in 4,096s. */
+SPINNEY_INLINE_ int16_t spinney_count_(uint32_t bits, int32_t exponent, uint32_t word) {
+    uint32_t mantissa = bits << 8 | 0x80000000u, multiplier = word & 0xffff;
     uint32_t product = multiplier == 32768 ? mantissa >> 1 : (mantissa >> 16) * multiplier + ((bits & 255) * multiplier >> 8);
-    int32_t shift = 156 - (int32_t)(bits << 1 >> 24) - exponent;
-    if (shift < 32) size = shift < 15 ? 32768 : ((product >> shift) + 1) >> 1;
-    if (size >> 15) size = 32767 + (bits >> 31);
-    return (int16_t)(bits >> 31 ? -(int32_t)size : (int32_t)size);
+    int32_t shift = 156 - (int32_t)(bits << 1 >> 24) - exponent, count = 0;
+    /* The least shift still leaves a count that saturates at any offset. */
+    if (shift < 32) count = (int32_t)(((product >> (shift < 1 ? 1 : shift)) + 1) >> 1);
+    count = (bits >> 31 ? -count : count) - ((int32_t)word >> 16) * 4096;
+    return (int16_t)(count == (int16_t)count ? count : (count >> 31) ^ 32767);
 }
 
 /* Takes one sample, and says whether that completes a window. A missing value repeats the one before. */
@@ -15,11 +17,11 @@ SPINNEY_INLINE_ int spinney_push_(const spinney_model_ *m, spinney_state_ *state
     unsigned length = SPINNEY_OF_(m, length), previous = state->latest, latest = previous + 1 == length ? 0 : previous + 1, channel;
     int16_t *place = rings + latest;
     for (channel = 0;; place += length) {
-        uint32_t value = 0, multiplier = channel < SPINNEY_OF_(m, multipliers) ? spinney_u16_(SPINNEY_AT_(m, scales) + 4 * channel) : 32768;
+        uint32_t value = 0, word = channel < SPINNEY_OF_(m, scaled_channels) ? spinney_u32_(SPINNEY_AT_(m, scales) + 4 * channel) : 32768;
         if (!(SPINNEY_WIDE_(m, rule_words) ? spinney_by_rules_(m, sample, floats, channel, &value) : spinney_present_(sample, floats, channel, &value))) {
             *place = rings[channel * length + previous];
         } else {
-            *place = floats ? spinney_count_(value, (int8_t)spinney_u8_(SPINNEY_AT_(m, exponents) + channel), multiplier) : (int16_t)value;
+            *place = floats ? spinney_count_(value, (int8_t)spinney_u8_(SPINNEY_AT_(m, exponents) + channel), word) : (int16_t)value;
         }
         if (++channel == SPINNEY_OF_(m, width)) break;
     }
@@ -77,7 +79,10 @@ SPINNEY_APART_ int spinney_is_still_(const spinney_model_ *m, spinney_state_ *st
 SPINNEY_APART_ int spinney_is_event_(const spinney_model_ *m, spinney_state_ *state, int32_t class_index) {
     int is_paused = state->pause > 0;
     if (is_paused) state->pause--;
-    if (class_index < 0 || spinney_event_rule_(m, 3 + (uint32_t)class_index / 32) >> class_index % 32 & 1) return state->run = 0;
+    if (class_index < 0 || spinney_event_rule_(m, 3 + (uint32_t)class_index / 32) >> class_index % 32 & 1) {
+        state->run = 0;
+        return 0;
+    }
     if (state->gesture != class_index) state->run = 0;
     if (state->run < 65535) state->run++;
     state->gesture = (uint16_t)class_index;

@@ -1,6 +1,6 @@
 /* A linear model. Each term is its feature, its category's code plus one, its mean, and a weight for each score. */
 
-SPINNEY_INLINE_ void spinney_terms_(const spinney_model_ *m, const void *row, int floats, int32_t *scores) {
+SPINNEY_INLINE_ void spinney_terms_(const spinney_model_ *m, const void *row, int floats, spinney_work_ *scores) {
     spinney_at_ term = SPINNEY_AT_(m, arrays);
     uint32_t left, value;
     unsigned i;

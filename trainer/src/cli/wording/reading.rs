@@ -1,13 +1,9 @@
 //! Advice on reading data, in flags.
 
-use std::path::Path;
-
-use crate::cli::console::shell_word;
+use super::{option, word};
 use crate::support::error::Reading;
-use crate::support::phrases::printable;
 
 pub(super) fn advice(advice: &Reading) -> String {
-    let word = |text: &str| shell_word(Path::new(&printable(text)));
     match advice {
         Reading::NoHeaderOrHeaderAt(line) => {
             format!("pass --no-header, or --header-line {line} if these are the columns' names")
@@ -17,13 +13,20 @@ pub(super) fn advice(advice: &Reading) -> String {
         Reading::NotTheHeader => "if that line is no header, pass --no-header, --columns or --header-line".into(),
         Reading::NameChannels => "name the channels with --columns, as in --columns x,y,z".into(),
         Reading::Target => "name the column to predict with --target".into(),
-        Reading::TargetOrLabelFrom(column) => format!("pass --target {}, or --label-from file or folder if the labels are in the paths", word(column)),
+        Reading::TargetOrLabelFrom(column) => format!("pass {}, or --label-from file or folder if the labels are in the paths", option("target", column)),
         Reading::LabelFromOrTarget => "pass --target COLUMN, or --label-from with file, folder or a pattern such as '{}_*'".into(),
         Reading::Anomaly => "to learn what is normal from such rows alone, pass --anomaly".into(),
         Reading::OtherLabelsOrAnomaly => format!("{}; {}", self::advice(&Reading::LabelFromOrTarget), self::advice(&Reading::Anomaly)),
         Reading::LabelFromFile => "if the files' names are the labels, pass --label-from file".into(),
         Reading::InnerFolderOr(pattern) => format!("pass --label-from '{pattern}' for the outer ones, or --label-from folder for the inner ones"),
         Reading::NumberedLabels => "pass --label-from file to keep the number, or a pattern such as --label-from '{}_*' to drop it".into(),
+        Reading::EitherPattern([short, long]) => format!("give {} for the first, or {} for the second", word(short), word(long)),
+        Reading::NameNormal { likely, is_column } => {
+            let example = if likely.is_empty() { String::new() } else { format!(", as in {}", option("normal", &likely.join(","))) };
+            let otherwise = if *is_column { "; in a new model, --drop or --features says that a column holds no labels" } else { "" };
+            format!("name the labels that are normal with --normal{example}{otherwise}")
+        }
+        Reading::NarrowChannel => "take each recording's level off it as firmware will, name any number that stands for no reading in --missing, or accept the loss with --scale or --drop".into(),
         Reading::Delimiter => "if it has more, pass --delimiter".into(),
         Reading::DecimalMark => "pass --decimal point or --decimal comma".into(),
         Reading::SkipBadLines => "--skip-bad-lines skips such lines".into(),
@@ -37,7 +40,7 @@ pub(super) fn advice(advice: &Reading) -> String {
         Reading::DropIfNoSensor => "if it is no measurement, --drop it".into(),
         Reading::FeaturesOverrule => "--features overrules this".into(),
         Reading::FewerFeatures => "choose some with --features or --drop".into(),
-        Reading::GroupBy(column) => format!("pass --group {} to score the model on new ones", word(column)),
+        Reading::GroupBy(column) => format!("pass {} to score the model on new ones", option("group", column)),
         Reading::TakeClassifier => {
             "correct it, or for classes take a learner that classifies, such as --model logistic".into()
         }
@@ -45,8 +48,8 @@ pub(super) fn advice(advice: &Reading) -> String {
         Reading::TaskRegression => "to predict a number, it must hold only numbers, and --task must not be classification".into(),
         Reading::KeepAsLabel => "if that is a label, pass --missing ''".into(),
         Reading::LabelOrMissing(spellings) => format!(
-            "pass --missing '' to learn it as a class, or --missing {} to skip those rows",
-            word(&spellings.join(","))
+            "pass --missing '' to learn it as a class, or {} to skip those rows",
+            option("missing", &spellings.join(","))
         ),
         Reading::Takes(true) => "if each ends a take, pass --takes yes".into(),
         Reading::Takes(false) => "--takes no overrules this".into(),

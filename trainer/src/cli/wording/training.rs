@@ -1,8 +1,7 @@
 //! Advice on training, in flags.
 
-use super::flag;
+use super::{flag, option};
 use crate::support::error::Training;
-use crate::support::phrases::printable;
 
 pub(super) fn advice(advice: &Training) -> String {
     match advice {
@@ -15,6 +14,7 @@ pub(super) fn advice(advice: &Training) -> String {
                 limits.iter().map(|&(setting, least)| format!("{} {least}", flag(setting))).collect();
             format!("the least that would do is {}", limits.join(" "))
         }
+        Training::OtherSeedOrLearner => "nothing was saved, so try another --seed or --model".into(),
         Training::DoNotPrune => "--prune 0 keeps it whole".into(),
         Training::TakeAsClasses => "if it holds classes, add --task classification".into(),
         Training::UseLogistic => "use --model logistic".into(),
@@ -27,9 +27,10 @@ pub(super) fn advice(advice: &Training) -> String {
             "take a --window under twice as long as such an event, or label the samples around it too".into()
         }
         Training::StateScales(scales) => {
+            // A comma would end the name, and names match without their commas.
             let scales: Vec<_> =
-                scales.iter().map(|(name, scale)| format!("{}={scale}", printable(name))).collect();
-            format!("give the sensor's own counts in one unit, as in --scale {}", scales.join(","))
+                scales.iter().map(|(name, scale)| format!("{}={scale}", name.replace(',', ""))).collect();
+            format!("give the sensor's own counts in one unit, as in {}", option("scale", &scales.join(",")))
         }
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use crate::Dataset;
+use crate::data::digest::mix;
 
 /// Equal rows are copies if chance would make fewer than this many such twins of one.
 const UNLIKELY: f64 = 0.1;
@@ -13,9 +14,6 @@ const ENOUGH_PATTERNS: usize = 20;
 pub(super) fn originals(data: &Dataset) -> Option<Vec<usize>> {
     let mut hashes: Vec<_> = (0..data.rows()).map(|row| data.target.number(row).to_bits()).collect();
     for column in &data.columns {
-        let mix = |hash: u64, value: f32| {
-            (hash.rotate_left(29) ^ u64::from((value + 0.0).to_bits())).wrapping_mul(0x9E37_79B9_7F4A_7C15)
-        };
         hashes.iter_mut().zip(column).for_each(|(hash, &value)| *hash = mix(*hash, value));
     }
     let mut order: Vec<_> = hashes.into_iter().zip(0..).collect();

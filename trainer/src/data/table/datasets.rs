@@ -8,6 +8,7 @@ use super::answers::{Answers, Wanted};
 use super::column::Column;
 use super::features::{Asked, Outcome, known_feature, new_feature};
 use super::{Levels, Noted, Roles, Table, TimeColumn, giveaway, paths};
+use crate::data::Grouping;
 use crate::model::{Feature, MAX_FEATURES};
 use crate::support::error::{Note, Reading};
 use crate::support::phrases::{counted, listed, quoted};
@@ -34,6 +35,38 @@ impl Table {
     pub fn dataset(&self, roles: &Roles) -> Result<Noted<Dataset>> {
         let Noted { value, notes } = self.for_training(roles, Gaps::Skip)?;
         Ok(Noted { value: value.data, notes })
+    }
+
+    /// [`Self::dataset`], in the groups that no split may divide.
+    pub(crate) fn grouped_dataset(&self, roles: &Roles) -> Result<Noted<(Dataset, Grouping)>> {
+        Ok(self.grouped(self.for_training(roles, Gaps::Skip)?, roles))
+    }
+
+    /// [`Self::dataset_for`] with these roles' target and weight, in the groups that no split may divide.
+    pub(crate) fn grouped_dataset_for(
+        &self,
+        features: &[Feature],
+        roles: &Roles,
+        labels: Option<&[String]>,
+    ) -> Result<Noted<(Dataset, Grouping)>> {
+        let mut read =
+            self.for_scoring(features, &roles.target, labels, roles.weight.as_deref(), Gaps::Skip)?;
+        if let Some(column) = &roles.group {
+            read.value.data.groups = Some(groups(&self.column(column)?.only(&read.value.labelled))?);
+        }
+        Ok(self.grouped(read, roles))
+    }
+
+    fn grouped(&self, read: Noted<Samples>, roles: &Roles) -> Noted<(Dataset, Grouping)> {
+        let Noted { value: Samples { mut data, labelled }, notes } = read;
+        let grouping =
+            data.keep_files_together(self.files_of(&labelled), roles.group.as_deref(), roles.all_normal);
+        Noted { value: (data, grouping), notes }
+    }
+
+    /// The name of the file of each row that is marked.
+    pub(in crate::data) fn files_of(&self, marks: &[bool]) -> Vec<&str> {
+        self.files().flat_map(|(name, rows)| rows.filter(|&row| marks[row]).map(move |_| name)).collect()
     }
 
     /// As [`Self::dataset`], but no row is skipped.
@@ -70,13 +103,6 @@ impl Table {
         weight: Option<&str>,
     ) -> Result<Noted<Samples>> {
         self.for_scoring(features, target, labels, weight, Gaps::Keep)
-    }
-
-    /// The groups of the rows that [`Self::dataset_for`] gives for these roles' target and weight.
-    pub(crate) fn groups_for(&self, roles: &Roles, labels: Option<&[String]>) -> Result<Option<Vec<u32>>> {
-        let Some(group) = &roles.group else { return Ok(None) };
-        let usable = self.samples_for(&[], &roles.target, labels, roles.weight.as_deref())?.value.labelled;
-        groups(&self.column(group)?.only(&usable)).map(Some)
     }
 
     fn for_training(&self, roles: &Roles, gaps: Gaps) -> Result<Noted<Samples>> {

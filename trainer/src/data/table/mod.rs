@@ -28,11 +28,13 @@ mod folder;
 mod format;
 mod forms;
 mod giveaway;
+mod health;
 mod layout;
 mod left_out;
 mod levels;
 mod missing;
 mod names;
+mod normal;
 mod number;
 mod paths;
 mod precision;
@@ -50,6 +52,8 @@ pub use format::{Format, Sampling, TimeColumn};
 pub(crate) use giveaway::names_a_subject;
 pub use levels::Levels;
 use missing::Missing;
+pub(crate) use names::same_name;
+pub use normal::{Normal, Sorted};
 pub use number::DecimalMark;
 pub use paths::PathPart;
 use sheet::Sheet;
@@ -96,6 +100,8 @@ pub struct Roles {
     pub weight: Option<String>,
     /// The column that says which rows belong together.
     pub group: Option<String>,
+    /// Whether the rows are for a detector, so that the target tells nothing apart.
+    pub all_normal: bool,
 }
 
 /// A result, with sentences that the user should read.
@@ -184,6 +190,15 @@ impl Table {
         self.sheets.iter().zip(self.files()).flat_map(|(sheet, (_, rows))| {
             sheet.breaks.iter().map(move |&row| (rows.start + row, sheet.lines[row] as usize))
         })
+    }
+
+    /// The files with only the rows that are marked, less those that have none.
+    fn sheets_with(&self, marks: &[bool]) -> Vec<Sheet> {
+        self.sheets
+            .iter()
+            .zip(self.files())
+            .filter_map(|(sheet, (_, rows))| sheet.only(&marks[rows]))
+            .collect()
     }
 
     /// Whether every file has a column of this name.

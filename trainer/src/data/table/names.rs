@@ -10,7 +10,7 @@ use crate::support::phrases::{listed, quoted};
 use crate::{Error, Result};
 
 /// A file's columns by the [`key`] of their names.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Index(HashMap<String, Vec<usize>>);
 
 impl Index {
@@ -30,6 +30,11 @@ fn key(name: &str) -> String {
         .flat_map(char::to_lowercase)
         .flat_map(char::to_uppercase)
         .collect()
+}
+
+/// Whether two spellings name the same column.
+pub(crate) fn same_name(first: &str, second: &str) -> bool {
+    key(first) == key(second)
 }
 
 /// Whether a word is in a list that has spaces between its words.

@@ -15,7 +15,7 @@ use crate::support::error::Note;
 use crate::support::phrases::counted;
 use crate::{Error, Result};
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Sheet {
     /// What messages call the file.
     pub name: String,
@@ -145,6 +145,18 @@ impl Sheet {
         for column in &mut self.columns {
             *column = rows.iter().map(|(_, row)| row.map_or("", |row| column.get(row))).collect();
         }
+    }
+
+    /// A copy with only the rows that are marked, if any is. A row after one that is left out starts a recording.
+    pub fn only(&self, marks: &[bool]) -> Option<Self> {
+        let kept: Vec<_> = (0..self.rows()).filter(|&row| marks[row]).collect();
+        let mut part = (!kept.is_empty()).then(|| self.clone())?;
+        part.rearrange(&kept.iter().map(|&row| (self.lines[row], Some(row))).collect::<Vec<_>>());
+        let follows = |place: usize| {
+            kept[place - 1] + 1 == kept[place] && self.breaks.binary_search(&kept[place]).is_err()
+        };
+        part.breaks = (1..kept.len()).filter(|&place| !follows(place)).collect();
+        Some(part)
     }
 
     /// Takes off a last row that starts with a word such as `Total`, which no other row has there.

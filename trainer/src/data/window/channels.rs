@@ -1,20 +1,17 @@
 //! Which columns are channels, and the scale of each.
 
-use spinney_runtime::window::{EXPONENTS, MAX_CHANNELS};
+use rayon::prelude::*;
+use spinney_runtime::window::MAX_CHANNELS;
 
-use super::Recording;
-use crate::data::table::Noted;
-use crate::data::table::names_a_subject;
+use super::scale::{self, Stretches};
+use super::{Recording, Settings};
+use crate::data::table::{Noted, names_a_subject, same_name};
 use crate::model::Feature;
 use crate::model::window::Channel;
 use crate::support::error::{Note, Reading};
 use crate::support::phrases::{listed, quoted};
 use crate::{Error, Result};
 
-/// A channel's peak is scaled to at most this, so that twice the peak still fits.
-const PEAK_COUNT: f64 = 16383.0;
-/// Values this many times beyond all but a thousandth are glitches, and may saturate.
-const GLITCH: f32 = 16.0;
 /// A channel that spans fewer counts has lost most of its detail.
 const FEW_COUNTS: f64 = 32.0;
 
@@ -26,11 +23,11 @@ type Sampled = (Channel, Vec<f32>);
 pub(super) fn choose(
     columns: Vec<(Feature, Vec<f32>)>,
     named: bool,
-    is_detector: bool,
-    stated: &[(String, f64)],
+    settings: &Settings,
     recordings: &[Recording],
-    length: usize,
+    stretches: &Stretches,
 ) -> Result<Noted<Vec<Sampled>>> {
+    let (stated, length, is_detector) = (&settings.scales, settings.length, stretches.target.is_none());
     let (text, numbers): (Vec<_>, Vec<_>) =
         columns.into_iter().partition(|(feature, _)| !feature.categories.is_empty());
     if let Some((feature, _)) = text.first().filter(|_| named || numbers.is_empty()) {
@@ -64,24 +61,15 @@ pub(super) fn choose(
             ));
             continue;
         }
-        let channel =
-            match (stated.iter().find(|(stated, _)| stated.eq_ignore_ascii_case(&name)), exponent(&values)) {
-                (Some(&(_, scale)), _) => Channel::new(name, scale),
-                (None, None) => Channel::new(name, 1.0),
-                (None, Some(exponent)) => {
-                    Channel { name, scale: libm::ldexp(1.0, exponent.into()), picked: true }
-                }
-            };
-        notes.extend(coarseness(&channel, &values).map(Note::from));
-        channels.push((channel, values));
+        channels.push((name, values));
     }
     if channels.len() > MAX_CHANNELS {
         let problem = format!("there are {} channels, and the limit is {MAX_CHANNELS}", channels.len());
         return Err(Error::data(problem).advise(Reading::FewerFeatures));
     }
     for (name, scale) in stated {
-        if !channels.iter().any(|(channel, _)| channel.name.eq_ignore_ascii_case(name)) {
-            let names = listed(channels.iter().map(|(channel, _)| &channel.name));
+        if !channels.iter().any(|(channel, _)| same_name(channel, name)) {
+            let names = listed(channels.iter().map(|(channel, _)| channel));
             return Err(Error::setting(
                 "scale",
                 format!("names {}, and the channels are {names}", quoted(name)),
@@ -94,6 +82,22 @@ pub(super) fn choose(
             ));
         }
     }
+    let scaled = |(name, values): (String, Vec<f32>)| {
+        // `a` and `A` may be two channels, so the very name comes first.
+        let given = stated
+            .iter()
+            .filter(|(stated, _)| same_name(stated, &name))
+            .min_by_key(|(stated, _)| *stated != name);
+        let channel = match given {
+            Some(&(_, scale)) => Channel::new(name, scale),
+            None => scale::pick(&name, &values, stretches, settings.format.is_none_or(|format| format >= 3))?,
+        };
+        Ok((channel, values))
+    };
+    // Collected before any error is looked at, so that the same one comes first on every run.
+    let channels: Vec<Result<Sampled>> = channels.into_par_iter().map(scaled).collect();
+    let channels = channels.into_iter().collect::<Result<Vec<_>>>()?;
+    notes.extend(channels.iter().filter_map(|(channel, values)| coarseness(channel, values)).map(Note::from));
     Ok(Noted { value: channels, notes })
 }
 
@@ -114,48 +118,15 @@ fn why_no_sensor(values: &[f32], recordings: &[Recording], length: usize) -> Opt
     }
 }
 
-/// The power of two that makes the values fill 16 bits, or `None` for whole numbers that fit those: they are counts already.
-fn exponent(values: &[f32]) -> Option<i8> {
-    let finite = || values.iter().copied().filter(|value| value.is_finite());
-    let mut sizes: Vec<_> = finite().map(f32::abs).filter(|&size| size > 0.0).collect();
-    let last = sizes.len().checked_sub(1)?;
-    let usual = *sizes.select_nth_unstable_by(last - last.div_ceil(1000), f32::total_cmp).1;
-    let sound = || finite().filter(|value| value.abs() <= usual * GLITCH);
-    if sound().all(|value| f32::from(value as i16) == value) {
-        return None;
-    }
-    let peak = sound().map(f32::abs).fold(0.0, f32::max);
-    let fits = |exponent: &i8| libm::ldexp(peak.into(), (*exponent).into()) <= PEAK_COUNT;
-    Some(EXPONENTS.rev().find(fits).unwrap_or(*EXPONENTS.start()))
-}
-
+/// Warns of a stated scale that is too coarse for its channel.
 fn coarseness(channel: &Channel, values: &[f32]) -> Option<String> {
     let span = values.iter().copied().reduce(f32::max)? - values.iter().copied().reduce(f32::min)?;
     let counts = f64::from(span) * channel.scale;
     let is_rounded = values.iter().any(|&value| (f64::from(value) * channel.scale).fract().abs() > 0.0);
-    (is_rounded && counts > 0.0 && counts < FEW_COUNTS).then(|| {
+    (!channel.picked && is_rounded && counts > 0.0 && counts < FEW_COUNTS).then(|| {
         format!(
-            "Column {} spans only {counts:.0} of the 16-bit counts, since its scale is coarse or its offset fills them; subtract any offset first.",
+            "Column {} spans only {counts:.0} of the 16-bit counts, since its scale is coarse.",
             quoted(&channel.name)
         )
     })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::exponent;
-
-    #[test]
-    fn counts_stay_and_other_numbers_fill_half_of_the_range() {
-        assert_eq!(exponent(&[-32768.0, 32767.0, 20000.0, f32::NAN]), None);
-        assert_eq!(exponent(&[0.5, -1.9]), Some(13));
-        assert_eq!(exponent(&[100_000.0, 90_000.0]), Some(-3));
-    }
-
-    #[test]
-    fn a_glitch_does_not_cost_the_other_samples_their_detail() {
-        let mut values = vec![1.5; 5000];
-        values[..2].copy_from_slice(&[1e9, f32::INFINITY]);
-        assert_eq!(exponent(&values), Some(13));
-    }
 }

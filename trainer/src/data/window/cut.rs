@@ -3,9 +3,10 @@
 use spinney_runtime::window::{LENGTHS, MAX_VOTE};
 
 use super::labels::{answers, labelled_spans};
+use super::scale::Stretches;
 use super::signals::recordings;
 use super::{Recording, Signals, channels, events, groups};
-use crate::data::table::{Noted, Roles, Table};
+use crate::data::table::{Noted, Roles, Samples, Table};
 use crate::data::{Grouping, Target};
 use crate::model::window::{STATISTICS, Window};
 use crate::support::error::{Note, Training};
@@ -32,6 +33,8 @@ pub struct Settings {
     pub scales: Vec<(String, f64)>,
     /// The labels that mean that nothing happened. With any, the model gives one event for each gesture.
     pub background: Vec<String>,
+    /// The newest format that the model may need; any by default.
+    pub format: Option<u8>,
 }
 
 impl Settings {
@@ -71,7 +74,7 @@ pub struct Windows {
     pub(crate) window: Window,
     pub(crate) statistics: Option<Vec<String>>,
     /// With each missing value filled in, as a device does.
-    pub(super) signals: Signals,
+    pub(crate) signals: Signals,
     pub(super) starts: Vec<usize>,
     pub(crate) answers: Dataset,
     pub(crate) grouping: Grouping,
@@ -84,31 +87,26 @@ impl Windows {
         let recordings = recordings(table, settings.recording.as_deref())?;
         let drop = roles.drop.iter().chain(&settings.recording).cloned().collect();
         let Noted { value: mut samples, mut notes } = table.samples(&Roles { drop, ..roles.clone() })?;
-        // A detector's target is one value throughout, and its vote is on the alarm.
-        let is_detector = matches!(&samples.data.target, Target::Values(values) if values.iter().all(|&value| value == 0.0));
+        // A detector's vote is on the alarm.
+        let is_detector = roles.all_normal;
         if window.vote > 1 && !is_detector && samples.data.target.labels().is_none() {
             return Err(Error::setting("vote", "needs classes, but the target holds values".into()));
         }
         let columns = samples.data.features.drain(..).zip(samples.data.columns.drain(..)).collect();
-        let chosen = channels::choose(
-            columns,
-            roles.features.is_some(),
-            is_detector,
-            &settings.scales,
-            &recordings,
-            settings.length,
-        )?;
+        let stretches = stretches(&samples, &recordings, settings.length, is_detector);
+        let chosen = channels::choose(columns, roles.features.is_some(), settings, &recordings, &stretches)?;
         let mut signals = Signals { channels: Vec::new(), recordings };
         (window.channels, signals.channels) = chosen.value.into_iter().unzip();
         let rate = table.rate(None)?;
         window.rate = rate.value;
         notes.extend(chosen.notes.into_iter().chain(rate.notes).chain(signals.remarks(&window)?));
         notes.extend(signals.census(&samples, &window));
-        signals.channels.iter_mut().for_each(|channel| fill_gaps(channel, &signals.recordings));
+        signals.fill_gaps(&window);
 
         let spans = labelled_spans(&samples, &signals, &window, &mut notes)?;
         let mut answers = answers(&samples, &spans);
-        let grouping = groups::assign(&mut answers, &spans, &signals, table, roles.group.as_deref())?;
+        let (grouping, _) =
+            groups::assign(&mut answers, &spans, &signals, table, roles.group.as_deref(), is_detector)?;
         let kept = groups::apart(&spans, answers.groups.as_deref().unwrap_or_default());
         let lost = Some(spans.len() - kept.len()).filter(|&lost| lost > 0);
         let lost = lost.map_or(String::new(), |lost| {
@@ -149,15 +147,12 @@ impl Windows {
     }
 }
 
-/// Gives each missing value the one before it in its recording, or 0.
-fn fill_gaps(channel: &mut [f32], recordings: &[Recording]) {
-    for recording in recordings {
-        let mut last = 0.0;
-        for value in &mut channel[recording.rows.clone()] {
-            last = if value.is_nan() { last } else { *value };
-            *value = last;
-        }
-    }
+/// The recordings in labelled stretches of a window's length, which are as good as windows to judge a scale by.
+fn stretches(samples: &Samples, recordings: &[Recording], length: usize, is_detector: bool) -> Stretches {
+    let ends = |recording: &Recording| (recording.rows.start..=recording.rows.end).step_by(length).skip(1);
+    let spans = recordings.iter().flat_map(ends).map(|end| end - length..end);
+    let spans: Vec<_> = spans.filter(|span| samples.labelled[span.clone()].contains(&true)).collect();
+    Stretches { target: (!is_detector).then(|| answers(samples, &spans).target), spans }
 }
 
 /// A note on the classes that are no window's label, or an error if that leaves only one.

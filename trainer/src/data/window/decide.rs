@@ -58,20 +58,13 @@ pub(in crate::data) fn scored(
         columns: streamer.by_column(&decisions),
         ..answers(&samples, &spans)
     };
-    let grouping = groups::assign(&mut data, &spans, &signals, table, group)?;
-    let names = match (group, &grouping) {
-        (Some(column), _) => table.levels(column)?.values,
-        (None, crate::data::Grouping::Recordings) => {
-            signals.recordings.iter().map(|recording| recording.name.clone()).collect()
-        }
-        (None, _) => Vec::new(),
-    };
+    let groups = groups::assign(&mut data, &spans, &signals, table, group, model.is_detector())?;
     let class = |(row, &labelled): (usize, &bool)| labelled.then(|| samples.data.target.class(row) as u16);
     let recorded = Recorded {
         classes: samples.labelled.iter().enumerate().map(class).collect(),
         signals,
         starts,
-        groups: (grouping, names),
+        groups,
     };
     let answers = decisions.into_iter().map(|decision| decision.answer).collect();
     Ok(Noted { value: Scored { data, answers, recorded: Some(recorded) }, notes })

@@ -1,48 +1,35 @@
 //! Puts windows into groups that no split divides. No two windows of different groups share a sample.
 
-use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::Signals;
-use crate::data::grouping::blocks;
+use super::{Recording, Signals};
+use crate::data::grouping::{Origin, group_by_origin};
 use crate::data::table::Table;
-use crate::data::{Dataset, Grouping};
+use crate::data::{Dataset, Grouping, Unit};
+use crate::model::window::Window;
 use crate::support::phrases::quoted;
 use crate::{Error, Result};
 
-/// Whole recordings are held out if there are this many, and else blocks of time.
-const ENOUGH_RECORDINGS: usize = 5;
-/// Each class must also be in this many, so that holding some out leaves others to learn it from.
-const ENOUGH_RECORDINGS_A_CLASS: usize = 3;
 /// The samples of a window by which a copy of it is known.
 const SAMPLES_COMPARED: usize = 16;
 
-/// Groups `answers`, whose windows have these spans, by `column` if there is one.
+/// Groups `answers`, whose windows have these spans, by `column` if there is one, and else by where they came from.
+/// It gives what the groups are, and the name of each.
 pub(super) fn assign(
     answers: &mut Dataset,
     spans: &[Range<usize>],
     signals: &Signals,
     table: &Table,
     column: Option<&str>,
-) -> Result<Grouping> {
-    let recording_of = |span: &Range<usize>| {
-        signals.recordings.partition_point(|recording| recording.rows.end <= span.start) as u32
-    };
-    let recordings: Vec<_> = spans.iter().map(recording_of).collect();
-    let homes = |rows: &Vec<usize>| rows.iter().map(|&row| recordings[row]).collect::<BTreeSet<_>>().len();
-    let are_enough = homes(&(0..spans.len()).collect()) >= ENOUGH_RECORDINGS
-        && answers
-            .target
-            .rows_by_class()
-            .iter()
-            .all(|rows| rows.is_empty() || homes(rows) >= ENOUGH_RECORDINGS_A_CLASS);
-    let (groups, grouping) = match column {
+    is_detector: bool,
+) -> Result<(Grouping, Vec<String>)> {
+    let found = match column {
         Some(column) => {
             let groups = given_groups(table, column)?;
-            (spans.iter().map(|span| groups[span.start]).collect(), Grouping::Given(Some(column.to_owned())))
+            answers.groups = Some(spans.iter().map(|span| groups[span.start]).collect());
+            (Unit::Given(Some(column.to_owned())).into(), table.levels(column)?.values)
         }
-        None if are_enough => (recordings, Grouping::Recordings),
-        None => (blocks(&answers.target), Grouping::Blocks),
+        None => group_by_origin(answers, &origins(&signals.recordings, spans), is_detector),
     };
     // A file that was named twice has the same windows twice.
     let sampled = |index: usize| {
@@ -50,12 +37,42 @@ pub(super) fn assign(
         spans.iter().map(|span| channel[span.start + index * span.len() / SAMPLES_COMPARED]).collect()
     };
     let mut windows = Dataset {
-        groups: Some(groups),
+        groups: answers.groups.take(),
         ..Dataset::from_columns((0..SAMPLES_COMPARED).map(sampled).collect(), answers.target.clone())
     };
     windows.keep_related_rows_together();
     answers.groups = windows.groups;
-    Ok(grouping)
+    Ok(found)
+}
+
+/// The windows' recordings as the user names them, their files, and the pieces that gaps and takes leave of those.
+fn origins<'a>(recordings: &'a [Recording], spans: &[Range<usize>]) -> [Origin<'a>; 3] {
+    let of = |span: &Range<usize>| &recordings[recordings.partition_point(|one| one.rows.end <= span.start)];
+    let origin = |unit: Unit, name: fn(&Recording) -> &str| Origin {
+        unit,
+        names: spans.iter().map(of).map(name).collect(),
+    };
+    let are_cut_files = recordings.iter().all(|one| one.source == one.file)
+        && recordings.iter().any(|one| one.name != one.file);
+    [
+        origin(if are_cut_files { Unit::Files } else { Unit::Recordings }, |one| &one.source),
+        origin(Unit::Files, |one| &one.file),
+        origin(Unit::Recordings, |one| &one.name),
+    ]
+}
+
+impl Signals {
+    /// Groups `answers`, which has a row for every window.
+    pub(in crate::data) fn group_all_windows(
+        &self,
+        answers: &mut Dataset,
+        window: &Window,
+        table: &Table,
+        column: Option<&str>,
+    ) -> Result<()> {
+        let spans: Vec<_> = self.recordings.iter().flat_map(|recording| window.spans(recording)).collect();
+        assign(answers, &spans, self, table, column, false).map(drop)
+    }
 }
 
 /// The windows that share no sample with an earlier one that is kept, of another group.

@@ -174,7 +174,9 @@ fn axes(window: &Window) -> Vec<[usize; 3]> {
             Some([x?, y?, z?])
         })
     };
-    names.iter().filter_map(sensor).collect()
+    // Turning would carry a level far out of the range that an offset was chosen for.
+    let has_no_offset = |axes: &[usize; 3]| axes.iter().all(|&axis| window.channels[axis].offset == 0);
+    names.iter().filter_map(sensor).filter(has_no_offset).collect()
 }
 
 /// A turn about a random axis, as when a sensor is strapped on again.

@@ -4,10 +4,12 @@
 mod channels;
 mod cut;
 mod decide;
+mod digest;
 mod events;
 mod groups;
 mod labels;
 mod measure;
+mod scale;
 mod signals;
 
 pub use cut::{Settings, Windows};

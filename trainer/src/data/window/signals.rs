@@ -17,6 +17,11 @@ pub struct Recording {
     /// The recording column's value as written, or the file's name where there is no such column.
     /// After a break, a colon and the line follow it.
     pub name: String,
+    /// The same without a line, so that the pieces which breaks leave share it. Where the column has no value, it is
+    /// the file's name.
+    pub source: String,
+    /// The name of its file.
+    pub file: String,
     /// Its rows in the table.
     pub rows: Range<usize>,
 }
@@ -44,7 +49,11 @@ pub(super) fn recordings(table: &Table, column: Option<&str>) -> Result<Vec<Reco
     for (file, rows) in table.files() {
         let cell = |row: usize| cells.as_ref().map_or(file, |cells| cells[row]);
         let mut name = rows.clone().map(cell).find(|cell| !cell.is_empty()).unwrap_or("");
-        let mut current = Recording { name: name.to_owned(), rows: rows.clone() };
+        let recording = |name: String, source: &str, rows: Range<usize>| {
+            let source = if source.is_empty() { file } else { source };
+            Recording { name, source: source.to_owned(), file: file.to_owned(), rows }
+        };
+        let mut current = recording(name.to_owned(), name, rows.clone());
         for row in rows.clone() {
             let after_break = breaks.next_if(|&(start, _)| start == row);
             let next = if cells.is_some() && !cell(row).is_empty() && cell(row) != name {
@@ -56,7 +65,7 @@ pub(super) fn recordings(table: &Table, column: Option<&str>) -> Result<Vec<Reco
                 continue;
             };
             current.rows.end = row;
-            recordings.push(std::mem::replace(&mut current, Recording { name: next, rows: row..rows.end }));
+            recordings.push(std::mem::replace(&mut current, recording(next, name, row..rows.end)));
         }
         recordings.push(current);
     }
@@ -122,8 +131,7 @@ impl Signals {
         }
         let missing = self.channels.iter().flatten().filter(|value| value.is_nan()).count();
         let saturated = self.channels.iter().zip(&window.channels).map(|(values, channel)| {
-            let scale = channel.scale;
-            values.iter().filter(|&&value| (f64::from(value) * scale + 0.5).abs() > 32768.0).count()
+            values.iter().filter(|&&value| (channel.counts(value.into()) + 0.5).abs() > 32768.0).count()
         });
         let counts = [
             ("Skipped", short, "recording", " shorter than the window"),
@@ -160,6 +168,19 @@ impl Signals {
             text += &format!("\n  {label:width$}  {}, {length}", counted(recordings, "recording"));
         }
         Some(text.into())
+    }
+
+    /// Gives each missing value the one before it in its recording, or what a count of 0 stands for, as a device does.
+    pub(crate) fn fill_gaps(&mut self, window: &Window) {
+        for (values, channel) in self.channels.iter_mut().zip(&window.channels) {
+            for recording in &self.recordings {
+                let mut last = (f64::from(channel.offset) / channel.scale) as f32;
+                for value in &mut values[recording.rows.clone()] {
+                    last = if value.is_nan() { last } else { *value };
+                    *value = last;
+                }
+            }
+        }
     }
 
     /// A recording's samples one after another, each with a value for every channel.

@@ -20,19 +20,22 @@ pub use frame::Aligned;
 /// The one novelty beside a layout that training can do without.
 pub const NEWER_FEATURES: &str = "the newer window features";
 
-/// What the model has, in this layout, that a runtime of format 1 cannot read.
-pub fn novelties(model: &Model, layout: Layout) -> Vec<&'static str> {
+/// What the model has, in this layout, that a runtime of this format cannot read.
+pub fn novelties(model: &Model, layout: Layout, format: u8) -> Vec<&'static str> {
     let body = match layout {
-        Layout::Regular => Some("regular trees"),
-        Layout::Network => Some("a network"),
+        Layout::Regular => Some((2, "regular trees")),
+        Layout::Network => Some((2, "a network")),
         Layout::Fixed | Layout::Packed | Layout::Sums | Layout::Terms | Layout::Empty => None,
     };
-    body.into_iter().chain(sections::novelties(model)).collect()
+    let all = body.into_iter().chain(sections::novelties(model));
+    all.filter_map(|(version, novelty)| (version > format).then_some(novelty)).collect()
 }
 
 /// The oldest version of the format that holds the model in this layout.
 pub fn version(model: &Model, layout: Layout) -> u8 {
-    if novelties(model, layout).is_empty() { 1 } else { 2 }
+    (1..format::MODEL_VERSION)
+        .find(|&version| novelties(model, layout, version).is_empty())
+        .unwrap_or(format::MODEL_VERSION)
 }
 
 /// The section that a window needs to scale its samples as a device does, if it needs one.

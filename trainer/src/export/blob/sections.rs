@@ -1,4 +1,4 @@
-//! The parts of a blob beside its labels and its body, and which of them need version 2 of the format.
+//! The parts of a blob beside its labels and its body, and which version of the format each needs.
 
 use spinney_runtime::format::{float_key, tag};
 use spinney_runtime::window::Recipe;
@@ -10,7 +10,7 @@ use crate::{Error, Model, Result};
 /// A section's length has 24 bits.
 const MOST_WORDS: usize = (1 << 24) - 1;
 
-/// One part of a blob of version 2.
+/// One part of a blob, from version 2 on.
 pub(super) struct Section {
     /// With [`tag::REQUIRED`] if a reader must not skip it.
     tag: u8,
@@ -23,8 +23,8 @@ impl Section {
     }
 }
 
-/// What the model has that version 1 cannot hold, whatever its layout, in the user's words.
-pub(super) fn novelties(model: &Model) -> Vec<&'static str> {
+/// What the model has that version 1 cannot hold, whatever its layout: the version that can, and the user's words.
+pub(super) fn novelties(model: &Model) -> Vec<(u8, &'static str)> {
     let window = model.window.as_ref();
     let reasons = [
         (!model.sentinels().is_empty(), "numbers that stand for missing values"),
@@ -38,7 +38,8 @@ pub(super) fn novelties(model: &Model) -> Vec<&'static str> {
         (window.is_some_and(|window| !window.takes_counts()), "channels that take only f32"),
         (window.is_some_and(Window::has_multipliers), "scales that are no powers of two"),
     ];
-    reasons.into_iter().filter_map(|(holds, reason)| holds.then_some(reason)).collect()
+    let of_version_2 = reasons.into_iter().filter_map(|(holds, reason)| holds.then_some((2, reason)));
+    of_version_2.chain(window.is_some_and(Window::has_offsets).then_some((3, "a channel's offset"))).collect()
 }
 
 /// The sections that say how the values of a row or a sample are read, and how decisions become events.
@@ -84,10 +85,13 @@ fn words_of(bytes: &[u8]) -> Vec<u32> {
 }
 
 pub(in crate::export) fn scales(window: &Window) -> Option<Vec<u32>> {
-    let multipliers = window.channels.iter().map(|channel| Channel::split(channel.scale).1.into());
-    let multipliers = multipliers.filter(|_| window.has_multipliers());
-    (window.has_multipliers() || !window.takes_counts())
-        .then(|| [window.takes_counts().into()].into_iter().chain(multipliers).collect())
+    let word = |channel: &Channel| {
+        (channel.offset_steps().unwrap_or(0) as u32) << 16 | u32::from(Channel::split(channel.scale).1)
+    };
+    let has_words = window.has_multipliers() || window.has_offsets();
+    let words = window.channels.iter().map(word).filter(|_| has_words);
+    (has_words || !window.takes_counts())
+        .then(|| [window.takes_counts().into()].into_iter().chain(words).collect())
 }
 
 /// The sentinels and the sets of categories, if there are any.

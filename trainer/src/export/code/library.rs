@@ -15,15 +15,17 @@ const OWN_PARTS: [(&str, &str); 11] = files!(
     "src/library/check_bodies.h" "src/library/load.h" "src/library/rows.h" "src/library/anomalies.h"
     "src/library/streams.h" "src/library/replay.h" "src/library/errors.h"
 );
-const PACKAGING: [(&str, &str); 4] =
-    files!("CMakeLists.txt" "library.properties" "library.json" "examples/SerialUpdate/SerialUpdate.ino");
+const PACKAGING: [(&str, &str); 7] = files!(
+    "CMakeLists.txt" "library.properties" "library.json" "examples/SerialUpdate/SerialUpdate.ino"
+    "zephyr/module.yml" "zephyr/CMakeLists.txt" "idf_component.yml"
+);
 
 /// The names and the text of `spinney.h` and `spinney.c`, which need no other file.
 pub fn c_library() -> Vec<(&'static str, String)> {
     SOURCES.map(|(path, text)| (path.trim_start_matches("src/"), with_parts(text))).into()
 }
 
-/// The paths and the text of a folder that is a CMake project, an Arduino library and a PlatformIO one.
+/// The paths and the text of a folder that CMake, Arduino, PlatformIO, Zephyr and ESP-IDF each take as a library.
 pub fn c_package() -> Vec<(&'static str, String)> {
     SOURCES.into_iter().chain(PACKAGING).map(|(path, text)| (path, with_parts(text))).collect()
 }

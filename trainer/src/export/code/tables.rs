@@ -169,11 +169,11 @@ fn window(window: &Window, model: &Model, source: &mut Specialised) {
     let (exponents, recipes) = plan[plan.len() - channels - 5 * window.measures.len()..].split_at(channels);
     let (scales, events) =
         (sections::scales(window).unwrap_or_default(), sections::events(model).unwrap_or_default());
-    let multipliers = scales.get(1..).unwrap_or_default();
+    let channel_words = scales.get(1..).unwrap_or_default();
     source.include(&["arithmetic", "passes", "band", "spectrum", "features", "stream"]);
     source.table("exponents", exponents);
     source.table("recipes", recipes);
-    source.table("scales", bytemuck::cast_slice(multipliers));
+    source.table("scales", bytemuck::cast_slice(channel_words));
     source.table("events", bytemuck::cast_slice(&events));
     source.numbers([
         ("length", window.length.into()),
@@ -181,7 +181,7 @@ fn window(window: &Window, model: &Model, source: &mut Specialised) {
         ("vote", window.vote.into()),
         ("features", window.measures.len()),
         ("kinds", window.measures.iter().fold(0, |kinds, measure| kinds | 1 << measure.recipe().kind)),
-        ("multipliers", multipliers.len()),
+        ("scaled_channels", channel_words.len()),
         ("event_words", events.len()),
     ]);
 }

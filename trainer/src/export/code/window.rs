@@ -49,6 +49,7 @@ pub fn values(window: &Window, model: &Model, language: Language) -> Result<Valu
     storage,
     scratch,
     rate => window.rate.map(|rate| literal::float(rate as f32)),
+    has_offsets => window.has_offsets(),
     takes_counts => window.takes_counts(),
     events => window.events.is_some(),
     sections => blob::stream_sections(model)?,

@@ -3,8 +3,9 @@
 use super::algebra::{add_scaled, dot};
 use crate::data::Target;
 use crate::learn::Fit;
-use crate::model::fitted::{Fitted, FittedBody};
+use crate::model::fitted::{Fitted, FittedBody, answer};
 use crate::model::{Body, Feature, Findings, Linear, Link, Term};
+use crate::score::Promise;
 use crate::{Dataset, Error, Result};
 
 /// How a linear learner treats the features' offsets and units.
@@ -205,7 +206,18 @@ impl Design {
         findings.record("terms", terms.len());
         findings.share_importance(&credit);
         let body = FittedBody::Rounded(Body::Linear(Linear { bias, terms }));
-        Ok(Fit { fitted: Fitted { link, body }, findings, out_of_bag: None })
+        let of_row = |score: &Coefficients, row: usize| {
+            score.intercept
+                + self
+                    .columns
+                    .iter()
+                    .zip(&score.slopes)
+                    .map(|(column, slope)| slope * column[row])
+                    .sum::<f64>()
+        };
+        let promise =
+            Promise::of_fit(data, |row| answer(link, scores.iter().map(|score| of_row(score, row))));
+        Ok(Fit { fitted: Fitted { link, body }, findings, out_of_bag: None, promise: Some(promise) })
     }
 }
 

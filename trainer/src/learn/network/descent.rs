@@ -140,6 +140,17 @@ pub fn train(widths: &[usize], examples: &Examples, schedule: Schedule) -> Vec<D
     layers
 }
 
+/// The scores of one row of standardised inputs.
+pub fn scores(layers: &[Dense], inputs: &[f32]) -> Vec<f32> {
+    layers.iter().enumerate().fold(inputs.to_vec(), |inputs, (number, layer)| {
+        let least = if number + 1 < layers.len() { 0.0 } else { f32::MIN };
+        let unit = |(weights, bias): (&[f32], &f32)| {
+            (bias + weights.iter().zip(&inputs).map(|(weight, input)| weight * input).sum::<f32>()).max(least)
+        };
+        layer.weights.chunks_exact(inputs.len()).zip(&layer.bias).map(unit).collect()
+    })
+}
+
 /// Weights that keep the size of the signal from layer to layer.
 fn initial(inputs: usize, units: usize, random: &mut Random) -> Dense {
     let bound = (3.0 / inputs as f32).sqrt();
@@ -162,24 +173,56 @@ fn forward(layers: &[Dense], values: &mut [Vec<Batch>]) {
 }
 
 /// Turns the scores into the loss's derivatives by them.
+///
+/// Adam takes full steps along the faintest gradient that keeps its sign. So a row that is right by a wide margin
+/// must add exactly nothing, and a row's derivatives must be alike for every class: `1 - p` rounds to zero long before
+/// `p` does, and the side that never reaches zero would drive its weights up without end.
 fn to_errors(scores: &mut [Batch], examples: &Examples, batch: [usize; BATCH]) {
-    /// Smaller odds change nothing, and would become subnormal.
     const WIDEST_MARGIN: f32 = 20.0;
-    let odds = |log_odds: f32| libm::expf(log_odds.clamp(-WIDEST_MARGIN, WIDEST_MARGIN));
+    let odds = |log_odds: f32| if log_odds < -WIDEST_MARGIN { 0.0 } else { libm::expf(log_odds) };
     for (place, row) in batch.into_iter().enumerate() {
         let (target, weight) = (examples.targets[row], examples.weights[row]);
         match examples.link {
             None => scores[0][place] = weight * (scores[0][place] - target),
             Some(Link::Sigmoid) => {
-                scores[0][place] = weight * (1.0 / (1.0 + odds(-scores[0][place])) - target)
+                let towards_wrong = 1.0 - 2.0 * target;
+                let wrong = odds((towards_wrong * scores[0][place]).min(WIDEST_MARGIN));
+                scores[0][place] = towards_wrong * weight * wrong / (1.0 + wrong);
             }
             Some(_) => {
                 let top = scores.iter().fold(f32::MIN, |top, scores| top.max(scores[place]));
                 scores.iter_mut().for_each(|scores| scores[place] = odds(scores[place] - top));
                 let share = weight / scores.iter().map(|scores| scores[place]).sum::<f32>();
+                scores[target as usize][place] = 0.0;
                 scores.iter_mut().for_each(|scores| scores[place] *= share);
-                scores[target as usize][place] -= weight;
+                scores[target as usize][place] = -scores.iter().map(|scores| scores[place]).sum::<f32>();
             }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The derivatives for one row.
+    fn errors<const N: usize>(scores: [f32; N], target: f32, link: Link) -> [f32; N] {
+        let examples =
+            Examples { inputs: vec![], targets: vec![target], weights: vec![1.0], link: Some(link) };
+        let mut batches = scores.map(|score| [score; BATCH]);
+        to_errors(&mut batches, &examples, [0; BATCH]);
+        batches.map(|batch| batch[0])
+    }
+
+    #[test]
+    fn no_class_is_pushed_further_than_another() {
+        for margin in [-50.0, 0.5, 17.0, 19.0, 21.0, 1e6] {
+            let exact = if margin > 20.0 { 0.0 } else { 1.0 / (1.0 + libm::expf(margin)) };
+            let [of_first] = errors([-margin], 0.0, Link::Sigmoid);
+            assert!((of_first - exact).abs() <= 1e-6 * exact, "{of_first} at {margin}");
+            assert_eq!(errors([margin], 1.0, Link::Sigmoid), [-of_first], "{margin}");
+            let [right, wrong] = errors([margin, 0.0], 0.0, Link::Softmax);
+            assert!(right == -wrong && (wrong - exact).abs() <= 1e-6 * exact, "{right}, {wrong} at {margin}");
         }
     }
 }

@@ -10,8 +10,9 @@ use super::stepwise::Stepwise;
 use super::trees::unit_weights;
 use super::{Fit, Learner, Run, check};
 use crate::data::Target;
-use crate::model::fitted::{Fitted, FittedBody};
+use crate::model::fitted::{Fitted, FittedBody, answer};
 use crate::model::{self, Body, Findings, Layer, Link, Quantiser};
+use crate::score::Promise;
 use crate::{Dataset, Result};
 use descent::{Examples, Schedule};
 
@@ -181,11 +182,16 @@ impl Network {
             },
         );
         findings.record("epochs", epochs);
+        let promise = Promise::of_fit(data, |row| {
+            let scores = descent::scores(&layers, &examples.inputs[row * inputs.len()..][..inputs.len()]);
+            answer(link, scores.into_iter().map(|score| target.0 + target.1 * f64::from(score)))
+        });
         let network = round::round(&layers, inputs, levels, scales, target)?;
         Ok(Fit {
             fitted: Fitted { link, body: FittedBody::Rounded(Body::Network(network)) },
             findings,
             out_of_bag: None,
+            promise: Some(promise),
         })
     }
 }

@@ -85,7 +85,7 @@ impl Learner for AdaBoost {
         let trees = FittedTrees::Votes { voters, second_wins_ties: labels.len() == 2 };
         let ensemble = FittedEnsemble { bias: vec![0.0; labels.len()], trees, tolerance: LOG_ODDS_TOLERANCE };
         let fitted = Fitted { link: Some(Link::Softmax), body: FittedBody::Ensemble(ensemble) };
-        Ok(Fit { fitted, findings, out_of_bag: None })
+        Ok(Fit { fitted, findings, out_of_bag: None, promise: None })
     }
 }
 

@@ -194,7 +194,7 @@ impl Planter<'_> {
         let mut findings = self.findings(&bag, trees.len(), points);
         findings.share_importance(&credit);
         let out_of_bag = bag.error().map(|_| bag.predictions().collect());
-        Fit { fitted: average(trees, &data.target, f64::INFINITY), findings, out_of_bag }
+        Fit { fitted: average(trees, &data.target, f64::INFINITY), findings, out_of_bag, promise: None }
     }
 
     fn findings(&self, bag: &OutOfBag, trees: usize, points: Vec<(f64, f64)>) -> Findings {

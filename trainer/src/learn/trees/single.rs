@@ -71,7 +71,12 @@ impl Learner for SingleTree {
                 Training::DoNotPrune,
             ));
         }
-        Ok(Fit { fitted: self.finish(&grown, &data.target, alpha), findings, out_of_bag: None })
+        Ok(Fit {
+            fitted: self.finish(&grown, &data.target, alpha),
+            findings,
+            out_of_bag: None,
+            promise: None,
+        })
     }
 }
 

@@ -1,11 +1,11 @@
 //! The types that `model.json` is made of, version by version.
 //!
 //! They mirror the live types field by field, so changing a live type breaks the build here instead of
-//! changing the format unawares. Once a version is released, its types stay as they are.
+//! changing the format unawares. What a released version wrote stays as it is.
 
 mod nodes;
 pub mod v1;
-pub mod v2;
+pub mod v3;
 
 /// The stored form of a live type.
 pub trait Stores<Live>: Sized {
@@ -64,7 +64,7 @@ macro_rules! mirror {
 
         impl Stores<live::$name> for $name {
             fn store(live: &live::$name) -> Self {
-                Self { $($version: VERSION,)? $($field: Stores::store(&live.$field),)* }
+                Self { $($version: oldest_version(live),)? $($field: Stores::store(&live.$field),)* }
             }
 
             fn revive(self) -> Result<live::$name, String> {

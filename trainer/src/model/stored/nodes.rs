@@ -5,12 +5,12 @@ use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::value::RawValue;
 
-use super::{Stores, v2};
+use super::{Stores, v3};
 use crate::model::Member;
 use crate::model::tree::{Cut, Node, Tree};
 
 #[derive(Serialize, Deserialize)]
-pub struct Trees(Vec<v2::Member>);
+pub struct Trees(Vec<v3::Member>);
 
 impl Stores<Vec<Member>> for Trees {
     fn store(live: &Vec<Member>) -> Self {
@@ -46,7 +46,7 @@ struct Record {
     #[serde(skip_serializing_if = "Option::is_none")]
     threshold: Option<Threshold>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    missing: Option<v2::Side>,
+    missing: Option<v3::Side>,
     #[serde(skip_serializing_if = "Option::is_none")]
     right: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -5,7 +5,7 @@ mod measure;
 
 use std::collections::BTreeSet;
 
-use spinney_runtime::window::{EXPONENTS, LENGTHS, MAX_CHANNELS, MAX_VOTE, Plan};
+use spinney_runtime::window::{EXPONENTS, LENGTHS, MAX_CHANNELS, MAX_VOTE, OFFSET_SHIFT, Plan};
 
 use crate::model::Feature;
 use crate::{Error, Model, Result};
@@ -52,14 +52,30 @@ pub struct Channel {
     pub name: String,
     /// The counts in one unit of the training data. A device keeps 16 significant bits of it.
     pub scale: f64,
+    /// The counts that are taken off after scaling, so that a small signal on a large level keeps its detail. It is
+    /// a multiple of [`Channel::OFFSET_STEP`], and 0 unless the trainer picked the scale.
+    pub offset: i32,
     /// Whether the trainer picked the scale. Firmware cannot know such a one, and so cannot pass counts.
     pub picked: bool,
 }
 
 impl Channel {
+    /// A device keeps an offset as an `i16` of such steps.
+    pub const OFFSET_STEP: i32 = 1 << OFFSET_SHIFT;
+
     /// A channel whose scale firmware knows.
     pub fn new(name: impl Into<String>, scale: f64) -> Self {
-        Self { name: name.into(), scale, picked: false }
+        Self { name: name.into(), scale, offset: 0, picked: false }
+    }
+
+    /// A value in counts, before it is rounded and saturated.
+    pub fn counts(&self, value: f64) -> f64 {
+        value * self.scale - f64::from(self.offset)
+    }
+
+    /// The offset as a device has it, if a device can.
+    pub fn offset_steps(&self) -> Option<i16> {
+        i16::try_from(self.offset / Self::OFFSET_STEP).ok().filter(|_| self.offset % Self::OFFSET_STEP == 0)
     }
 
     /// A scale as a device has it: a power of two, and a multiplier that counts in 2^-15 from 1 up to 2.
@@ -73,6 +89,11 @@ impl Window {
     /// Whether samples may be `i16` counts.
     pub fn takes_counts(&self) -> bool {
         !self.channels.iter().any(|channel| channel.picked)
+    }
+
+    /// Whether any channel has an offset, which takes version 3 of the formats.
+    pub fn has_offsets(&self) -> bool {
+        self.channels.iter().any(|channel| channel.offset != 0)
     }
 
     /// The features, named after what they measure.
@@ -106,6 +127,14 @@ impl Window {
             )
         } else if names.len() < self.channels.len() {
             "two of the window's channels have one name".to_owned()
+        } else if (self.channels.iter())
+            .any(|channel| channel.offset != 0 && !(channel.picked && channel.offset_steps().is_some()))
+        {
+            let step = Channel::OFFSET_STEP;
+            format!(
+                "a channel's offset takes a picked scale, and is up to {} steps of {step} counts",
+                i16::MAX
+            )
         } else if self.features() != model.features {
             "the model's features are not those that its window measures".to_owned()
         } else if self.vote > 1 && model.output.labels().is_empty() {

@@ -9,6 +9,8 @@ pub enum Exporting {
     OptimizeForSpeed,
     /// Ask for generated test vectors, or give rows for them.
     AddVectors,
+    /// Write to another file, or replace this one all the same.
+    OtherNameOrForce,
 }
 
 impl From<Exporting> for Advice {

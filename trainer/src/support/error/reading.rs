@@ -31,6 +31,17 @@ pub enum Reading {
     InnerFolderOr(String),
     /// Say whether a number in a file's name belongs to its label.
     NumberedLabels,
+    /// Take one of these patterns, which pick the short and the long reading of another.
+    EitherPattern([String; 2]),
+    /// Say which labels are normal.
+    NameNormal {
+        /// Those that seem to be.
+        likely: Vec<String>,
+        /// Whether they are in a column, which may instead hold no labels at all.
+        is_column: bool,
+    },
+    /// Take the level out of a channel, or accept the loss of its detail.
+    NarrowChannel,
     /// Say what stands between cells.
     Delimiter,
     /// Say which the decimal mark is.

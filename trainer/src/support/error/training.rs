@@ -11,6 +11,8 @@ pub enum Training {
     Raise(Setting),
     /// Give these limits, which are the nearest that a model can meet.
     MeetableLimits(Vec<(Setting, usize)>),
+    /// Train with other random choices, or with another learner.
+    OtherSeedOrLearner,
     /// Keep the tree whole.
     DoNotPrune,
     /// Say that the target holds classes.

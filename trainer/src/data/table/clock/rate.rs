@@ -48,7 +48,7 @@ impl TimeUnit {
 }
 
 /// How fast a file's samples come.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(in crate::data::table) struct Pace {
     /// What messages call the clock.
     clock: String,

@@ -1,21 +1,21 @@
 //! Labels and groups that are in the names of files and folders.
 
 mod labels;
+mod pattern;
 mod stem;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::str::FromStr;
 
-use regex_lite::Regex;
-
 use super::column::Column;
 use super::names::{among, words};
 use super::words::is_date;
-use super::{Table, clock, giveaway, number};
+use super::{Normal, Table, clock, giveaway, health, number};
 use crate::support::error::{Note, Reading};
 use crate::support::phrases::{counted, listed, quoted};
 use crate::{Error, Result};
+use pattern::Purpose;
 
 /// What a column of labels from paths is called: the first name that the files do not use.
 pub(super) const LABEL_NAMES: [&str; 2] = ["label", "label from path"];
@@ -42,10 +42,22 @@ impl FromStr for PathPart {
         match text {
             "file" => Ok(Self::File),
             "folder" => Ok(Self::Folder),
-            _ if text.matches("{}").count() == 1 => Ok(Self::Pattern(text.replace('\\', "/"))),
+            _ if pattern::MARKS.iter().flat_map(|mark| text.matches(mark)).count() == 1 => {
+                Ok(Self::Pattern(text.replace('\\', "/")))
+            }
             _ => Err("give file, folder, or a pattern with one {} in it, such as '{}_*'"),
         }
     }
+}
+
+/// One part of the files' paths, which may label them.
+pub(super) struct PathLabels {
+    /// What messages call it.
+    pub name: &'static str,
+    /// Each file's, which is empty where it has none.
+    pub of_files: Vec<String>,
+    /// Whether they look like classes, and not like ways in which one sound machine runs.
+    pub may_be_classes: bool,
 }
 
 /// Where a file is.
@@ -118,20 +130,49 @@ impl Table {
         Ok(())
     }
 
-    /// The columns that are named like labels or like marks of anomalies.
-    pub fn label_columns(&self) -> impl Iterator<Item = &String> {
-        self.names()
-            .iter()
-            .filter(|name| names_labels(name) || among("anomaly outlier", &name.to_lowercase()))
+    /// Each part of the paths that may say which files are faults: `part`, or else the folders and the files' names.
+    pub(super) fn path_labels(&self, part: Option<&PathPart>) -> Result<Vec<PathLabels>> {
+        if part.is_some() {
+            return Ok(vec![PathLabels {
+                name: "the path",
+                of_files: self.labels_in(part)?.0,
+                may_be_classes: true,
+            }]);
+        }
+        let places =
+            self.sheets.iter().all(|sheet| sheet.path.is_some()).then(|| self.places()).transpose()?;
+        let Some(places) = places else { return Ok(Vec::new()) };
+        let each = |label: &dyn Fn(&Place) -> String| places.iter().map(label).collect::<Vec<_>>();
+        let root = &places[0].root;
+        // The folder that the user happens to be in says nothing.
+        let is_typed = Path::new(&places[0].name).iter().any(|name| name == root.as_str());
+        let mut found = Vec::new();
+        if is_typed {
+            let of_files = each(&|_| stem::without_date(root));
+            found.push(PathLabels { name: "the folder's name", of_files, may_be_classes: false });
+        }
+        let mut is_vouched_for = health::Health::of(root) == Some(health::Health::Normal);
+        for depth in 0..places.iter().map(|place| place.folders.len()).max().unwrap_or(0) {
+            let of_files = each(&|place| {
+                place.folders.get(depth).map_or(String::new(), |name| stem::without_date(name))
+            });
+            let may_be_classes = !is_vouched_for && !are_regimes(&of_files);
+            is_vouched_for |=
+                of_files.iter().all(|name| health::Health::of(name) == Some(health::Health::Normal));
+            found.push(PathLabels { name: "the folders' names", of_files, may_be_classes });
+        }
+        let of_files = each(&|place| stem::label(&place.stem));
+        found.push(PathLabels { name: "the files' names", of_files, may_be_classes: false });
+        Ok(found)
     }
 
-    /// The column that says which rows are anomalies: one that is named like labels, or else one that is added from
-    /// the paths if any of those says "normal". With neither, every row counts as normal.
-    pub fn label_for_a_detector(&mut self) -> String {
-        if let Some(name) = self.label_columns().next() {
-            return name.clone();
+    /// The column that says which rows are anomalies: one that holds labels, or else one that is added from the paths
+    /// if any of those says "normal". With neither, every row counts as normal.
+    pub fn label_for_a_detector(&mut self, known: &Normal) -> String {
+        if let Some(name) = self.label_columns(known).into_iter().next() {
+            return name;
         }
-        let is_normal = |label: &String| crate::data::for_model::says_normal(label);
+        let is_normal = |label: &String| known.includes(label);
         match self.labels_in(None).ok().filter(|(labels, _)| labels.iter().any(is_normal)) {
             Some((labels, source)) => {
                 let name = self.free_name(LABEL_NAMES);
@@ -162,7 +203,7 @@ impl Table {
             .map(|sheet| sheet.columns.last().filter(|_| sheet.added > 0).map_or("", |labels| labels.get(0)));
         let labelled = places.iter().zip(labels);
         let groups: Vec<String> = match part {
-            PathPart::Pattern(pattern) => matching(pattern, &places)?,
+            PathPart::Pattern(pattern) => pattern::parts(pattern, &places, Purpose::Groups)?,
             PathPart::Folder => {
                 let folder = |(place, label): (&Place, &str)| {
                     let other = place
@@ -207,7 +248,9 @@ impl Table {
                 "the folders' names".into(),
             )),
             Some(PathPart::Folder) => labels::of_folders(&places, true),
-            Some(PathPart::Pattern(pattern)) => Ok((matching(pattern, &places)?, "the paths".into())),
+            Some(PathPart::Pattern(pattern)) => {
+                Ok((pattern::parts(pattern, &places, Purpose::Labels)?, "the paths".into()))
+            }
         }
     }
 
@@ -291,24 +334,19 @@ impl Table {
 }
 
 /// Whether a name is such as `label`, `Activity` or `class_id`.
-fn names_labels(name: &str) -> bool {
+pub(super) fn names_labels(name: &str) -> bool {
     let mut words = words(name);
     words.retain(|word| !among("id name code no", word));
     words.last().is_some_and(|word| among(LABEL_WORDS, word))
 }
 
-/// What stands for the pattern's `{}` in each path.
-fn matching(pattern: &str, places: &[Place]) -> Result<Vec<String>> {
-    let parts = regex_lite::escape(pattern).replace(r"\*", "[^/]*?").replace(r"\{\}", "([^/]+?)");
-    let regex = Regex::new(&format!(r"/{parts}(?:\.[^./]*)?$"))
-        .map_err(|error| Error::settings(error.to_string()))?;
-    let part = |place: &Place| match regex.captures(&place.path).and_then(|found| found.get(1)) {
-        Some(part) => Ok(part.as_str().to_owned()),
-        None => Err(Error::settings(format!(
-            "the pattern {} does not match the end of {}",
-            quoted(pattern),
-            place.name
-        ))),
-    };
-    places.iter().map(part).collect()
+/// Whether these folders differ only in how, where or when a machine ran.
+fn are_regimes(folders: &[String]) -> bool {
+    let named: Vec<_> = BTreeSet::from_iter(folders)
+        .into_iter()
+        .filter(|name| !stem::is_no_class(name))
+        .map(|name| words(name))
+        .collect();
+    let is_shared = |word: &String| named.len() > 1 && named.iter().all(|words| words.contains(word));
+    named.iter().flatten().all(|word| is_shared(word) || health::names_a_regime(word))
 }

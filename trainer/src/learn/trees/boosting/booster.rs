@@ -311,7 +311,7 @@ impl<'a> Booster<'a> {
         let mut credit = vec![0.0; self.prepared.data.columns.len()];
         self.gains.iter().flatten().for_each(|&(feature, gain)| credit[usize::from(feature)] += gain);
         findings.share_importance(&credit);
-        Fit { fitted: self.fitted(), findings, out_of_bag: None }
+        Fit { fitted: self.fitted(), findings, out_of_bag: None, promise: None }
     }
 }
 

@@ -1,4 +1,4 @@
-//! Version 2 of `model.json`.
+//! Version 3 of `model.json`. It only adds a channel's offset to version 2, so these types serve both.
 
 use super::nodes::{Nodes, Trees};
 use super::{Stores, mirror};
@@ -10,7 +10,17 @@ mod live {
     pub use crate::model::*;
 }
 
-pub const VERSION: u32 = 2;
+/// The versions that these types read and write.
+pub const VERSIONS: std::ops::RangeInclusive<u32> = 2..=3;
+
+/// A model is written in the oldest of them that holds it, so that older trainers can still read it.
+fn oldest_version(model: &live::Model) -> u32 {
+    if model.window.as_ref().is_some_and(live::Window::has_offsets) { 3 } else { 2 }
+}
+
+fn is_zero(number: &i32) -> bool {
+    *number == 0
+}
 
 mirror! {
     struct Model, spinney {
@@ -93,7 +103,13 @@ mirror! {
         events: Option<Events>,
     }
     struct Events { background: Vec<u16>, confirmations: u8, pause: u16, still: Vec<u16>, }
-    struct Channel { name: String, scale: f64, picked: bool, }
+    struct Channel {
+        name: String,
+        scale: f64,
+        #[serde(default, skip_serializing_if = "is_zero")]
+        offset: i32,
+        picked: bool,
+    }
     struct Measure { channel: u8, statistic: Statistic, fraction: u8, }
     enum Statistic {
         Mean, Deviation, Rms, Minimum, Maximum, Range, Difference, Crossings,

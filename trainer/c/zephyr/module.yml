@@ -1,0 +1,4 @@
+# Spinney's C library, as a Zephyr module.
+name: spinney
+build:
+  cmake: zephyr

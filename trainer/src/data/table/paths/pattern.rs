@@ -1,0 +1,67 @@
+//! What stands for a pattern's `{}` in each path.
+
+use std::collections::BTreeSet;
+
+use regex_lite::Regex;
+
+use super::Place;
+use crate::support::error::Reading;
+use crate::support::phrases::{listed, quoted};
+use crate::{Error, Result};
+
+/// The place of the part that is wanted, and the same where it may hold the separator before it.
+pub(super) const MARKS: [&str; 2] = ["{}", "{*}"];
+
+/// What the parts are for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Purpose {
+    Labels,
+    Groups,
+}
+
+/// The part of each path. Where `{}` could start at either of two separators, only one of them may make sense.
+pub(super) fn parts(pattern: &str, places: &[Place], purpose: Purpose) -> Result<Vec<String>> {
+    let long = matching(pattern, places)?;
+    let Some((before, after)) = pattern.split_once(MARKS[0]) else { return Ok(long) };
+    let Some((start, separator)) = before.rsplit_once('*') else { return Ok(long) };
+    if separator.is_empty() || !long.iter().any(|part| part.contains(separator)) {
+        return Ok(long);
+    }
+    let for_short = format!("{start}**{separator}{}{after}", MARKS[0]);
+    let short = matching(&for_short, places)?;
+    let [longs, shorts] = [&long, &short].map(BTreeSet::from_iter);
+    let divide_alike =
+        longs.len() == shorts.len() && BTreeSet::from_iter(long.iter().zip(&short)).len() == longs.len();
+    if divide_alike || shorts.len() == 1 {
+        return Ok(long);
+    }
+    // Files are kept together anyway, so nobody asks for a group for each.
+    if purpose == Purpose::Groups && longs.len() == places.len() {
+        return Ok(short);
+    }
+    let problem = format!(
+        "in the pattern {}, {{}} may stand for {}, or for {}",
+        quoted(pattern),
+        listed(shorts),
+        listed(longs)
+    );
+    Err(Error::settings(problem)
+        .advise(Reading::EitherPattern([for_short, format!("{before}{}{after}", MARKS[1])])))
+}
+
+/// Each `*` and the `{}` take as little as they can, from left to right, and `**` takes as much.
+fn matching(pattern: &str, places: &[Place]) -> Result<Vec<String>> {
+    let escaped = regex_lite::escape(&pattern.replace(MARKS[1], MARKS[0]));
+    let parts = escaped.replace(r"\*\*", "[^/]{0,}").replace(r"\*", "[^/]*?").replace(r"\{\}", "([^/]+?)");
+    let regex = Regex::new(&format!(r"/{parts}(?:\.[^./]*)?$"))
+        .map_err(|error| Error::settings(error.to_string()))?;
+    let part = |place: &Place| match regex.captures(&place.path).and_then(|found| found.get(1)) {
+        Some(part) => Ok(part.as_str().to_owned()),
+        None => Err(Error::settings(format!(
+            "the pattern {} does not match the end of {}",
+            quoted(pattern),
+            place.name
+        ))),
+    };
+    places.iter().map(part).collect()
+}
