@@ -82,6 +82,7 @@ pub fn models() -> Vec<Model> {
         with_events(model_of(full_window(24, 4, 1), 4, &forest())),
         with_region(model_of(full_window(32, 16, 3), 3, &forest())),
         with_scales(model_of(full_window(8, 3, 1), 3, &forest())),
+        with_offset(model_of(full_window(12, 5, 1), 3, &forest())),
     ]
 }
 
@@ -100,4 +101,11 @@ fn with_region(mut model: Model) -> Model {
 fn with_scales(mut model: Model) -> Model {
     model.window.as_mut().unwrap().channels[1] = Channel::new("1st y", 1000.0);
     Model { missing: Some(vec!["-1".into(), "0.5".into()]), ..model }
+}
+
+/// A channel whose counts start far from zero.
+fn with_offset(mut model: Model) -> Model {
+    let channel = Channel { offset: 50 * Channel::OFFSET_STEP, picked: true, ..Channel::new("x", 2.0) };
+    model.window.as_mut().unwrap().channels[0] = channel;
+    model
 }

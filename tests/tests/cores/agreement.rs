@@ -3,7 +3,6 @@
 use spinney_boards::{Board, Trial};
 use spinney_tests::generated::{any_model, awkward_sizes};
 use spinney_tests::learned;
-use spinney_trainer::model::Body;
 
 use crate::{assert_replays, export, hard_rows};
 
@@ -30,8 +29,7 @@ fn at_awkward_sizes() {
 }
 
 #[test]
-fn for_learned_trees_while_the_fpu_flushes_subnormals() {
-    let trees = learned::all().iter().filter(|one| matches!(one.model.body, Body::Ensemble(_)));
-    let models = trees.flat_map(|one| export(one.name, &one.model, &one.rows()));
+fn for_every_learner_while_the_fpu_flushes_subnormals() {
+    let models = learned::all().iter().flat_map(|one| export(one.name, &one.model, &one.rows()));
     assert_replays(&[Board::M4F], Trial::FlushToZero, &models.collect::<Vec<_>>());
 }

@@ -28,4 +28,13 @@ fn the_wheel_converts_trains_and_exports_without_cargo() {
     let mut pytest = Command::new(programs.join("python"));
     pytest.args(["-m", "pytest", "-p", "no:cacheprovider"]).arg(tests).current_dir(&home);
     run(pytest.env_clear().env("PATH", &programs).env("OMP_NUM_THREADS", "1"));
+
+    // With `--target`, pip moves the command after it has recorded its place.
+    run(Command::new(programs.join("pip")).args(["uninstall", "--yes", "spinney"]));
+    run(install().args(["--no-index", "--find-links=.", "--no-deps", "--target=vendor", "spinney"]));
+    let script = "import spinney, sklearn.tree; rows = [[0.0], [1.0]]; \
+        spinney.convert(sklearn.tree.DecisionTreeClassifier().fit(rows, [0, 1]), 'moved.json', rows)";
+    let mut python = Command::new(programs.join("python"));
+    run(python.args(["-c", script]).current_dir(&home).env_clear().env("PYTHONPATH", "vendor"));
+    assert!(home.path().join("moved.json").exists());
 }

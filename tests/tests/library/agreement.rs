@@ -7,21 +7,24 @@ use spinney_boards::{Board, Program, root};
 use spinney_tests::generated;
 use spinney_trainer::export::blob::Aligned;
 
-use crate::{Named, Project, assert_same_as_rust, blobs, joined, models, vectors_of};
+use crate::{Named, Project, WARNINGS, assert_same_as_rust, blobs, joined, models, vectors_of};
 
-/// Each blob of the first release with its vectors, as that release wrote them.
-fn released() -> Vec<Named> {
-    let folder = root().join("tests/fixtures/v1");
-    let mut names: Vec<_> = fs::read_dir(&folder)
-        .unwrap()
-        .map(|entry| entry.unwrap().file_name().into_string().unwrap())
-        .collect();
-    names.retain(|name| name.ends_with(".bin"));
+/// Each blob of each release with its vectors, as that release wrote them.
+pub fn released() -> Vec<Named> {
+    let folder = root().join("tests/fixtures");
+    let files = |release: &'static str| {
+        let entries = fs::read_dir(folder.join(release)).unwrap();
+        entries.map(move |entry| format!("{release}/{}", entry.unwrap().file_name().display()))
+    };
+    let mut names: Vec<_> =
+        ["v1", "v2"].into_iter().flat_map(files).filter(|name| name.ends_with(".bin")).collect();
     names.sort();
-    assert!(names.len() > 20, "{names:?}");
+    assert_eq!(names.len(), 3 * 24 + 4 * 21);
     let update = |name: String| {
-        let files = [name.clone(), format!("{}.vectors", name.split('.').next().unwrap())];
-        (name, files.map(|file| fs::read(folder.join(file)).unwrap()).concat())
+        let vectors = format!("{}.vectors", name.split('.').next().unwrap());
+        let files = [&name].into_iter().chain((!name.contains(".update.")).then_some(&vectors));
+        let bytes = files.flat_map(|file| fs::read(folder.join(file)).unwrap()).collect();
+        (name, bytes)
     };
     names.into_iter().map(update).collect()
 }
@@ -45,7 +48,7 @@ pub fn assert_all_pass(how: &str, run: impl FnOnce(&[Named]) -> String) {
 #[test]
 fn as_c_and_as_cpp_on_the_host() {
     for compiler in [
-        "gcc -std=c99 -O3 -march=native -ffp-contract=fast",
+        "gcc -std=c99 -O3 -march=native -ffp-contract=fast -Wstrict-aliasing=1",
         "g++ -std=c++11 -O0",
         "clang++ -std=c++20 -x c++ -Os",
     ] {
@@ -95,9 +98,9 @@ fn on_the_four_cores_with_no_c_library_and_no_writable_statics() {
 pub fn released_window() -> Named {
     let has_plan =
         |bytes: &[u8]| spinney_runtime::Model::from_bytes(&Aligned::from(bytes)).unwrap().plan().is_ok();
-    let blobs = released().into_iter().filter(|(_, bytes)| has_plan(bytes)).map(|(name, bytes)| {
-        (name, bytes[..bytes.len() - spinney_runtime::vectors_in(&bytes).len()].to_vec())
-    });
+    let blobs = released().into_iter().filter(|(name, bytes)| name.starts_with("v1") && has_plan(bytes)).map(
+        |(name, bytes)| (name, bytes[..bytes.len() - spinney_runtime::vectors_in(&bytes).len()].to_vec()),
+    );
     blobs.min_by_key(|(_, blob)| blob.len()).unwrap()
 }
 
@@ -128,7 +131,7 @@ fn on_an_avr() {
     }
     let window = released()
         .into_iter()
-        .filter(|(name, _)| name.starts_with("window"))
+        .filter(|(name, _)| name.starts_with("v1/window"))
         .min_by_key(|(_, update)| update.len());
     let updates: Vec<_> = chosen.into_values().chain(window).collect();
     let (mut arrays, mut names) = (String::new(), String::new());
@@ -148,7 +151,9 @@ fn on_an_avr() {
         int main(void) {{ {MAIN} }}\n"
     );
     project.write("main.c", source);
-    project.run("avr-gcc -std=c99 -mmcu=atmega1284p -Os main.c spinney.c -o main.elf");
+    project.run(&format!("avr-g++ -std=c++11 -mmcu=atmega1284p {WARNINGS} -fsyntax-only spinney.c"));
+    project.run(&format!("avr-gcc -std=c99 -mmcu=atmega1284p -Os {WARNINGS} -c spinney.c"));
+    project.run("avr-gcc -std=c99 -mmcu=atmega1284p -Os main.c spinney.o -o main.elf");
     let mut simavr = std::process::Command::new("simavr");
     let output = simavr
         .args(["-m", "atmega1284p", "-f", "16000000"])

@@ -2,6 +2,7 @@
 
 mod agreement;
 mod damage;
+mod fpus;
 mod interface;
 mod probe;
 

@@ -97,6 +97,7 @@ fn c_headers_on_the_four_cores_and_with_no_undefined_behaviour() {
     );
     output_of(&mut Command::new(folder.join("main"))).unwrap();
     compile(Command::new("g++"), "-std=c++11 -fsyntax-only all.c", folder);
+    compile(Command::new("avr-gcc"), "-std=c99 -mmcu=atmega2560 -fsyntax-only all.c", folder);
 
     let source = r#"#![no_std]
         #![no_main]

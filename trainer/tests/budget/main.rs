@@ -1,5 +1,6 @@
 //! Models made for a budget.
 
+mod promise;
 mod rare;
 mod search;
 

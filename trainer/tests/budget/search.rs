@@ -71,7 +71,8 @@ proptest! {
 #[test]
 fn more_flash_buys_a_better_model() {
     let (data, test) = (generated(1500, 0, 0, wave), generated(1000, 0, 1, wave));
-    let scores = [200, 500, 1500].map(|flash| score(&fit(&data, &within(flash, None)).unwrap(), &test));
+    // By 500 bytes a network leaves nothing but the noise.
+    let scores = [128, 200, 500].map(|flash| score(&fit(&data, &within(flash, None)).unwrap(), &test));
     assert!(scores.is_sorted() && scores[2] > 0.96, "{scores:?}");
 }
 

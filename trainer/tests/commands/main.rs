@@ -3,16 +3,23 @@
 mod budget;
 mod cases;
 mod failures;
+mod networks;
+mod normal;
+mod origins;
 mod outputs;
 mod readme;
+mod recorder;
 mod released;
 mod remembered;
 mod results;
+mod scales;
 mod scores;
+mod shell;
 
 use std::fs;
 
 use assert_cmd::cargo::cargo_bin_cmd;
+use spinney_trainer::Model;
 
 /// A fresh folder to run the trainer in.
 struct Folder(tempfile::TempDir);
@@ -43,19 +50,31 @@ impl Folder {
     }
 
     fn write(&self, name: &str, text: &str) {
-        fs::write(self.0.path().join(name), text).unwrap();
+        let path = self.0.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
     }
 
     fn read(&self, name: &str) -> Vec<u8> {
         fs::read(self.0.path().join(name)).unwrap()
     }
 
+    fn model(&self, name: &str) -> Model {
+        Model::load(self.0.path().join(name)).unwrap()
+    }
+
+    /// The figures of the score of `model.json`.
+    fn score(&self) -> serde_json::Value {
+        self.json("inspect --json")["training"]["score"]["metrics"].take()
+    }
+
+    /// A `~` in the arguments stands for a space within one.
     fn run_on_threads(&self, threads: &str, arguments: &str) -> Ended {
         let mut trainer = cargo_bin_cmd!("trainer");
         let output = trainer
             .current_dir(&self.0)
             .env("RAYON_NUM_THREADS", threads)
-            .args(arguments.split(' '))
+            .args(arguments.split(' ').map(|word| word.replace('~', " ")))
             .output()
             .unwrap();
         let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());

@@ -1,32 +1,58 @@
-//! Files that the first release wrote keep their meaning, and newer ones are never misread.
+//! Files that a release wrote keep their meaning, and newer ones are never misread.
 
 use std::fs;
 use std::path::PathBuf;
 
 use spinney_runtime::format::{MODEL_VERSION, crc32, tag};
-use spinney_runtime::{Error, Model as Blob};
+use spinney_runtime::{Error, Model as Blob, vectors_in};
 use spinney_trainer::Model;
 use spinney_trainer::export::blob::{self, Aligned};
 use spinney_trainer::export::{Layout, Optimize};
 
 use crate::{Folder, assert_mentions, cases};
 
+/// Each release's folder, with the number of its models.
+const RELEASES: [(&str, usize); 2] = [("v1", 24), ("v2", 21)];
+
 fn path(file: &str) -> PathBuf {
-    PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../tests/fixtures/v1").join(file)
+    PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../tests/fixtures").join(file)
 }
 
 fn read(file: &str) -> Aligned {
     fs::read(path(file)).unwrap().as_slice().into()
 }
 
+fn text(file: &str) -> String {
+    fs::read_to_string(path(file)).unwrap()
+}
+
+/// Every released model, with a name such as `v1/ridge`.
 fn models() -> Vec<(String, Model)> {
-    let files =
-        fs::read_dir(path("")).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
-    let models: Vec<_> = files
-        .filter_map(|file| Some((file.strip_suffix(".json")?.to_owned(), Model::load(path(&file)).unwrap())))
-        .collect();
-    assert_eq!(models.len(), 24);
-    models
+    let of_release = |(release, count): (&str, usize)| {
+        let files = fs::read_dir(path(release)).unwrap();
+        let files = files.map(|entry| format!("{release}/{}", entry.unwrap().file_name().display()));
+        let models: Vec<_> = files
+            .filter_map(|file| {
+                Some((file.strip_suffix(".json")?.to_owned(), Model::load(path(&file)).unwrap()))
+            })
+            .collect();
+        assert_eq!(models.len(), count);
+        models
+    };
+    RELEASES.into_iter().flat_map(of_release).collect()
+}
+
+/// A folder with a released model as `model.json`, and the rows that it predicted as `data.csv`.
+fn folder_of(name: &str, model: &Model) -> Folder {
+    let folder = Folder::with(&text(match name {
+        "v1/import_xgboost" => "import/xgboost_values.csv",
+        "v1/import_onnx" => "import/sklearn_boosting.csv",
+        "v2/import_lightgbm" => "import/lightgbm_categories.csv",
+        _ if model.window.is_some() => "v1/samples.data",
+        _ => "v1/rows.data",
+    }));
+    folder.write("model.json", &text(&format!("{name}.json")));
+    folder
 }
 
 fn replay(bytes: &[u8], vectors: &[u8]) -> Result<usize, Error> {
@@ -53,6 +79,9 @@ fn a_released_model_exports_the_same_blobs_even_after_it_is_saved_again() {
         let mut text = Vec::new();
         model.write_json(&mut text).unwrap();
         assert_eq!(Model::from_json(&text).unwrap(), model, "{name}");
+        if name.starts_with("v2") {
+            assert!(text == *read(&format!("{name}.json")), "0.2.0 might not open {name} again");
+        }
         for (file, layout) in [
             (format!("{name}.bin"), Layout::shipped(&model)),
             (format!("{name}.speed.bin"), Layout::optimized(&model, Optimize::Speed)),
@@ -66,16 +95,9 @@ fn a_released_model_exports_the_same_blobs_even_after_it_is_saved_again() {
 #[test]
 fn a_released_model_predicts_as_it_did_and_its_new_vectors_suit_its_old_blob() {
     for (name, model) in models() {
-        let data = match &*name {
-            "import_xgboost" => "../import/xgboost_values.csv",
-            "import_onnx" => "../import/sklearn_boosting.csv",
-            _ if model.window.is_some() => "samples.data",
-            _ => "rows.data",
-        };
-        let folder = Folder::with(&fs::read_to_string(path(data)).unwrap());
-        folder.write("model.json", &fs::read_to_string(path(&format!("{name}.json"))).unwrap());
+        let folder = folder_of(&name, &model);
         let flag = if model.output.labels().is_empty() { "" } else { " --probabilities" };
-        let released = fs::read_to_string(path(&format!("{name}.csv"))).unwrap();
+        let released = text(&format!("{name}.csv"));
         assert_eq!(folder.run(&format!("predict model.json data.csv{flag}")), released, "{name}");
 
         folder.run("export model.vectors");
@@ -87,8 +109,31 @@ fn a_released_model_predicts_as_it_did_and_its_new_vectors_suit_its_old_blob() {
 }
 
 #[test]
+fn a_released_update_passes_its_own_vectors() {
+    for (name, _) in models().iter().filter(|(name, _)| !name.starts_with("v1")) {
+        let update = read(&format!("{name}.update.bin"));
+        assert!(matches!(replay(&update, vectors_in(&update)), Ok(8..)), "{name}");
+    }
+}
+
+#[test]
+fn a_released_baseline_gives_the_answers_that_it_gave() {
+    let with_regions: Vec<_> = models().into_iter().filter(|(_, model)| model.region.is_some()).collect();
+    assert_eq!(with_regions.len(), 5);
+    for (name, model) in with_regions {
+        let baseline = path(&format!("{name}.baseline"));
+        let folder = folder_of(&name, &model);
+        fs::copy(baseline, folder.0.path().join("old.baseline")).unwrap();
+        let printed = folder.run("predict model.json data.csv --probabilities --baseline old.baseline");
+        assert_eq!(printed, text(&format!("{name}.baseline.csv")), "{name}");
+    }
+}
+
+#[test]
 fn a_released_operating_point_is_remembered() {
-    for (file, threshold) in [("point_trees.json", 0.3), ("point_linear.json", 0.7)] {
+    for (file, threshold) in
+        [("v1/point_trees.json", 0.3), ("v1/point_linear.json", 0.7), ("v2/point_network.json", 0.3)]
+    {
         assert_eq!(Model::load(path(file)).unwrap().operating_point.unwrap().threshold, threshold);
     }
 }
@@ -109,7 +154,7 @@ fn reframed(file: &str, version: u8, sections: &[u32]) -> Aligned {
 fn what_is_newer_is_refused_as_newer_unless_it_may_be_skipped() {
     let section = |tag: u8| [2 << 8 | u32::from(tag), 7, u32::MAX];
     let (next, last) = (tag::LAST + 1, tag::REQUIRED - 1);
-    for name in ["forest_votes", "ridge", "window_whole"] {
+    for name in ["v1/forest_votes", "v1/ridge", "v1/window_whole"] {
         let (file, vectors) = (format!("{name}.bin"), read(&format!("{name}.vectors")));
         let outcome = |version, sections: &[u32]| replay(&reframed(&file, version, sections), &vectors);
         let passed = Ok(outcome(1, &[]).unwrap());
@@ -123,15 +168,17 @@ fn what_is_newer_is_refused_as_newer_unless_it_may_be_skipped() {
     }
 
     let folder = Folder::with("");
-    fs::write(folder.0.path().join("model.bin"), &*reframed("ridge.bin", MODEL_VERSION + 1, &[])).unwrap();
+    fs::write(folder.0.path().join("model.bin"), &*reframed("v1/ridge.bin", MODEL_VERSION + 1, &[])).unwrap();
     folder.assert_fails("inspect model.bin", 4, &["newer"]);
-    let text = fs::read_to_string(path("ridge.json")).unwrap();
-    folder.write("model.json", &text.replace("\"spinney\": 1", "\"spinney\": 3, \"novel\": []"));
-    folder.assert_fails("inspect model.json", 4, &["version 3", "reads up to version 2"]);
+    folder.write(
+        "model.json",
+        &text("v1/ridge.json").replace("\"spinney\": 1", "\"spinney\": 4, \"novel\": []"),
+    );
+    folder.assert_fails("inspect model.json", 4, &["version 4", "reads up to version 3"]);
 }
 
 #[test]
-fn what_format_1_holds_is_exported_in_it_and_anything_else_is_announced() {
+fn what_format_1_holds_is_exported_in_it_and_anything_else_is_announced_at_export() {
     let folder = Folder::with_readings();
     folder.write("whole.csv", &cases::shaking(400.0, 0));
     folder.write("fractions.csv", &cases::shaking(400.0, 1));
@@ -152,7 +199,7 @@ fn what_format_1_holds_is_exported_in_it_and_anything_else_is_announced() {
         assert_eq!(folder.read("model.bin")[3], version, "{arguments}");
         assert_eq!(
             said.map(|notes| notes.contains("needs a newer runtime")),
-            [version == 2; 2],
+            [false, version == 2],
             "{arguments}"
         );
     }

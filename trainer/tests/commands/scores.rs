@@ -9,7 +9,7 @@ use crate::{Folder, assert_mentions, cases};
 /// Trains, and gives what was printed and the figures of the score.
 fn scored(folder: &Folder, arguments: &str) -> (String, Value) {
     let printed = folder.run(&format!("train --target y {arguments}"));
-    (printed, folder.json("inspect --json")["training"]["score"]["metrics"].take())
+    (printed, folder.score())
 }
 
 fn number(value: &Value) -> f64 {

@@ -104,3 +104,24 @@ fn a_zero_that_is_missing_in_the_features_is_still_an_answer() {
     let (_, printed) = run(&folder, &fixture("lightgbm_zero_as_missing.txt"), &["--check", "rows.csv"]);
     assert!(printed.contains("row 1, prediction: source 0,"), "{printed}");
 }
+
+#[test]
+fn json_has_the_differences_and_the_error_and_nothing_else_is_printed_with_it() {
+    let folder = TempDir::new().unwrap();
+    let report = |rows: &str| {
+        fs::write(folder.path().join("rows.csv"), rows).unwrap();
+        let mut command = Command::new(env!("CARGO_BIN_EXE_trainer"));
+        command.current_dir(&folder).arg("import").arg(fixture("onnx_f64.onnx"));
+        let output = command.args(["--check", "rows.csv", "--json"]).output().unwrap();
+        (output.status.code(), serde_json::from_slice::<serde_json::Value>(&output.stdout).unwrap())
+    };
+    let (code, failed) = report("x0,prediction\n0,51\n2,203\n");
+    let difference = serde_json::json!([{ "row": 2, "column": "prediction", "source": "203", "imported": "204", "tie": false }]);
+    assert_eq!((code, &failed["differences"]), (Some(4), &difference));
+    assert!(failed["error"]["message"].as_str().unwrap().contains("1 of 2 rows"), "{failed}");
+
+    let (code, passed) = report("x0,prediction\n0,51\n");
+    assert!(code == Some(0) && passed["error"].is_null() && folder.path().join("model.json").exists());
+    fs::write(folder.path().join("model.json"), "mine").unwrap();
+    assert_eq!(report("x0,prediction\n0,51\n").1["error"]["needs_force"], true);
+}

@@ -43,7 +43,7 @@ fn the_library_replaces_its_own_files_and_no_others() {
     }
     assert_eq!(fs::read_dir(folder.path("a/b")).unwrap().count(), 2);
     folder.run("gcc", ["-fsyntax-only", "a/b/spinney.c"]);
-    for manifest in ["whole/library.json", "whole/library.properties"] {
+    for manifest in ["whole/library.json", "whole/library.properties", "whole/idf_component.yml"] {
         assert!(fs::read_to_string(folder.path(manifest)).unwrap().contains(env!("CARGO_PKG_VERSION")));
     }
     folder.write("mine/CMakeLists.txt", "project(mine)\n");
@@ -67,4 +67,34 @@ fn names_have_no_model_and_an_update_has_its_vectors() {
     assert!(names.to_lowercase().contains(&fingerprint) && !names.contains("static"), "{names}");
     assert!(folder.refusal("export model.bin --names").contains(".h"));
     assert!(folder.refusal("export model.rs --with-vectors").contains(".bin"));
+}
+
+#[test]
+fn the_vectors_of_an_update_are_small_by_default() {
+    let folder = Folder::new();
+    let names = fs::read_dir(checkout("tests/fixtures/v2")).unwrap().map(|entry| entry.unwrap().path());
+    let rows = names.filter(|path| path.extension().is_some_and(|extension| extension == "json"));
+    let mut models: Vec<_> = rows.map(|path| path.display().to_string()).collect();
+    let sample =
+        |time: usize| format!("{},{},{},{}\n", time * 37 % 101, time * 59 % 997, time % 13, time / 2048 % 2);
+    folder.write("log.csv", format!("x,y,z,state\n{}", (0..16_384).map(sample).collect::<String>()));
+    for (name, flags) in
+        [("long", "--window 1024 --model tree"), ("large", "--window 16 --model forest --trees 40")]
+    {
+        folder.trainer(&format!("train log.csv --target state --no-score -o {name}.json {flags}"));
+        models.push(format!("{name}.json"));
+    }
+    for name in models {
+        for file in ["model.bin", "update.bin --with-vectors"] {
+            folder.run(TRAINER, ["export", "--from", &name].into_iter().chain(file.split(' ')));
+        }
+        let [blob, update] =
+            ["model.bin", "update.bin"].map(|file| fs::read(folder.path(file)).unwrap().len());
+        let model = folder.model(&name);
+        // One window's samples, its features and a few words of headers and answers.
+        let one_window = model.window.map_or(0, |window| {
+            2 * (window.channels.len() * usize::from(window.length) + window.measures.len()) + 128
+        });
+        assert!(update - blob <= (blob / 4).max(1024).max(one_window), "{name}: {blob} B became {update} B");
+    }
 }

@@ -1,5 +1,7 @@
 //! Updating devices that are in the field: `library`, `train --like`, and the firmware that uses them.
 
+mod build_systems;
+mod comparison;
 mod firmware;
 mod like;
 
