@@ -92,10 +92,12 @@ def margin(subject: Subject, form: str, cpu: str, figure: str) -> float:
     """Only the Cortex-M0+ is measured at both levels of optimisation."""
     if figure == "flash":
         return 1
-        # A trained network's units are seldom held at an end of their range, which is quicker.
+    # A trained network's units are seldom held at an end of their range, which is quicker.
     is_regular = subject.facts["layout"] in ("regular", "detector") and not subject.shape.hop
     base = 1.05 if is_regular else 1.11 if subject.facts["layout"] in STEADY or subject.shape.hop else 1.3
     return base + (0.1 if cpu != "m0" and form == "header" else 0)
+
+
 def stage(subject: Subject) -> int:
     """A price is fitted on the plainest models that have its term."""
     order = {"linear": 1, "packed": 2, "fixed": 3}.get(subject.facts["layout"], 0)

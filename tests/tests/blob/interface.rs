@@ -53,7 +53,7 @@ fn padding_is_ignored_and_other_faults_of_the_frame_are_named() {
     assert_eq!(Model::from_bytes(&shifted[1..]).err(), Some(Error::Misaligned));
     for (at, error) in [(0, Error::Magic), (3, Error::Version), (20, Error::Checksum)] {
         let mut changed = bytes.to_vec();
-        changed[at] += 2;
+        changed[at] += spinney_runtime::format::MODEL_VERSION;
         assert_eq!(Model::from_bytes(&Aligned::from(changed.as_slice())).err(), Some(error));
     }
 }

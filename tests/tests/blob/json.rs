@@ -32,7 +32,7 @@ fn faults_are_named() {
     let good = text(&vote(2, 2, vec![stump(1, 2.5)]));
     let deep = format!("\"facts\": {{\"a\": {}{}}}", "[".repeat(100_000), "]".repeat(100_000));
     for (from, to, cause) in [
-        ("\"spinney\": 2", "\"spinney\": 3", "version 3"),
+        ("\"spinney\": 2", "\"spinney\": 4", "version 4"),
         ("\"spinney\": 2,", "", "not a Spinney model"),
         ("\"right\":2", "\"right\":0", "not one tree"),
         ("\"feature\":1", "\"feature\":2", "reads feature 2"),

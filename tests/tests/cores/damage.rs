@@ -2,7 +2,7 @@
 
 use rand::RngExt;
 use spinney_boards::{Board, Trial};
-use spinney_runtime::Model;
+use spinney_runtime::{Model, Vectors};
 use spinney_tests::generated::any_model;
 use spinney_tests::{learned, with_right_checksum};
 use spinney_trainer::support::random::stream;
@@ -64,7 +64,9 @@ fn a_forged_blob_neither_faults_nor_hangs() {
     }
 
     let pairs: Vec<_> = forged.iter().map(|(blob, vectors)| [&**blob, &***vectors]).collect();
-    let on_host: Vec<_> = forged.iter().map(|(blob, _)| Model::from_bytes(blob).map(|_| 8)).collect();
+    let rows = |vectors: &[u8]| Vectors::from_bytes(vectors).unwrap().count();
+    let on_host: Vec<_> =
+        forged.iter().map(|(blob, vectors)| Model::from_bytes(blob).map(|_| rows(vectors))).collect();
     let loaded = on_host.iter().flatten().count();
     assert!((1000..7000).contains(&loaded), "{loaded} loaded");
     // Each has its own walker: in Thumb, in Thumb-2, and portable.

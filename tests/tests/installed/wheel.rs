@@ -33,7 +33,7 @@ fn the_wheel_converts_trains_and_exports_without_cargo() {
     run(Command::new(programs.join("pip")).args(["uninstall", "--yes", "spinney"]));
     run(install().args(["--no-index", "--find-links=.", "--no-deps", "--target=vendor", "spinney"]));
     let script = "import spinney, sklearn.tree; rows = [[0.0], [1.0]]; \
-        spinney.convert(sklearn.tree.DecisionTreeClassifier().fit(rows, [0, 1]), 'moved.json', rows)";
+        spinney.convert(sklearn.tree.DecisionTreeClassifier().fit(rows, [0, 1]), rows, 'moved.json')";
     let mut python = Command::new(programs.join("python"));
     run(python.args(["-c", script]).current_dir(&home).env_clear().env("PYTHONPATH", "vendor"));
     assert!(home.path().join("moved.json").exists());

@@ -27,16 +27,22 @@ fn subjects() -> Vec<(Model, Rows, Optimize)> {
     models().into_iter().chain([peak_detector(3, 2)]).zip(forms).map(subject).collect()
 }
 
+fn takes_counts(model: &Model) -> bool {
+    model.window.as_ref().unwrap().takes_counts()
+}
+
 #[test]
 fn blobs_on_the_four_cores() {
     let export = |(model, rows, form): &(Model, Rows, _)| {
         [blob::encode(model, *form), vectors::encode(model, rows)].map(Result::unwrap)
     };
-    let files: Vec<_> = subjects().iter().map(export).collect();
+    let subjects = subjects();
+    let files: Vec<_> = subjects.iter().map(export).collect();
     let pairs: Vec<_> = files.iter().map(|[blob, vectors]| [&**blob, &**vectors]).collect();
     for (board, checked) in Board::ALL.map(|board| (board, false)).into_iter().chain([(Board::M0, true)]) {
-        for run in board.stream(checked, &pairs).unwrap() {
-            assert!(run.result.starts_with("Ok(") && !run.integers.is_empty(), "{board}: {run:?}");
+        for (run, (model, ..)) in board.stream(checked, &pairs).unwrap().iter().zip(&subjects) {
+            let took_counts = !run.integers.is_empty();
+            assert!(run.result.starts_with("Ok(") && took_counts == takes_counts(model), "{board}: {run:?}");
         }
     }
 }
@@ -47,8 +53,9 @@ fn rust_modules_on_the_four_cores() {
     let answer = |model: &Model| {
         if model.output.labels().is_empty() { "f32::to_bits" } else { "|class| class as u32" }
     };
-    let entries =
-        subjects.iter().enumerate().map(|(index, (model, ..))| format!("m{index} ({}),", answer(model)));
+    let entries = subjects.iter().enumerate().map(|(index, (model, ..))| {
+        format!("m{index} ({}) Floats {},", answer(model), if takes_counts(model) { "Integers" } else { "" })
+    });
     source += &format!("modules!({});", entries.collect::<String>());
     let mut program = Program::new("stream-modules", &source);
     let mut files = Vec::new();

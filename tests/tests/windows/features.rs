@@ -34,7 +34,8 @@ fn band(x: &[f64], cycles: f64, samples: usize) -> f64 {
 
 /// The share of the power of a Hann-tapered signal that is in these bins.
 fn share_of_power(x: &[f64], bins: std::ops::RangeInclusive<usize>, samples: usize) -> f64 {
-    let (level, taken) = (mean(x.iter().copied()), samples.min(x.len()));
+    // The format takes a whole number off the samples.
+    let (level, taken) = (mean(x.iter().copied()).floor(), samples.min(x.len()));
     let power = |bin: usize| {
         let along = |segment: &[f64], wave: fn(f64) -> f64| -> f64 {
             let term = |(x, time): (&f64, f64)| {

@@ -7,7 +7,7 @@ use spinney_runtime::format::{TOP_ACTIVATION, TOP_LEVEL};
 use super::Predictor;
 use crate::Result;
 use crate::model::tree::{Branch, Tree};
-use crate::model::{Body, Model, Source};
+use crate::model::{Body, Linear, Model, Source};
 use crate::support::random::{self, Random};
 
 /// Values that cores and compilers are apt to disagree on. The second NaN is negative, and signals.
@@ -47,8 +47,8 @@ impl<'m> Probe<'m> {
             }
             Body::Linear(linear) => {
                 for term in &linear.terms {
-                    let unit = 1.0
-                        / term.weights.iter().fold(f32::MIN_POSITIVE, |most, weight| weight.abs().max(most));
+                    // A weight next to nothing would ask for values that overflow in the feature's other terms.
+                    let unit = 1.0 / term.weights.iter().fold(1e-18, |most, weight| weight.abs().max(most));
                     let near =
                         |step: i8| term.category.map_or(term.mean + unit * f32::from(step) / 7.0, f32::from);
                     landmarks[usize::from(term.feature)].extend((-10..=10).map(near));
@@ -107,11 +107,12 @@ impl<'m> Probe<'m> {
         };
         let (mut rows, ordinary): (Vec<_>, Vec<_>) = (0..count).map(row).unzip();
         // Only a linear model computes in floats.
-        if let Body::Linear(_) = self.model.body {
-            let predictor = Predictor::new(self.model)?;
+        if let Body::Linear(linear) = &self.model.body {
+            let opposite = Model { body: Body::Linear(negated(linear)), ..self.model.clone() };
+            let predictors = [Predictor::new(self.model)?, Predictor::new(&opposite)?];
             // Two infinities can make a NaN where one alone does not.
             for kept in [1, 0] {
-                for place in depending_on_the_fpu(&predictor, &rows)? {
+                for place in depending_on_the_fpu(&predictors, &rows)? {
                     let own = std::mem::replace(&mut rows[place], ordinary[place].clone());
                     let feature = place / 2 % own.len();
                     rows[place][feature..][..kept].copy_from_slice(&own[feature..][..kept]);
@@ -146,16 +147,27 @@ impl<'m> Probe<'m> {
     }
 }
 
+/// The model whose scores have the other sign.
+fn negated(linear: &Linear) -> Linear {
+    let mut negated = linear.clone();
+    let weights = negated.terms.iter_mut().flat_map(|term| &mut term.weights);
+    weights.chain(&mut negated.bias).for_each(|weight| *weight = -*weight);
+    negated
+}
+
 /// The places of the rows on which a linear model's scores hang on a NaN or a subnormal. Many FPUs are set to take
 /// subnormals for zero, and the RP2040's routines give an infinity in place of a NaN.
-fn depending_on_the_fpu(predictor: &Predictor, rows: &[Vec<f32>]) -> Result<Vec<usize>> {
+fn depending_on_the_fpu([own, negated]: &[Predictor; 2], rows: &[Vec<f32>]) -> Result<Vec<usize>> {
     let flushed = |row: &Vec<f32>| row.iter().map(|&x| if x.is_subnormal() { 0.0 } else { x }).collect();
-    let exact = predictor.scores(rows)?;
-    let after_flushing = predictor.scores(&rows.iter().map(flushed).collect::<Vec<Vec<_>>>())?;
-    let is_special = |&bits: &i32| {
+    let (exact, opposite) = (own.scores(rows)?, negated.scores(rows)?);
+    let after_flushing = own.scores(&rows.iter().map(flushed).collect::<Vec<Vec<_>>>())?;
+    let is_special = |(&bits, &opposite): (&i32, &i32)| {
         let score = f32::from_bits(bits as u32);
-        score.is_nan() || score.is_subnormal()
+        // A classifier turns a NaN into minus infinity, which unlike a true one keeps its sign in the negated model.
+        score.is_subnormal() || !score.is_finite() && bits == opposite
     };
-    let depends = |&row: &usize| exact[row] != after_flushing[row] || exact[row].iter().any(is_special);
+    let depends = |&row: &usize| {
+        exact[row] != after_flushing[row] || exact[row].iter().zip(&opposite[row]).any(is_special)
+    };
     Ok((0..rows.len()).filter(depends).collect())
 }
