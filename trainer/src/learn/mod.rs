@@ -122,6 +122,6 @@ impl Fit {
             })),
             FittedBody::Rounded(_) => self.promise,
         };
-        promise.map_or(Ok(()), |promise| promise.check(model, &data.subset(&Promise::rows_of_fit(data))))
+        promise.map_or(Ok(()), |promise| promise.check(model, &data.subset(&Promise::sample(data))))
     }
 }

@@ -1,5 +1,7 @@
 //! Holds a finished model to the score that its fit or its validation led one to expect.
 
+use rayon::prelude::*;
+
 use super::interval::Ratio;
 use crate::data::Target;
 use crate::export::{Answer, Predictor};
@@ -9,8 +11,8 @@ use crate::{Dataset, Error, Model, Result};
 
 /// A model falls clearly short where it is this far under the promised score's 95% range.
 const MARGIN: f64 = 0.05;
-/// A fit's promise is about this many of its rows at most.
-const ENOUGH_ROWS: usize = 1000;
+/// About this many rows show a clear shortfall. More would slow down the training of a large forest.
+const ENOUGH_ROWS: usize = 400;
 
 /// How well a model should do on some of the rows that it learned from.
 ///
@@ -24,16 +26,16 @@ pub struct Promise {
 }
 
 impl Promise {
-    /// What a fit promises for [`Promise::rows_of_fit`]. `answer` gives a row's class index or value before any rounding.
-    pub fn of_fit(data: &Dataset, answer: impl Fn(usize) -> f64) -> Self {
-        let rows = Self::rows_of_fit(data);
+    /// What a fit promises for [`Promise::sample`]. `answer` gives a row's class index or value before any rounding.
+    pub fn of_fit(data: &Dataset, answer: impl Fn(usize) -> f64 + Sync) -> Self {
+        let rows = Self::sample(data);
         // The model meets these very rows again, so their groups add no doubt.
         let truth = Dataset::from_columns(Vec::new(), data.target.subset(&rows));
-        Self::new("its fit", &truth, &rows.into_iter().map(|row| Some(answer(row))).collect::<Vec<_>>())
+        Self::new("its fit", &truth, &rows.into_par_iter().map(|row| Some(answer(row))).collect::<Vec<_>>())
     }
 
-    /// The rows that a fit's promise is about, evenly spaced in each class.
-    pub fn rows_of_fit(data: &Dataset) -> Vec<usize> {
+    /// Enough of the rows to judge a model on, evenly spaced in each class.
+    pub fn sample(data: &Dataset) -> Vec<usize> {
         let each = ENOUGH_ROWS.div_ceil(data.target.classes());
         let spaced = |rows: Vec<usize>| rows.clone().into_iter().step_by(rows.len().div_ceil(each).max(1));
         data.target.rows_by_class().into_iter().flat_map(spaced).collect()
@@ -67,7 +69,14 @@ impl Promise {
 
     /// Refuses a model whose exported bytes fall clearly short of it. `rows` are those that it is about.
     pub fn check(self, model: &Model, rows: &Dataset) -> Result<()> {
-        let answers = Predictor::new(model)?.answers_by_column(&rows.columns)?;
+        let predictor = Predictor::new(model)?;
+        // A sample can clear a model, but only all rows condemn one.
+        self.check_on(model, &predictor, &rows.subset(&Self::sample(rows)))
+            .or_else(|_| self.check_on(model, &predictor, rows))
+    }
+
+    fn check_on(self, model: &Model, predictor: &Predictor, rows: &Dataset) -> Result<()> {
+        let answers = predictor.answers_by_column(&rows.columns)?;
         let answers: Vec<_> = answers.iter().map(Answer::number).map(Some).collect();
         let own = Self::new(self.source, rows, &answers).score;
         if own >= self.least - MARGIN {
