@@ -1,6 +1,7 @@
 //! What `train` says of a model that is to replace a deployed one.
 
 use crate::model::Metrics;
+use crate::support::phrases::counted;
 use crate::train::like::{Comparison, Successor};
 
 /// Sets the two models side by side, on rows that neither learned from.
@@ -38,8 +39,8 @@ fn side_by_side(new: &Metrics, deployed: &Metrics, noun: &str, is_detector: bool
         "\nWarning: the new model is worse."
     };
     format!(
-        "On the same {} held-out {noun}, new to both: {name} {:.4} for the new model, and {:.4} for the deployed one.{verdict}",
-        new.rows(),
+        "On the same {}, new to both: {name} {:.4} for the new model, and {:.4} for the deployed one.{verdict}",
+        counted(new.rows(), &format!("held-out {}", noun.trim_end_matches('s'))),
         figures[0],
         figures[1]
     )

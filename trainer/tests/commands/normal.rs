@@ -31,6 +31,7 @@ fn labels_in_paths_are_asked_about_and_then_left_out() {
         ("healthy/{}", "worn/{}", "healthy"),
         ("ok_{}", "bearing_fault_{}", "ok"),
         ("site/normal/{}", "site/rubbing/{}", "normal"),
+        ("balanced_{}", "wobble_{}", "balanced"),
         ("gut/{}", "defekt/{}", "gut"),
     ] {
         let folder = fans(healthy, worn);
@@ -73,6 +74,8 @@ fn a_column_of_labels_is_no_feature_whatever_it_is_called() {
         ("Machine failure", ["0", "1"]),
         ("state", ["ok", "hot"]),
         ("is_ok", ["true", "false"]),
+        ("y", ["0", "1"]),
+        ("error_code", ["0", "17"]),
         ("remark", ["no fault", "bearing fault"]),
     ] {
         let mut recorder = Recorder::new(0);

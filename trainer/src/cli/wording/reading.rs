@@ -21,8 +21,12 @@ pub(super) fn advice(advice: &Reading) -> String {
         Reading::InnerFolderOr(pattern) => format!("pass --label-from '{pattern}' for the outer ones, or --label-from folder for the inner ones"),
         Reading::NumberedLabels => "pass --label-from file to keep the number, or a pattern such as --label-from '{}_*' to drop it".into(),
         Reading::EitherPattern([short, long]) => format!("give {} for the first, or {} for the second", word(short), word(long)),
-        Reading::NameNormal { likely, is_column } => {
-            let example = if likely.is_empty() { String::new() } else { format!(", as in {}", option("normal", &likely.join(","))) };
+        Reading::NameNormal { likely, may_all_be, is_column } => {
+            let example = match may_all_be {
+                Some(all) => format!(", which is {} if none is a fault", option("normal", &all.join(","))),
+                None if likely.is_empty() => String::new(),
+                None => format!(", as in {}", option("normal", &likely.join(","))),
+            };
             let otherwise = if *is_column { "; in a new model, --drop or --features says that a column holds no labels" } else { "" };
             format!("name the labels that are normal with --normal{example}{otherwise}")
         }

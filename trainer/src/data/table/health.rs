@@ -12,7 +12,8 @@ const FAULT_WORDS: &str = "fault faulty failure failed failing abnormal anomalou
     defective damaged cracked loose leaking blocked clogged imbalance unbalance unbalanced misaligned misalignment \
     overheat overheated overheating stalled nok";
 /// Words for a fault that do so too.
-const WIDER_FAULT_WORDS: &str = "faults failures fail anomaly anomalies outlier outliers defects damage wear leak crack cavitation attack";
+const WIDER_FAULT_WORDS: &str = "faults failures fail anomaly anomalies outlier outliers defects damage wear leak crack \
+    cavitation attack alarm alarms error errors err reject rejected scrap";
 const NEGATIONS: &str = "no non not without";
 /// Words for the ways in which a sound machine runs, and for where and when it was recorded.
 const REGIMES: &str = "off on idle standby running run start startup stop shutdown slow fast low mid medium high min \

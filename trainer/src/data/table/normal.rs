@@ -188,7 +188,9 @@ impl Table {
         let is_telling = |value: &str| {
             Health::of(value).is_some() && words::truth(value).is_none() && !number::is_number(value)
         };
-        is_telling(name) || values.into_iter().any(is_telling)
+        // Among statisticians, a `y` of zeros and ones is the answer.
+        let is_the_answer = name.eq_ignore_ascii_case("y") && values.iter().eq(&["0", "1"]);
+        is_the_answer || is_telling(name) || values.into_iter().any(is_telling)
     }
 
     fn labellings(
@@ -269,14 +271,12 @@ impl Labelling {
                 .map(|(label, _)| label.clone())
                 .collect::<Vec<_>>()
         };
-        let likely = Some(those(&|said| said == Some(Health::Normal))).filter(|labels| !labels.is_empty());
-        let problem = format!(
-            "some rows may be labelled as faults, with {} in {}",
-            listed(those(&|_| true)),
-            self.name
-        );
+        let (likely, all) = (those(&|said| said == Some(Health::Normal)), those(&|_| true));
+        let may_all_be = those(&|said| said.is_some()).is_empty().then(|| all.clone());
+        let problem = format!("some rows may be labelled as faults, with {} in {}", listed(all), self.name);
         Err(Error::data(problem).advise(Reading::NameNormal {
-            likely: likely.unwrap_or_else(|| those(&|said| said.is_none())),
+            likely,
+            may_all_be,
             is_column: self.column.is_some(),
         }))
     }

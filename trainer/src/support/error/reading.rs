@@ -37,6 +37,8 @@ pub enum Reading {
     NameNormal {
         /// Those that seem to be.
         likely: Vec<String>,
+        /// Every label, where none of them says what it is.
+        may_all_be: Option<Vec<String>>,
         /// Whether they are in a column, which may instead hold no labels at all.
         is_column: bool,
     },

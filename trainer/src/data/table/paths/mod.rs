@@ -162,7 +162,12 @@ impl Table {
             found.push(PathLabels { name: "the folders' names", of_files, may_be_classes });
         }
         let of_files = each(&|place| stem::label(&place.stem));
-        found.push(PathLabels { name: "the files' names", of_files, may_be_classes: false });
+        // A class has several takes, where a name that only one file has may be any note of the user's.
+        let mut takes = BTreeMap::<_, usize>::new();
+        of_files.iter().for_each(|label| *takes.entry(label).or_default() += 1);
+        let may_be_classes =
+            !is_vouched_for && takes.values().all(|&count| count > 1) && !are_regimes(&of_files);
+        found.push(PathLabels { name: "the files' names", of_files, may_be_classes });
         Ok(found)
     }
 
@@ -340,9 +345,9 @@ pub(super) fn names_labels(name: &str) -> bool {
     words.last().is_some_and(|word| among(LABEL_WORDS, word))
 }
 
-/// Whether these folders differ only in how, where or when a machine ran.
-fn are_regimes(folders: &[String]) -> bool {
-    let named: Vec<_> = BTreeSet::from_iter(folders)
+/// Whether these names differ only in how, where or when a machine ran.
+fn are_regimes(names: &[String]) -> bool {
+    let named: Vec<_> = BTreeSet::from_iter(names)
         .into_iter()
         .filter(|name| !stem::is_no_class(name))
         .map(|name| words(name))
