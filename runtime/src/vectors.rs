@@ -114,3 +114,18 @@ fn is_same_probability(own: f32, host: f32) -> bool {
     let (own, host) = (own.to_bits(), host.to_bits());
     own == host || own == 0 && host <= f32::MIN_POSITIVE.to_bits()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::is_same_probability;
+
+    #[test]
+    fn only_a_subnormal_may_differ_and_only_by_being_zero() {
+        assert!(is_same_probability(0.0, 1e-42) && is_same_probability(0.25, 0.25));
+        for (own, host) in
+            [(0.0, 2e-38), (1e-42, 0.0), (2e-42, 1e-42), (-0.0, 1e-42), (0.25, 0.25_f32.next_up())]
+        {
+            assert!(!is_same_probability(own, host), "{own:e} for {host:e}");
+        }
+    }
+}

@@ -29,8 +29,9 @@ fn one_wrong_bit_in_a_class_a_probability_or_a_value_is_found() {
         },
     );
     let pairs = wrong.each_ref().map(|[blob, vectors]| [&**blob, &**vectors]);
-    for board in Board::ALL {
-        assert_eq!(board.replay(Trial::Plain, &pairs).unwrap(), ["Err(Mismatch { case: 7 })"; 3], "{board}");
+    let trials = Board::ALL.map(|board| (board, Trial::Plain));
+    for (board, trial) in trials.into_iter().chain([(Board::M4F, Trial::FlushToZero)]) {
+        assert_eq!(board.replay(trial, &pairs).unwrap(), ["Err(Mismatch { case: 7 })"; 3], "{board}");
     }
 }
 

@@ -132,7 +132,8 @@ mod tests {
     fn luck_on_a_few_groups_promises_nothing() {
         // Nine of twelve groups are right throughout, as a coin manages once in fourteen times.
         let data = Dataset { groups: Some((0..600).map(|row| row / 50).collect()), ..rows(300, 300) };
-        let answer = |row: usize| Some((data.target.number(row) - f64::from(row / 50 % 4 == 0)).abs());
+        let answer =
+            |row: usize| Some((data.target.number(row) - f64::from((row / 50).is_multiple_of(4))).abs());
         let answers: Vec<_> = (0..600).map(answer).collect();
         assert_eq!(check_always_ok(Promise::of_validation(&data, &answers), &data), Ok(()));
     }

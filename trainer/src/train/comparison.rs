@@ -17,9 +17,9 @@ pub enum Comparison {
     /// Both were scored on the same rows, which are new to both.
     Scores {
         /// The successor's figures.
-        new: Metrics,
+        new: Box<Metrics>,
         /// The deployed model's.
-        deployed: Metrics,
+        deployed: Box<Metrics>,
     },
     /// The deployed model learned from all of the rows, or from other rows of their groups.
     NoNewRows,
@@ -57,10 +57,8 @@ pub(super) fn compare(old: &Model, new: &Model, job: &Job<'_>, run: Run<'_>) -> 
     } else {
         job.held_out(&validation, run, |rows, run| Ok(job.fit(rows, run)?.0))?.score.metrics
     };
-    Ok(Comparison::Scores {
-        new,
-        deployed: job.held_out(&validation, run, |_, _| Ok(old.clone()))?.score.metrics,
-    })
+    let deployed = job.held_out(&validation, run, |_, _| Ok(old.clone()))?.score.metrics;
+    Ok(Comparison::Scores { new: new.into(), deployed: deployed.into() })
 }
 
 /// The user vouches for a table's rows, so only those that the digest knows are left out.
@@ -73,7 +71,10 @@ fn on_table(old: &Model, new: &Model, digest: Option<&Digest>, table: &Table) ->
     if rows.is_empty() {
         return Ok(Comparison::NoNewRows);
     }
-    Ok(Comparison::Scores { new: of_new.metrics_of(&rows)?, deployed: of_old.metrics_of(&rows)? })
+    Ok(Comparison::Scores {
+        new: of_new.metrics_of(&rows)?.into(),
+        deployed: of_old.metrics_of(&rows)?.into(),
+    })
 }
 
 /// The examples that are new to the deployed model. One of a file or a wearer that it knows is not, since the new

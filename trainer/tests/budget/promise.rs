@@ -41,7 +41,7 @@ fn a_named_learner_fails_with_the_cause() {
         [(true, Scoring::Skip, "its fit"), (false, Scoring::Estimate, "validation")]
     {
         let options = Options { scoring, ..Options::default() };
-        let error = train(&halves(), &Collapsing { tells_of_its_fit }, &options, brief()).unwrap_err();
+        let error = train(halves(), &Collapsing { tells_of_its_fit }, &options, brief()).unwrap_err();
         for part in ["always answers `class", "a mean recall of 0.5000", &format!("where {source} promised")]
         {
             assert!(error.to_string().contains(part), "{error}");
