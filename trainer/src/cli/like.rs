@@ -6,19 +6,19 @@ use crate::train::like::{Comparison, Successor};
 
 /// Sets the two models side by side, on rows that neither learned from.
 pub fn comparison(Successor { model, comparison }: &Successor) -> String {
-    let noun = if model.window.is_some() { "windows" } else { "rows" };
+    let noun = if model.window.is_some() { "window" } else { "row" };
     let not_compared = |reason: &str| {
         format!(
-            "Warning: the two models were not compared, since {reason}; give --validation with {noun} that are new to both."
+            "Warning: the two models were not compared, since {reason}; give --validation with {noun}s that are new to both."
         )
     };
     let verdict = match comparison {
         Comparison::Scores { new, deployed } => side_by_side(new, deployed, noun, model.is_detector()),
         Comparison::NoNewRows => {
-            not_compared(&format!("there are no {noun} that the deployed model did not learn from"))
+            not_compared(&format!("there are no {noun}s that the deployed model did not learn from"))
         }
         Comparison::NoRecord => {
-            not_compared(&format!("the deployed model does not record which {noun} it learned from"))
+            not_compared(&format!("the deployed model does not record which {noun}s it learned from"))
         }
         Comparison::NoScore => not_compared("nothing could be held out"),
     };
@@ -40,7 +40,7 @@ fn side_by_side(new: &Metrics, deployed: &Metrics, noun: &str, is_detector: bool
     };
     format!(
         "On the same {}, new to both: {name} {:.4} for the new model, and {:.4} for the deployed one.{verdict}",
-        counted(new.rows(), &format!("held-out {}", noun.trim_end_matches('s'))),
+        counted(new.rows(), &format!("held-out {noun}")),
         figures[0],
         figures[1]
     )

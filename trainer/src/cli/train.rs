@@ -186,7 +186,7 @@ impl Train {
             roles.target = target.unwrap_or_else(|| old.target.clone());
             None
         };
-        let as_before = old.training.group.clone().filter(|column| table.has_column(column));
+        let as_before = old.group_column_in(&table).map(str::to_owned);
         roles.group = group_from.map(|part| table.group_by_path(&part)).transpose()?.or(group).or(as_before);
         let examples = console.noted(deployed.examples(&table, &roles)?);
         std::mem::drop(table);

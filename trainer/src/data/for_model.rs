@@ -46,10 +46,15 @@ impl Model {
         Ok(Noted { value: Streamer::new(&self.without_events())?.columns(&signals)?, notes })
     }
 
+    /// The column that grouped its training rows, if there was one and this table has it.
+    pub(crate) fn group_column_in(&self, table: &Table) -> Option<&str> {
+        self.training.group.as_deref().filter(|column| table.has_column(column))
+    }
+
     /// The groups of the rows of [`Model::columns_from`], whose classes or values are those of `answers`.
     pub fn groups_from(&self, table: &Table, answers: &Target) -> Result<Option<Vec<u32>>> {
         let mut data = Dataset::from_columns(Vec::new(), answers.clone());
-        let group = self.training.group.as_deref().filter(|column| table.has_column(column));
+        let group = self.group_column_in(table);
         if let Some(window) = &self.window {
             Signals::read(table, window)?.value.group_all_windows(&mut data, window, table, group)?;
         } else {
@@ -83,7 +88,7 @@ impl Model {
         if self.region.is_some() {
             self.fold_labels(&mut samples.value.data.target)?;
         }
-        let group = self.training.group.as_deref().filter(|column| table.has_column(column));
+        let group = self.group_column_in(table);
         if self.window.is_some() {
             return super::window::scored(self, table, samples, group, baseline);
         }

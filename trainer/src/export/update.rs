@@ -1,5 +1,7 @@
 //! An update: a blob and then its test vectors, so that firmware can test a model before it uses it.
 
+use std::ops::RangeInclusive;
+
 use super::streams::Streams;
 use super::vectors::{self, DEFAULT_COUNT, Rows};
 use super::{Options, blob};
@@ -36,12 +38,15 @@ fn within(model: &Model, room: usize) -> Result<Rows> {
         }
         Ok(rows)
     };
-    let with_both = (ROWS_BESIDE_TWO_STREAMS..=DEFAULT_COUNT).rev().map(|count| (count, true));
-    for (count, has_both_streams) in with_both.chain((1..=DEFAULT_COUNT).rev().map(|count| (count, false))) {
-        let rows = generated(count, has_both_streams)?;
-        if vectors::encode(model, &rows)?.len() <= room {
-            return Ok(rows);
-        }
+    // The size only grows with the count. An error counts as too large here, and comes up again with the last resort.
+    let most = |counts: RangeInclusive<usize>, has_both_streams: bool| {
+        let file = |count| generated(count, has_both_streams).and_then(|rows| vectors::encode(model, &rows));
+        let counts: Vec<_> = counts.collect();
+        let fitting = counts.partition_point(|&count| file(count).is_ok_and(|file| file.len() <= room));
+        counts[..fitting].last().copied()
+    };
+    match most(ROWS_BESIDE_TWO_STREAMS..=DEFAULT_COUNT, true) {
+        Some(count) => generated(count, true),
+        None => generated(most(1..=DEFAULT_COUNT, false).unwrap_or(0), false),
     }
-    generated(0, false)
 }

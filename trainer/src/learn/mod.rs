@@ -118,7 +118,7 @@ impl Fit {
     pub fn check(&self, fitted_on: &Dataset, model: &Model, data: &Dataset) -> Result<()> {
         let promise = match &self.fitted.body {
             FittedBody::Ensemble(trees) => Some(Promise::of_fit(fitted_on, |row| {
-                answer(self.fitted.link, trees.scores(|feature| fitted_on.columns[feature][row]))
+                answer(self.fitted.link, &trees.scores(|feature| fitted_on.columns[feature][row]))
             })),
             FittedBody::Rounded(_) => self.promise,
         };

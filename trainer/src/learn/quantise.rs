@@ -36,10 +36,3 @@ pub fn for_categories(feature: usize, count: usize) -> impl Iterator<Item = Quan
         offset: code,
     })
 }
-
-/// The mean and the deviation of some numbers.
-pub fn moments(values: impl Iterator<Item = f64> + Clone) -> (f64, f64) {
-    let count = values.clone().count().max(1) as f64;
-    let mean = values.clone().sum::<f64>() / count;
-    (mean, (values.map(|value| (value - mean) * (value - mean)).sum::<f64>() / count).sqrt())
-}

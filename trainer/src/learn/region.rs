@@ -5,10 +5,11 @@ use rayon::prelude::*;
 use spinney_runtime::Finding;
 use spinney_runtime::format::{GAIN_BITS, MAX_DEVIATION, TOP_LEVEL};
 
-use super::quantise::{for_numbers, moments};
+use super::quantise::for_numbers;
 use crate::Dataset;
 use crate::model::{Centre, Quantiser, Region, Source};
 use crate::support::random::{self, Random};
+use crate::support::statistics::moments;
 
 /// The levels in one deviation of an input, at least. So 16 bits hold 64 deviations either way.
 const LEVELS_A_DEVIATION: f64 = 256.0;

@@ -4,9 +4,9 @@
 
 use rayon::prelude::*;
 
-use super::quantise::moments;
 use crate::Dataset;
 use crate::data::Target;
+use crate::support::statistics::{moments, spaced_by_class};
 
 /// The rows that the scatter is worked out from.
 const ENOUGH_ROWS: usize = 3000;
@@ -34,10 +34,7 @@ impl Stepwise {
             classes =
                 classes[0].chunks(data.rows().div_ceil(VALUE_CLASSES).max(1)).map(<[_]>::to_vec).collect();
         }
-        let each = ENOUGH_ROWS.div_ceil(classes.len().max(1));
-        classes.iter_mut().for_each(|rows| {
-            *rows = rows.iter().copied().step_by(rows.len().div_ceil(each).max(1)).collect()
-        });
+        let classes = spaced_by_class(&classes, ENOUGH_ROWS);
         let mut columns: Vec<_> = data
             .columns
             .par_iter()

@@ -54,14 +54,17 @@ pub enum FittedTrees {
     Vectors(Vec<Tree<Vec<f64>>>),
 }
 
-/// The class index or the value that these scores stand for. The lowest class wins a tie.
-pub fn answer(link: Option<Link>, scores: impl IntoIterator<Item = f64>) -> f64 {
-    let best = scores.into_iter().zip(0_u16..).reduce(|best, next| if next.0 > best.0 { next } else { best });
-    let (score, class) = best.unwrap_or_default();
+/// The index of the highest score, and the lowest of those that tie.
+pub fn winner(scores: &[f64]) -> usize {
+    (1..scores.len()).fold(0, |best, index| if scores[index] > scores[best] { index } else { best })
+}
+
+/// The class index or the value that these scores stand for.
+pub fn answer(link: Option<Link>, scores: &[f64]) -> f64 {
     match link {
-        None => score,
-        Some(Link::Sigmoid) => f64::from(score > 0.0),
-        Some(Link::Share | Link::Softmax) => class.into(),
+        None => scores[0],
+        Some(Link::Sigmoid) => f64::from(scores[0] > 0.0),
+        Some(Link::Share | Link::Softmax) => winner(scores) as f64,
     }
 }
 

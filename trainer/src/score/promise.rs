@@ -7,6 +7,7 @@ use crate::data::Target;
 use crate::export::{Answer, Predictor};
 use crate::support::error::Training;
 use crate::support::phrases::quoted;
+use crate::support::statistics::spaced_by_class;
 use crate::{Dataset, Error, Model, Result};
 
 /// A model falls clearly short where it is this far under the promised score's 95% range.
@@ -36,9 +37,7 @@ impl Promise {
 
     /// Enough of the rows to judge a model on, evenly spaced in each class.
     pub fn sample(data: &Dataset) -> Vec<usize> {
-        let each = ENOUGH_ROWS.div_ceil(data.target.classes());
-        let spaced = |rows: Vec<usize>| rows.clone().into_iter().step_by(rows.len().div_ceil(each).max(1));
-        data.target.rows_by_class().into_iter().flat_map(spaced).collect()
+        spaced_by_class(&data.target.rows_by_class(), ENOUGH_ROWS).concat()
     }
 
     /// What validation promises for the rows that have a held-out answer, which is a class index or a value.

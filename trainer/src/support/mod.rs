@@ -5,3 +5,4 @@ pub mod files;
 pub mod phrases;
 pub mod progress;
 pub mod random;
+pub mod statistics;

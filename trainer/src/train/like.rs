@@ -63,7 +63,7 @@ impl Deployed {
             Some(window) => self.windows(window, table, roles, labels.is_some())?,
             None => {
                 let Noted { value: (data, grouping), notes } =
-                    table.grouped_dataset_for(&old.features, roles, labels)?;
+                    table.dataset_for(&old.features, roles, labels)?;
                 Noted { value: Examples::Rows(data, grouping), notes }
             }
         };

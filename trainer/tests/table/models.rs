@@ -45,8 +45,9 @@ fn an_unseen_category_is_missing_and_reported() {
 #[test]
 fn labels_are_matched_by_value_and_unseen_ones_come_last() {
     let indices = |text, labels: &[&str]| {
-        let read = table(text).dataset_for(&numeric(["x"]), "t", Some(&strings(labels)), None).unwrap();
-        let Target::Classes { labels, indices } = read.value.target else { panic!("not classes") };
+        let roles = Roles { target: "t".into(), ..Roles::default() };
+        let read = table(text).dataset_for(&numeric(["x"]), &roles, Some(&strings(labels))).unwrap();
+        let Target::Classes { labels, indices } = read.value.0.target else { panic!("not classes") };
         (labels.join(" "), indices, read.notes.len())
     };
     assert_eq!(indices("x,t\n0,2.0\n0,0\n0,1.0\n", &["1", "2"]), ("1 2 0".into(), vec![1, 2, 0], 1));

@@ -42,8 +42,10 @@ impl Table {
         Ok(self.grouped(self.for_training(roles, Gaps::Skip)?, roles))
     }
 
-    /// [`Self::dataset_for`] with these roles' target and weight, in the groups that no split may divide.
-    pub(crate) fn grouped_dataset_for(
+    /// The rows for a model of these features, in the groups that no split may divide. Of the roles, the target, the
+    /// weight and the group count. `labels` are the model's, or `None` where it predicts a value. Labels that it never
+    /// saw come after its own.
+    pub fn dataset_for(
         &self,
         features: &[Feature],
         roles: &Roles,
@@ -79,19 +81,6 @@ impl Table {
         let mut notes = self.notes();
         let value = read_known(&self.find_features(features, &mut notes)?, features, &mut notes)?;
         Ok(Noted { value, notes })
-    }
-
-    /// The rows to score a model on. `labels` are the model's, or `None` where it predicts a value.
-    /// Labels that it never saw come after its own.
-    pub fn dataset_for(
-        &self,
-        features: &[Feature],
-        target: &str,
-        labels: Option<&[String]>,
-        weight: Option<&str>,
-    ) -> Result<Noted<Dataset>> {
-        let Noted { value, notes } = self.for_scoring(features, target, labels, weight, Gaps::Skip)?;
-        Ok(Noted { value: value.data, notes })
     }
 
     /// As [`Self::dataset_for`], but no row is skipped.

@@ -9,6 +9,7 @@ use crate::data::Target;
 use crate::model::window::Channel;
 use crate::support::error::Reading;
 use crate::support::phrases::{figure, quoted};
+use crate::support::statistics::{median, moments, quantile};
 use crate::{Error, Result};
 
 /// The furthest value is scaled to at most this, so that twice as far still fits.
@@ -98,8 +99,7 @@ impl Shape {
         let mean_of =
             |count: usize, term: &dyn Fn(usize) -> f64| (0..count).map(term).sum::<f64>() / count as f64;
         let extremes = Some(extremes(&values)).filter(|(least, most)| count > 2 && least < most)?;
-        let mean = mean_of(count, &at);
-        let deviation = mean_of(count, &|index| (at(index) - mean).powi(2)).sqrt();
+        let (mean, deviation) = moments((0..count).map(at));
         let step = mean_of(count - 1, &|index| (at(index + 1) - at(index)).abs());
         let bend = mean_of(count - 2, &|index| (at(index).midpoint(at(index + 2)) - at(index + 1)).abs());
         Some(Self {
@@ -163,7 +163,7 @@ impl<'a> Signal<'a> {
 
     /// A channel whose counts start from the middle of the `held` values.
     fn centred(&self, name: &str, held: Vec<f32>) -> Channel {
-        let median = quantile(held.into_iter().map(f64::from), 0.5).unwrap_or(0.0);
+        let median = median(held.into_iter().map(f64::from)).unwrap_or(0.0);
         let (least, most) = extremes(&self.held_around(median));
         let (middle, step) = (least.midpoint(most), f64::from(Channel::OFFSET_STEP));
         let enough = libm::exp2(libm::ceil(libm::log2(self.wanted_scale)));
@@ -223,13 +223,6 @@ fn extremes(values: &[f32]) -> (f64, f64) {
     let (least, most) =
         values.iter().fold((f32::MAX, f32::MIN), |(least, most), &x| (x.min(least), x.max(most)));
     (least.into(), most.into())
-}
-
-/// The value that this share of the others is under, or the next lower one.
-fn quantile(values: impl Iterator<Item = f64>, share: f64) -> Option<f64> {
-    let mut values: Vec<_> = values.collect();
-    let place = (values.len().checked_sub(1)? as f64 * share) as usize;
-    Some(*values.select_nth_unstable_by(place, f64::total_cmp).1)
 }
 
 #[cfg(test)]

@@ -206,17 +206,11 @@ impl Design {
         findings.record("terms", terms.len());
         findings.share_importance(&credit);
         let body = FittedBody::Rounded(Body::Linear(Linear { bias, terms }));
-        let of_row = |score: &Coefficients, row: usize| {
-            score.intercept
-                + self
-                    .columns
-                    .iter()
-                    .zip(&score.slopes)
-                    .map(|(column, slope)| slope * column[row])
-                    .sum::<f64>()
-        };
-        let promise =
-            Promise::of_fit(data, |row| answer(link, scores.iter().map(|score| of_row(score, row))));
+        let of_rows: Vec<_> =
+            scores.iter().map(|score| self.scores(score.intercept, &score.slopes)).collect();
+        let promise = Promise::of_fit(data, |row| {
+            answer(link, &of_rows.iter().map(|score| score[row]).collect::<Vec<_>>())
+        });
         Ok(Fit { fitted: Fitted { link, body }, findings, out_of_bag: None, promise: Some(promise) })
     }
 }

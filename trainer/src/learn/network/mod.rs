@@ -5,7 +5,7 @@ mod round;
 
 use spinney_runtime::format::{MAX_HIDDEN, MAX_LEVELS, MAX_UNITS, TOP_ACTIVATION};
 
-use super::quantise::{for_categories, for_numbers, moments};
+use super::quantise::{for_categories, for_numbers};
 use super::stepwise::Stepwise;
 use super::trees::unit_weights;
 use super::{Fit, Learner, Run, check};
@@ -13,6 +13,7 @@ use crate::data::Target;
 use crate::model::fitted::{Fitted, FittedBody, answer};
 use crate::model::{self, Body, Findings, Layer, Link, Quantiser};
 use crate::score::Promise;
+use crate::support::statistics::moments;
 use crate::{Dataset, Result};
 use descent::{Examples, Schedule};
 
@@ -184,7 +185,9 @@ impl Network {
         findings.record("epochs", epochs);
         let promise = Promise::of_fit(data, |row| {
             let scores = descent::scores(&layers, &examples.inputs[row * inputs.len()..][..inputs.len()]);
-            answer(link, scores.into_iter().map(|score| target.0 + target.1 * f64::from(score)))
+            let scores: Vec<_> =
+                scores.into_iter().map(|score| target.0 + target.1 * f64::from(score)).collect();
+            answer(link, &scores)
         });
         let network = round::round(&layers, inputs, levels, scales, target)?;
         Ok(Fit {

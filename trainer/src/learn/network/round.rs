@@ -5,8 +5,8 @@
 use spinney_runtime::format::TOP_ACTIVATION;
 
 use super::descent::Dense;
-use crate::learn::quantise::moments;
 use crate::model::{EXPONENTS, Layer, Network, Quantiser};
+use crate::support::statistics::moments;
 use crate::{Error, Result};
 
 /// The rows on which the range of each activation is measured.

@@ -1,6 +1,6 @@
 //! AdaBoost (Freund and Schapire, 1997), and SAMME for many classes (Zhu, Zou, Rosset and Hastie, 2009).
 
-use super::answer::{LOG_ODDS_TOLERANCE, LeafValue, winner};
+use super::answer::{LOG_ODDS_TOLERANCE, LeafValue};
 use super::cart::Cart;
 use super::grow::Grown;
 use super::rounds::{self, Trial};
@@ -8,7 +8,7 @@ use super::{Impurity, Limits, check, curve, narrow, numbered, unit_weights};
 use crate::Result;
 use crate::data::{Dataset, Target};
 use crate::learn::{Fit, Learner, Run};
-use crate::model::fitted::{Fitted, FittedBody, FittedEnsemble, FittedTrees};
+use crate::model::fitted::{Fitted, FittedBody, FittedEnsemble, FittedTrees, winner};
 use crate::model::tree::Tree;
 use crate::model::{Findings, Link};
 

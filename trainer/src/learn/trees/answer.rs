@@ -2,7 +2,7 @@
 
 use crate::data::Target;
 use crate::model::Link;
-use crate::model::fitted::{Fitted, FittedBody, FittedEnsemble, FittedTrees};
+use crate::model::fitted::{Fitted, FittedBody, FittedEnsemble, FittedTrees, winner};
 use crate::model::tree::Tree;
 
 /// How far rounding may move a probability.
@@ -67,11 +67,6 @@ impl LeafValue for Vec<f64> {
         let scaled = |shares: &Self| shares.iter().map(|share| share / count).collect();
         FittedTrees::Vectors(trees.into_iter().map(|tree| tree.map(scaled)).collect())
     }
-}
-
-/// The index of the highest score, and the lowest of those that tie.
-pub fn winner(scores: &[f64]) -> usize {
-    (1..scores.len()).fold(0, |best, index| if scores[index] > scores[best] { index } else { best })
 }
 
 /// The model that averages `trees`, with leaves rounded to within `finest` at most.

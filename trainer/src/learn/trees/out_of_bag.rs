@@ -1,7 +1,8 @@
 //! What a forest's trees say about the rows that they did not see.
 
-use super::answer::{LeafValue, winner};
+use super::answer::LeafValue;
 use crate::data::Target;
+use crate::model::fitted::winner;
 
 /// Running sums of the trees' out-of-bag answers. A class counts as a vector with a single 1.
 pub struct OutOfBag<'a> {

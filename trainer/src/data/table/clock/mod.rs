@@ -16,6 +16,7 @@ use super::words::is_date;
 use super::{Format, Table, TimeColumn, number};
 use crate::support::error::{Note, Reading};
 use crate::support::phrases::{counted, quoted};
+use crate::support::statistics::median;
 use crate::{Error, Result};
 
 /// A step of more than this many usual ones ends a recording.
@@ -45,12 +46,6 @@ struct Clock {
 fn steps<T: Copy + Into<f64>>(values: &[T]) -> impl Iterator<Item = f64> {
     let present = || values.iter().map(|&value| value.into()).filter(|value: &f64| !value.is_nan());
     present().zip(present().skip(1)).map(|(before, after)| after - before)
-}
-
-fn median(values: impl Iterator<Item = f64>) -> Option<f64> {
-    let mut values: Vec<_> = values.collect();
-    let middle = values.len().checked_sub(1)? / 2;
-    Some(*values.select_nth_unstable_by(middle, f64::total_cmp).1)
 }
 
 /// Whether values go up by about the same from row to row, but for some gaps and restarts.

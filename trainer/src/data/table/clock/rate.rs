@@ -1,11 +1,12 @@
 //! The sample rate, from the files' clocks.
 
-use super::{Clock, median, steps};
+use super::{Clock, steps};
 use crate::data::table::breaks::pieces;
 use crate::data::table::sheet::Sheet;
 use crate::data::table::{Noted, Table};
 use crate::support::error::{Note, Reading};
 use crate::support::phrases::figure;
+use crate::support::statistics::median;
 use crate::{Error, Result};
 
 /// A file whose rate is off by more than this share is refused.
