@@ -26,14 +26,22 @@ pub fn seeded(cases: u32) -> proptest::test_runner::Config {
     proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
 }
 
-/// So many generated rows. For a linear model, which is spared them by default, it adds rows that make a NaN or a
-/// subnormal, since cores with an FPU at its defaults must agree on those too.
+/// So many generated rows.
+pub fn generated_rows(model: &Model, count: usize) -> Rows {
+    Rows::choose(model, &Options { count: Some(count), rows: Vec::new() }).expect("the model is sound")
+}
+
+/// For a linear model, rows that make a NaN or a subnormal. Its generated rows are spared those, but cores with an FPU
+/// at its defaults must agree on them too.
+pub fn fpu_rows(model: &Model) -> Vec<Vec<f32>> {
+    let values = [f32::INFINITY, f32::NEG_INFINITY, f32::MAX, 1e-42, -1e-42];
+    let rows = values.map(|value| vec![value; model.features.len()]);
+    if matches!(model.body, Body::Linear(_)) { rows.into() } else { Vec::new() }
+}
+
+/// So many generated rows, and then the [`fpu_rows`].
 pub fn hard_rows(model: &Model, count: usize) -> Rows {
-    let mut rows =
-        Rows::choose(model, &Options { count: Some(count), rows: Vec::new() }).expect("the model is sound");
-    if let Body::Linear(_) = model.body {
-        let values = [f32::INFINITY, f32::NEG_INFINITY, f32::MAX, 1e-42, -1e-42];
-        rows.floats.extend(values.map(|value| vec![value; model.features.len()]));
-    }
+    let mut rows = generated_rows(model, count);
+    rows.floats.extend(fpu_rows(model));
     rows
 }

@@ -36,7 +36,7 @@ fn assert_agreement(model: &Model, count: usize) {
         for row in &rows.integers {
             naive.assert_agrees(&row.iter().map(|&x| x.into()).collect::<Vec<_>>(), &answer(&loaded, row));
         }
-        assert_eq!(loaded.replay(&vectors), Ok(rows.floats.len() + rows.integers.len()));
+        assert_eq!(loaded.replay(&vectors), Ok(count + spinney_tests::fpu_rows(model).len()));
     }
 }
 

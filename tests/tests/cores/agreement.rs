@@ -2,13 +2,17 @@
 
 use spinney_boards::{Board, Trial};
 use spinney_tests::generated::{any_model, awkward_sizes};
-use spinney_tests::learned;
+use spinney_tests::{fpu_rows, hard_rows, learned};
 
-use crate::{assert_replays, export, hard_rows};
+use crate::{assert_replays, export};
 
 #[test]
 fn for_every_learner_on_the_vectors_and_the_test_rows() {
-    let models = learned::all().iter().flat_map(|one| export(one.name, &one.model, &one.rows()));
+    let models = learned::all().iter().flat_map(|one| {
+        let mut rows = one.rows();
+        rows.add(&fpu_rows(&one.model));
+        export(one.name, &one.model, &rows)
+    });
     assert_replays(&Board::ALL, Trial::Plain, &models.collect::<Vec<_>>());
 }
 

@@ -2,16 +2,16 @@
 
 use rand::RngExt;
 use spinney_boards::{Board, Trial};
-use spinney_runtime::{Model, Vectors};
+use spinney_runtime::Model;
 use spinney_tests::generated::any_model;
-use spinney_tests::{learned, with_right_checksum};
+use spinney_tests::{generated_rows, learned, with_right_checksum};
 use spinney_trainer::support::random::stream;
 
-use crate::{Exported, export, hard_rows};
+use crate::{Exported, export};
 
 fn learned_model(name: &str) -> Exported {
     let model = &learned::all().iter().find(|one| one.name == name).unwrap().model;
-    let Ok([fast, _]) = <[_; 2]>::try_from(export(name, model, &hard_rows(model, 8))) else {
+    let Ok([fast, _]) = <[_; 2]>::try_from(export(name, model, &generated_rows(model, 8))) else {
         panic!("{name} does not have two layouts")
     };
     fast
@@ -48,7 +48,7 @@ fn a_misaligned_blob_is_an_error_on_the_core_that_would_trap() {
 #[test]
 fn a_forged_blob_neither_faults_nor_hangs() {
     let models: Vec<_> =
-        (0..100).map(any_model).flat_map(|model| export("", &model, &hard_rows(&model, 8))).collect();
+        (0..100).map(any_model).flat_map(|model| export("", &model, &generated_rows(&model, 8))).collect();
     let mut random = stream(0, "forgeries", 0);
     let mut forged = Vec::new();
     for model in models.iter().cycle().take(8000) {
@@ -65,9 +65,7 @@ fn a_forged_blob_neither_faults_nor_hangs() {
     }
 
     let pairs: Vec<_> = forged.iter().map(|(blob, vectors)| [&**blob, &***vectors]).collect();
-    let rows = |vectors: &[u8]| Vectors::from_bytes(vectors).unwrap().count();
-    let on_host: Vec<_> =
-        forged.iter().map(|(blob, vectors)| Model::from_bytes(blob).map(|_| rows(vectors))).collect();
+    let on_host: Vec<_> = forged.iter().map(|(blob, _)| Model::from_bytes(blob).map(|_| 8)).collect();
     let loaded = on_host.iter().flatten().count();
     assert!((1000..7000).contains(&loaded), "{loaded} loaded");
     // Each has its own walker: in Thumb, in Thumb-2, and portable.

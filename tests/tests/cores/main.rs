@@ -8,7 +8,6 @@ mod harness;
 mod linking;
 
 use spinney_boards::{Board, Trial};
-use spinney_tests::hard_rows;
 use spinney_trainer::Model;
 use spinney_trainer::export::Layout;
 use spinney_trainer::export::blob::{self, Aligned};

@@ -65,15 +65,26 @@ fn a_model_that_is_worse_on_new_rows_gets_a_warning() {
     folder.write("new.csv", rows(300..600, 70));
     folder.write("check.csv", rows(600..900, 40));
     folder.trainer("train old.csv --target state --features level,noise --model tree --flash 1K -o old.json");
-    assert_eq!(
-        compared(&folder.trainer("train new.csv --like old.json")).1.map(|score| (score * 10.0).round()),
-        [10.0, 7.0]
-    );
+    let printed = folder.trainer("train new.csv --like old.json");
+    assert_eq!(compared(&printed).1.map(|score| (score * 10.0).round()), [10.0, 7.0]);
+    assert!(!printed.contains("worse"), "{printed}");
     let printed = folder.trainer("train new.csv --like old.json --validation check.csv");
     let (rows, [new, deployed]) = compared(&printed);
     // The digest takes about one new row in a hundred for an old one.
     assert!(rows > 290 && (new - 0.7).abs() < 0.02 && deployed == 1.0, "{printed}");
     assert!(printed.contains("the new model is worse"), "{printed}");
+
+    // With no digest every row counts, so the figures are those of `evaluate`.
+    let mut old = folder.model("old.json");
+    old.training.learned_from = None;
+    old.save(folder.path("old.json")).unwrap();
+    let printed = folder.trainer("train new.csv --like old.json --validation check.csv");
+    let [new, deployed] = ["model.json", "old.json"].map(|model| {
+        let metrics = folder.trainer(&format!("-q evaluate {model} check.csv --json"));
+        serde_json::from_str::<serde_json::Value>(&metrics).unwrap()["accuracy"].as_f64().unwrap()
+    });
+    let both = format!("{new:.4} for the new model, and {deployed:.4} for the deployed one");
+    assert!(printed.contains(&both) && printed.contains("the new model is worse"), "{printed}");
 }
 
 #[test]
