@@ -16,8 +16,10 @@ impl Program {
         let mut hash = DefaultHasher::new();
         (aliases, calls, samples).hash(&mut hash);
         let name = format!("footprint-{:x}", hash.finish());
-        let mut program = Self::new(&name, include_str!("../device/src/bin/footprint.rs")).bare();
-        for (option, values) in [("alias", aliases), ("call", calls), ("sample", samples)] {
+        let source = include_str!("../device/src/bin/footprint.rs")
+            .replace("load!(Model)", &format!("load!({})", aliases.join(", ")));
+        let mut program = Self::new(&name, &source).bare();
+        for (option, values) in [("call", calls), ("sample", samples)] {
             for value in values {
                 program = program.cfg(&format!("{option}={value:?}"));
             }

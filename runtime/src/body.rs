@@ -1,38 +1,64 @@
-//! What the layouts have in common: each adds to scores.
+//! What the layouts have in common: each adds to scores. A type's body also says what else its firmware links.
 
 use core::mem::MaybeUninit;
 
 use crate::Sample;
-use crate::format::{Header, layout};
+use crate::format::{Header, Sections, layout};
 use crate::inputs::Inputs;
+use crate::region::Region;
 
 /// A layout that a [`Loaded`](crate::Loaded) model can have. Use it as a bound, for code that takes any of them.
 pub trait Body<'a>: Scorer<'a> {}
 impl<'a, T: Scorer<'a>> Body<'a> for T {}
 
-/// Not nameable outside the crate, so that only the layouts here are bodies.
-pub trait Scorer<'a>: Sized {
-    /// Whether this type serves a familiar region.
-    const GUARDED: bool = false;
+/// The code that a type links beside its layouts. Each constant is tested at compile time.
+pub trait Links {
+    /// For a familiar region.
+    const REGIONS: bool = false;
+    /// For a window.
+    const WINDOWS: bool = true;
+    /// For sentinels and sets of categories.
+    const RULES: bool = true;
+    /// For rows and samples of `f32`.
+    const FLOATS: bool = true;
+}
 
+/// Not nameable outside the crate, so that only the layouts here are bodies.
+pub trait Scorer<'a>: Links + Sized {
     /// Whether this type reads the given [`layout`](crate::format::layout).
     fn reads(layout: u8) -> bool;
 
-    /// Checks the arrays that follow the bias, for so many inputs, and gives `None` if they are malformed.
-    fn load(header: &Header, inputs: usize, arrays: &'a [u8]) -> Option<Self>;
+    /// Checks the arrays, and gives `None` if they are malformed.
+    fn load(blob: Unchecked<'a>) -> Option<Self>;
 
-    /// Adds to the scores, or gives `None` where it meets an index that is out of range.
+    /// The familiar region, if this type serves one and the model has one.
+    #[inline(always)]
+    fn region(&self) -> Option<&Region<'a>> {
+        None
+    }
+
+    /// Adds to the scores, or gives `None` where it meets an index that is out of range. `L` is the outermost type.
     ///
     /// # Safety
     /// The header must be the one that was loaded, and the row and the scores as long as it says.
-    unsafe fn add<S: Sample>(&self, work: &mut Work<'_, S>) -> Option<()>;
+    unsafe fn add<L: Links, S: Sample>(&self, work: Work<'_, S>) -> Option<()>;
+}
+
+/// What a body is loaded from.
+#[derive(Clone, Copy)]
+pub struct Unchecked<'a> {
+    pub(crate) header: &'a Header,
+    /// The number of values that the body may read.
+    pub(crate) inputs: usize,
+    /// What follows the bias.
+    pub(crate) arrays: &'a [u32],
+    pub(crate) sections: Sections<'a>,
 }
 
 /// One prediction.
 pub struct Work<'w, S> {
     /// Whether to leave out the trees that cannot change the winner.
     pub(crate) may_stop: bool,
-    pub(crate) header: &'w Header,
     pub(crate) row: Inputs<'w, S>,
     pub(crate) bias: &'w [i32],
     /// They start as the bias.
@@ -45,16 +71,18 @@ pub struct Work<'w, S> {
 #[derive(Clone, Copy, Debug)]
 pub struct Empty;
 
+impl Links for Empty {}
+
 impl<'a> Scorer<'a> for Empty {
     fn reads(layout: u8) -> bool {
         layout == layout::EMPTY
     }
 
-    fn load(_: &Header, _: usize, _: &'a [u8]) -> Option<Self> {
+    fn load(_: Unchecked<'a>) -> Option<Self> {
         Some(Self)
     }
 
-    unsafe fn add<S: Sample>(&self, _: &mut Work<'_, S>) -> Option<()> {
+    unsafe fn add<L: Links, S: Sample>(&self, _: Work<'_, S>) -> Option<()> {
         Some(())
     }
 }
@@ -62,11 +90,11 @@ impl<'a> Scorer<'a> for Empty {
 /// One of two layouts.
 #[derive(Clone, Copy, Debug)]
 pub enum Either<A, B> {
-    #[doc(hidden)]
     First(A),
-    #[doc(hidden)]
     Second(B),
 }
+
+impl<A, B> Links for Either<A, B> {}
 
 impl<'a, A: Scorer<'a>, B: Scorer<'a>> Scorer<'a> for Either<A, B> {
     #[inline(always)]
@@ -75,23 +103,65 @@ impl<'a, A: Scorer<'a>, B: Scorer<'a>> Scorer<'a> for Either<A, B> {
     }
 
     #[inline(always)]
-    fn load(header: &Header, inputs: usize, arrays: &'a [u8]) -> Option<Self> {
-        if A::reads(header.layout) {
-            A::load(header, inputs, arrays).map(Self::First)
+    fn load(blob: Unchecked<'a>) -> Option<Self> {
+        if A::reads(blob.header.layout) {
+            A::load(blob).map(Self::First)
         } else {
-            B::load(header, inputs, arrays).map(Self::Second)
+            B::load(blob).map(Self::Second)
         }
     }
 
     #[inline(always)]
-    unsafe fn add<S: Sample>(&self, work: &mut Work<'_, S>) -> Option<()> {
+    unsafe fn add<L: Links, S: Sample>(&self, work: Work<'_, S>) -> Option<()> {
         // SAFETY: the caller's promise is passed on.
         unsafe {
             match self {
-                Self::First(body) => body.add(work),
-                Self::Second(body) => body.add(work),
+                Self::First(body) => body.add::<L, S>(work),
+                Self::Second(body) => body.add::<L, S>(work),
             }
         }
+    }
+}
+
+/// The values of [`Changed`]'s second parameter.
+pub mod change {
+    pub const FOR_ROWS: u8 = 0;
+    pub const FOR_WINDOWS: u8 = 1;
+    pub const WITH_SENTINELS: u8 = 2;
+    pub const I16_ONLY: u8 = 3;
+}
+
+/// A body that links more or less than `B` does.
+#[derive(Clone, Copy, Debug)]
+pub struct Changed<B, const CHANGE: u8>(B);
+
+impl<B: Links, const CHANGE: u8> Links for Changed<B, CHANGE> {
+    const REGIONS: bool = B::REGIONS;
+    const WINDOWS: bool = B::WINDOWS && CHANGE != change::FOR_ROWS || CHANGE == change::FOR_WINDOWS;
+    const RULES: bool = B::RULES && CHANGE == change::I16_ONLY || CHANGE == change::WITH_SENTINELS;
+    const FLOATS: bool = B::FLOATS && CHANGE != change::I16_ONLY;
+}
+
+impl<'a, B: Scorer<'a>, const CHANGE: u8> Scorer<'a> for Changed<B, CHANGE> {
+    #[inline(always)]
+    fn reads(layout: u8) -> bool {
+        B::reads(layout)
+    }
+
+    #[inline(always)]
+    fn load(blob: Unchecked<'a>) -> Option<Self> {
+        B::load(blob).map(Self)
+    }
+
+    #[inline(always)]
+    fn region(&self) -> Option<&Region<'a>> {
+        self.0.region()
+    }
+
+    #[inline(always)]
+    unsafe fn add<L: Links, S: Sample>(&self, work: Work<'_, S>) -> Option<()> {
+        // SAFETY: the caller's promise is passed on.
+        unsafe { self.0.add::<L, S>(work) }
     }
 }
 
@@ -104,6 +174,17 @@ pub(crate) fn add_to(score: &mut i32, weight: u32, leaf: i32) -> i32 {
 
 /// Makes a broken rule of the format a `None`.
 #[inline(always)]
-pub(crate) fn require(holds: bool) -> Option<()> {
-    holds.then_some(())
+pub(crate) const fn require(holds: bool) -> Option<()> {
+    if holds { Some(()) } else { None }
 }
+
+/// The `?` of a `const fn`. Bodies are checked in those, so that a `model.rs` is checked as it is compiled.
+macro_rules! some {
+    ($option:expr) => {
+        match $option {
+            Some(value) => value,
+            None => return None,
+        }
+    };
+}
+pub(crate) use some;

@@ -3,6 +3,8 @@
 use core::mem::MaybeUninit;
 use core::slice;
 
+use crate::body::some;
+
 /// A type without padding, for which any bits are a value.
 ///
 /// # Safety
@@ -42,11 +44,20 @@ pub(crate) fn view<T: Plain>(bytes: &[u8]) -> Option<&[T]> {
     start.is_aligned().then(|| unsafe { slice::from_raw_parts(start, bytes.len() / size_of::<T>()) })
 }
 
-/// The bytes of plain numbers.
+/// Plain numbers as others that need no more alignment.
 #[inline(always)]
-pub(crate) fn bytes_of<T: Plain>(words: &[T]) -> &[u8] {
-    // SAFETY: they have no padding.
-    unsafe { slice::from_raw_parts(words.as_ptr().cast(), size_of_val(words)) }
+pub(crate) const fn recast<A: Plain, B: Plain>(values: &[A]) -> &[B] {
+    const { assert!(align_of::<B>() <= align_of::<A>()) };
+    // SAFETY: both types are plain, the start is aligned, and the length is within `values`.
+    unsafe { slice::from_raw_parts(values.as_ptr().cast(), size_of_val(values) / size_of::<B>()) }
+}
+
+/// Splits `count` items off the front.
+#[inline(always)]
+pub(crate) const fn split<'a, T>(items: &mut &'a [T], count: usize) -> Option<&'a [T]> {
+    let front;
+    (front, *items) = some!(items.split_at_checked(count));
+    Some(front)
 }
 
 /// The bits of floats, so that one buffer can hold scores and then probabilities.

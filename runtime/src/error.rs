@@ -37,6 +37,8 @@ pub enum Error {
     NoScale,
     /// A finding or a baseline was asked of a model that was trained without `--anomaly` or `--unknown`.
     NoRegion,
+    /// An [`OwnedStream`](crate::OwnedStream) has no model.
+    NotStarted,
     /// A test vector's answer differs from the host's.
     Mismatch {
         /// The first vector that differs, counted from 0.
@@ -63,6 +65,7 @@ impl fmt::Display for Error {
             Self::Storage => "the storage is too small for the model's window",
             Self::NoScale => "the model takes no i16 samples: push f32, or train it with --scale",
             Self::NoRegion => "the model does not know what is familiar",
+            Self::NotStarted => "the stream has not been started with a model",
             Self::Mismatch { case } => return write!(f, "test vector {case} differs from the host's answer"),
         })
     }

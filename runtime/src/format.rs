@@ -8,7 +8,7 @@ use crate::Error;
 pub use crate::fixed::node;
 pub use crate::network::{MAX_HIDDEN, MAX_UNITS, TOP_ACTIVATION};
 pub use crate::packed::Widths;
-pub use crate::quantise::{CATEGORY, CATEGORY_LEVEL, MAX_LEVELS, NEVER_MISSING};
+pub use crate::quantise::{CATEGORY, CATEGORY_LEVEL, INPUT, MAX_LEVELS, NEVER_MISSING};
 pub use crate::region::{BASELINE_MAGIC, GAIN_BITS, MAX_DEVIATION, TOP_LEVEL};
 pub use crate::regular::{MAX_CUTS, MAX_DEPTH};
 pub use crate::sample::float_key;
@@ -76,7 +76,7 @@ pub mod flag {
 }
 
 /// What a model's frame holds. From version 2 on, [`Sections`] follow it.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize)]
 pub struct Envelope<'a> {
     /// The labels, as postcard strings one after another, and zeros that bring `body` to a
     /// multiple of four. In version 1, any [window](crate::window::Plan) stands before the zeros.
@@ -148,13 +148,9 @@ pub struct VectorsHeader<'a> {
     pub body: &'a [u8],
 }
 
-/// Checks a frame (magic, version, length, contents, checksum), and gives its contents and what follows them.
+/// Checks a frame (magic, version, length, contents, checksum), and gives its contents.
 #[inline(always)]
-pub(crate) fn open<'a, T: Deserialize<'a>>(
-    bytes: &'a [u8],
-    [a, b, c]: [u8; 3],
-    newest: u8,
-) -> Result<(T, &'a [u8]), Error> {
+pub(crate) fn open(bytes: &[u8], [a, b, c]: [u8; 3], newest: u8) -> Result<&[u8], Error> {
     let &[found, length, ..] = crate::cast::view::<u32>(bytes).ok_or(Error::Misaligned)? else {
         return Err(Error::Truncated);
     };
@@ -168,14 +164,22 @@ pub(crate) fn open<'a, T: Deserialize<'a>>(
     if crc32(frame) != CRC_RESIDUE {
         return Err(Error::Checksum);
     }
-    let contents = frame.get(8..frame.len().wrapping_sub(4)).ok_or(Error::Malformed)?;
-    postcard::take_from_bytes(contents).map_err(|_| Error::Malformed)
+    frame.get(8..frame.len().wrapping_sub(4)).ok_or(Error::Malformed)
 }
 
-/// The CRC-32 of any bytes that end in their own CRC-32.
-const CRC_RESIDUE: u32 = 0x2144_DF1C;
+/// Takes one of postcard's strings of bytes off the front. All are read here, so that its decoder is linked once.
+#[inline(never)]
+pub(crate) fn take_string<'a>(bytes: &mut &'a [u8]) -> Option<&'a [u8]> {
+    let string;
+    (string, *bytes) = postcard::take_from_bytes(bytes).ok()?;
+    Some(string)
+}
+
+/// The CRC-32 of any message that is followed by its own CRC.
+pub const CRC_RESIDUE: u32 = 0x2144_DF1C;
 
 /// The CRC-32 of zlib and Ethernet.
+#[inline(never)]
 pub fn crc32(bytes: &[u8]) -> u32 {
     // The usual table, for a byte at a time, would cost a device 1 KiB of flash.
     const BITS: usize = if cfg!(target_os = "none") { 2 } else { 8 };

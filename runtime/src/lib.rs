@@ -1,8 +1,8 @@
 //! Evaluates Spinney models on microcontrollers, with the same bits as the host that trained them.
 //!
-//! A model is read in place, from flash. Loading checks it once; after that a prediction uses about
-//! a kilobyte of stack at most, and nothing else. Nothing here allocates, panics, recurses or hangs,
-//! whatever bytes or numbers it is given.
+//! A model is read in place, from flash. Loading checks it once; after that a prediction needs only the
+//! stack that `trainer inspect` states. Nothing here allocates, panics, recurses or hangs, whatever bytes or
+//! numbers it is given.
 //!
 //! ```
 //! use spinney_runtime::{Model, include_model};
@@ -14,9 +14,13 @@
 //! # Ok::<(), spinney_runtime::Error>(())
 //! ```
 //!
-//! [`Model`] loads any blob. [`Trees`], [`Network`], [`Linear`] and the other aliases have the same
-//! calls, which are listed under [`Loaded`], and link only the code for their own kind.
-//! A model that was trained with `--window` takes raw samples, through a [`Stream`].
+//! | To | Use |
+//! | --- | --- |
+//! | Load any blob | [`Model`], whose calls are listed under [`Loaded`] |
+//! | Link only what one kind of model needs | The type that `trainer train` names, such as [`ForRows<Network>`](ForRows) |
+//! | Push raw samples to a model that was trained with `--window` | A [`Stream`], or an [`OwnedStream`] in a `static` |
+//! | Find anomalies, and learn in place | [`Loaded::examine`] and [`Loaded::learn`] |
+//! | Check the chip against the host | [`Loaded::replay`] |
 
 #![no_std]
 
@@ -26,12 +30,17 @@ compile_error!("blobs are little-endian and are read in place");
 mod body;
 mod cast;
 mod error;
+mod exp;
 mod fixed;
+#[doc(hidden)]
 pub mod format;
 mod inputs;
+#[doc(hidden)]
+pub mod kernel;
 mod linear;
 mod loaded;
 mod network;
+mod opaque;
 mod output;
 mod packed;
 mod quantise;
@@ -40,22 +49,29 @@ mod regular;
 mod sample;
 mod sections;
 mod vectors;
+#[doc(hidden)]
 pub mod window;
 
-pub use body::{Body, Either};
+pub use body::Body;
+use body::{Changed, Either, change};
 pub use error::Error;
+use loaded::HasBody;
 pub use loaded::{Loaded, STACK_CLASSES};
-pub use region::{Finding, Guarded};
+pub use region::Finding;
+use region::Guarded;
 pub use sample::Sample;
-pub use vectors::{Case, Row, Vectors, vectors_in};
-pub use window::{Storage, Stream};
+pub use vectors::vectors_in;
+#[doc(hidden)]
+pub use vectors::{Case, Row, Vectors};
+#[doc(inline)]
+pub use window::{OwnedStream, Storage, Stream};
 
 type AnyTrees<'a> = Either<Either<fixed::Fixed<'a>, regular::Regular<'a>>, packed::Packed<'a>>;
 
 /// A model of any kind.
 pub type Model<'a> = Loaded<
     'a,
-    Guarded<Either<AnyTrees<'a>, Either<Either<linear::Terms<'a>, network::Layers<'a>>, body::Empty>>>,
+    Guarded<'a, Either<AnyTrees<'a>, Either<Either<linear::Terms<'a>, network::Layers<'a>>, body::Empty>>>,
 >;
 /// A tree ensemble in any layout. Classifying with it needs no floating point.
 pub type Trees<'a> = Loaded<'a, AnyTrees<'a>>;
@@ -64,9 +80,7 @@ pub type RegularTrees<'a> = Loaded<'a, regular::Regular<'a>>;
 /// A network.
 pub type Network<'a> = Loaded<'a, network::Layers<'a>>;
 /// A model that was trained with `--anomaly`.
-pub type Detector<'a> = Loaded<'a, Guarded<body::Empty>>;
-/// One of the other types, for a model that was trained with `--unknown`: `WithUnknown<'a, Network<'a>>`.
-pub type WithUnknown<'a, M> = Loaded<'a, Guarded<<M as loaded::HasBody>::Body>>;
+pub type Detector<'a> = Loaded<'a, Guarded<'a, body::Empty>>;
 /// A tree ensemble that was exported with `--optimize speed`.
 pub type FixedTrees<'a> = Loaded<'a, fixed::Fixed<'a>>;
 /// A tree ensemble that was exported with `--optimize size`.
@@ -74,7 +88,42 @@ pub type PackedTrees<'a> = Loaded<'a, packed::Packed<'a>>;
 /// A linear model.
 pub type Linear<'a> = Loaded<'a, linear::Terms<'a>>;
 
+/// What `M` loads, also if it was trained with `--unknown`: `WithUnknown<Network>`.
+pub type WithUnknown<'a, M> = Loaded<'a, Guarded<'a, <M as HasBody>::Body>>;
+/// What `M` loads, less the code for windows and for sentinels.
+///
+/// ```
+/// use spinney_runtime::{FixedTrees, ForRows, include_model};
+///
+/// let model = ForRows::<FixedTrees>::from_bytes(include_model!("../tests/fan.bin"))?;
+/// assert_eq!(model.label(model.classify(&[71_i16, 900])?), Some("stalled"));
+/// # Ok::<(), spinney_runtime::Error>(())
+/// ```
+pub type ForRows<'a, M> = Loaded<'a, Changed<<M as HasBody>::Body, { change::FOR_ROWS }>>;
+/// What `M` loads, less the code for sentinels: `ForWindows<Network>`.
+pub type ForWindows<'a, M> = Loaded<'a, Changed<<M as HasBody>::Body, { change::FOR_WINDOWS }>>;
+/// What `M` loads, also if it has numbers that stand for a missing value, or sets of categories:
+/// `WithSentinels<ForRows<Network>>`.
+pub type WithSentinels<'a, M> = Loaded<'a, Changed<<M as HasBody>::Body, { change::WITH_SENTINELS }>>;
+/// What `M` loads, for a model that was trained with `--input i16`. Firmware that passes `f32` does not build.
+///
+/// ```compile_fail,E0080
+/// use spinney_runtime::{I16Only, Trees, include_model};
+///
+/// let model = I16Only::<Trees>::from_bytes(include_model!("../tests/fan.bin"))?;
+/// model.classify(&[71.5_f32, 900.0])?;
+/// # Ok::<(), spinney_runtime::Error>(())
+/// ```
+pub type I16Only<'a, M> = Loaded<'a, Changed<<M as HasBody>::Body, { change::I16_ONLY }>>;
+
 /// Bytes at an address that a blob can be read from: a multiple of four.
+///
+/// ```
+/// use spinney_runtime::{Aligned, Error, Model};
+///
+/// let buffer = Aligned([0xFF_u8; 4096]); // such as an erased page, or room for an update
+/// assert_eq!(Model::from_bytes(&buffer.0).err(), Some(Error::Magic));
+/// ```
 #[derive(Debug)]
 #[repr(C, align(4))]
 pub struct Aligned<Bytes: ?Sized>(pub Bytes);

@@ -1,8 +1,9 @@
 //! Sparse linear models.
 
-use crate::body::{Scorer, Work, require};
-use crate::format::{Header, layout};
-use crate::{Sample, cast};
+use crate::Sample;
+use crate::body::{Links, Scorer, Unchecked, Work, require};
+use crate::format::{float_key, layout};
+use crate::inputs::Inputs;
 
 /// Terms of 32-bit words: the feature and category, the mean, and a weight for each score.
 #[derive(Clone, Copy, Debug)]
@@ -19,6 +20,12 @@ struct Term<'a> {
 }
 
 impl<'a> Terms<'a> {
+    /// Any words will do, since every read is checked.
+    pub const fn new(words: &'a [u32]) -> Self {
+        Self { words }
+    }
+
+    #[inline(always)]
     fn take(&mut self, scores: usize) -> Option<Term<'a>> {
         let (&[source, mean], rest) = self.words.split_first_chunk()?;
         let (weights, rest) = rest.split_at_checked(scores)?;
@@ -26,30 +33,17 @@ impl<'a> Terms<'a> {
         let (feature, category) = (usize::from(source as u16), (source >> 16) as u16);
         Some(Term { feature, category, mean: f32::from_bits(mean), weights })
     }
-}
 
-impl<'a> Scorer<'a> for Terms<'a> {
-    fn reads(layout: u8) -> bool {
-        layout == layout::LINEAR
-    }
-
-    fn load(header: &Header, inputs: usize, arrays: &'a [u8]) -> Option<Self> {
-        let terms = Self { words: cast::view(arrays)? };
-        let mut rest = terms;
-        for _ in 0..header.members {
-            require(rest.take(header.scores.into())?.feature < inputs)?;
-        }
-        rest.words.is_empty().then_some(terms)
-    }
-
-    unsafe fn add<S: Sample>(&self, work: &mut Work<'_, S>) -> Option<()> {
-        let Work { row, scores, .. } = work;
-        let mut rest = *self;
+    /// Adds each term to the scores, which are the bits of floats.
+    #[inline(always)]
+    pub fn add_to<S: Sample>(self, row: Inputs<'_, S>, scores: &mut [i32]) {
+        let mut rest = self;
         while let Some(term) = rest.take(scores.len()) {
             let Some(sample) = row.get(term.feature) else { continue };
             let x = match term.category.checked_sub(1) {
                 None => sample.to_f32(),
-                Some(code) if sample.to_f32() == f32::from(code) => 1.0,
+                // By keys, since comparing floats would link more soft float.
+                Some(code) if float_key(sample.to_f32()) == float_key(i32::from(code) as f32) => 1.0,
                 Some(_) => 0.0,
             };
             let centred = x - term.mean;
@@ -61,6 +55,33 @@ impl<'a> Scorer<'a> for Terms<'a> {
                 }
             }
         }
+    }
+}
+
+impl Links for Terms<'_> {}
+
+impl<'a> Scorer<'a> for Terms<'a> {
+    fn reads(layout: u8) -> bool {
+        layout == layout::LINEAR
+    }
+
+    #[inline(always)]
+    fn load(Unchecked { header, inputs, arrays, .. }: Unchecked<'a>) -> Option<Self> {
+        let mut rest = Self::new(arrays);
+        for _ in 0..header.members {
+            require(rest.take(header.scores.into())?.feature < inputs)?;
+        }
+        rest.words.is_empty().then_some(Self::new(arrays))
+    }
+
+    #[inline(always)]
+    unsafe fn add<L: Links, S: Sample>(&self, work: Work<'_, S>) -> Option<()> {
+        terms::<L, S>(self, &work.row, work.scores);
         Some(())
     }
+}
+
+#[inline(never)]
+fn terms<L: Links, S: Sample>(terms: &Terms<'_>, row: &Inputs<'_, S>, scores: &mut [i32]) {
+    terms.add_to(row.for_type::<L>(), scores);
 }

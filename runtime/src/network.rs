@@ -6,10 +6,11 @@
 use core::mem::MaybeUninit;
 
 use crate::Sample;
-use crate::body::{Scorer, Work, require};
-use crate::cast;
-use crate::format::{Header, layout};
-use crate::quantise::{MAX_LEVELS, Quantisers};
+use crate::body::{Links, Scorer, Unchecked, Work, require, some};
+use crate::cast::split;
+use crate::format::layout;
+use crate::inputs::Inputs;
+use crate::quantise::{MAX_LEVELS, Quantisers, saturate};
 
 /// The highest activation, and the highest level of an input.
 pub const TOP_ACTIVATION: u16 = 4095;
@@ -18,37 +19,82 @@ pub const MAX_UNITS: usize = 128;
 /// The most hidden layers.
 pub const MAX_HIDDEN: u32 = 2;
 
-/// A checked network.
+/// A checked network. Its layers write by turns to two buffers, of `FIRST` and `SECOND` activations.
 #[derive(Clone, Copy, Debug)]
-pub struct Layers<'a> {
-    quantisers: Quantisers<'a>,
+pub struct Layers<
+    'a,
+    const FIRST: usize = MAX_LEVELS,
+    const SECOND: usize = MAX_UNITS,
+    const IN_ORDER: bool = false,
+> {
+    quantisers: Quantisers<'a, IN_ORDER>,
     /// Each hidden layer is its number of units, its shift, its bias and its weights. Then come the scores' weights.
-    layers: &'a [u8],
+    layers: &'a [u32],
+    hidden: u32,
+    scores: usize,
 }
 
-struct Hidden<'a> {
-    shift: u32,
-    bias: &'a [i32],
-    weights: &'a [u8],
+/// Aligned as words, so that two activations can be loaded at once.
+#[repr(C, align(4))]
+struct Buffer<const LENGTH: usize>([MaybeUninit<u16>; LENGTH]);
+
+impl<'a, const FIRST: usize, const SECOND: usize, const IN_ORDER: bool> Layers<'a, FIRST, SECOND, IN_ORDER> {
+    /// Checks that each layer has its weights, and room for its activations up to a multiple of four.
+    #[inline(always)]
+    pub const fn new(
+        quantisers: Quantisers<'a, IN_ORDER>,
+        layers: &'a [u32],
+        hidden: u32,
+        scores: u16,
+    ) -> Option<Self> {
+        const { assert!(FIRST.is_multiple_of(4) && SECOND.is_multiple_of(4) && FIRST <= MAX_LEVELS) };
+        let (mut rest, mut width, mut layer) = (layers, quantisers.len(), 0);
+        some!(require(width <= FIRST && hidden <= MAX_HIDDEN));
+        loop {
+            let mut units = (scores as u32 + 1) & !1;
+            if layer < hidden {
+                let head = *some!(rest.first());
+                let room = if layer == 0 { SECOND } else { FIRST };
+                let most = if room < MAX_UNITS { room } else { MAX_UNITS };
+                units = head & 0xFFFF;
+                some!(require(
+                    units.wrapping_sub(1) < most as u32 && units.is_multiple_of(2) && head >> 16 < 32
+                ));
+                some!(split(&mut rest, 1 + units as usize));
+            }
+            // A pair of units reads its activations in fours, so six more bytes must follow.
+            let bytes = width as u32 * units;
+            some!(require((bytes as u64 + 9) >> 2 <= rest.len() as u64));
+            if layer == hidden {
+                return Some(Self { quantisers, layers, hidden, scores: scores as usize });
+            }
+            some!(split(&mut rest, ((bytes + 3) >> 2) as usize));
+            (width, layer) = (units as usize, layer + 1);
+        }
+    }
+
+    /// Adds the last layer's sums to the scores.
+    #[inline(always)]
+    pub fn add_to<S: Sample>(&self, row: Inputs<'_, S>, scores: &mut [i32]) {
+        let mut first = Buffer([MaybeUninit::uninit(); FIRST]);
+        let mut second = Buffer([MaybeUninit::uninit(); SECOND]);
+        let (mut from, mut to) = (first.0.as_mut_ptr().cast::<u16>(), second.0.as_mut_ptr().cast::<u16>());
+        let (mut layer, mut width) = (self.layers.as_ptr(), self.quantisers.len());
+        let Some(scores) = scores.get_mut(..self.scores) else { return };
+        // SAFETY: `new` found room for each layer's activations, its weights, and the bytes that are read past them.
+        unsafe {
+            self.quantisers.for_each(row, TOP_ACTIVATION, |place, level| *from.add(place) = level);
+            for _ in 0..self.hidden {
+                let units = usize::from(*layer as u16);
+                layer = hidden(from, width, layer, to);
+                (from, to, width) = (to, from, units);
+            }
+            output(from, width, layer.cast(), scores);
+        }
+    }
 }
 
-/// Takes the weights of so many units. A pair of units reads its activations in fours, so six more bytes must follow.
-#[inline(always)]
-fn take_weights<'a>(bytes: &mut &'a [u8], inputs: usize, units: usize) -> Option<&'a [u8]> {
-    let length = inputs.checked_mul(units.next_multiple_of(2))?;
-    require(bytes.len().checked_sub(length)? >= 6)?;
-    let weights = *bytes;
-    *bytes = bytes.get(length.next_multiple_of(4)..)?;
-    Some(weights)
-}
-
-#[inline(always)]
-fn take_hidden<'a>(bytes: &mut &'a [u8], inputs: usize) -> Option<Hidden<'a>> {
-    let &[units, shift] = cast::take::<u16>(bytes, 2)?.first_chunk()?;
-    require((2..=MAX_UNITS).contains(&units.into()) && units % 2 == 0 && shift < 32)?;
-    let bias = cast::take(bytes, units.into())?;
-    Some(Hidden { shift: shift.into(), bias, weights: take_weights(bytes, inputs, bias.len())? })
-}
+impl Links for Layers<'_> {}
 
 impl<'a> Scorer<'a> for Layers<'a> {
     fn reads(layout: u8) -> bool {
@@ -56,113 +102,94 @@ impl<'a> Scorer<'a> for Layers<'a> {
     }
 
     #[inline(always)]
-    fn load(header: &Header, inputs: usize, mut arrays: &'a [u8]) -> Option<Self> {
-        let count = *cast::take_one::<u32>(&mut arrays)?;
-        let quantisers = Quantisers::take(&mut arrays, count.try_into().ok()?)?;
-        require(quantisers.read_only(inputs) && header.members <= MAX_HIDDEN)?;
-        let (layers, mut width) = (arrays, quantisers.len());
-        for _ in 0..header.members {
-            width = take_hidden(&mut arrays, width)?.bias.len();
-        }
-        take_weights(&mut arrays, width, header.scores.into()).map(|_| Self { quantisers, layers })
+    fn load(Unchecked { header, inputs, arrays, .. }: Unchecked<'a>) -> Option<Self> {
+        let (&count, mut rest) = arrays.split_first()?;
+        let quantisers = Quantisers::take(&mut rest, count, inputs)?;
+        Self::new(quantisers, rest, header.members, header.scores)
     }
 
-    #[inline(never)]
-    unsafe fn add<S: Sample>(&self, work: &mut Work<'_, S>) -> Option<()> {
-        // Words, so that two activations can be loaded at once. Layers write to its two parts by turns.
-        let mut room = [const { MaybeUninit::<u32>::uninit() }; (MAX_LEVELS + MAX_UNITS) / 2];
-        let mut from = room.as_mut_ptr().cast::<u16>();
-        let (mut to, mut width, mut rest) =
-            (from.wrapping_add(MAX_LEVELS), self.quantisers.len(), self.layers);
-        // SAFETY: each part has room for any layer that writes to it, filled up to a multiple of four. Loading
-        // found each layer's weights, and the bytes that are read past them.
-        unsafe {
-            for (place, level) in self.quantisers.levels(work.row, TOP_ACTIVATION).enumerate() {
-                *from.add(place) = level;
-            }
-            for _ in 0..work.header.members {
-                let hidden = take_hidden(&mut rest, width)?;
-                hidden.activate(Units::new(from, width, hidden.weights), to);
-                (from, to, width) = (to, from, hidden.bias.len());
-            }
-            let mut units = Units::new(from, width, rest);
-            for scores in work.scores.chunks_mut(2) {
-                scores
-                    .iter_mut()
-                    .zip(units.next_pair())
-                    .for_each(|(score, sum)| *score = score.wrapping_add(sum));
-            }
-        }
+    #[inline(always)]
+    unsafe fn add<L: Links, S: Sample>(&self, work: Work<'_, S>) -> Option<()> {
+        network::<L, S>(self, &work.row, work.scores);
         Some(())
     }
 }
 
-impl Hidden<'_> {
-    /// # Safety
-    /// `units` are this layer's, and `place` has room for an activation of each.
-    #[inline(never)]
-    unsafe fn activate(&self, mut units: Units, mut place: *mut u16) {
-        let activation = |sum: i32, bias: i32| {
-            let level = sum.wrapping_add(bias).wrapping_shr(self.shift);
-            (if level >> 12 == 0 { level as u32 } else { !(level >> 31) as u32 >> 20 }) as u16
+#[inline(never)]
+fn network<L: Links, S: Sample>(layers: &Layers<'_>, row: &Inputs<'_, S>, scores: &mut [i32]) {
+    layers.add_to(row.for_type::<L>(), scores);
+}
+
+/// Writes a hidden layer's activations, and gives the next layer.
+///
+/// # Safety
+/// As for [`excess`]. `layer` is a checked one for so many activations, and `to` has room for its own.
+#[inline(never)]
+unsafe fn hidden(from: *mut u16, width: usize, layer: *const u32, mut to: *mut u16) -> *const u32 {
+    // SAFETY: the caller's promise.
+    unsafe {
+        let (excess, shift, mut bias) = (excess(from, width), *layer >> 16, layer.add(1));
+        let end = bias.add(usize::from(*layer as u16));
+        let mut weights = end.cast::<u8>();
+        let activation = |sum: u32, bias: u32| {
+            saturate((sum.wrapping_sub(excess).wrapping_add(bias) as i32).wrapping_shr(shift), TOP_ACTIVATION)
         };
-        for bias in self.bias.as_chunks::<2>().0 {
-            // SAFETY: the caller's promise.
-            unsafe {
-                let sums = units.next_pair();
-                *place = activation(sums[0], bias[0]);
-                *place.add(1) = activation(sums[1], bias[1]);
-                place = place.add(2);
+        loop {
+            let sums = dot(from, from.add(width), weights);
+            *to = activation(sums as u32, *bias);
+            *to.add(1) = activation((sums >> 32) as u32, *bias.add(1));
+            (to, bias, weights) = (to.add(2), bias.add(2), weights.add(2 * width));
+            if bias == end {
+                return weights.add(weights.addr() & 2).cast();
             }
         }
     }
 }
 
-/// The units of one layer, two at a time.
-struct Units {
-    activations: *const u16,
-    end: *const u16,
-    weights: *const u8,
-    stride: usize,
-    /// What the weights' being too high adds to every sum.
-    excess: u32,
+/// Adds the sums of the last layer to the scores.
+///
+/// # Safety
+/// As for [`excess`], and `weights` were checked for so many activations and scores.
+#[inline(never)]
+unsafe fn output(from: *mut u16, width: usize, mut weights: *const u8, scores: &mut [i32]) {
+    // SAFETY: the caller's promise.
+    unsafe {
+        let (excess, mut scores) = (excess(from, width), scores.iter_mut());
+        while let Some(first) = scores.next() {
+            let sums = dot(from, from.add(width), weights);
+            *first = first.wrapping_add((sums as u32).wrapping_sub(excess) as i32);
+            let Some(second) = scores.next() else { return };
+            *second = second.wrapping_add(((sums >> 32) as u32).wrapping_sub(excess) as i32);
+            weights = weights.add(2 * width);
+        }
+    }
 }
 
-impl Units {
-    /// # Safety
-    /// There are `width` activations, at least one, aligned as words and with room up to a multiple of four.
-    #[inline(never)]
-    unsafe fn new(activations: *mut u16, width: usize, weights: &[u8]) -> Self {
-        let (padded, mut total) = (width.next_multiple_of(4), 0);
-        // SAFETY: the caller's promise. Volatile keeps the zeros from linking `memset`.
-        unsafe {
-            (0..width).for_each(|place| total += u32::from(*activations.add(place)));
-            (width..padded).for_each(|place| activations.add(place).write_volatile(0));
+/// Fills the activations up to a multiple of four, and gives what the weights' being too high adds to every sum.
+///
+/// # Safety
+/// There are `width` activations, at least one, aligned as words and with room up to a multiple of four.
+#[inline(never)]
+unsafe fn excess(mut activation: *mut u16, width: usize) -> u32 {
+    let (end, mut total) = (activation.wrapping_add(width), 0);
+    // SAFETY: the caller's promise. Volatile keeps the zeros from linking `memset`.
+    unsafe {
+        loop {
+            total += u32::from(*activation);
+            activation = activation.add(1);
+            if activation == end {
+                break;
+            }
         }
-        Self {
-            activations,
-            end: activations.wrapping_add(padded),
-            weights: weights.as_ptr(),
-            stride: 2 * width,
-            excess: total << 7,
-        }
+        (0..width.wrapping_neg() % 4).for_each(|place| end.add(place).write_volatile(0));
     }
-
-    /// # Safety
-    /// There is another pair's weights, and six bytes after them.
-    #[inline(always)]
-    unsafe fn next_pair(&mut self) -> [i32; 2] {
-        // SAFETY: the caller's promise.
-        let sums = unsafe { dot(self.activations, self.end, self.weights) };
-        self.weights = self.weights.wrapping_add(self.stride);
-        [sums as u32, (sums >> 32) as u32].map(|sum| sum.wrapping_sub(self.excess) as i32)
-    }
+    total << 7
 }
 
 /// The sums of two units, in the low and the high half. Each is under 2^28.
 ///
 /// # Safety
-/// There is a positive multiple of four activations up to `end`, and two weights for each.
+/// There are activations up to `end`, at least one, and on to a multiple of four, and two weights for each.
 #[inline(never)]
 unsafe fn dot(mut activations: *const u16, end: *const u16, mut weights: *const u8) -> u64 {
     let (mut first, mut second) = (0_u32, 0_u32);
@@ -173,7 +200,7 @@ unsafe fn dot(mut activations: *const u16, end: *const u16, mut weights: *const 
             add_two(&mut first, &mut second, activations.add(2), weights.add(4));
             (activations, weights) = (activations.add(4), weights.wrapping_add(8));
         }
-        if activations == end {
+        if activations >= end {
             return u64::from(second) << 32 | u64::from(first);
         }
     }

@@ -1,5 +1,6 @@
 //! The one step from scores to a class, a value or probabilities.
 
+use crate::exp::exp;
 use crate::format::{float_key, output};
 use crate::sample::keys::Keys;
 
@@ -38,17 +39,6 @@ impl Reading {
         if self.output == output::SIGMOID { usize::from(best > 0) } else { winner }
     }
 
-    /// How far the winner is ahead of the next class, in units of an integer score.
-    #[inline(never)]
-    pub fn lead(self, scores: &[i32], winner: usize) -> u32 {
-        let best = scores.get(winner).or(scores.first()).copied().unwrap_or(0);
-        let others = scores.iter().enumerate().filter(|&(class, _)| class != winner);
-        match self.output {
-            output::SIGMOID => best.unsigned_abs(),
-            _ => others.map(|(_, &score)| best.abs_diff(score)).min().unwrap_or(u32::MAX),
-        }
-    }
-
     /// Turns the scores at the front of `room`, which has a place for each class, into the bits of probabilities.
     pub fn replace_by_probabilities(self, room: &mut [i32], winner: usize) {
         if let (output::SIGMOID, [first, second]) = (self.output, &mut *room) {
@@ -61,7 +51,7 @@ impl Reading {
                 _ if self.output == output::SHARE && top > 0.0 => (*place).max(0) as f32,
                 // This also settles ∞ - ∞, and shares of nothing.
                 logit if logit >= top => 1.0,
-                logit => libm::expf(logit - top),
+                logit => exp(logit - top),
             };
             total += mass;
             *place = mass.to_bits() as i32;
@@ -75,4 +65,15 @@ impl Reading {
         let value = self.real(score);
         if value.is_missing() { f32::NEG_INFINITY } else { value }
     }
+}
+
+/// Whether the winner is ahead of every other class by `least`, in units of an integer score. With one score,
+/// which stands for two classes, it is that score's distance from zero.
+#[inline(always)]
+pub fn convinces(scores: &[i32], is_sigmoid: bool, winner: usize, least: u32) -> bool {
+    let Some(&best) = scores.get(if is_sigmoid { 0 } else { winner }) else { return true };
+    if is_sigmoid {
+        return best.unsigned_abs() >= least;
+    }
+    scores.iter().enumerate().all(|(class, &score)| class == winner || best.abs_diff(score) >= least)
 }

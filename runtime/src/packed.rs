@@ -5,9 +5,9 @@
 //! loading proves that none fails.
 
 use crate::Sample;
-use crate::body::{Scorer, Work, add_to, require};
-use crate::cast::{self, Plain};
-use crate::format::{Header, flag, layout};
+use crate::body::{Links, Scorer, Unchecked, Work, add_to, require};
+use crate::cast::{Plain, recast, split};
+use crate::format::{flag, layout};
 use crate::inputs::Inputs;
 use crate::sample::goes_left;
 
@@ -56,6 +56,9 @@ const MOST_WORDS: u32 = 1 << 25;
 pub struct Packed<'a> {
     widths: &'a Widths,
     words: &'a [u32],
+    trees: u32,
+    /// The header's.
+    flags: u8,
 }
 
 /// A place in the stream of bits. Only a forged blob can make one wrap.
@@ -65,14 +68,12 @@ struct Cursor<'a> {
 }
 
 impl Cursor<'_> {
-    /// Reads a field of up to 32 bits and moves past it. Bits past the end are zeros.
-    #[cfg_attr(cortex_m, inline(never))]
+    /// Reads a field of up to 32 bits and moves past it.
+    #[inline(always)]
     fn take(&mut self, width: u8) -> u32 {
-        let (index, offset) = (self.position as usize / 32, self.position % 32);
-        self.position = self.position.wrapping_add(width.into());
-        let word = |index: usize| self.words.get(index).copied().unwrap_or(0);
-        let bits = word(index) >> offset | word(index + 1) << 1 << (31 - offset);
-        bits & !u32::MAX.unbounded_shl(width.into())
+        let start = self.position;
+        self.position = start.wrapping_add(width.into());
+        field(start, width, self.words)
     }
 
     /// Moves to an entry of an array.
@@ -81,6 +82,15 @@ impl Cursor<'_> {
         self.position = end_of(array, index, width);
         self
     }
+}
+
+/// Bits past the end are zeros.
+#[cfg_attr(target_os = "none", inline(never))]
+fn field(position: u32, width: u8, words: &[u32]) -> u32 {
+    let (index, offset) = (position as usize / 32, position % 32);
+    let word = |index: usize| words.get(index).copied().unwrap_or(0);
+    let bits = word(index) >> offset | word(index + 1) << 1 << (31 - offset);
+    bits & !u32::MAX.unbounded_shl(width.into())
 }
 
 /// Where an array of `count` fields ends.
@@ -136,15 +146,23 @@ impl Widths {
     }
 }
 
-impl Packed<'_> {
+impl<'a> Packed<'a> {
+    /// So many trees, from their widths and their stream. They are not checked.
+    #[inline(always)]
+    pub const fn new(mut arrays: &'a [u32], trees: u32, flags: u8) -> Option<Self> {
+        let Some(head) = split(&mut arrays, size_of::<Widths>() / 4) else { return None };
+        let [widths] = recast(head) else { return None };
+        Some(Self { widths, words: arrays, trees, flags })
+    }
+
     /// Checks that the trees lie within the stream, and name only inputs and scores that exist.
     #[inline(always)]
-    fn check(&self, header: &Header, inputs: usize) -> Option<()> {
-        let (widths, scores) = (self.widths, u32::from(header.scores));
+    fn check(&self, inputs: usize, scores: u32) -> Option<()> {
+        let widths = self.widths;
         let cursor = |position| Cursor { words: self.words, position };
         let (mut bits, length) = (cursor(widths.trees_at), (self.words.len() as u32 % MOST_WORDS) * 32);
-        require(widths.indexed == 0 || header.flags & flag::VECTORS != 0)?;
-        for _ in 0..header.members {
+        require(widths.indexed == 0 || self.flags & flag::VECTORS != 0)?;
+        for _ in 0..self.trees {
             let start = bits.position;
             let splits = bits.take(widths.count);
             bits.take(widths.weight);
@@ -156,7 +174,7 @@ impl Packed<'_> {
             }
             for _ in 0..=splits {
                 let vote = widths.leaf_base.wrapping_add_unsigned(cursor(bits.position).take(widths.number));
-                require(header.flags & flag::VOTES == 0 || (vote as u32) < scores)?;
+                require(self.flags & flag::VOTES == 0 || (vote as u32) < scores)?;
                 bits.seek(bits.position, 1, widths.leaf);
                 // Each tree takes a bit or more, which bounds the work by the blob's size.
                 require(start < bits.position && bits.position <= length)?;
@@ -164,42 +182,30 @@ impl Packed<'_> {
         }
         Some(())
     }
-}
 
-impl<'a> Scorer<'a> for Packed<'a> {
-    fn reads(layout: u8) -> bool {
-        layout == layout::PACKED
-    }
-
+    /// Adds the trees to the scores, or gives `None` where it meets an index that is out of range.
     #[inline(always)]
-    fn load(header: &Header, inputs: usize, mut arrays: &'a [u8]) -> Option<Self> {
-        let packed = Self { widths: cast::take_one(&mut arrays)?, words: cast::view(arrays)? };
-        packed.check(header, inputs).map(|()| packed)
-    }
-
-    #[inline(never)]
-    unsafe fn add<S: Sample>(&self, work: &mut Work<'_, S>) -> Option<()> {
-        let Work { header, row, scores, .. } = work;
+    pub fn add_to<S: Sample>(&self, row: Inputs<'_, S>, scores: &mut [i32]) -> Option<()> {
         let widths = self.widths;
         let mut bits = Cursor { words: self.words, position: widths.trees_at };
-        for _ in 0..header.members {
+        for _ in 0..self.trees {
             let (splits, weight, mut score) =
                 (bits.take(widths.count), bits.take(widths.weight), bits.take(widths.score));
 
             let next_tree = widths.end_of_tree(bits.position, splits);
-            widths.descend(&mut bits, splits, row, header.flags & flag::FLOAT_KEYS != 0);
+            widths.descend(&mut bits, splits, &row, self.flags & flag::FLOAT_KEYS != 0);
             if widths.indexed != 0 {
                 let index = bits.take(widths.leaf as u8);
-                bits.seek(widths.vectors_at, index, u32::from(header.scores) * u32::from(widths.number));
+                bits.seek(widths.vectors_at, index, scores.len() as u32 * u32::from(widths.number));
             }
             loop {
                 let mut number = widths.leaf_base.wrapping_add_unsigned(bits.take(widths.number));
-                if header.flags & flag::VOTES != 0 {
+                if self.flags & flag::VOTES != 0 {
                     (score, number) = (number as u32, 1);
                 }
                 add_to(scores.get_mut(score as usize)?, weight, number);
                 score += 1;
-                if header.flags & flag::VECTORS == 0 || score as usize == scores.len() {
+                if self.flags & flag::VECTORS == 0 || score as usize == scores.len() {
                     break;
                 }
             }
@@ -207,4 +213,28 @@ impl<'a> Scorer<'a> for Packed<'a> {
         }
         Some(())
     }
+}
+
+impl Links for Packed<'_> {}
+
+impl<'a> Scorer<'a> for Packed<'a> {
+    fn reads(layout: u8) -> bool {
+        layout == layout::PACKED
+    }
+
+    #[inline(always)]
+    fn load(Unchecked { header, inputs, arrays, .. }: Unchecked<'a>) -> Option<Self> {
+        let packed = Self::new(arrays, header.members, header.flags)?;
+        packed.check(inputs, header.scores.into()).map(|()| packed)
+    }
+
+    #[inline(always)]
+    unsafe fn add<L: Links, S: Sample>(&self, work: Work<'_, S>) -> Option<()> {
+        packed::<L, S>(self, &work.row, work.scores)
+    }
+}
+
+#[inline(never)]
+fn packed<L: Links, S: Sample>(trees: &Packed<'_>, row: &Inputs<'_, S>, scores: &mut [i32]) -> Option<()> {
+    trees.add_to(row.for_type::<L>(), scores)
 }

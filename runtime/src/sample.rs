@@ -31,6 +31,7 @@ pub(crate) fn goes_left(
 
 pub(crate) mod keys {
     use super::{INFINITY, SIGN};
+    use crate::opaque::Opaque;
 
     /// Not nameable outside the crate, which keeps [`Sample`](super::Sample) to its two types.
     pub trait Keys: Copy {
@@ -129,12 +130,16 @@ pub(crate) mod keys {
 
         #[inline(always)]
         fn fixed(self, exponent: i8) -> i32 {
-            let (value, shift) = (i32::from(self), exponent.unsigned_abs().min(23));
-            match exponent {
-                ..0 => value >> shift,
-                0..9 => value << shift,
-                _ => value.max(-(1 << 23 >> shift)).min(1 << 23 >> shift) << shift,
+            let (mut value, mut shift) = (i32::from(self), i32::from(exponent));
+            if shift < 0 {
+                return value >> (-shift).opaque().min(31);
             }
+            if shift > 8 {
+                shift = shift.opaque().min(23);
+                let most = 1 << 23 >> shift;
+                value = if value > most { most.opaque() } else { value.max(-most) };
+            }
+            value << shift
         }
     }
 }

@@ -39,7 +39,8 @@ pub enum Row<'a> {
 impl<'a> Vectors<'a> {
     /// Checks a file of vectors and borrows it. It must be aligned as a model is.
     pub fn from_bytes(bytes: &'a [u8]) -> Result<Self, Error> {
-        let vectors = Self { rest: format::open(bytes, format::VECTORS_MAGIC, format::VECTORS_VERSION)?.0 };
+        let contents = format::open(bytes, format::VECTORS_MAGIC, format::VECTORS_VERSION)?;
+        let vectors = Self { rest: postcard::from_bytes(contents).map_err(|_| Error::Malformed)? };
         let mut all = vectors.clone();
         while all.next().is_some() {}
         let VectorsHeader { float_cases, integer_cases, body, .. } = all.rest;
@@ -99,10 +100,10 @@ impl<'a, B: Body<'a>> Loaded<'a, B> {
 
     fn matches<S: Sample>(&self, row: &[S], case: Case<'_>, room: &mut [f32]) -> Result<bool, Error> {
         if self.classes() == 0 {
-            return Ok(self.regress(row)?.to_bits() == case.answer);
+            return Ok(self.value_of(row)?.to_bits() == case.answer);
         }
         // Classifying may stop early and probabilities never do, so both are tried.
-        let classes = [self.classify_in(row, cast::bits_mut(room))?, self.probabilities(row, room)?];
+        let classes = [self.class_in(row, cast::bits_mut(room))?, self.share_out(row, room)?];
         let agree = room.len() == case.probabilities.len()
             && room.iter().zip(case.probabilities).all(|(own, host)| is_same_probability(*own, *host));
         Ok(agree && classes.iter().all(|&class| class == case.answer as usize))

@@ -61,7 +61,7 @@ fn learn_all() -> Vec<Learned> {
     let penalty = |l1_ratio| Penalty { lambda: Some(0.02), l1_ratio: Some(l1_ratio), ..Penalty::default() };
     let net = |l1_ratio| ElasticNet { penalty: penalty(l1_ratio), ..ElasticNet::default() };
     let logistic = Logistic { penalty: penalty(0.5), ..Logistic::default() };
-    let within = |flash, family| Search { family, budget: Budget::of_flash(flash), ..Search::default() };
+    let within = |flash, family| Search { family, budget: Budget::of_blob(flash), ..Search::default() };
     let boosting = |regular| {
         Some(Family::Boosting {
             settings: Family::boosting_defaults(),

@@ -4,7 +4,6 @@ pub mod generated;
 pub mod learned;
 pub mod manual;
 pub mod naive;
-pub mod priced;
 pub mod windowed;
 
 use spinney_runtime::format::crc32;

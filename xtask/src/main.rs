@@ -1,6 +1,7 @@
 //! The tasks behind `cargo xtask`. Each first installs what it lacks.
 
 mod demo;
+mod generate;
 mod lint;
 mod qemu;
 mod run;
@@ -24,6 +25,10 @@ enum Task {
     Test,
     /// Check the formatting, lints and documentation of all Rust and Python
     Lint,
+    /// Measure each kernel on each core, and write the prices that the trainer states costs by
+    Prices,
+    /// Write the C side's tags, limits and tables of sines from the runtime's
+    Constants,
 }
 
 fn main() -> ExitCode {
@@ -32,6 +37,8 @@ fn main() -> ExitCode {
         Task::Run(task) => task.run(),
         Task::Test => test::run(),
         Task::Lint => tools::install(tools::FOR_LINTS).and_then(|()| lint::run()),
+        Task::Prices => generate::prices(),
+        Task::Constants => generate::constants(),
     };
     let Err(error) = result else { return ExitCode::SUCCESS };
     match error.downcast_ref::<spinney_trainer::Error>() {

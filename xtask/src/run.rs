@@ -61,6 +61,7 @@ struct Job {
     measured: Aligned,
     /// The runtime's type and method that firmware would use.
     alias: String,
+    input: String,
     call: &'static str,
 }
 
@@ -75,7 +76,8 @@ impl Job {
             blob: blob::encode(model, layout)?,
             checked: vectors::encode(model, &checked)?,
             measured: vectors::encode(model, &measured)?,
-            alias: layout.runtime_type(model.region.is_some()),
+            alias: layout.runtime_type(model)?.to_string(),
+            input: model.budget.input.to_string(),
             call: match model.output.labels().len() {
                 0 => "regress",
                 1..=STACK_CLASSES => "classify",
@@ -91,7 +93,7 @@ impl Job {
         let (mut ran, mut differing) = (0, Vec::new());
         for &board in boards {
             eprintln!("Building and running for {board}.");
-            let code = Program::calling(&[&self.alias], &[self.call], &["f32"]).build(board)?;
+            let code = Program::calling(&[&self.alias], &[self.call], &[&self.input]).build(board)?;
             let flash = self.blob.len() + Footprint::of(&code)?.flash;
             if flash > board.flash {
                 writeln!(table, "{board}\ttoo large\t{flash} B\t\t\t\t(the board has {} B)", board.flash)?;

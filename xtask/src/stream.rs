@@ -23,7 +23,7 @@ pub fn report(
     let blob = blob::encode(model, layout)?;
     let rows = Rows::choose(model, &vectors::Options { rows: recordings, ..vectors::Options::default() })?;
     let (vectors, facts) = (vectors::encode(model, &rows)?, BlobFacts::new(&blob)?);
-    let alias = layout.runtime_type(model.region.is_some());
+    let alias = layout.runtime_type(model)?.to_string();
     let call = if facts.labels.is_empty() { "push_regress" } else { "push" };
 
     let mut table = TabWriter::new(out);

@@ -10,6 +10,12 @@ pub type Tool = (&'static str, &'static str, &'static str);
 
 const PYTHON: Tool = ("python3 -c 'import ensurepip'", "python3-venv", "python");
 
+// Building the meter's emulator takes these.
+const CLANG: Tool = ("command -v clang", "clang", "llvm");
+const CMAKE: Tool = ("command -v cmake", "cmake", "cmake");
+const MAKE: Tool = ("command -v make", "make", "make");
+const PKG_CONFIG: Tool = ("command -v pkg-config", "pkg-config", "pkgconf");
+
 /// Homebrew has no Chromium, and puts Chrome on no path.
 const FIND_BROWSER: &str = if cfg!(target_os = "macos") {
     "test -d '/Applications/Google Chrome.app'"
@@ -34,17 +40,18 @@ pub const FOR_TESTS: &[Tool] = &[
     ("avr-gcc -E -include math.h -", "gcc-avr avr-libc", "osx-cross/avr/avr-gcc"),
     ("command -v simavr", "simavr", "osx-cross/avr/simavr"),
     ("command -v arduino-builder", "arduino-builder arduino-core-avr", "arduino-cli"),
-    ("command -v clang", "clang", "llvm"),
+    CLANG,
     ("echo 'int main(void) {}' | clang -fsanitize=address -x c - -o /dev/null", "libclang-rt-dev", "llvm"),
     ("command -v g++", "g++", "gcc"),
-    ("command -v cmake", "cmake", "cmake"),
-    ("command -v make", "make", "make"),
+    CMAKE,
+    MAKE,
+    PKG_CONFIG,
     ("command -v git", "git", "git"),
     PYTHON,
     (FIND_BROWSER, "chromium", "google-chrome"),
 ];
 
-pub const FOR_LINTS: &[Tool] = &[PYTHON, ("command -v g++", "g++", "gcc")];
+pub const FOR_LINTS: &[Tool] = &[PYTHON, ("command -v g++", "g++", "gcc"), CLANG, CMAKE, MAKE, PKG_CONFIG];
 
 /// Installs the boards' Rust targets and these tools, where they are missing.
 pub fn install(tools: &[Tool]) -> Result<()> {

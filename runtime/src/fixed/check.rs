@@ -82,7 +82,7 @@ impl Checker<'_> {
             self.has_far_links = true;
             distance = join(first, *rest.first()?) as usize;
         } else {
-            let leaves = cast::bytes_of(payload)
+            let leaves = cast::recast::<_, u8>(payload)
                 .get(..usize::from(sizes.leaf) << u8::from(node::leaves(head) == BOTH_LEAVES))?;
             for leaf in leaves.chunks(sizes.leaf.max(1).into()) {
                 let index = leaf.iter().rfold(0, |index, &byte| index << 8 | u32::from(byte));

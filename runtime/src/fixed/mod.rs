@@ -10,9 +10,9 @@ mod thumb;
 mod walk;
 
 use crate::Sample;
-use crate::body::{Scorer, Work, add_to, require};
-use crate::cast::{self, Plain};
-use crate::format::{Header, flag, layout};
+use crate::body::{Links, Scorer, Unchecked, Work, add_to, require};
+use crate::cast::{Plain, recast, split};
+use crate::format::{flag, layout};
 use node::Sizes;
 use walk::Place;
 
@@ -23,6 +23,7 @@ pub struct Fixed<'a> {
     sizes: Sizes,
     /// Whether all links are short and no leaf is a vector, as the fast walks need.
     simple: bool,
+    has_vectors: bool,
     trees: &'a [Record],
     /// The nodes of all trees, and then the table of vectors.
     nodes: &'a [u16],
@@ -45,66 +46,71 @@ struct Record {
 // SAFETY: eight bytes of integers.
 unsafe impl Plain for Record {}
 
+impl Links for Fixed<'_> {}
+
 impl<'a> Scorer<'a> for Fixed<'a> {
     fn reads(layout: u8) -> bool {
         layout == layout::FIXED
     }
 
     #[inline(always)]
-    fn load(header: &Header, inputs: usize, mut arrays: &'a [u8]) -> Option<Self> {
-        let majority = *cast::take_one(&mut arrays)?;
-        let trees: &[Record] = cast::take(&mut arrays, header.members as usize)?;
-        let (nodes, sizes) = (cast::view(arrays)?, Sizes::of(header.flags));
+    fn load(Unchecked { header, inputs, arrays, .. }: Unchecked<'a>) -> Option<Self> {
+        let (&majority, mut rest) = arrays.split_first()?;
+        let trees: &[Record] =
+            recast(split(&mut rest, usize::try_from(header.members).ok()?.checked_mul(2)?)?);
+        let (nodes, sizes) = (recast(rest), Sizes::of(header.flags));
+        let has_vectors = header.flags & flag::VECTORS != 0;
         let checked = check::trees(header, inputs, trees, nodes, sizes)?;
         let (greatest, scores) = (checked.greatest_leaf, u32::from(header.scores));
         if header.flags & flag::VOTES != 0 {
             require(greatest < scores)?;
-        } else if header.flags & flag::VECTORS != 0 && !trees.is_empty() {
-            let words = (u64::from(greatest) + 1) * u64::from(scores * u32::from(sizes.leaf / 2));
-            require(words <= nodes.len().checked_sub(checked.end / 2)? as u64)?;
+        } else if has_vectors && !trees.is_empty() {
+            // A loop, since neither a division nor a long multiplication is an instruction on every core.
+            let mut table = nodes.get(checked.end / 2..)?;
+            for _ in 0..scores << (sizes.leaf / 4) {
+                table = table.get(usize::try_from(greatest).ok()?..)?.get(1..)?;
+            }
         }
-        Some(Self {
-            sizes,
-            simple: !checked.has_far_links && header.flags & flag::VECTORS == 0,
-            trees,
-            nodes,
-            vectors: checked.end / 2,
-            majority,
-        })
+        let (simple, vectors) = (!checked.has_far_links && !has_vectors, checked.end / 2);
+        Some(Self { sizes, simple, has_vectors, trees, nodes, vectors, majority: majority as i32 })
     }
 
     #[inline(always)]
-    unsafe fn add<S: Sample>(&self, work: &mut Work<'_, S>) -> Option<()> {
+    unsafe fn add<L: Links, S: Sample>(&self, mut work: Work<'_, S>) -> Option<()> {
         // SAFETY: the caller's promise is passed on.
-        if unsafe { simple::add(self, work) }.is_some() {
-            return Some(());
-        }
-        // SAFETY: the caller's promise is passed on.
-        unsafe { self.add_any(work) }
+        unsafe { fixed::<L, S>(self, &mut work) }
     }
+}
+
+/// # Safety
+/// As for [`Scorer::add`].
+#[inline(never)]
+unsafe fn fixed<L: Links, S: Sample>(trees: &Fixed<'_>, work: &mut Work<'_, S>) -> Option<()> {
+    // SAFETY: the caller's promise is passed on.
+    unsafe { simple::add::<L, S>(trees, work).or_else(|| trees.add_any::<L, S>(work)) }
 }
 
 impl Fixed<'_> {
     /// [`Scorer::add`] for any model and any row, with the same promise.
     #[inline(never)]
-    unsafe fn add_any<S: Sample>(&self, work: &mut Work<'_, S>) -> Option<()> {
-        let Work { may_stop, header, row, scores, .. } = work;
-        let long = self.sizes.leaf == 4;
+    unsafe fn add_any<L: Links, S: Sample>(&self, work: &mut Work<'_, S>) -> Option<()> {
+        let (row, long) = (work.row.for_type::<L>(), self.sizes.leaf == 4);
         for tree in self.trees {
             // SAFETY: `check::trees` passed this root, and the caller checked the row's length. The walk
             // ends at a leaf, which has the size that is read.
             let (score, number) = unsafe {
-                let leaf = walk::descend(Place::new(self.nodes, tree.root as usize), self.sizes, row);
+                let leaf = walk::descend(Place::new(self.nodes, tree.root as usize), self.sizes, &row);
                 if self.sizes.leaf == 1 {
                     (leaf.read::<u8>().into(), 1)
                 } else {
                     (tree.score, leaf.number(long))
                 }
             };
-            if header.flags & flag::VECTORS != 0 {
-                self.add_vector(number as usize, tree.weight.into(), scores)?;
-            } else if add_to(scores.get_mut(usize::from(score))?, tree.weight.into(), number) > self.majority
-                && *may_stop
+            if self.has_vectors {
+                self.add_vector(number as usize, tree.weight.into(), work.scores)?;
+            } else if add_to(work.scores.get_mut(usize::from(score))?, tree.weight.into(), number)
+                > self.majority
+                && work.may_stop
             {
                 break;
             }

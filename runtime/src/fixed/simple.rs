@@ -9,7 +9,7 @@ use super::portable::walk;
 #[cfg(cortex_m)]
 use super::thumb::walk;
 use crate::Sample;
-use crate::body::{Work, require};
+use crate::body::{Links, Work, require};
 
 /// From this many values on, a row of floats is read in place.
 const WIDE: usize = 28;
@@ -27,10 +27,10 @@ pub(super) enum Keys {
 ///
 /// # Safety
 /// As for [`Scorer::add`](crate::body::Scorer::add).
-#[inline(never)]
-pub(super) unsafe fn add<S: Sample>(trees: &Fixed<'_>, work: &mut Work<'_, S>) -> Option<()> {
+#[inline(always)]
+pub(super) unsafe fn add<L: Links, S: Sample>(trees: &Fixed<'_>, work: &mut Work<'_, S>) -> Option<()> {
     let Work { may_stop, row, scores, spare, bias, .. } = work;
-    require(trees.simple && row.is_as_given())?;
+    require(trees.simple && row.for_type::<L>().is_as_given())?;
     let (mut keys, mut kind) = (
         row.values.as_ptr().cast::<u8>(),
         if trees.sizes.threshold == 4 { Keys::Float } else { Keys::Whole },

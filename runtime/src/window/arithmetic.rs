@@ -1,34 +1,102 @@
 //! Division, roots and logarithms in integers.
 
-use core::num::NonZeroU32;
+use super::front::Source;
+use crate::opaque::Opaque;
 
-/// Most windows are a power of two long, which spares a Cortex-M0 its long division.
+/// Division by zero gives zero.
 #[inline(always)]
-pub(super) fn divide(total: u32, count: NonZeroU32) -> u32 {
-    if count.is_power_of_two() { total >> count.ilog2() } else { total / count }
+pub(super) fn divide(total: u32, count: u32) -> u32 {
+    match count {
+        0 => 0,
+        _ if cfg!(all(cortex_m, not(thumb2))) => long_division(total, count),
+        _ => total / count,
+    }
+}
+
+/// Divides by one of a window's sizes. Where the compiler knows that to be a power of two, it shifts.
+#[inline(always)]
+pub(super) fn divide_by_size<F: Source>(total: u32, size: u32) -> u32 {
+    if F::IS_KNOWN && size.is_power_of_two() { total >> size.ilog2() } else { divide(total, size) }
+}
+
+/// For a Cortex-M0, whose compiler would link 400 bytes that are no faster. `count` is not zero.
+#[inline(never)]
+fn long_division(mut rest: u32, count: u32) -> u32 {
+    let (mut divisor, mut quotient) = (count, 0_u32);
+    while divisor <= rest >> 4 {
+        divisor <<= 4;
+    }
+    loop {
+        macro_rules! find {
+            ($($bit:literal)*) => {$(
+                if rest >> $bit >= divisor {
+                    (rest, quotient) = ((rest - (divisor << $bit)).opaque(), quotient + (1 << $bit));
+                }
+            )*};
+        }
+        find!(3 2 1 0);
+        if divisor == count {
+            return quotient;
+        }
+        (divisor, quotient) = (divisor >> 4, quotient << 4);
+    }
 }
 
 #[inline(always)]
-pub(super) fn square(x: u32) -> u64 {
-    u64::from(x) * u64::from(x)
+pub(super) fn square(x: i32) -> u64 {
+    (i64::from(x) * i64::from(x)) as u64
 }
 
-/// The square root, rounded down to 16 significant bits. `isqrt` would link a table of 512 bytes.
+#[inline(always)]
+pub(super) fn saturated(x: i32) -> i16 {
+    (if x == i32::from(x as i16) { x } else { x.opaque() >> 31 ^ 0x7FFF }) as i16
+}
+
+/// The square root, rounded down to 16 significant bits. It is found bit by bit, with no division or table.
 #[inline(never)]
 pub(super) fn root(square: u64) -> u32 {
-    let shift = (33 - ((square >> 32) as u32).leading_zeros()) / 2;
-    let square = (square >> (2 * shift)) as u32;
-    // The first of Newton's steps is a shift, and comes within 6%. Two more end on the floor or one above.
-    let half = (32 - square.leading_zeros()) / 2;
-    let step = |guess: u32| (guess + square.checked_div(guess).unwrap_or(0)) / 2;
-    let guess = step(step(((1 << half) + (square >> half)) / 2)).min(u16::MAX.into());
-    (guess - u32::from(guess * guess > square)) << shift
+    let (high, mut low, mut shift) = ((square >> 32) as u32, square as u32, 0);
+    if high != 0 {
+        shift = top_bit(high) / 2 + 1;
+        low = high << (32 - 2 * shift) | low >> shift >> shift;
+    }
+    let (mut root, mut bit) = (0, 1 << 15);
+    while bit != 0 {
+        if (root + bit) * (root + bit) <= low {
+            root = (root + bit).opaque();
+        }
+        bit >>= 1;
+    }
+    root << shift
+}
+
+/// A distance times the length, in 256ths of the deviation. It is at most 64 deviations.
+#[inline(never)]
+pub(super) fn in_deviations(distance: i32, spread: u32) -> i32 {
+    let shift = top_bit(spread).saturating_sub(14);
+    let size = divide((distance.unsigned_abs() >> shift) << 12, spread >> shift) as i32;
+    if distance < 0 { -size } else { size }
 }
 
 /// The place of the highest bit that is set, or 0.
 #[inline(never)]
 pub(super) fn top_bit(x: u32) -> u32 {
-    (x | 1).ilog2()
+    // A core with no instruction for it would link a slower loop.
+    if cfg!(any(thumb2, not(target_os = "none"))) { (x | 1).ilog2() } else { top_bit_by_halves(x) }
+}
+
+#[inline(always)]
+fn top_bit_by_halves(mut x: u32) -> u32 {
+    let mut place = 0;
+    macro_rules! halve {
+        ($($bits:literal)*) => {$(
+            if x >> $bits != 0 {
+                (x, place) = ((x >> $bits).opaque(), place + $bits);
+            }
+        )*};
+    }
+    halve!(16 8 4 2);
+    place + (x >> 1)
 }
 
 /// 256 times the binary logarithm, to within 4. That of 0 is 0.
@@ -42,6 +110,21 @@ pub(super) fn log(x: u32) -> i32 {
 
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn what_small_cores_do_by_hand_is_what_the_host_does() {
+        let numbers = || {
+            (0..32)
+                .flat_map(|bit| [0, 1, 2, 77].map(|less| (u32::MAX >> bit).saturating_sub(less)))
+                .chain(0..300)
+        };
+        for x in numbers() {
+            assert_eq!(super::top_bit_by_halves(x), (x | 1).ilog2());
+            numbers()
+                .filter(|&count| count > 0)
+                .for_each(|count| assert_eq!(super::long_division(x, count), x / count));
+        }
+    }
+
     #[test]
     fn a_logarithm_is_within_four_steps() {
         for x in (1..70_000).chain((1..1000).map(|step| step * 4_294_967)) {

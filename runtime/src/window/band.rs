@@ -1,8 +1,8 @@
 //! The energy near one frequency: one bin of a Fourier transform, averaged over segments (Bartlett's
 //! method). A model reads few bands, so this costs less than a whole transform, and needs no RAM.
 
-use super::Recipe;
 use super::arithmetic::{root, square};
+use super::passes::Reader;
 
 /// One turn of a sine of height 127. Its halves cancel exactly, so a channel's offset is in no band.
 pub static SINE: [i8; 256] = {
@@ -18,29 +18,24 @@ pub static SINE: [i8; 256] = {
     table
 };
 
-/// The band's amplitude with all fraction bits, as a numerator and a denominator.
-///
-/// Samples that fill no segment are left out at the window's start.
-#[inline(never)]
-pub(super) fn amplitude(ring: &[i16], oldest: usize, recipe: &Recipe) -> Option<(u32, u32)> {
-    let (segment, segments) = (1 << recipe.segment, ring.len() >> recipe.segment);
-    let (mut at, mut power) = (oldest + (ring.len() & (segment - 1)), 0);
+/// The band's amplitude with all fraction bits, times half of the samples. A segment has 2 to the power of `bits`
+/// samples, and `step` is the cycles in 256.
+#[inline(always)]
+pub(super) fn amplitude(mut reader: Reader<'_>, segments: usize, bits: u8, step: u8) -> u32 {
+    let mut power = 0;
     for _ in 0..segments {
         // Each sum is under 2^30.
         let (mut real, mut imaginary, mut phase) = (0, 0, 0_u8);
-        for _ in 0..segment {
-            if at >= ring.len() {
-                at -= ring.len();
-            }
-            let x = i32::from(*ring.get(at)?);
+        for _ in 0..1_u32 << bits {
+            let x = reader.next();
             real += x * i32::from(SINE[usize::from(phase.wrapping_add(64))]);
             imaginary += x * i32::from(SINE[usize::from(phase)]);
-            (at, phase) = (at + 1, phase.wrapping_add(recipe.detail));
+            phase = phase.wrapping_add(step);
         }
-        power += square(real.unsigned_abs() >> 3) + square(imaginary.unsigned_abs() >> 3);
+        power += square(real / 8) + square(imaginary / 8);
     }
     // The product is under 2^62.
-    Some((root(power * segments as u64), (segments * segment / 2) as u32))
+    root(power * segments as u64)
 }
 
 #[cfg(test)]

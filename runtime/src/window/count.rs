@@ -1,5 +1,7 @@
 //! From a sample in the training data's units to the count that features are made from.
 
+use super::arithmetic::saturated;
+
 /// A channel's word in the section of scales, where its scale is a power of two and it has no offset.
 pub(super) const PLAIN: u32 = 1 << 15;
 /// An offset is stored in steps of 2 to the power of this many counts.
@@ -9,18 +11,23 @@ pub const OFFSET_SHIFT: u32 = 12;
 /// `word` has the multiplier in its low half, and the offset's steps in its high half.
 ///
 /// It works on the bits, so that a core with no FPU needs no soft float. The value is not NaN.
-#[cfg_attr(cortex_m, inline(never))]
+#[inline(always)]
 pub(super) fn count(value: f32, exponent: i8, word: u32) -> i16 {
     let (bits, multiplier, offset) = (value.to_bits(), word & 0xFFFF, (word as i32 >> 16) << OFFSET_SHIFT);
     // The top 32 bits of the product, in two steps that a Cortex-M0 has an instruction for.
-    let product = ((bits << 8 | 1 << 31) >> 16) * multiplier + (((bits & 0xFF) * multiplier) >> 8);
+    let mantissa = bits << 8 | 1 << 31;
+    let product = if multiplier == PLAIN {
+        mantissa >> 1
+    } else {
+        (mantissa >> 16) * multiplier + (((bits & 0xFF) * multiplier) >> 8)
+    };
     // The least shift still leaves a magnitude that saturates at any offset, and the greatest leaves none.
     let magnitude = match 156 - (bits << 1 >> 24) as i32 - i32::from(exponent) {
         32.. => 0,
         shift => (((product >> shift.max(1)) + 1) >> 1) as i32,
     };
     let count = if bits >> 31 == 0 { magnitude } else { -magnitude } - offset;
-    count.clamp(i16::MIN.into(), i16::MAX.into()) as i16
+    saturated(count)
 }
 
 #[cfg(test)]

@@ -1,15 +1,18 @@
 //! From a decision every hop to one event for each gesture.
 
+use super::front::Source;
+use super::passes::{Reader, widened};
+
 /// The words of the section before the classes: equal decisions for an event, hops of pause, and still hops in a window.
 const HEAD: usize = 3;
-/// The words that have a bit for each class, which is set for those that mean that nothing happened.
+/// The words that have a bit for each class, which is set for those that mean that nothing happened. After them comes
+/// the most that each channel moves in a hop while it is still.
 const CLASS_WORDS: usize = 8;
 
 /// What has happened lately.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Events<'a> {
-    /// The blob's section, which ends in the most that each channel moves in a hop while it is still.
-    rules: &'a [u32],
+#[derive(Clone, Copy, Debug)]
+#[repr(align(4))] // So that it is cleared by words, and links no `memset`.
+pub(super) struct Events {
     class: u16,
     /// How many decisions in a row were that class.
     run: u16,
@@ -18,48 +21,58 @@ pub(super) struct Events<'a> {
     still_hops: u16,
 }
 
-impl<'a> Events<'a> {
-    pub fn new(rules: &'a [u32]) -> Self {
-        Self { rules, ..Self::default() }
-    }
+#[inline(always)]
+fn rule(source: &impl Source, index: usize) -> u32 {
+    source.front().events.get(index).copied().unwrap_or(0)
+}
 
-    pub fn reset(&mut self) {
-        *self = Self::new(self.rules);
-    }
+impl Events {
+    pub const NONE: Self = Self { class: 0, run: 0, pause: 0, still_hops: 0 };
 
-    pub fn are_wanted(&self) -> bool {
-        !self.rules.is_empty()
-    }
-
-    fn rule(&self, index: usize) -> u32 {
-        self.rules.get(index).copied().unwrap_or(0)
-    }
-
-    /// Takes how far each channel moved in the last hop, and says whether the whole window has been still.
-    #[inline(always)]
-    pub fn is_still(&mut self, ranges: impl Iterator<Item = u32>) -> bool {
-        let quiet = ranges.zip(HEAD + CLASS_WORDS..).all(|(range, limit)| range < self.rule(limit));
-        self.still_hops = if quiet { self.still_hops.saturating_add(1) } else { 0 };
-        u32::from(self.still_hops) >= self.rule(2)
-    }
-
-    /// Takes a hop's class, or `None` if it was not worked out, and gives an event if there is one.
+    /// Looks at the last hop, and says whether the whole window has been still.
+    ///
+    /// # Safety
+    /// `rings` has each channel's, and `latest` is under their length.
     #[inline(never)]
-    pub fn advance(&mut self, class: Option<usize>) -> Option<usize> {
-        let gesture = class.filter(|class| self.rule(HEAD + class / 32) >> (class % 32) & 1 == 0);
+    pub unsafe fn is_still(&mut self, source: &impl Source, rings: &[i16], latest: usize) -> bool {
+        let length = source.length();
+        let steps = usize::from(source.front().plan.hop).min(length - 1);
+        self.still_hops = self.still_hops.saturating_add(1);
+        for channel in 0..source.channels() {
+            // SAFETY: the caller's promise. The start is under twice the length.
+            let mut reader = unsafe {
+                Reader::new(
+                    rings.get_unchecked(channel * length..(channel + 1) * length),
+                    latest + length - steps,
+                )
+            };
+            let first = reader.next();
+            let (least, greatest) = (0..steps).map(|_| reader.next()).fold((first, first), widened);
+            if (greatest - least) as u32 >= rule(source, HEAD + CLASS_WORDS + channel) {
+                self.still_hops = 0;
+                break;
+            }
+        }
+        u32::from(self.still_hops) >= rule(source, 2)
+    }
+
+    /// Takes a hop's class, or `None` if it was not worked out, and says whether that is an event.
+    #[inline(never)]
+    pub fn is_event(&mut self, source: &impl Source, class: Option<usize>) -> bool {
+        let gesture = class.filter(|class| rule(source, HEAD + class / 32) >> (class % 32) & 1 == 0);
         let is_paused = self.pause > 0;
-        self.pause = self.pause.saturating_sub(1);
+        self.pause -= u16::from(is_paused);
         let Some(class) = gesture else {
             self.run = 0;
-            return None;
+            return false;
         };
         self.run = if usize::from(self.class) == class { self.run.saturating_add(1) } else { 1 };
         self.class = class as u16;
         // A run that goes on is the same gesture.
-        if is_paused || u32::from(self.run) != self.rule(0) {
-            return None;
+        if is_paused || u32::from(self.run) != rule(source, 0) {
+            return false;
         }
-        self.pause = self.rule(1) as u16;
-        Some(class)
+        self.pause = rule(source, 1) as u16;
+        true
     }
 }

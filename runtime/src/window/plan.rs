@@ -2,8 +2,9 @@
 
 use core::ops::RangeInclusive;
 
-use crate::cast::{self, Plain};
+use crate::cast::{recast, split};
 use crate::format::Header;
+use crate::opaque::Opaque;
 
 /// In version 1, this byte and then the window follow the labels, where a table model has only zeros.
 pub const MARKER: u8 = 1;
@@ -56,6 +57,12 @@ pub mod kind {
     pub const SLICE: u8 = 16;
     /// The logarithm of the share of the energy in some bins of the spectrum.
     pub const SPECTRUM: u8 = 17;
+
+    /// A bit for each kind that needs its channel's sum and spread.
+    pub const SUMMING: u32 = (2 << SPECTRUM) - (1 << MEAN);
+    /// A bit for each kind that needs its channel's least and greatest sample.
+    pub const SPANNING: u32 =
+        1 << MINIMUM | 1 << MAXIMUM | 1 << RANGE | 1 << PEAK | 1 << TROUGH | 1 << SPECTRUM;
 }
 
 /// How to compute one feature.
@@ -74,8 +81,52 @@ pub struct Recipe {
     pub segment: u8,
 }
 
-// SAFETY: five bytes.
-unsafe impl Plain for Recipe {}
+impl Recipe {
+    #[inline(always)]
+    const fn is_valid(&self, channels: usize, length: u16) -> bool {
+        let &Self { kind, channel, fraction, detail, segment } = self;
+        let (blocks, is_segment) = (length >> (segment & 15), segment.wrapping_sub(2) <= 6);
+        (channel as usize) < channels
+            && match kind {
+                kind::SPECTRUM => is_segment && detail <= fraction && fraction as u32 <= 1 << (segment - 1),
+                _ if fraction > MAX_FRACTION => false,
+                kind::BAND => is_segment && blocks > 0,
+                kind::CORRELATION => (detail as usize) < channels,
+                kind::ROUGHNESS => segment <= 8 && blocks > 1,
+                kind::SLICE => detail < segment && segment >= 4 && segment as u16 <= length,
+                _ => kind < kind::SPECTRUM,
+            }
+    }
+}
+
+/// The passes whose results a window still holds while it is measured. The trainer lists a model's passes with this too.
+#[derive(Clone, Copy, Debug)]
+pub struct Shared {
+    /// The channel whose extremes were found last.
+    spanned: usize,
+    /// The channel and the size of the last transform.
+    transformed: usize,
+}
+
+impl Shared {
+    /// Before the first feature.
+    pub const NOTHING: Self = Self { spanned: usize::MAX, transformed: usize::MAX };
+
+    /// Whether the recipe has to find its channel's extremes, which later ones then share.
+    #[inline(always)]
+    pub fn needs_extremes(&mut self, recipe: &Recipe) -> bool {
+        let own = usize::from(recipe.channel);
+        kind::SPANNING.wrapping_shr(recipe.kind.into()) & 1 != 0
+            && core::mem::replace(&mut self.spanned, own.opaque()) != own
+    }
+
+    /// The same for a transform.
+    #[inline(always)]
+    pub fn needs_transform(&mut self, recipe: &Recipe) -> bool {
+        let own = usize::from(recipe.channel) << 4 | usize::from(recipe.segment);
+        recipe.kind == kind::SPECTRUM && core::mem::replace(&mut self.transformed, own) != own
+    }
+}
 
 /// How samples become a model's row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -95,66 +146,111 @@ pub struct Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
+    /// The plan in a blob's bytes, if it is whole.
     #[inline(always)]
     pub(crate) fn decode(section: &'a [u8], header: &Header) -> Option<Self> {
         let (&[channels, vote, l0, l1, h0, h1], mut rest) = section.split_first_chunk()?;
-        let exponents = cast::take(&mut rest, channels.into())?;
-        let mut recipes = rest.get(..usize::from(header.features) * size_of::<Recipe>())?;
-        let recipes = cast::take(&mut recipes, header.features.into())?;
+        let exponents = recast(split(&mut rest, channels.into())?);
+        let bytes = rest.get(..usize::from(header.features).checked_mul(size_of::<Recipe>())?)?;
+        // SAFETY: recipes are plain bytes, and so many were just found. Counting them again would link a division.
+        let recipes = unsafe { core::slice::from_raw_parts(bytes.as_ptr().cast(), header.features.into()) };
         let (length, hop) = (u16::from_le_bytes([l0, l1]), u16::from_le_bytes([h0, h1]));
         Some(Self { length, hop, vote, scores: header.scores, exponents, recipes })
     }
 
     /// Whether every number is in its range.
-    #[inline]
-    pub fn is_valid(&self) -> bool {
-        let channels = self.exponents.len();
-        let is_valid = |&Recipe { kind, channel, fraction, detail, segment }: &Recipe| {
-            let blocks = self.length >> (segment & 15);
-            usize::from(channel) < channels
-                && (fraction <= MAX_FRACTION || kind == kind::SPECTRUM)
-                && match kind {
-                    kind::BAND => (2..=8).contains(&segment) && blocks > 0,
-                    kind::CORRELATION => usize::from(detail) < channels,
-                    kind::ROUGHNESS => segment <= 8 && blocks > 1,
-                    kind::SLICE => detail < segment && (4..=self.length).contains(&segment.into()),
-                    kind::SPECTRUM => {
-                        (2..=8).contains(&segment) && detail <= fraction && fraction <= 1 << (segment - 1)
-                    }
-                    other => other < kind::SPECTRUM,
-                }
-        };
-        LENGTHS.contains(&self.length)
+    #[inline(never)]
+    pub const fn is_valid(&self) -> bool {
+        let (mut exponents, mut recipes) = (self.exponents, self.recipes);
+        while let [exponent, rest @ ..] = exponents
+            && *exponent >= *EXPONENTS.start()
+            && *exponent <= *EXPONENTS.end()
+        {
+            exponents = rest;
+        }
+        while let [recipe, rest @ ..] = recipes
+            && recipe.is_valid(self.exponents.len(), self.length)
+        {
+            recipes = rest;
+        }
+        exponents.is_empty()
+            && recipes.is_empty()
+            && self.recipes.len() <= u16::MAX as usize
+            && self.length >= *LENGTHS.start()
+            && self.length <= *LENGTHS.end()
             && self.hop > 0
-            && (1..=MAX_VOTE).contains(&self.vote)
-            && (1..=MAX_CHANNELS).contains(&channels)
-            && self.exponents.iter().all(|exponent| EXPONENTS.contains(exponent))
-            && self.recipes.iter().all(is_valid)
+            && self.vote.wrapping_sub(1) < MAX_VOTE
+            && self.exponents.len().wrapping_sub(1) < MAX_CHANNELS
+    }
+
+    /// What a valid plan's recipes need between them.
+    #[inline(always)]
+    const fn needs(&self) -> Needs {
+        let (mut needs, mut recipes) = (Needs { kinds: 0, summed: 0, transform: 0 }, self.recipes);
+        while let [Recipe { kind, channel, detail, segment, .. }, rest @ ..] = recipes {
+            needs.kinds |= 1_u32.wrapping_shl(*kind as u32);
+            needs.summed |= ((*kind >= kind::MEAN) as u32).wrapping_shl(*channel as u32);
+            match *kind {
+                kind::CORRELATION => needs.summed |= 1_u32.wrapping_shl(*detail as u32),
+                kind::BALANCE => {
+                    needs.summed = u32::MAX.wrapping_shr(32_u32.wrapping_sub(self.exponents.len() as u32))
+                }
+                kind::SPECTRUM if 3 << (*segment & 15) >> 1 >= needs.transform => {
+                    needs.transform = (3 << (*segment & 15) >> 1) + 1
+                }
+                _ => {}
+            }
+            recipes = rest;
+        }
+        needs
+    }
+
+    /// A bit for each kind of feature that it has.
+    pub const fn kinds(&self) -> u32 {
+        self.needs().kinds
+    }
+
+    /// A bit for each channel whose sum and spread some feature needs.
+    #[inline(always)]
+    pub const fn summed(&self) -> u32 {
+        self.needs().summed
+    }
+
+    /// The places that a stream keeps between two windows: the rings, the row and the votes. It counts in 32 bits,
+    /// since those of a valid plan can pass the `usize` of a 16-bit core.
+    #[inline(always)]
+    pub const fn kept(&self) -> u32 {
+        (self.exponents.len() as u32)
+            .wrapping_mul(self.length as u32)
+            .wrapping_add(self.recipes.len() as u32)
+            .wrapping_add(self.vote as u32)
     }
 
     /// The least `N` for a [`Storage`](super::Storage), which takes two bytes for each.
     /// Where `usize` cannot count so far, it is `usize::MAX`, which no storage has.
+    #[inline(always)]
     pub fn storage(&self) -> usize {
         self.storage_as().unwrap_or(usize::MAX)
     }
 
     /// The words that measuring a window works in: two sums for each channel, and room for any transform.
     #[inline(always)]
-    pub fn scratch(&self) -> u32 {
-        let spectra = self.recipes.iter().filter(|recipe| recipe.kind == kind::SPECTRUM);
-        2 * u32::from(self.exponents.len() as u8)
-            + spectra.map(|recipe| (3 << (recipe.segment & 15) >> 1) + 1).max().unwrap_or(0)
+    pub const fn scratch(&self) -> u32 {
+        2 * self.exponents.len() as u8 as u32 + self.needs().transform
     }
 
-    /// Counts in 32 bits, since the places of a valid plan can pass the `usize` of a 16-bit core.
     #[inline(always)]
     fn storage_as<Size: TryFrom<u32>>(&self) -> Option<Size> {
-        let channels = u32::from(u8::try_from(self.exponents.len()).ok()?);
-        let features = u32::from(u16::try_from(self.recipes.len()).ok()?);
-        // The scores take its place later, and one more place aligns them.
-        let scratch = 2 * self.scratch().max(self.scores.into()) + 1;
-        (channels * u32::from(self.length) + features + u32::from(self.vote) + scratch).try_into().ok()
+        // The scores take the place of the scratch space later, and one more place aligns them.
+        self.kept().wrapping_add(2 * self.scratch().max(self.scores.into()) + 1).try_into().ok()
     }
+}
+
+struct Needs {
+    kinds: u32,
+    summed: u32,
+    /// The words that the largest transform works in.
+    transform: u32,
 }
 
 #[cfg(test)]

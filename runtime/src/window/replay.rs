@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Stream;
+use super::front::Source;
+use super::stream::Running;
 use crate::{Body, Error, Loaded, Row, Sample, cast, format};
 
 /// The letters that a window model's test vectors start with.
@@ -40,7 +41,8 @@ pub struct Recorded<'a> {
 impl<'a> StreamVectors<'a> {
     /// Checks a file of vectors and borrows it. It must be aligned as a model is.
     pub fn from_bytes(bytes: &'a [u8]) -> Result<Self, Error> {
-        let header: StreamsHeader = format::open(bytes, STREAMS_MAGIC, format::VECTORS_VERSION)?.0;
+        let contents = format::open(bytes, STREAMS_MAGIC, format::VECTORS_VERSION)?;
+        let header: StreamsHeader = postcard::from_bytes(contents).map_err(|_| Error::Malformed)?;
         let (rows, streams) = header.body.split_at_checked(header.rows as usize).ok_or(Error::Malformed)?;
         let mut all = Self { rows, streams };
         while all.next().is_some() {}
@@ -74,36 +76,40 @@ impl<'a> Iterator for StreamVectors<'a> {
     }
 }
 
-impl<'a, B: Body<'a>> Stream<'a, Loaded<'a, B>> {
-    /// Replays a `model.vectors` file, and gives its number of rows and windows if every feature and
-    /// answer has the host's bits. It resets the stream, and takes about 1.5 KiB of stack.
-    pub fn replay(&mut self, vectors: &[u8]) -> Result<usize, Error> {
+impl<'a, B: Body<'a>> Running<'a, Loaded<'a, B>> {
+    pub unsafe fn replay(&mut self, storage: &mut [i16], vectors: &[u8]) -> Result<usize, Error> {
         let mut vectors = StreamVectors::from_bytes(vectors)?;
         let mut passed = self.model.replay(vectors.rows)? as u32;
-        let outcome = vectors.try_for_each(|recorded| match recorded.samples {
-            Row::Floats(samples) => self.replay_one(samples, recorded, &mut passed),
-            Row::Integers(samples) => self.replay_one(samples, recorded, &mut passed),
+        // SAFETY: the caller's promise is passed on.
+        let outcome = vectors.try_for_each(|recorded| unsafe {
+            match recorded.samples {
+                Row::Floats(samples) => self.replay_one(storage, samples, recorded, &mut passed),
+                Row::Integers(samples) => self.replay_one(storage, samples, recorded, &mut passed),
+            }
         });
-        self.reset();
+        self.reset(storage);
         outcome.map(|()| passed as usize)
     }
 
-    fn replay_one<S: Sample>(
+    unsafe fn replay_one<S: Sample>(
         &mut self,
+        storage: &mut [i16],
         mut samples: &[S],
         host: Recorded<'_>,
         passed: &mut u32,
     ) -> Result<(), Error> {
-        let (channels, Recorded { mut answers, mut features, .. }) =
-            (self.model.plan()?.exponents.len(), host);
-        self.reset();
+        let (channels, Recorded { mut answers, mut features, .. }) = (self.ring.source.channels(), host);
+        self.reset(storage);
         while let Some(sample) = samples.split_off(..channels) {
-            let answer = match self.model.classes() {
-                0 => self.push_regress(sample)?.map(f32::to_bits),
-                _ => self.push(sample)?.map(|class| class as u32),
+            // SAFETY: the caller's promise is passed on.
+            let (answer, row) = unsafe {
+                let answer = match self.model.classes() {
+                    0 => self.push_regress(storage, sample)?.map(f32::to_bits),
+                    _ => self.push(storage, sample, None)?.map(|class| class as u32),
+                };
+                (answer, self.ring.row(storage))
             };
             let Some(answer) = answer else { continue };
-            let row = self.features();
             if answers.split_off_first() != Some(&answer) || features.split_off(..row.len()) != Some(row) {
                 return Err(Error::Mismatch { case: *passed });
             }

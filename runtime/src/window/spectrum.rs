@@ -1,6 +1,6 @@
 //! The power spectrum from an FFT in 16 bits, over segments with a Hann taper (Welch's method, with no overlap).
 
-use super::arithmetic::{log, top_bit};
+use super::arithmetic::{divide, log, top_bit};
 use super::passes::Reader;
 
 /// A quarter turn of a sine of height 2^14, in the steps of the largest transform.
@@ -17,7 +17,7 @@ pub static QUARTER_SINE: [i16; 65] = {
 };
 
 /// The sine of a phase in 256ths of a turn.
-#[inline(always)]
+#[inline(never)]
 fn sine(phase: usize) -> i32 {
     let size = i32::from(QUARTER_SINE[64 - (phase % 128).abs_diff(64)]);
     if phase & 128 == 0 { size } else { -size }
@@ -34,82 +34,91 @@ fn word(real: i32, imaginary: i32) -> i32 {
     imaginary << 16 | real & 0xFFFF
 }
 
-/// Leaves the running total of the power, from bin 0 up, after the first `2^bits` words of `room`.
+/// Leaves the running total of the power, from bin 0 up, after the first `2^bits` words of `work`.
 ///
-/// A window that is shorter than a segment is filled up with zeros. Samples that fill no segment are left out
-/// at the start. No sample is further from `mean` than `swing`.
-#[inline(never)]
-pub(super) fn accumulate(
-    ring: &[i16],
-    oldest: usize,
+/// A window that is shorter than a segment is filled up with zeros. No sample is further from `mean` than `swing`.
+///
+/// # Safety
+/// `bits` is from 2 to 8, and `work` has room for a segment and for half as many bins and one.
+#[inline(always)]
+pub(super) unsafe fn accumulate(
+    mut reader: Reader<'_>,
+    length: usize,
     mean: i32,
     swing: u32,
     bits: u8,
-    room: &mut [i32],
-) -> Option<()> {
+    work: *mut i32,
+) {
     let size = 1_usize << bits;
-    let (work, power) = room.split_at_mut_checked(size)?;
-    let (power, taken) = (power.get_mut(..=size / 2)?, size.min(ring.len()));
-    let (segments, rest) =
-        ((ring.len() >> bits).max(1), if taken < size { 0 } else { ring.len() & (size - 1) });
+    let (taken, segments) = (size.min(length), (length >> bits).max(1));
     // Each segment's power is under 2^27, so more than sixteen need halving.
     let (lift, drop) = (15 - top_bit(swing), top_bit(segments as u32).saturating_sub(3));
-    let (mut reader, taper_step) =
-        (Reader::new(ring, oldest + rest), (256_u32 << 8).checked_div(taken as u32)?);
-    for segment in 0..segments {
-        let mut place = 0;
-        for time in 0..size {
-            let taper = (1 << 14) - sine(((time as u32 * taper_step) >> 8) as usize + 64);
-            let sample = if time < taken { (((reader.next() - mean) << lift >> 2) * taper) >> 15 } else { 0 };
-            *work.get_mut(place)? = word(sample, 0);
-            // Counts up with the bits in reverse.
-            let mut bit = size >> 1;
-            while place & bit != 0 {
-                (place, bit) = (place ^ bit, bit >> 1);
+    let taper_step = divide(256 << 8, taken as u32);
+    // SAFETY: the caller's promise. Every place is under the size, and is written before it is read.
+    unsafe {
+        for segment in 0..segments {
+            let mut place = 0;
+            for time in 0..size {
+                let mut sample = 0;
+                if time < taken {
+                    let taper = (1 << 14) - sine(((time as u32 * taper_step) >> 8) as usize + 64);
+                    sample = (((reader.next() - mean) << lift >> 2) * taper) >> 15;
+                }
+                *work.add(place) = word(sample, 0);
+                // Counts up with the bits in reverse.
+                let mut bit = size >> 1;
+                while place & bit != 0 {
+                    (place, bit) = (place ^ bit, bit >> 1);
+                }
+                place |= bit;
             }
-            place |= bit;
-        }
-        transform(work)?;
-        let mut total = 0_u32;
-        for (place, &bin) in power.iter_mut().zip(&*work) {
-            let (real, imaginary) = parts(bin);
-            total += (real * real + imaginary * imaginary) as u32 >> drop;
-            *place = if segment == 0 { total } else { (*place as u32).wrapping_add(total) } as i32;
+            // The FFT, halved at every stage so that no value grows.
+            let (mut span, mut step) = (1, 128);
+            while span < size {
+                (0..span).for_each(|first| butterflies(work.add(first), work.add(size), span, first * step));
+                (span, step) = (2 * span, step / 2);
+            }
+            let mut total = 0_u32;
+            for bin in 0..size / 2 + 1 {
+                let ((real, imaginary), place) = (parts(*work.add(bin)), work.add(size + bin).cast::<u32>());
+                total += (real * real + imaginary * imaginary) as u32 >> drop;
+                *place = if segment == 0 { total } else { (*place).wrapping_add(total) };
+            }
         }
     }
-    Some(())
 }
 
-/// The FFT of values in bit-reversed order, halved at every stage so that none grows.
-#[inline(always)]
-fn transform(values: &mut [i32]) -> Option<()> {
-    let (mut span, mut step) = (1, 128);
-    while span < values.len() {
-        for first in 0..span {
-            let (cosine, sine) = (sine(first * step + 64), sine(first * step));
-            butterflies(values.get_mut(first..)?, span, cosine, sine);
-        }
-        (span, step) = (2 * span, step / 2);
-    }
-    Some(())
-}
-
+/// # Safety
+/// From `even` on, at steps of twice the span, whole pairs lie before `end`.
 #[inline(never)]
-fn butterflies(mut values: &mut [i32], span: usize, cosine: i32, sine: i32) {
-    while let Some([even, .., odd]) = values.get_mut(..=span) {
-        let ((a, b), (c, d)) = (parts(*even), parts(*odd));
-        let (real, imaginary) = ((c * cosine + d * sine) >> 14, (d * cosine - c * sine) >> 14);
-        (*even, *odd) =
-            (word((a + real) >> 1, (b + imaginary) >> 1), word((a - real) >> 1, (b - imaginary) >> 1));
-        values = values.get_mut(2 * span..).unwrap_or(&mut []);
+unsafe fn butterflies(mut even: *mut i32, end: *mut i32, span: usize, phase: usize) {
+    let (cosine, sine) = (sine(phase + 64), sine(phase));
+    loop {
+        // SAFETY: the caller's promise.
+        unsafe {
+            let odd = even.add(span);
+            let (c, d) = parts(*odd);
+            let (real, imaginary) = ((c * cosine + d * sine) >> 14, (d * cosine - c * sine) >> 14);
+            let (a, b) = parts(*even);
+            *even = word((a + real) >> 1, (b + imaginary) >> 1);
+            *odd = word((a - real) >> 1, (b - imaginary) >> 1);
+            even = odd.wrapping_add(span);
+        }
+        if even >= end {
+            return;
+        }
     }
 }
 
 /// The logarithm of the share of the power in these bins. A floor of 2^-14 keeps rounding noise out of it.
+///
+/// # Safety
+/// `work` is as [`accumulate`] left it, and has these bins.
 #[inline(always)]
-pub(super) fn share(room: &[i32], bits: u8, first: u8, last: u8) -> Option<i32> {
-    let up_to = |bin: usize| room.get((1 << bits) + bin).map(|&total| total as u32);
-    let (before, total) = (usize::from(first).checked_sub(1).map_or(Some(0), up_to)?, up_to(1 << bits >> 1)?);
+pub(super) unsafe fn share(work: *const i32, bits: u8, first: u8, last: u8) -> i32 {
+    // SAFETY: the caller's promise.
+    let up_to = |bin: usize| unsafe { *work.add((1 << bits) + bin) as u32 };
+    let (before, total) = (usize::from(first).checked_sub(1).map_or(0, up_to), up_to(1 << bits >> 1));
     let floor = (total >> 14) + 1;
-    Some(log(up_to(last.into())?.wrapping_sub(before).wrapping_add(floor)) - log(total.wrapping_add(floor)))
+    log(up_to(last.into()).wrapping_sub(before).wrapping_add(floor)) - log(total.wrapping_add(floor))
 }

@@ -2,15 +2,22 @@
 
 mod integer;
 mod shaped;
+mod trained;
 
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 use spinney_trainer::Model;
+use spinney_trainer::export::Layout;
 use spinney_trainer::model::tree::{Branch, Cut, Side, Tree};
 use spinney_trainer::model::{Body, Ensemble, Feature, Leaves, Linear, Link, Member, Output, Term};
 use spinney_trainer::support::random::{Random, stream};
 
-pub use shaped::shaped_model;
+/// Models with their layouts, of every kind and of the sizes that people ship. Costs are measured and tested on them.
+pub fn specimens(seeds: std::ops::Range<u64>) -> Vec<(Model, Layout)> {
+    seeds
+        .map(|seed| if seed % 5 == 4 { trained::trained_model(seed) } else { shaped::shaped_model(seed) })
+        .collect()
+}
 
 /// A model around a body, with features `x0`, `x1`… and labels `c0`, `c1`….
 pub fn model(features: usize, link: Option<Link>, body: Body) -> Model {

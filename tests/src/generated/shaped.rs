@@ -1,7 +1,8 @@
-//! Models of the sizes that people ship, whose slowest prediction is easy to provoke. Costs are fitted and tested on them.
+//! Models of the sizes that people ship, whose slowest prediction is easy to provoke.
 
 use rand::RngExt;
 use rand::seq::IteratorRandom;
+use spinney_runtime::window::MAX_FRACTION;
 use spinney_trainer::Model;
 use spinney_trainer::export::Layout;
 use spinney_trainer::model::tree::{Branch, Cut, Side, Tree};
@@ -10,20 +11,23 @@ use spinney_trainer::model::{Body, Ensemble, Leaves, Link, Member};
 
 use super::{Maker, model};
 
-/// The layouts that seeds take turns at. Those with more prices to fit come more often.
+/// The layouts that seeds take turns at. Those with more prices come more often.
 const LAYOUTS: [Layout; 13] = {
     use Layout::*;
-    [Regular, Network, Packed, Fixed, Regular, Sums, Empty, Network, Regular, Terms, Packed, Fixed, Regular]
+    [Regular, Network, Packed, Fixed, Regular, Sums, Empty, Network, Regular, Terms, Packed, Network, Terms]
 };
 
 /// A model with the layout to export it in. Every third takes samples.
-pub fn shaped_model(seed: u64) -> (Model, Layout) {
+pub(super) fn shaped_model(seed: u64) -> (Model, Layout) {
     let (mut maker, layout) = (Maker::new(seed), LAYOUTS[seed as usize % LAYOUTS.len()]);
     let window = seed.is_multiple_of(3).then(|| maker.window());
     let features =
         window.as_ref().map_or(maker.pick(&[2, 4, 7, 11, 16, 36, 60]), |window| window.measures.len() as u16);
     (maker.features, maker.whole) = (features, window.is_some() || maker.random.random());
-    let scores = maker.pick(&[1, 1, 1, 3, 6, 12]);
+    let scores = maker.pick(&[1, 1, 1, 1, 2, 3, 3, 6, 12, 12, 40]);
+    // Neither takes so many classes in a size that anyone ships.
+    let scores =
+        if matches!(layout, Layout::Sums | Layout::Terms | Layout::Fixed) { scores.min(12) } else { scores };
     let link = if scores > 1 { Some(Link::Softmax) } else { maker.pick(&[None, Some(Link::Sigmoid)]) };
     let (link, is_plain) =
         (link.or((layout == Layout::Empty).then_some(Link::Sigmoid)), maker.random.random_ratio(3, 4));
@@ -70,7 +74,7 @@ pub fn shaped_model(seed: u64) -> (Model, Layout) {
     }
     if let Some(mut window) = window {
         if link.is_some() {
-            window.vote = maker.pick(&[1, 1, 3, 9]);
+            window.vote = maker.pick(&[1, 1, 1, 2, 5, 16]);
             let events = Events {
                 background: vec![0],
                 confirmations: 1,
@@ -131,8 +135,10 @@ impl Maker {
 
     /// A few features of each of a few statistics.
     fn window(&mut self) -> Window {
-        let (length, scale) =
-            (self.pick(&[16, 32, 50, 64, 100, 128, 256]), self.pick(&[1.0, 1.0, 64.0, 100.0]));
+        let (length, scale) = (
+            self.pick(&[4, 4, 6, 9, 16, 32, 50, 64, 100, 128, 256, 600]),
+            self.pick(&[1.0, 1.0, 64.0, 100.0]),
+        );
         let channels: Vec<_> =
             (0..self.pick(&[1, 2, 3, 6])).map(|channel| Channel::new(format!("c{channel}"), scale)).collect();
         let mut measures = Measure::broad(&channels, length);
@@ -141,19 +147,22 @@ impl Maker {
             .filter(|measure| !measures.contains(measure))
             .collect();
         measures.extend(others);
-        let mut chosen = std::collections::BTreeSet::from([0]);
-        for _ in 0..self.pick(&[1, 2, 4, 9]) {
-            let (name, count) = (self.pick(&STATISTICS), self.pick(&[1, 3, 8]));
-            chosen.extend(
-                (0..measures.len())
-                    .filter(|&index| measures[index].statistic.name() == name)
-                    .sample(&mut self.random, count),
-            );
+        let mut chosen = std::collections::BTreeSet::from([self.random.random_range(0..measures.len())]);
+        let kinds = self.pick(&[0, 1, 3, 7, STATISTICS.len(), STATISTICS.len()]);
+        for name in STATISTICS.into_iter().sample(&mut self.random, kinds) {
+            let count = self.pick(&[1, 1, 2, 5]);
+            let own = (0..measures.len()).filter(|&index| measures[index].statistic.name() == name);
+            chosen.extend(own.sample(&mut self.random, count));
         }
-        let measures = chosen.into_iter().map(|index| measures[index]).collect();
+        let mut measures: Vec<_> = chosen.into_iter().map(|index| measures[index]).collect();
+        // The most fraction bits make the longest divisions.
+        measures
+            .iter_mut()
+            .filter(|measure| measure.statistic.averages())
+            .for_each(|measure| measure.fraction = MAX_FRACTION);
         Window {
             length,
-            hop: length / self.pick(&[1, 2, 4]),
+            hop: if length < 10 { self.pick(&[1, 1, 3, 12]) } else { length / self.pick(&[1, 2, 4]) },
             vote: 1,
             recording: None,
             rate: None,

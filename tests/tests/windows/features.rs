@@ -126,7 +126,7 @@ fn check(what: &str, length: u16, mut signal: impl FnMut(usize, usize) -> f64) {
     let mut windows = samples.windows(length).step_by(hop);
     window.with_plan(1, |plan| {
         let mut storage = vec![0; plan.storage()];
-        let mut ring = spinney_runtime::window::Window::new(plan, &mut storage).unwrap();
+        let mut ring = spinney_runtime::window::Window::new(plan, Default::default(), &mut storage).unwrap();
         for sample in &samples {
             if !ring.push(sample).unwrap() {
                 continue;

@@ -13,6 +13,7 @@
 #define SPINNEY_LIBRARY_
 
 #include "parts/base.h"
+#include "parts/constants.h"
 #include "parts/checksum.h"
 #include "library/fields.h"
 #include "parts/inputs.h"
@@ -26,6 +27,7 @@
 #include "parts/baseline.h"
 #include "parts/arithmetic.h"
 #include "parts/passes.h"
+#include "parts/sines.h"
 #include "parts/band.h"
 #include "parts/spectrum.h"
 #include "parts/features.h"

@@ -70,7 +70,7 @@ typedef struct {
     uint16_t scores;   /* the numbers that an answer is made from */
     uint16_t width_, levels_, region_levels_;
     uint32_t fingerprint; /* a hash of the names and order of the features, categories and labels */
-    uint32_t members_, words_, trees_end_, rule_words_, region_words_, centres_, scale_words_, event_words_, checksum_;
+    uint32_t members_, words_, trees_end_, rule_words_, region_words_, centres_, scale_words_, event_words_, summed_, checksum_;
     const uint8_t *bias_, *shape_, *arrays_, *tables_, *rules_, *region_, *plan_, *scales_, *events_;
     const uint8_t *labels_, *labels_end_, *sections_, *sections_end_;
     const uint32_t *moves_;

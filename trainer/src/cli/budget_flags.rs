@@ -3,24 +3,36 @@
 use clap::Args;
 use spinney_runtime::format::MODEL_VERSION;
 
-use crate::model::{Budget, Core};
+use crate::model::{Budget, Core, Form, Input};
 use crate::{Error, Result};
 
 #[derive(Args, Clone, Copy)]
 #[command(next_help_heading = "Budget")]
 pub struct BudgetFlags {
-    /// The most bytes of model.bin, such as 4096 or 4K
+    /// The most bytes of flash for the model and all of its code, such as 4096 or 4K
     #[arg(long, value_name = "BYTES", value_parser = parse_bytes)]
     flash: Option<usize>,
-    /// The most cycles that model.h may take for a prediction, or for a hop of a window
+    /// The most bytes of model.bin
+    #[arg(long, value_name = "BYTES", value_parser = parse_bytes)]
+    blob: Option<usize>,
+    /// The most cycles for a prediction, or for a hop of a window
     #[arg(long, value_name = "N", value_parser = parse_cycles)]
     cycles: Option<usize>,
     /// The same as a time, such as 200us or 1.5ms; it needs --clock
     #[arg(long, value_name = "TIME", value_parser = parse_time)]
     deadline: Option<f64>,
-    /// The most bytes of RAM that model.h may take, its stack included
+    /// The greatest share of the core's time for a window model, such as 5%; it needs --clock
+    #[arg(long, value_name = "SHARE", value_parser = parse_share)]
+    cpu: Option<f64>,
+    /// The most bytes of RAM, the stack included
     #[arg(long, value_name = "BYTES", value_parser = parse_bytes)]
     ram: Option<usize>,
+    /// What firmware is built from, which flash, cycles and RAM are counted for [default: header]
+    #[arg(long)]
+    form: Option<Form>,
+    /// With i16, firmware passes nothing else: the limits count only that, and no f32 call is exported [default: f32]
+    #[arg(long, value_name = "TYPE")]
+    input: Option<Input>,
     /// Search only trees, with at most so many comparisons in a prediction
     #[arg(long, value_name = "N")]
     max_comparisons: Option<usize>,
@@ -37,7 +49,7 @@ pub struct CoreFlags {
     /// The core that costs are for [default: the one that the model was trained for, or m0]
     #[arg(long)]
     core: Option<Core>,
-    /// That core's clock, such as 48MHz, to show cycles as time
+    /// That core's clock, such as 48MHz, to show cycles as time; a window model must keep up at it
     #[arg(long, value_name = "RATE", value_parser = parse_clock)]
     clock: Option<f64>,
 }
@@ -63,6 +75,10 @@ impl BudgetFlags {
             .transpose()?;
         Ok(Budget {
             flash: self.flash.or(defaults.flash),
+            blob: self.blob.or(defaults.blob),
+            cpu: self.cpu.or(defaults.cpu),
+            form: self.form.unwrap_or(defaults.form),
+            input: self.input.unwrap_or(defaults.input),
             comparisons: self.max_comparisons.or(defaults.comparisons),
             cycles: self.cycles.into_iter().chain(in_time).min().or(defaults.cycles),
             ram: self.ram.or(defaults.ram),
@@ -103,6 +119,14 @@ fn parse_time(text: &str) -> std::result::Result<f64, &'static str> {
         .ok_or("expected a time with its unit, such as 200us or 1.5ms")
 }
 
+/// A bare 5 could be five percent or a mistake, and a bare 0.5 a half or half a percent, so the sign is asked for.
+fn parse_share(text: &str) -> std::result::Result<f64, &'static str> {
+    let percent = text.trim().strip_suffix('%').and_then(|number| quantity(number, &[("", 0.01)]));
+    percent
+        .filter(|&share| share <= 1.0)
+        .ok_or("expected a share above 0% and up to 100%, with its sign, such as 5%")
+}
+
 fn parse_clock(text: &str) -> std::result::Result<f64, &'static str> {
     let rate = quantity(
         text,
@@ -121,6 +145,14 @@ mod tests {
         }
         for text in ["", "K", "-4K", "1,5K", "four"] {
             assert!(super::parse_bytes(text).is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_share_needs_its_sign() {
+        assert_eq!(["5%", " 5 %", "100%"].map(super::parse_share), [Ok(0.05), Ok(0.05), Ok(1.0)]);
+        for text in ["5", "0.05", "0%", "101%", "-5%", "%", "nan%"] {
+            assert!(super::parse_share(text).is_err(), "{text}");
         }
     }
 

@@ -4,7 +4,7 @@
 
 use crate::learn::{ForDevice, Learner};
 use crate::model::Layout;
-use crate::search::{DEFAULT_FLASH, Family, Search};
+use crate::search::{DEFAULT_BLOB, Family, Search};
 use crate::train::like::Deployed;
 use crate::{Error, Result};
 use clap::{Args, ValueEnum};
@@ -18,7 +18,7 @@ use super::tree_flags::TreeFlags;
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Kind {
-    /// The best of several families that fits --flash, which is 32K by default
+    /// The best of several families that keeps the limits, with a --blob of 32K by default
     Auto,
     /// One tree, pruned by cross-validation
     Tree,
@@ -74,8 +74,9 @@ impl LearnerFlags {
     pub fn into_learner(mut self, graded: bool, deployed: Option<&Deployed>) -> Result<Box<dyn Learner>> {
         let (limits, layout) = (deployed.map(Deployed::budget).transpose()?, deployed.map(Deployed::layout));
         let (kind, mut budget) = (self.model, self.budget.over(limits.unwrap_or_default())?);
-        if kind == Kind::Auto || kind == Kind::Network && !self.network.has_shape() {
-            budget.flash.get_or_insert(DEFAULT_FLASH);
+        if (kind == Kind::Auto || kind == Kind::Network && !self.network.has_shape()) && !budget.limits_size()
+        {
+            budget.blob = Some(DEFAULT_BLOB);
         }
         if kind == Kind::Network && budget.format == Some(1) {
             return Err(Error::settings("--format 1 cannot hold a network".into()));
@@ -92,7 +93,8 @@ impl LearnerFlags {
             }
         };
         if let Some(Family::Boosting { regular, settings, .. }) = &mut family {
-            *regular = layout.map_or(budget.cycles.is_some(), |layout| layout == Layout::Regular)
+            *regular = layout
+                .map_or(budget.cycles.is_some() || budget.cpu.is_some(), |layout| layout == Layout::Regular)
                 && budget.allows_format_2()
                 && settings.limits.max_leaves.is_none();
         }

@@ -64,9 +64,9 @@ impl Shrink {
             None => (console.noted(original.columns_from(&table)?), None, None),
         };
         let group = |answers: &Target| groups.map_or_else(|| original.groups_from(&table, answers), Ok);
-        let Budget { core, clock, format, .. } = original.budget;
+        let Budget { core, clock, format, form, input, .. } = original.budget;
         let search = Search {
-            budget: self.budget.over(Budget { core, clock, format, ..Budget::default() })?,
+            budget: self.budget.over(Budget { core, clock, format, form, input, ..Budget::default() })?,
             ..Search::default()
         };
         let shrunk = shrink(&original, columns, truth, group, &search, console.run(self.seed))?;

@@ -20,7 +20,7 @@ use super::window_flags::WindowFlags;
 /// Fit a model to a table, and save it as model.json
 #[derive(Args)]
 #[command(
-    after_help = "Example:\n  trainer train readings.csv --target state --flash 4K\n  trainer train readings.csv --target state --model forest --trees 20 --max-depth 8\n  trainer train samples.csv --target state --window 128 --hop 64 --recording run\n  trainer train recordings/ --window auto --flash 12K\n  trainer train healthy/ --anomaly --window 128 --flash 4K\n  trainer train new/ --like deployed.json"
+    after_help = "Example:\n  trainer train readings.csv --target state --flash 4K\n  trainer train readings.csv --target state --model forest --trees 20 --max-depth 8\n  trainer train samples.csv --target state --window 128 --hop 64 --recording run\n  trainer train recordings/ --window auto --flash 12K\n  trainer train recordings/ --window 128 --flash 16K --ram 4K --core m4f --clock 64MHz --cpu 5%\n  trainer train healthy/ --anomaly --window 128 --flash 4K\n  trainer train new/ --like deployed.json"
 )]
 pub struct Train {
     /// CSV files with the same columns, folders of them, or - for standard input

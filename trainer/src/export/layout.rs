@@ -1,7 +1,10 @@
 //! The ways to lay a model out on a device, and the one choice among them.
 
+use std::fmt;
+
 use super::blob::{self, regular::Regular};
-use crate::model::{Body, Layout, Model};
+use super::kernels::{Build, Kind, Program};
+use crate::model::{Body, Input, Layout, Model};
 use crate::{Error, Result};
 
 /// What an export spends to save the other.
@@ -71,17 +74,27 @@ impl Layout {
         }
     }
 
-    /// The runtime's narrowest type that loads its blob, for a model with a familiar region or without.
-    pub fn runtime_type(self, has_region: bool) -> String {
-        let name = match self {
-            Self::Fixed => "FixedTrees",
-            Self::Packed => "PackedTrees",
-            Self::Regular => "RegularTrees",
-            Self::Sums | Self::Terms => "Linear",
-            Self::Network => "Network",
-            Self::Empty => return "Detector".to_owned(),
-        };
-        if has_region { format!("WithUnknown<{name}>") } else { name.to_owned() }
+    /// The runtime's narrowest type that loads the model's blob.
+    pub fn runtime_type(self, model: &Model) -> Result<RuntimeType> {
+        let kinds = Program::new(model, self, Build::Blob, Input::I16)?.kinds();
+        let body = kinds.iter().find_map(|kind| match kind {
+            Kind::Fixed => Some("FixedTrees"),
+            Kind::Packed => Some("PackedTrees"),
+            Kind::Regular => Some("RegularTrees"),
+            Kind::Linear => Some("Linear"),
+            Kind::Network => Some("Network"),
+            Kind::Regions | Kind::Windows | Kind::Sentinels => None,
+        });
+        let (has_window, has_sentinels) = (kinds.contains(&Kind::Windows), kinds.contains(&Kind::Sentinels));
+        let names = [
+            (true, body.unwrap_or("Detector")),
+            (body.is_some() && kinds.contains(&Kind::Regions), "WithUnknown"),
+            (!has_window, "ForRows"),
+            (has_window && !has_sentinels, "ForWindows"),
+            (!has_window && has_sentinels, "WithSentinels"),
+            (model.budget.input == Input::I16, "I16Only"),
+        ];
+        Ok(RuntimeType(names.into_iter().filter_map(|(is_needed, name)| is_needed.then_some(name)).collect()))
     }
 
     /// The size of the model's blob.
@@ -92,6 +105,28 @@ impl Layout {
     /// The error for a model that it does not hold.
     pub(super) fn refusal(self) -> Error {
         Error::model(format!("the {} layout does not hold this model", self.name()))
+    }
+}
+
+/// One of the runtime's types, as its names from the innermost to the outermost. It is shown as `ForRows<Network>`.
+#[derive(Clone, Debug)]
+pub struct RuntimeType(Vec<&'static str>);
+
+impl RuntimeType {
+    /// As code names it that imports nothing.
+    pub fn qualified(&self) -> String {
+        self.nested("spinney_runtime::", "::<")
+    }
+
+    fn nested(&self, path: &str, bracket: &str) -> String {
+        let names = self.0.iter().map(|name| format!("{path}{name}"));
+        names.reduce(|inner, outer| format!("{outer}{bracket}{inner}>")).unwrap_or_default()
+    }
+}
+
+impl fmt::Display for RuntimeType {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.nested("", "<"))
     }
 }
 

@@ -16,7 +16,7 @@ use crate::Result;
 use crate::model::{Budget, Model, Training};
 use crate::support::phrases::printable;
 pub use blob::BlobFacts;
-pub use costs::{Costs, LayoutCosts};
+pub use costs::{Builds, Costs, LayoutCosts};
 pub use summary::Summary;
 pub(crate) use text::fact;
 use text::{list, write_table};

@@ -51,21 +51,27 @@ impl Display for Summary<'_> {
 /// What less and more would buy: the models around the chosen one.
 pub(super) fn write_tradeoffs(f: &mut fmt::Formatter<'_>, model: &Model) -> fmt::Result {
     let (tradeoffs, budget) = (&model.training.findings.tradeoffs, model.budget);
+    let cycles_a_hop = model.window.as_ref().and_then(|window| budget.cycles_a_hop(window));
     let Some(chosen) = tradeoffs.iter().position(|row| row.chosen) else { return Ok(()) };
     // Of the smaller ones, only those that no smaller one beats.
     let is_shown = |&(place, row): &(usize, &Tradeoff)| {
         place >= chosen || tradeoffs[..place].iter().all(|smaller| smaller.score < row.score)
     };
     let shown: Vec<_> = tradeoffs.iter().enumerate().filter(is_shown).map(|(_, row)| row).collect();
-    let heading = ["bytes", "whole flash", "cycles", "validation score", "model", ""].map(String::from);
+    let heading = ["blob", "whole flash", "cycles", "validation score", "model", ""].map(String::from);
     let rows = shown
         .iter()
         .skip(shown.iter().position(|row| row.chosen).unwrap_or(0).saturating_sub(4))
         .take(7)
         .map(|row| {
-            let is_over = [(budget.flash, row.bytes), (budget.cycles, row.cycles)]
-                .iter()
-                .any(|&(limit, need)| limit.is_some_and(|limit| need > limit));
+            let is_over = [
+                (budget.flash, row.flash),
+                (budget.blob, row.bytes),
+                (budget.cycles, row.cycles),
+                (cycles_a_hop, row.cycles),
+            ]
+            .iter()
+            .any(|&(limit, need)| limit.is_some_and(|limit| need > limit));
             let mark = if row.chosen {
                 "<- chosen"
             } else if is_over {

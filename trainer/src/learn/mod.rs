@@ -40,6 +40,11 @@ pub trait Learner: Sync {
         Ok(None)
     }
 
+    /// Refuses rows on which not even the learner's smallest model keeps its limits, in far less time than a fit takes.
+    fn check_limits(&self, _data: &Dataset, _run: Run<'_>) -> Result<()> {
+        Ok(())
+    }
+
     /// Checks the settings, chooses those left open from `data` alone, and fits on all of `data`.
     fn fit(&self, data: &Dataset, run: Run<'_>) -> Result<Fit>;
 }

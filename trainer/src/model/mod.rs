@@ -24,7 +24,7 @@ pub mod window;
 use crate::Result;
 use crate::model::window::Window;
 pub use body::Body;
-pub use budget::Budget;
+pub use budget::{Budget, Form, Input};
 pub use core::Core;
 pub use ensemble::{Ensemble, Leaves, Member};
 pub use json::MAX_FILE_BYTES;
@@ -189,6 +189,11 @@ impl Model {
     /// Whether the body reads its row through sentinels or sets. A window model's sentinels are for its samples.
     pub fn has_row_rules(&self) -> bool {
         self.window.is_none() && !(self.sets.is_empty() && self.sentinels().is_empty())
+    }
+
+    /// The types that firmware may pass as rows, or as the samples of a window model, where a budget names `input`.
+    pub fn input_types(&self, input: Input) -> &'static [Input] {
+        if self.window.as_ref().is_none_or(Window::takes_counts) { input.allowed() } else { &[Input::F32] }
     }
 
     /// The number of values that the body can read: the features, and then the sets.

@@ -34,3 +34,10 @@ impl super::Model {
         self.body == super::Body::Empty
     }
 }
+
+impl Region {
+    /// The length of a baseline: its head, two words for each input, and its checksum.
+    pub fn baseline_words(&self) -> usize {
+        3 + 2 * self.inputs.len() + 1
+    }
+}

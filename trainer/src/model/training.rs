@@ -81,10 +81,10 @@ pub struct Tradeoff {
     pub bytes: usize,
     /// The most comparisons that one prediction takes.
     pub comparisons: usize,
-    /// The whole flash of its header, code included. Models of format 1 have 0 here, and for the cycles.
+    /// Its whole flash in the budget's form, code included. Models of format 1 have 0 here, and for the cycles.
     #[serde(default)]
     pub flash: usize,
-    /// The most cycles that its header takes.
+    /// The most cycles that it takes in that form.
     #[serde(default)]
     pub cycles: usize,
     /// Its accuracy or R² on the validation rows that chose it.

@@ -11,7 +11,7 @@ use crate::model::{Body, Metrics, Tradeoff};
 use crate::{Model, Result};
 
 pub(super) fn costs(costs: &Costs) -> Markup {
-    html! { section #costs { h2 { "Costs" } p.aside { (costs.caption()) "." } (grid(&costs.table())) } }
+    html! { section #costs { h2 { "Costs" } p.aside { (costs.caption()) "." } (grid(&costs.table())) @for remark in costs.remarks() { p.aside { (remark) } } } }
 }
 
 pub(super) fn against_score(model: &Model, costs: &Costs, metrics: &Metrics) -> Result<Markup> {
@@ -19,7 +19,7 @@ pub(super) fn against_score(model: &Model, costs: &Costs, metrics: &Metrics) -> 
     let y = format!("validation {}", metrics.score_name());
     let content = if tried.is_empty() {
         html! {
-            div.charts { (one_point(costs.layouts[0].header.flash as f64, metrics)?) }
+            div.charts { (one_point(costs.layouts[0].builds.header.flash as f64, metrics)?) }
             p.aside { "Only this size was tried. Training to a budget tries many, and this chart then shows them." }
         }
     } else {
@@ -28,7 +28,8 @@ pub(super) fn against_score(model: &Model, costs: &Costs, metrics: &Metrics) -> 
                 (frontier(tried, "bytes in the blob", &y, |row| row.bytes)?)
                 @if tried.iter().all(|row| row.cycles > 0) { (frontier(tried, &format!("cycles on {}", costs.core), &y, |row| row.cycles)?) }
             }
-            @if let Some(budget) = model.budget.flash { p.aside { "The budget was " (budget) " bytes." } }
+            @if let Some(budget) = model.budget.flash { p.aside { "The budget was " (budget) " bytes of flash, with the code." } }
+            @if let Some(budget) = model.budget.blob { p.aside { "The budget was " (budget) " bytes." } }
             @if let Some(budget) = model.budget.cycles { p.aside { "The limit was " (budget) " cycles." } }
         }
     };

@@ -12,7 +12,7 @@ const NEGLIGIBLE: (f64, f64) = (0.02, 0.0007);
 /// First comes the cheapest of those that are as good as the best, as far as `class_rows` validation rows can tell.
 pub(super) fn ranked(trials: &[Trial], class_rows: Option<usize>) -> Vec<Trial> {
     // The others are only there to be shown.
-    let mut within: Vec<_> = trials.iter().copied().filter(|trial| trial.budget.flash.is_some()).collect();
+    let mut within: Vec<_> = trials.iter().copied().filter(|trial| trial.is_within).collect();
     let Some(Trial { loss: least, standard_error, .. }) = best(within.iter().copied()) else { return within };
     let one_row = class_rows.map_or(1e-6, |rows| 1.0 / rows as f64);
     let good_enough =
@@ -42,7 +42,7 @@ pub(super) fn frontier(trials: &[Trial], winner: Trial, families: &[Family]) -> 
         };
         !is_winner(trial)
             && trial.bytes != winner.bytes
-            && (trial.budget.flash.is_none() || !trials.iter().enumerate().any(beaten_by))
+            && (!trial.is_within || !trials.iter().enumerate().any(beaten_by))
     };
     let row = |trial: &Trial, chosen| Tradeoff {
         bytes: trial.bytes,

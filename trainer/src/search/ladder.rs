@@ -9,7 +9,7 @@ use super::sizing::{Rows, Sizing};
 use super::tuning::Tuning;
 use super::{Family, OpenNetwork};
 use crate::Dataset;
-use crate::export::cost::{Cost, Form};
+use crate::export::cost::Cost;
 use crate::export::{Answer, Predictor};
 use crate::learn::Run;
 use crate::model::Budget;
@@ -37,10 +37,10 @@ const NETWORK_EFFORT: (f64, f64) = (0.12, 4e9);
 const WINDOW_HANDICAP: f64 = 0.02;
 
 /// About what one fit of trees costs, in bytes of model times cells of data.
-fn work(data: &Dataset, budget: &Budget) -> f64 {
+fn work(data: &Dataset, bytes: usize, budget: &Budget) -> f64 {
     let cells =
         data.rows() * (data.columns.len().min(64) + 10) * if data.target.classes() > 2 { 2 } else { 1 };
-    cells as f64 * (budget.flash.unwrap_or(0).min(budget.cycles.unwrap_or(usize::MAX)) + 400) as f64
+    cells as f64 * (bytes.min(budget.cycles.unwrap_or(usize::MAX)) + 400) as f64
 }
 
 /// A candidate and how it did on the validation folds.
@@ -49,8 +49,11 @@ pub(super) struct Trial {
     /// An index into the families.
     pub family: usize,
     pub tuning: Tuning,
-    /// It has no flash in a trial that is only there to be shown.
     pub budget: Budget,
+    /// The bytes of blob that the budget has room for.
+    size: usize,
+    /// Whether it keeps the user's limits. Any other trial is only there to be shown.
+    pub is_within: bool,
     /// What candidates are ranked by, with any handicap of its family.
     pub loss: f64,
     /// With few groups, the standard error of the loss, and else 0.
@@ -87,11 +90,9 @@ impl<'a> Ladder<'a> {
     pub fn new(families: &'a [Family], top: Sizing<'a>) -> Option<Self> {
         let Run { seed, effort, of_windows, .. } = top.run;
         let sample = top.rows.data.thinned(if of_windows { MOST_WINDOWS } else { MOST_ROWS });
-        let affordable = (effort * WORK_A_RUNG / work(&sample, &top.budget)).round().max(if of_windows {
-            5.0 * effort
-        } else {
-            0.0
-        });
+        let affordable = (effort * WORK_A_RUNG / work(&sample, top.size(), &top.budget))
+            .round()
+            .max(if of_windows { 5.0 * effort } else { 0.0 });
         let validation = Validation::k_fold(&sample, FOLDS, seed).with_enough(&sample, ENOUGH_ROWS);
         // One fold of a few groups would decide by chance.
         let count = (affordable as usize).max(if validation.has_few_groups() { 2 } else { 1 });
@@ -111,18 +112,18 @@ impl<'a> Ladder<'a> {
     pub fn climb(&self) -> Vec<Trial> {
         let Sizing { budget: top, run, .. } = self.top;
         // Among a window's features, validation on a few groups cannot tell which smaller model would carry over.
-        let halved = |flash: &usize| Some(flash / 2).filter(|&half| half >= LOWEST_RUNG && !run.of_windows);
-        let rungs: Vec<_> = std::iter::successors(top.flash, halved).collect();
+        let halved = |size: &usize| Some(size / 2).filter(|&half| half >= LOWEST_RUNG && !run.of_windows);
+        let rungs: Vec<_> = std::iter::successors(Some(self.top.size()), halved).collect();
         run.progress.begin("Searching", rungs.len() + 1);
         let (mut leaders, mut trials, mut least) = (vec![None; self.families.len()], Vec::new(), Vec::new());
-        for &flash in rungs.iter().rev() {
-            trials.extend(self.take_rung(Budget { flash: Some(flash), ..top }, &mut leaders));
+        for (rung, &size) in rungs.iter().enumerate().rev() {
+            let budget = if rung == 0 { top } else { Budget { blob: Some(size), ..top } };
+            trials.extend(self.take_rung(budget, size, &mut leaders));
             least.extend(best(trials.iter().copied()).map(|trial| trial.loss));
             run.progress.step();
             let is_solved = least.last().is_some_and(|&loss| loss < SOLVED);
             if is_solved
-                || flash >= PATIENT_UNTIL
-                    && matches!(least[..], [.., early, _, last] if last >= early * 0.999)
+                || size >= PATIENT_UNTIL && matches!(least[..], [.., early, _, last] if last >= early * 0.999)
             {
                 break;
             }
@@ -131,38 +132,40 @@ impl<'a> Ladder<'a> {
         if let Some(leader) = best(trials.iter().copied()).filter(|_| run.effort >= 1.0) {
             let scaled =
                 |limit: Option<usize>, factor: f64| limit.map(|limit| (limit as f64 * factor) as usize);
-            let is_at_top = leader.budget.flash == top.flash;
+            let resized = |budget: Budget, factor| Budget {
+                flash: scaled(budget.flash, factor),
+                blob: scaled(budget.blob, factor),
+                ..budget
+            };
+            let faster = Budget {
+                cycles: scaled(top.cycles, 2.0),
+                cpu: top.cpu.map(|share| 2.0 * share),
+                ..resized(leader.budget, 2.0)
+            };
             let others = [
-                (is_at_top, Budget { flash: scaled(top.flash, 2.0), ..top }),
-                (run.of_windows, Budget { flash: scaled(top.flash, 0.5), ..top }),
-                (
-                    top.cycles.is_some(),
-                    Budget {
-                        cycles: scaled(top.cycles, 2.0),
-                        flash: scaled(leader.budget.flash, 2.0),
-                        ..top
-                    },
-                ),
+                (leader.budget == top, resized(top, 2.0)),
+                (run.of_windows, Budget { blob: Some(leader.size / 2), ..top }),
+                (top.cycles.is_some() || top.cpu.is_some(), faster),
             ];
             for (_, budget) in others.into_iter().filter(|(is_wanted, _)| *is_wanted) {
                 let found = self.try_all(&[(leader.family, leader.tuning)], budget).into_iter();
-                trials.extend(found.map(|trial| Trial { budget: Budget { flash: None, ..budget }, ..trial }));
+                trials.extend(found.map(|trial| Trial { is_within: false, ..trial }));
             }
         }
         trials
     }
 
     /// Tries each family that is still in the race at this rung and tunes them, the leading family first.
-    fn take_rung(&self, budget: Budget, leaders: &mut [Option<Trial>]) -> Vec<Trial> {
+    fn take_rung(&self, budget: Budget, size: usize, leaders: &mut [Option<Trial>]) -> Vec<Trial> {
         let Run { effort, of_windows, .. } = self.top.run;
         let least = best(leaders.iter().flatten().copied()).map_or(f64::INFINITY, |trial| trial.loss);
         let is_in_the_race = |trial: &Trial| {
             // One that left half of its flash unused has no use for more, unless it is a network that had no room for a layer.
-            let has_stopped = trial.bytes * 2 < trial.budget.flash.unwrap_or(0)
+            let has_stopped = trial.bytes * 2 < trial.size
                 && (trial.fill > 0.8
                     || trial.bytes > LOWEST_RUNG
                     || !matches!(self.families[trial.family], Family::Network(_)));
-            !has_stopped && (budget.flash <= Some(PATIENT_UNTIL) || trial.loss <= 1.5 * least + 0.005)
+            !has_stopped && (size <= PATIENT_UNTIL || trial.loss <= 1.5 * least + 0.005)
         };
         let entrant = |(family, leader): (usize, &Option<Trial>)| match leader {
             None => Some((family, self.families[family].first_tuning(of_windows))),
@@ -177,7 +180,7 @@ impl<'a> Ladder<'a> {
             let each = if is_network {
                 NETWORK_EFFORT.1 * effort
             } else {
-                work(&self.folds[0].0.data, &budget) * self.folds.len() as f64
+                work(&self.folds[0].0.data, size, &budget) * self.folds.len() as f64
             };
             // The runner-up gets a third, so that a family is not lost for its first settings.
             let (share, fewest) =
@@ -252,11 +255,13 @@ impl<'a> Ladder<'a> {
         };
         let (mut model, needs) = fits.swap_remove(0);
         (run.complete)(&mut model);
-        let (cost, loss) = (needs.layout.cost(&model, budget.core, Form::Header).ok()?, value + handicap);
+        let (cost, loss) = (budget.measure(&model, needs.layout, true).ok()?.cost, value + handicap);
         let trial = Trial {
             family,
             tuning,
             budget,
+            size: Sizing { budget, ..self.top }.size(),
+            is_within: true,
             loss,
             standard_error,
             score,

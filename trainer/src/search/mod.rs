@@ -1,5 +1,6 @@
 //! Finds the best model that keeps a budget. `docs/budget.md` gives the method.
 
+mod blank;
 mod choice;
 mod family;
 mod ladder;
@@ -7,22 +8,23 @@ mod needs;
 mod sizing;
 mod tuning;
 
+pub use blank::{Blank, Spare};
 pub use family::{Family, OpenNetwork};
 pub use needs::Needs;
 
-use crate::export::cost::Form;
 use crate::learn::{Fit, Learner, Run};
 use crate::model::fitted::Fitted;
 use crate::model::{Budget, Layout};
-use crate::support::error::Training;
 use crate::{Dataset, Error, Model, Result};
 use ladder::{Ladder, Trial};
 use sizing::{Rows, Sizing};
 
-/// The flash that a search has where the user names no learner and no limit on it.
-pub const DEFAULT_FLASH: usize = 32 << 10;
+/// The bytes of blob that a search has where the user names no learner and no limit on size.
+pub const DEFAULT_BLOB: usize = 32 << 10;
 /// The search goes no higher, whatever the budget: larger models gain little, and take long to find.
-const MOST_FLASH: usize = 256 << 10;
+const MOST_BLOB: usize = 256 << 10;
+/// The smallest models are fitted on about this many rows.
+const ROWS_OF_THE_SMALLEST: usize = 500;
 
 /// A search on validation folds, whose winner is then fitted on all rows.
 #[derive(Clone, Debug, Default)]
@@ -55,25 +57,23 @@ impl Learner for Search {
         given.map_or_else(|| Ok(self.budget.needs(model, self.may_be_regular())?.layout), Ok).map(Some)
     }
 
+    fn check_limits(&self, data: &Dataset, run: Run<'_>) -> Result<()> {
+        crate::learn::check::data(data)?;
+        self.smallest(data, run).map(drop)
+    }
+
     fn fit(&self, data: &Dataset, run: Run<'_>) -> Result<Fit> {
         crate::learn::check::data(data)?;
+        let smallest = self.smallest(data, run)?;
         let rows = Rows::new(data.clone());
-        let whole = Sizing {
-            rows: &rows,
-            budget: self.budget,
-            may_be_regular: self.may_be_regular(),
-            layout: self.layout,
-            is_final: true,
-            run,
-        };
-        let families = self.families(&rows, run);
+        let (whole, families) = (self.sizing(&rows, run), self.families(&rows, run));
         let top = Budget {
-            flash: Some(self.budget.flash.map_or(MOST_FLASH, |flash| flash.min(MOST_FLASH))),
+            blob: Some(self.budget.blob.map_or(MOST_BLOB, |blob| blob.min(MOST_BLOB))),
             ..self.budget
         };
-        // With no limit on flash the model ships in its fast layout, so that is what the rungs measure.
+        // With no limit on size the model ships in its fast layout, so that is what the rungs measure.
         let layout =
-            self.layout.or((self.budget.flash.is_none() && !whole.may_be_regular).then_some(Layout::Fixed));
+            self.layout.or((!self.budget.limits_size() && !whole.may_be_regular).then_some(Layout::Fixed));
         let ladder = Ladder::new(&families, Sizing { budget: top, layout, ..whole });
         let trials = ladder.as_ref().map(Ladder::climb).unwrap_or_default();
         let held_out = ladder.map_or_else(|| data.subset(&[]), |ladder| ladder.held_out_rows());
@@ -99,12 +99,12 @@ impl Learner for Search {
             };
             let needs = whole.needs(&model)?;
             if needs.fits() {
-                let cost = needs.layout.cost(&complete, self.budget.core, Form::Header)?;
+                let cost = self.budget.measure(&complete, needs.layout, true)?.cost;
                 let winner = trial.measured(needs.bytes, needs.comparisons, cost);
                 let findings = &mut model.training.findings;
                 findings.tradeoffs = choice::frontier(&trials, winner, &families);
                 let is_better = |other: &Trial| {
-                    other.budget.flash.is_some() && other.family != trial.family && other.score > trial.score
+                    other.is_within && other.family != trial.family && other.score > trial.score
                 };
                 if let Some(shortfall) = shortfall {
                     findings
@@ -120,7 +120,7 @@ impl Learner for Search {
         if let Some(shortfall) = shortfall {
             return Err(shortfall);
         }
-        let mut model = self.without_validation(whole, &families)?;
+        let mut model = self.without_validation(whole, &families).unwrap_or(smallest);
         model.training.findings.notes.push(
             "No settings could be compared on validation rows: the data or the budget is too small.".into(),
         );
@@ -129,6 +129,17 @@ impl Learner for Search {
 }
 
 impl Search {
+    fn sizing<'a>(&self, rows: &'a Rows, run: Run<'a>) -> Sizing<'a> {
+        Sizing {
+            rows,
+            budget: self.budget,
+            may_be_regular: self.may_be_regular(),
+            layout: self.layout,
+            is_final: true,
+            run,
+        }
+    }
+
     /// Other named learners keep the layouts that their firmware may have been built for.
     fn may_be_regular(&self) -> bool {
         self.family.as_ref().is_none_or(|family| matches!(family, Family::Boosting { regular: true, .. }))
@@ -176,28 +187,40 @@ impl Search {
         }
     }
 
-    /// Any model within the budget, or else an error with the limits that the nearest model needs.
-    fn without_validation(&self, whole: Sizing<'_>, families: &[Family]) -> Result<Model> {
-        let (mut nearest, mut failure) = (None::<Needs>, None);
-        for flash in [self.budget.flash.unwrap_or(usize::MAX).min(DEFAULT_FLASH), 0] {
-            for family in families {
-                let sizing = Sizing { budget: Budget { flash: Some(flash), ..self.budget }, ..whole };
-                let model = match sizing.fit(family, family.first_tuning(false)) {
-                    Ok(model) => model,
-                    Err(error) => {
-                        failure.get_or_insert(error);
-                        continue;
-                    }
-                };
-                let needs = whole.needs(&model)?;
-                if needs.fits() {
-                    return Ok(model);
+    /// Any family's model that fills the budget.
+    fn without_validation(&self, whole: Sizing<'_>, families: &[Family]) -> Option<Model> {
+        let blob = Some(self.budget.blob.unwrap_or(usize::MAX).min(DEFAULT_BLOB));
+        let sizing = Sizing { budget: Budget { blob, ..self.budget }, ..whole };
+        let mut models =
+            families.iter().filter_map(|family| sizing.fit(family, family.first_tuning(false)).ok());
+        models.find(|model| whole.needs(model).is_ok_and(|needs| needs.fits()))
+    }
+
+    /// Some family's smallest model, if one keeps the limits, and else an error with those that the nearest needs.
+    ///
+    /// These models are the same whatever the limits, and they alone decide whether a budget is refused. So a limit
+    /// that is met is met by every larger one too, and the least that the error gives does do.
+    fn smallest(&self, data: &Dataset, run: Run<'_>) -> Result<Model> {
+        let rows = Rows::new(data.thinned(ROWS_OF_THE_SMALLEST));
+        let given =
+            Sizing { is_final: false, ..self.sizing(&rows, Run { progress: &(), effort: 0.0, ..run }) };
+        let none = Sizing { budget: Budget { format: self.budget.format, ..Budget::of_blob(0) }, ..given };
+        let (mut families, mut nearest, mut failure) = (self.families(&rows, run), None::<Needs>, None);
+        // One tree is the quickest to fit, and nearly always does.
+        families.sort_by_key(|family| !matches!(family, Family::Tree(_)));
+        for family in families {
+            let model = match none.fit(&family, family.first_tuning(false)) {
+                Ok(model) => model,
+                Err(error) => {
+                    failure.get_or_insert(error);
+                    continue;
                 }
-                // Only the second round's models are the same whatever the budget.
-                if flash == 0 && nearest.is_none_or(|nearest| needs.fill < nearest.fill) {
-                    nearest = Some(needs);
-                }
+            };
+            let needs = given.needs(&model)?;
+            if needs.fits() {
+                return Ok(model);
             }
+            nearest = nearest.filter(|nearest| nearest.fill <= needs.fill).or(Some(needs));
         }
         let Some(nearest) = nearest else {
             return Err(failure.unwrap_or_else(|| Error::settings("there is no family to search".into())));
@@ -207,7 +230,6 @@ impl Search {
         } else {
             "any model".into()
         };
-        Err(Error::settings(format!("the budget is too small for {what}"))
-            .advise(Training::MeetableLimits(nearest.unmet(&self.budget))))
+        Err(nearest.refusal(&self.budget, &format!("the budget is too small for {what}")))
     }
 }

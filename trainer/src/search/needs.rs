@@ -1,10 +1,11 @@
 //! The one test of whether a model fits a budget, and the one choice of the layout that it ships in.
 
-use crate::Result;
-use crate::export::cost::{Cost, Form};
+use crate::export::cost::Cost;
+use crate::export::kernels::Build;
 use crate::export::{Layout, blob};
 use crate::model::{Body, Budget, Model};
-use crate::support::error::Setting;
+use crate::support::error::{Setting, Training};
+use crate::{Error, Result};
 
 /// What a finished model needs, in one layout.
 #[derive(Clone, Copy, Debug)]
@@ -15,30 +16,55 @@ pub struct Needs {
     pub bytes: usize,
     /// The most comparisons in a prediction.
     pub comparisons: usize,
-    /// What its header costs. It is only worked out where a limit needs it.
-    cost: Cost,
+    /// What it costs in the budget's form. It is only worked out where a limit needs it.
+    pub(super) cost: Cost,
+    /// RAM with the stack, in the form's build that takes most.
+    memory: usize,
+    /// The cycles of a hop that the budget's share of the core allows, where that is known.
+    cycles_a_hop: Option<usize>,
     /// The greatest share of any limit that it takes. Up to 1, it fits.
     pub fill: f64,
 }
 
+/// One of a budget's limits, and how to read what a model needs of it.
+type Limit = (Setting, usize, fn(&Needs) -> usize);
+
 impl Needs {
-    /// Each limit of the budget that is given, with what the model needs of it.
-    fn against(&self, budget: &Budget) -> impl Iterator<Item = (Setting, usize, usize)> + use<> {
-        let limits = [
-            ("flash", budget.flash, self.bytes),
-            ("max_comparisons", budget.comparisons, self.comparisons),
-            ("cycles", budget.cycles, self.cost.cycles),
-            ("ram", budget.ram, self.cost.memory()),
+    /// Each limit that the budget sets for this model.
+    pub(super) fn limits(&self, budget: &Budget) -> impl Iterator<Item = Limit> + use<> {
+        let limits: [(_, _, fn(&Self) -> usize); _] = [
+            ("flash", budget.flash, |needs| needs.cost.flash),
+            ("blob", budget.blob, |needs| needs.bytes),
+            ("max_comparisons", budget.comparisons, |needs| needs.comparisons),
+            ("cycles", budget.cycles, |needs| needs.cost.cycles),
+            ("cpu", self.cycles_a_hop, |needs| needs.cost.cycles),
+            ("ram", budget.ram, |needs| needs.memory),
         ];
         limits.into_iter().filter_map(|(field, limit, need)| Some((Setting(field), limit?, need)))
     }
 
-    /// The limits that it passes, each with the least that would do.
-    pub fn unmet(&self, budget: &Budget) -> Vec<(Setting, usize)> {
-        self.against(budget)
-            .filter(|&(_, limit, need)| need > limit)
-            .map(|(setting, _, need)| (setting, need))
-            .collect()
+    /// The error that `problem` is, with each limit that the model passes and the least that would do.
+    pub fn refusal(&self, budget: &Budget, problem: &str) -> Error {
+        let mut problem = problem.to_owned();
+        let unmet = self.limits(budget).filter(|(_, limit, need)| need(self) > *limit);
+        let least = unmet.map(|(setting, limit, need)| {
+            if setting != Setting("cpu") {
+                return (setting, need(self) as f64);
+            }
+            // The limit was rounded down to whole cycles, so this share is never too small.
+            let allowed = budget.cpu.unwrap_or(1.0);
+            let share = allowed * need(self) as f64 / limit.max(1) as f64;
+            if share <= 1.0 && limit > 0 {
+                return (setting, share);
+            }
+            problem += &format!(
+                ", which needs {:.0}% of the core to keep up with its samples",
+                (100.0 * share).ceil()
+            );
+            (Setting("clock"), budget.clock.unwrap_or(0.0) * share / allowed)
+        });
+        let least = Training::MeetableLimits(least.collect());
+        Error::settings(problem).advise(least)
     }
 
     /// Whether it keeps every limit.
@@ -64,27 +90,35 @@ impl Budget {
 
     /// What a model needs in this layout.
     pub fn needs_in(&self, model: &Model, layout: Layout) -> Result<Needs> {
-        let cost = if self.cycles.or(self.ram).is_some() {
-            layout.cost(model, self.core, Form::Header)?
-        } else {
-            Cost::default()
-        };
-        let mut needs = Needs {
-            layout,
-            bytes: layout.blob_bytes(model)?,
-            comparisons: model.comparisons(),
-            cost,
-            fill: 0.0,
-        };
+        let cycles_a_hop = model.window.as_ref().and_then(|window| self.cycles_a_hop(window));
+        let is_priced = self.flash.or(self.cycles).or(self.ram).or(cycles_a_hop).is_some();
+        let mut needs = self.measure(model, layout, is_priced)?;
+        needs.cycles_a_hop = cycles_a_hop;
         // A trace more on both sides gives a limit of 0 a ratio too.
-        needs.fill = needs
-            .against(self)
-            .map(|(_, limit, need)| (need as f64 + 1e-3) / (limit as f64 + 1e-3))
-            .fold(0.0, f64::max);
+        let share = |(_, limit, need): Limit| (need(&needs) as f64 + 1e-3) / (limit as f64 + 1e-3);
+        needs.fill = needs.limits(self).map(share).fold(0.0, f64::max);
         if self.format.is_some_and(|format| blob::version(model, layout) > format) {
             needs.fill = f64::INFINITY;
         }
         Ok(needs)
+    }
+
+    /// A model's figures, without a look at the limits.
+    pub(super) fn measure(&self, model: &Model, layout: Layout, is_priced: bool) -> Result<Needs> {
+        let (bytes, mut cost, mut memory) = (layout.blob_bytes(model)?, Cost::default(), 0);
+        for &build in Build::of(self.form).iter().filter(|_| is_priced) {
+            let own = layout.cost(model, build, self)?;
+            (cost, memory) = (cost.max(own), memory.max(own.memory()));
+        }
+        Ok(Needs {
+            layout,
+            bytes,
+            comparisons: model.comparisons(),
+            cost,
+            memory,
+            cycles_a_hop: None,
+            fill: 0.0,
+        })
     }
 
     /// Whether the format allows regular trees and networks.
@@ -93,21 +127,23 @@ impl Budget {
     }
 
     /// The layouts to try. Flash is saved only where it is limited, and not before time in a model that decides every hop.
-    fn layouts(&self, model: &Model, regular: bool) -> Vec<Layout> {
-        let saves_flash = self.flash.is_some() && self.comparisons.is_none();
+    pub(super) fn layouts(&self, model: &Model, regular: bool) -> Vec<Layout> {
+        let saves_flash = self.limits_size() && self.comparisons.is_none();
+        let in_order = |fast, small| match (saves_flash, model.window.is_some()) {
+            (false, _) => vec![fast],
+            (true, false) => vec![small, fast],
+            (true, true) => vec![fast, small],
+        };
         match &model.body {
             Body::Ensemble(_) => {
-                let irregular: &[_] = match (saves_flash, model.window.is_some()) {
-                    (false, _) => &[Layout::Fixed],
-                    (true, false) => &[Layout::Packed, Layout::Fixed],
-                    (true, true) => &[Layout::Fixed, Layout::Packed],
-                };
                 let is_regular = regular && self.allows_format_2() && Layout::Regular.holds(model);
-                is_regular.then_some(Layout::Regular).into_iter().chain(irregular.iter().copied()).collect()
+                is_regular
+                    .then_some(Layout::Regular)
+                    .into_iter()
+                    .chain(in_order(Layout::Fixed, Layout::Packed))
+                    .collect()
             }
-            Body::Linear(_) => {
-                vec![if saves_flash && model.window.is_none() { Layout::Terms } else { Layout::Sums }]
-            }
+            Body::Linear(_) => in_order(Layout::Sums, Layout::Terms),
             Body::Network(_) => vec![Layout::Network],
             Body::Empty => vec![Layout::Empty],
         }

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use spinney_runtime::format::{MAX_CUTS, MAX_DEPTH, MAX_UNITS};
 
 use super::tuning::{LEARNING_RATES, RESTRAINTS, SAMPLINGS, Scale, Tuning};
-use super::{Family, Needs, OpenNetwork};
+use super::{Blank, Family, Needs, OpenNetwork, Spare};
 use crate::learn::linear::{ElasticNet, Logistic, Omp, Penalty};
 use crate::learn::network::{Inputs, Network};
 use crate::learn::trees::grow::MAX_BINS;
@@ -16,14 +16,8 @@ use crate::model::fitted::Fitted;
 use crate::model::{Body, Budget, Layout, Model};
 use crate::{Dataset, Result};
 
-/// About what a split takes in a packed tree, with its leaf and its share of the table of cuts.
-const BITS_A_SPLIT: usize = 16;
-/// About what an entry in a packed model's table of cuts takes.
-const BITS_A_CUT: usize = 22;
-/// A regular model may have one cut for so many bytes and for so many cycles, which is under a third of either.
-const BUDGET_A_CUT: (usize, usize) = (7, 36);
-/// About what a level of a tree takes as branches.
-const CYCLES_A_LEVEL: usize = 20;
+/// The shares of what the limits leave that a table of cuts may take, in regular trees and in packed ones.
+const SHARE_FOR_CUTS: (f64, f64) = (0.3, 0.45);
 /// A tree draws no more features than this, which bounds its work on wide data.
 const MOST_FEATURES_A_TREE: f64 = 64.0;
 /// A network keeps all of its inputs unless that leaves it fewer hidden units than this.
@@ -63,7 +57,7 @@ impl Rows {
     }
 }
 
-/// One fit within a budget, whose flash is given.
+/// One fit within a budget that limits the blob.
 #[derive(Clone, Copy)]
 pub(super) struct Sizing<'a> {
     pub rows: &'a Rows,
@@ -97,27 +91,76 @@ impl Sizing<'_> {
         Ok(model)
     }
 
-    fn flash(&self) -> usize {
-        self.budget.flash.unwrap_or(usize::MAX)
+    fn blank(&self) -> Blank {
+        Blank::new(self.rows.data.features.clone(), &self.rows.data.target)
+    }
+
+    /// How many of something fit into a share of what these limits leave beside one stump, if they limit it. `blanks`
+    /// gives two models, of which the second has `count` more.
+    fn room_for(
+        &self,
+        budget: Budget,
+        layout: Layout,
+        share: f64,
+        count: usize,
+        blanks: impl Fn(&Blank) -> [Model; 2],
+    ) -> Option<usize> {
+        let blank = self.blank();
+        let mut least = blank.trees(1, 1, 1);
+        (self.run.complete)(&mut least);
+        Spare { budget, least: &least, layout }.room_for(share, count, blanks(&blank)).unwrap_or(Some(0))
+    }
+
+    /// Only the limits on size.
+    fn sizes(&self) -> Budget {
+        Budget { comparisons: None, cycles: None, ram: None, clock: None, ..self.budget }
+    }
+
+    /// About the bytes of blob that the limits on size have room for.
+    pub fn size(&self) -> usize {
+        let mut least = self.blank().trees(1, 1, 1);
+        (self.run.complete)(&mut least);
+        let code = self
+            .budget
+            .measure(&least, Layout::Regular, true)
+            .map_or(0, |needs| needs.cost.flash.saturating_sub(needs.bytes));
+        let within_flash = self.budget.flash.map(|flash| flash.saturating_sub(code));
+        self.budget.blob.into_iter().chain(within_flash).min().unwrap_or(usize::MAX)
+    }
+
+    /// About how many splits the limits on size have room for.
+    fn splits(&self) -> usize {
+        let is_fixed = self.layout == Some(Layout::Fixed) || self.budget.comparisons.is_some();
+        let layout = if is_fixed { Layout::Fixed } else { Layout::Packed };
+        self.room_for(self.sizes(), layout, 1.0, 8 * 7, |blank| {
+            [8, 16].map(|trees| blank.trees(trees, 3, 64))
+        })
+        .unwrap_or(0)
     }
 
     /// About how many levels of trees a prediction has time for, if that is limited.
     fn levels(&self) -> Option<usize> {
-        self.budget
-            .comparisons
-            .into_iter()
-            .chain(self.budget.cycles.map(|cycles| cycles / CYCLES_A_LEVEL))
-            .min()
+        let times = Budget { flash: None, blob: None, ram: None, ..self.budget };
+        let more = self.room_for(times, Layout::Fixed, 1.0, 8 * 2, |blank| {
+            [8, 16].map(|trees| blank.trees(trees, 2, 64))
+        });
+        more.map(|levels| levels + 1)
     }
 
-    /// The entries that a table of cuts may have. A packed one's is a power of two that takes under half of the flash.
+    /// The entries that a table of cuts may have. A packed one's is a power of two.
     fn cuts(&self, regular: bool) -> usize {
+        let blanks = |blank: &Blank| [17, 31].map(|cuts| blank.trees(16, 3, cuts));
         if regular {
-            (self.flash() / BUDGET_A_CUT.0)
-                .min(self.budget.cycles.map_or(MAX_CUTS, |cycles| cycles / BUDGET_A_CUT.1))
+            let budget = Budget { comparisons: None, ..self.budget };
+            self.room_for(budget, Layout::Regular, SHARE_FOR_CUTS.0, 14, blanks)
+                .unwrap_or(MAX_CUTS)
                 .clamp(8, MAX_CUTS)
         } else {
-            1 << (self.flash().saturating_mul(7) / 2 / BITS_A_CUT).clamp(16, 1 << 12).ilog2()
+            1 << self
+                .room_for(self.sizes(), Layout::Packed, SHARE_FOR_CUTS.1, 14, blanks)
+                .unwrap_or(0)
+                .clamp(16, 1 << 12)
+                .ilog2()
         }
     }
 
@@ -129,9 +172,8 @@ impl Sizing<'_> {
 
     /// The best model of this tuning within the budget or, where there is none, the smallest.
     pub fn fit(&self, family: &Family, tuning: Tuning) -> Result<Model> {
-        let (size, splits) =
-            (1_usize << tuning.step(Scale::Size), self.flash().saturating_mul(8) / BITS_A_SPLIT);
-        let (levels, features) = (self.levels().unwrap_or(usize::MAX), self.rows.data.columns.len());
+        let (size, features) = (1_usize << tuning.step(Scale::Size), self.rows.data.columns.len());
+        let levels = || self.levels().unwrap_or(usize::MAX);
         let at_most =
             |given: Option<usize>, count: usize| Some(given.map_or(count, |given| given.min(count)));
         let penalty =
@@ -142,17 +184,19 @@ impl Sizing<'_> {
             }
             Family::Network(open) => self.network(open, tuning),
             Family::Tree(tree) => {
-                self.scaled(&self.rows.grid(MAX_BINS, false), splits, |splits| SingleTree {
+                self.scaled(&self.rows.grid(MAX_BINS, false), |splits| SingleTree {
                     limits: self.tree_limits(tree.limits, splits, 1),
                     // Unless folds were asked for, the search over budgets does the pruning.
                     prune: tree.prune.or(tree.folds.is_none().then_some(0.0)),
                     ..tree.clone()
                 })
             }
-            Family::Forest(forest) => self.scaled(&self.grid(false), splits, |splits| {
+            Family::Forest(forest) => self.scaled(&self.grid(false), |splits| {
                 let filling = forest.limits.max_leaves.map(|leaves| splits / leaves.max(1));
-                let trees =
-                    forest.trees.unwrap_or(filling.unwrap_or((2 * size + 1).min(splits)).min(levels)).max(1);
+                let trees = forest
+                    .trees
+                    .unwrap_or(filling.unwrap_or((2 * size + 1).min(splits)).min(levels()))
+                    .max(1);
                 let half =
                     (tuning.step(Scale::Restraint) == 0 && !forest.bagging).then_some(features.div_ceil(2));
                 let limits = self.tree_limits(forest.limits, splits / trees, trees);
@@ -163,7 +207,7 @@ impl Sizing<'_> {
                     ..forest.clone()
                 }
             }),
-            Family::AdaBoost(adaboost) => self.scaled(&self.grid(false), splits, |splits| {
+            Family::AdaBoost(adaboost) => self.scaled(&self.grid(false), |splits| {
                 let leaves = adaboost
                     .limits
                     .max_leaves
@@ -171,7 +215,7 @@ impl Sizing<'_> {
                 let leaves_made = leaves.min(1 << adaboost.limits.max_depth.unwrap_or(20).min(20)).max(2);
                 let trees = adaboost
                     .trees
-                    .unwrap_or((splits / leaves_made).min(levels / leaves_made.ilog2() as usize).max(1));
+                    .unwrap_or((splits / leaves_made).min(levels() / leaves_made.ilog2() as usize).max(1));
                 AdaBoost {
                     trees: Some(trees),
                     limits: self.tree_limits(adaboost.limits, leaves - 1, trees),
@@ -305,14 +349,9 @@ impl Sizing<'_> {
         }
     }
 
-    /// Fits a learner of about `splits` splits, and corrects that guess by what comes out.
-    fn scaled<L: Learner>(
-        &self,
-        grid: &Grid,
-        mut splits: usize,
-        learner: impl Fn(usize) -> L,
-    ) -> Result<Model> {
-        let (mut may_grow, mut last_fill) = (true, f64::INFINITY);
+    /// Fits a learner of as many splits as blank trees suggest, and corrects that by what comes out.
+    fn scaled<L: Learner>(&self, grid: &Grid, learner: impl Fn(usize) -> L) -> Result<Model> {
+        let (mut splits, mut may_grow, mut last_fill) = (self.splits(), true, f64::INFINITY);
         loop {
             let fit = learner(splits).fit(&grid.binned, Run::quiet(self.run.seed))?;
             let mut model = grid.restored(&self.rows.data, &fit.fitted)?;
@@ -338,7 +377,7 @@ impl Sizing<'_> {
     /// Fits a linear learner with the most terms that fit.
     fn linear<L: Learner>(&self, learner: impl Fn(usize) -> L) -> Result<Model> {
         let (data, classes) = (&self.rows.data, self.rows.data.target.classes());
-        let mut terms = self.flash() / (8 + 4 * if classes > 2 { classes } else { 1 });
+        let mut terms = self.size() / (8 + 4 * if classes > 2 { classes } else { 1 });
         loop {
             let fit = learner(terms.max(1)).fit(data, Run::quiet(self.run.seed))?;
             let model = data.round(&fit.fitted)?;

@@ -39,3 +39,9 @@ pub fn figure(value: f64) -> String {
         format!("{rounded:e}")
     }
 }
+
+/// A positive number to three significant digits, or a whole one beyond those, that is never less than it.
+pub fn rounded_up(number: f64) -> f64 {
+    let scale = libm::exp10((2.0 - libm::floor(libm::log10(number))).clamp(0.0, 9.0));
+    libm::ceil(number * scale) / scale
+}

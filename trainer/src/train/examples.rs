@@ -155,7 +155,7 @@ impl Examples {
             }
             Self::Windows(windows) => {
                 let window = super::features::choose(windows, rows, wants, budget)?;
-                let data = if wants.labels {
+                let data = if wants.has_labels() {
                     windows.varied_dataset(&window, rows, seed)?
                 } else {
                     windows.dataset(&window, rows)?

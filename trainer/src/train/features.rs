@@ -3,23 +3,27 @@
 //! Validation on a few groups is mostly noise, and a choice that follows it does badly on new ones. So a model
 //! gets the whole broad set, and is narrowed only where a limit demands it.
 
+use std::collections::BTreeSet;
+
 use spinney_runtime::format::MAX_LEVELS;
 use spinney_runtime::window::MAX_FRACTION;
 
+use super::novelty::{self, Novelty, USUAL_CENTRES};
+use crate::data::Target;
 use crate::data::window::Windows;
-use crate::export::Layout;
-use crate::export::cost::{Form, features_bill};
+use crate::export::kernels::{Build, Program};
 use crate::learn::stepwise::Stepwise;
 use crate::model::window::{Measure, Statistic, Window};
-use crate::model::{Body, Budget, Model, Output};
+use crate::model::{Budget, Feature, Layout, Model};
+use crate::search::Blank;
 use crate::{Error, Result};
 
 /// Features are chosen on about this many windows at most. The model is still fitted on all.
 const ENOUGH_WINDOWS: usize = 2000;
-/// What is set aside for the body: for each feature, its bytes, its cycles and its stack.
-const BODY_A_FEATURE: [usize; 3] = [36, 190, 2];
-/// And its cycles and its stack however few they are.
-const BODY: [usize; 2] = [1500, 150];
+/// Features leave room for a network with two hidden units for each, within these bounds.
+const UNITS: (usize, usize) = (4, 28);
+/// So few features need leave room only for one small tree.
+const FEW_FEATURES: usize = 3;
 /// Where features are chosen one by one, the search ends at this many, or where one adds less than this.
 const MOST_CHOSEN: usize = 96;
 const LEAST_GAIN: f64 = 0.002;
@@ -29,13 +33,51 @@ const CLEAR_GAIN: f64 = 0.15;
 /// With no limit on cycles, a feature is priced as if it took this many more, so that cheap ones only win ties.
 const CYCLES_TO_SPARE: usize = 5000;
 
+/// How much a model gets beside its body.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Size {
+    /// What the budget has room for.
+    Usual,
+    /// The least that does the job, which is the same for any budget.
+    Least,
+}
+
 /// What a model asks of its features.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Wants {
-    /// Whether there are labels to choose by.
-    pub labels: bool,
+    /// What it is to notice beside its classes.
+    pub novelty: Option<Novelty>,
+    pub size: Size,
     /// The most places that its stream's storage may have.
     pub storage: Option<usize>,
+}
+
+impl Wants {
+    /// Whether there are labels to choose by.
+    pub fn has_labels(self) -> bool {
+        self.novelty.is_none_or(|novelty| !novelty.alone)
+    }
+}
+
+/// The places of the features that show a broken sensor: each channel's level and how much it moves, as far as these
+/// measures have them, and else any one of its features.
+pub(super) fn watched(measures: &[Measure]) -> Vec<usize> {
+    use Statistic::*;
+    const LEVELS: &[Statistic] = &[Mean, Rms, Maximum, Minimum];
+    const MOVEMENTS: &[Statistic] = &[Intensity, Deviation, Range, Difference];
+    let channels: BTreeSet<_> = measures.iter().map(|measure| measure.channel).collect();
+    let of_channel = |channel: u8| {
+        let find = |wanted: &Statistic| {
+            measures.iter().position(|measure| (measure.channel, measure.statistic) == (channel, *wanted))
+        };
+        let best: Vec<_> =
+            [LEVELS, MOVEMENTS].into_iter().filter_map(|kinds| kinds.iter().find_map(find)).collect();
+        let any = measures.iter().position(|measure| measure.channel == channel).filter(|_| best.is_empty());
+        best.into_iter().chain(any)
+    };
+    let mut places: Vec<_> = channels.into_iter().flat_map(of_channel).collect();
+    places.sort_unstable();
+    places
 }
 
 /// The window with the features to learn from, as these rows suggest.
@@ -51,7 +93,7 @@ pub(super) fn choose(windows: &Windows, rows: &[usize], wants: Wants, budget: &B
             .as_ref()
             .is_none_or(|names| names.iter().any(|name| name == measure.statistic.name()));
         // Where a normal machine is in its cycle says nothing about it.
-        let is_of_use = wants.labels
+        let is_of_use = wants.has_labels()
             || windows.statistics.is_some()
             || !matches!(measure.statistic, Statistic::Slice { .. });
         is_named && is_of_use && budget.format.is_none_or(|format| measure.statistic.format() <= format)
@@ -73,26 +115,20 @@ pub(super) fn choose(windows: &Windows, rows: &[usize], wants: Wants, budget: &B
             "leaves no feature: some take two channels, or version 2 of the format".into(),
         ));
     }
-    let room = Room { base, budget, wants, scores: windows.answers.target.classes() };
+    let required = if wants.novelty.is_some() { watched(&all) } else { Vec::new() };
+    let room = Room { base, budget, wants, target: &windows.answers.target, watched: required.len() };
+    let scatter = || Result::Ok(Stepwise::new(&windows.dataset(&room.window(&all), &sample)?));
     let is_whole = windows.statistics.is_none() && budget.allows_format_2();
-    let mut measures = if is_whole && room.holds(&broad) {
-        let mut measures = broad;
-        if wants.labels {
-            add_telling(
-                &mut measures,
-                &all,
-                Stepwise::new(&windows.dataset(&room.window(&all), &sample)?),
-                &room,
-            );
+    let mut measures = match (wants.size, wants.has_labels()) {
+        (Size::Least, _) => required.iter().map(|&index| all[index]).collect(),
+        (_, true) if is_whole && room.holds(&broad) => with_telling(broad, &all, scatter()?, &room),
+        (_, true) => stepwise(&all, required, scatter()?, &room),
+        (_, false) => {
+            let required = required.iter().map(|&index| all[index]).collect();
+            cheapest_first(required, if is_whole { broad } else { all.clone() }, &room)
         }
-        measures
-    } else if wants.labels {
-        stepwise(&all, Stepwise::new(&windows.dataset(&room.window(&all), &sample)?), &room)
-    } else {
-        cheapest_first(if broad.is_empty() { all.clone() } else { broad }, &room)
     };
     if measures.is_empty() {
-        // The search then says what the least that would do is.
         measures.extend(all.iter().min_by_key(|&&measure| room.cycles(&[measure])));
     }
     in_order(&mut measures);
@@ -104,7 +140,9 @@ struct Room<'a> {
     base: &'a Window,
     budget: &'a Budget,
     wants: Wants,
-    scores: usize,
+    target: &'a Target,
+    /// How many of the features a familiar region has to watch.
+    watched: usize,
 }
 
 impl Room<'_> {
@@ -113,33 +151,59 @@ impl Room<'_> {
     }
 
     fn cycles(&self, measures: &[Measure]) -> usize {
-        features_bill(&self.window(measures)).total(self.budget.core).cycles
+        let window = self.window(measures);
+        let cycles = |&build| Program::measuring(&window, build).cycles(self.budget.core);
+        Build::of(self.budget.form).iter().map(cycles).max().unwrap_or(0)
     }
 
-    /// Whether these features, which are in order, leave enough for a body that reads them.
-    fn holds(&self, measures: &[Measure]) -> bool {
-        let (Budget { flash, cycles, ram, core, .. }, count, window) =
-            (*self.budget, measures.len(), self.window(measures));
-        let has_storage = self
-            .wants
-            .storage
-            .is_none_or(|most| window.with_plan(self.scores, |plan| plan.storage()) <= most);
-        let labels = vec![String::new(); self.scores];
-        let output = Output::Classes { labels, link: crate::model::Link::Softmax };
-        let stream = Model { window: Some(window), ..Model::new(Vec::new(), "", output, Body::Empty) };
-        let within = |cost: crate::export::cost::Cost| {
-            cycles.is_none_or(|most| cost.cycles + BODY[0] + count * BODY_A_FEATURE[1] <= most)
-                && ram.is_none_or(|most| cost.memory() + BODY[1] + count * BODY_A_FEATURE[2] <= most)
+    /// The cycles that one more feature adds to the body.
+    fn cycles_to_read(&self) -> usize {
+        let of_body = |count: usize| {
+            let features = (0..count).map(|index: usize| Feature::numeric(index.to_string())).collect();
+            let model = Blank::new(features, self.target).network(UNITS.1);
+            Layout::Network
+                .cost(&model, Build::of(self.budget.form)[0], self.budget)
+                .map_or(0, |cost| cost.cycles)
         };
-        count <= MAX_LEVELS
-            && has_storage
-            && flash.is_none_or(|most| count * BODY_A_FEATURE[0] <= most)
-            && (cycles.or(ram).is_none() || Layout::Empty.cost(&stream, core, Form::Header).is_ok_and(within))
+        (of_body(8) - of_body(4)) / 4
+    }
+
+    /// Whether these features, which are in order, leave enough for a body or a region that reads them.
+    fn holds(&self, measures: &[Measure]) -> bool {
+        let (count, window) = (measures.len(), self.window(measures));
+        let storage = window.with_plan(self.target.classes(), |plan| plan.storage());
+        if count > MAX_LEVELS || self.wants.storage.is_some_and(|most| storage > most) {
+            return false;
+        }
+        // The body only stands for one of that size, so its kind does not count.
+        let budget = Budget { format: None, comparisons: None, ..*self.budget };
+        let blank = Blank::new(window.features(), self.target);
+        let fits = |mut model: Model| {
+            match self.wants.novelty {
+                Some(Novelty { alone: true, .. }) => {
+                    novelty::attach(&blank.region(count, USUAL_CENTRES), &mut model)
+                }
+                Some(_) => novelty::attach(&blank.region(self.watched, 1), &mut model),
+                None => {}
+            }
+            model.window = Some(window.clone());
+            budget.needs(&model, true).is_ok_and(|needs| needs.fits())
+        };
+        if !self.wants.has_labels() {
+            return fits(blank.empty());
+        }
+        fits(blank.network((2 * count).clamp(UNITS.0, UNITS.1)))
+            || count <= self.watched + FEW_FEATURES && fits(blank.trees(1, 2, 3))
     }
 }
 
 /// Adds those of the few most telling features that the broad set lacks, such as a faint tone beside a loud one.
-fn add_telling(measures: &mut Vec<Measure>, all: &[Measure], mut scatter: Stepwise, room: &Room<'_>) {
+fn with_telling(
+    mut measures: Vec<Measure>,
+    all: &[Measure],
+    mut scatter: Stepwise,
+    room: &Room<'_>,
+) -> Vec<Measure> {
     for _ in 0..MOST_TELLING {
         let clear = scatter.offers().filter(|&(_, gain)| gain > CLEAR_GAIN);
         let Some((best, _)) = clear.max_by(|a, b| a.1.total_cmp(&b.1)) else { break };
@@ -150,21 +214,31 @@ fn add_telling(measures: &mut Vec<Measure>, all: &[Measure], mut scatter: Stepwi
             .filter(|measure| *measure == all[best] || measures.contains(measure))
             .collect();
         if room.holds(&more) {
-            *measures = more;
+            measures = more;
         }
     }
+    measures
 }
 
-/// Takes the feature that adds most for its cycles, again and again, while there is room.
-fn stepwise(all: &[Measure], mut scatter: Stepwise, room: &Room<'_>) -> Vec<Measure> {
+/// Goes on from the `chosen` ones: takes the feature that adds most for its cycles, again and again, while there is room.
+fn stepwise(all: &[Measure], mut chosen: Vec<usize>, mut scatter: Stepwise, room: &Room<'_>) -> Vec<Measure> {
     let with = |chosen: &[usize], more: usize, is_wanted: &dyn Fn(&Measure) -> bool| {
         let mut indices = [chosen, &[more]].concat();
         indices.sort_unstable();
         indices.into_iter().map(|index| all[index]).filter(is_wanted).collect::<Vec<_>>()
     };
-    let spare = if room.budget.cycles.is_some() { BODY_A_FEATURE[1] } else { CYCLES_TO_SPARE };
-    let (mut chosen, mut prices) =
-        (Vec::new(), all.iter().map(|&measure| Some(room.cycles(&[measure]))).collect::<Vec<_>>());
+    let is_timed = room.budget.cycles.is_some() || room.budget.cpu.is_some();
+    let spare = if is_timed { room.cycles_to_read() } else { CYCLES_TO_SPARE };
+    // Only a channel's own features share its passes.
+    let price = |chosen: &[usize], index: usize| {
+        let is_own = |measure: &Measure| measure.channel == all[index].channel;
+        let more = with(chosen, index, &is_own);
+        let fewer: Vec<_> = more.iter().copied().filter(|&measure| measure != all[index]).collect();
+        room.cycles(&more).saturating_sub(room.cycles(&fewer))
+    };
+    chosen.iter().for_each(|&index| scatter.take(index));
+    let mut prices: Vec<_> =
+        (0..all.len()).map(|index| (!chosen.contains(&index)).then(|| price(&chosen, index))).collect();
     while chosen.len() < MOST_CHOSEN {
         let offers = scatter.offers().filter(|&(_, gain)| gain > LEAST_GAIN || chosen.is_empty());
         // The root, since a costly pass is soon shared by other features.
@@ -175,27 +249,28 @@ fn stepwise(all: &[Measure], mut scatter: Stepwise, room: &Room<'_>) -> Vec<Meas
             prices[best] = None;
             continue;
         }
-        // Only a channel's own features share its passes.
-        let is_own = |measure: &Measure| measure.channel == all[best].channel;
-        let taken = room.cycles(&with(&chosen, best, &is_own));
         chosen.push(best);
         scatter.take(best);
-        for (index, price) in prices.iter_mut().enumerate().filter(|(index, _)| is_own(&all[*index])) {
-            *price = price.map(|_| room.cycles(&with(&chosen, index, &is_own)).saturating_sub(taken));
+        prices[best] = None;
+        for (index, known) in
+            prices.iter_mut().enumerate().filter(|(index, _)| all[*index].channel == all[best].channel)
+        {
+            *known = known.map(|_| price(&chosen, index));
         }
     }
     chosen.into_iter().map(|index| all[index]).collect()
 }
 
-/// With no labels, every channel gets its level and its intensity first, and then what else there is room for.
-fn cheapest_first(mut all: Vec<Measure>, room: &Room<'_>) -> Vec<Measure> {
+/// With no labels, the features that there is room for beside the `required` ones.
+fn cheapest_first(required: Vec<Measure>, mut all: Vec<Measure>, room: &Room<'_>) -> Vec<Measure> {
+    all.retain(|measure| !required.contains(measure));
     all.sort_by_key(|measure| match measure.statistic {
         Statistic::Mean | Statistic::Intensity => (0, measure.statistic),
         Statistic::Roughness { .. } => (1, measure.statistic),
         Statistic::Spectrum { .. } => (3, measure.statistic),
         _ => (2, measure.statistic),
     });
-    all.into_iter().fold(Vec::new(), |chosen, measure| {
+    all.into_iter().fold(required, |chosen, measure| {
         let mut more = [&chosen[..], &[measure]].concat();
         more.sort_unstable();
         if room.holds(&more) { more } else { chosen }

@@ -1,11 +1,12 @@
 //! Fits the whole model on any of the examples, so that a score can repeat every choice without its rows.
 
-use super::features::Wants;
-use super::{Examples, Novelty, Options, balanced, examples, novelty};
+use super::examples::Prepared;
+use super::features::{Size, Wants};
+use super::{Examples, Novelty, Options, balanced, limits, novelty};
 use crate::data::Target;
 use crate::export::{Answer, Predictor, blob};
 use crate::learn::{Learner, Run};
-use crate::model::{Layout, Metrics, Score, Training};
+use crate::model::{Layout, Metrics, Region, Score, Training};
 use crate::score::{Promise, Validation};
 use crate::{Dataset, Error, Model, Result};
 
@@ -80,28 +81,61 @@ impl<'a> Job<'a> {
 
     /// The model of these examples, before anything is set from its own held-out answers.
     fn learn(&self, rows: &[usize], novelty: Option<Novelty>, run: Run<'_>) -> Result<Fitted> {
-        let (budget, is_alone) = (self.learner.budget(), novelty.is_some_and(|novelty| novelty.alone));
-        let mut prepared = self.examples.prepare(
-            rows,
-            Wants { labels: !is_alone, storage: self.options.storage },
-            &budget,
-            run.seed,
-        )?;
+        let has_front = matches!(self.examples, Examples::Windows(_)) || novelty.is_some();
+        if !has_front || !self.learner.budget().needs_search() {
+            return self.learn_at(Size::Usual, rows, novelty, run);
+        }
+        // Whether a budget is refused depends only on the least features and region, which are the same for any budget.
+        if rows.len() == self.examples.answers().rows() {
+            let (prepared, beside) = self.prepare(Size::Least, rows, novelty, run.seed)?;
+            let complete = |model: &mut Model| complete(model, &prepared, beside.as_ref());
+            match novelty {
+                Some(Novelty { alone: true, .. }) => {
+                    novelty::regimes(&prepared, &self.learner.budget()).map(drop)?
+                }
+                _ => self.learner.check_limits(
+                    &prepared.data,
+                    Run { complete: &complete, of_windows: prepared.window().is_some(), ..run },
+                )?,
+            }
+        }
+        match self.learn_at(Size::Usual, rows, novelty, run) {
+            Err(error) if error.is_over_budget() => self.learn_at(Size::Least, rows, novelty, run),
+            outcome => outcome,
+        }
+    }
+
+    /// The examples as rows, and any region that is to stand beside the body.
+    fn prepare(
+        &self,
+        size: Size,
+        rows: &[usize],
+        novelty: Option<Novelty>,
+        seed: u64,
+    ) -> Result<(Prepared, Option<Region>)> {
+        let mut budget = self.learner.budget();
+        // Without a search nothing is made to fit, and a model that cannot keep up is refused as it is.
+        budget.clock = budget.clock.filter(|_| budget.needs_search());
+        let wants = Wants { novelty, size, storage: self.options.storage };
+        let mut prepared = self.examples.prepare(rows, wants, &budget, seed)?;
         if self.options.balance {
             prepared.data = balanced(&prepared.data)?;
         }
-        let beside = novelty
-            .filter(|_| !is_alone)
-            .map(|novelty| novelty::beside_a_body(&prepared, novelty.false_alarms / 2.0, &budget, run.seed));
-        let beside = beside.transpose()?;
-        let complete = |model: &mut Model| {
-            beside.iter().for_each(|region| novelty::attach(region, model));
-            prepared.attach_front(model);
-        };
         if let Some(format) = budget.format {
             refuse_newer(format, novelty.is_some(), &prepared)?;
         }
-        let (mut model, name, out_of_bag) = match novelty.filter(|_| is_alone) {
+        let beside = novelty.filter(|novelty| !novelty.alone);
+        let beside = beside.map(|novelty| {
+            novelty::beside_a_body(&prepared, novelty.false_alarms / 2.0, size, &budget, seed)
+        });
+        beside.transpose().map(|beside| (prepared, beside))
+    }
+
+    fn learn_at(&self, size: Size, rows: &[usize], novelty: Option<Novelty>, run: Run<'_>) -> Result<Fitted> {
+        let (budget, (prepared, beside)) =
+            (self.learner.budget(), self.prepare(size, rows, novelty, run.seed)?);
+        let complete = |model: &mut Model| complete(model, &prepared, beside.as_ref());
+        let (mut model, name, out_of_bag) = match novelty.filter(|novelty| novelty.alone) {
             Some(novelty) => (
                 novelty::detector(&prepared, novelty.false_alarms, &budget, run.seed)?,
                 "anomaly detector",
@@ -121,12 +155,8 @@ impl<'a> Job<'a> {
         };
         complete(&mut model);
         let group = self.examples.grouping().column().cloned();
-        let is_beyond = |column: &Vec<f32>| {
-            column.iter().any(|&value| !value.is_nan() && f32::from(value as i16) != value)
-        };
-        let beyond =
-            prepared.data.features.iter().zip(&prepared.data.columns).filter(|(_, column)| is_beyond(column));
-        let beyond_i16 = Some(beyond.map(|(feature, _)| feature.name.clone()).collect());
+        let beyond_i16 = Some(limits::beyond_i16(&prepared.data).into_iter().map(str::to_owned).collect());
+        model.training.findings.notes.extend(novelty::unwatched(&model));
         model.training = Training {
             learner: name.to_owned(),
             group,
@@ -220,8 +250,14 @@ impl<'a> Job<'a> {
     }
 }
 
+/// Turns a model of prepared rows into one that firmware can use.
+fn complete(model: &mut Model, prepared: &Prepared, beside: Option<&Region>) {
+    beside.iter().for_each(|region| novelty::attach(region, model));
+    prepared.attach_front(model);
+}
+
 /// Refuses, before anything is learned, what the format cannot hold whatever the body.
-fn refuse_newer(format: u8, has_region: bool, prepared: &examples::Prepared) -> Result<()> {
+fn refuse_newer(format: u8, has_region: bool, prepared: &Prepared) -> Result<()> {
     let mut stub = Model::new(
         prepared.data.features.clone(),
         "",

@@ -34,11 +34,11 @@ impl Deployed {
         Layout::shipped(&self.0)
     }
 
-    /// Its limits and its format. With no limit on flash, the room that a device has is not known, so its own size is one.
+    /// Its limits and its format. With no limit on size, the room that a device has is not known, so its own blob's is one.
     pub fn budget(&self) -> Result<Budget> {
         let (old, layout) = (&self.0, self.layout());
-        let flash = old.budget.flash.map_or_else(|| layout.blob_bytes(old), Ok)?;
-        Ok(Budget { flash: Some(flash), format: Some(blob::version(old, layout)), ..old.budget })
+        let blob = if old.budget.limits_size() { old.budget.blob } else { Some(layout.blob_bytes(old)?) };
+        Ok(Budget { blob, format: Some(blob::version(old, layout)), ..old.budget })
     }
 
     /// How it notices what it never saw, if it does.

@@ -6,6 +6,7 @@ mod features;
 mod job;
 mod length;
 pub mod like;
+mod limits;
 mod novelty;
 pub mod operating_point;
 pub mod shrink;
@@ -63,6 +64,7 @@ pub fn train(
 ) -> Result<Model> {
     let mut examples = examples.into();
     let mut notes = settle(&mut examples, learner, options)?;
+    limits::check_examples(&learner.budget(), &examples)?;
     let job = Job::new(&examples, learner, options)?;
     let all = job.all_rows();
     let is_as_learned =
@@ -73,6 +75,7 @@ pub fn train(
         && !(is_as_learned && learner.scores_out_of_bag());
     let (fit, held_out) = rayon::join(|| job.fit(&all, run), || holds_out.then(|| job.estimate(run)));
     let (mut model, out_of_bag) = fit?;
+    limits::check_model(&model)?;
     let held_out = wants_estimate.then(|| match (held_out, out_of_bag) {
         (Some(held_out), _) => held_out,
         _ if all.len() < FEWEST_ROWS_TO_SCORE => Err(Error::data(format!(

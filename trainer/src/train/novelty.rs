@@ -3,13 +3,17 @@
 use spinney_runtime::format::MAX_LEVELS;
 
 use super::examples::Prepared;
+use super::features::{Size, watched};
+use crate::data::Target;
 use crate::export::{Answer, Predictor};
 use crate::learn::region;
 use crate::learn::stepwise::Stepwise;
 use crate::model::window::Statistic;
-use crate::model::{Body, Budget, Link, Model, Output, Quantiser, Region};
+use crate::model::{Body, Budget, Layout, Link, Model, Output, Quantiser, Region};
 use crate::score::Validation;
-use crate::support::error::{Reading, Training};
+use crate::search::{Blank, Spare};
+use crate::support::error::{Note, Reading};
+use crate::support::phrases::listed;
 use crate::{Dataset, Error, Result};
 
 /// The label of a detector's rows inside the region, and outside it.
@@ -20,10 +24,10 @@ pub const UNKNOWN: &str = "unknown";
 
 /// The most regimes. More gain little, and each costs as much as the first.
 const MOST_CENTRES: usize = 8;
-/// The most inputs of the region beside a body, and the share of each limit that it may take.
+/// The most inputs of the region beside a body, and the share that it may take of what the limits leave.
 const BESIDE_A_BODY: (usize, f64) = (64, 0.3);
-/// The cycles that one input takes for one centre, on the slow side.
-const CYCLES_A_PART: usize = 40;
+/// The regimes that room is kept for while its inputs are chosen.
+pub(super) const USUAL_CENTRES: usize = 4;
 const FOLDS: usize = 5;
 
 /// What a model is to notice beside its classes.
@@ -73,14 +77,33 @@ fn bare(data: &Dataset, region: &Region) -> Model {
     model
 }
 
-/// A detector with as many regimes as the budget has room for.
-pub(super) fn detector(prepared: &Prepared, false_alarms: f64, budget: &Budget, seed: u64) -> Result<Model> {
+/// The most regimes that the budget has room for in a detector of all the features.
+pub(super) fn regimes(prepared: &Prepared, budget: &Budget) -> Result<usize> {
     let data = &prepared.data;
     if data.features.len() > MAX_LEVELS {
         let problem =
             format!("there are {} features, and a detector takes up to {MAX_LEVELS}", data.features.len());
         return Err(Error::data(problem).advise(Reading::FewerFeatures));
     }
+    let inputs = region::inputs(data, &(0..data.features.len()).collect::<Vec<_>>());
+    let needs = |centres: usize| {
+        let blank = Blank::new(data.features.clone(), &data.target).region(inputs.len(), centres);
+        let mut model = bare(data, &Region { inputs: inputs.clone(), ..blank });
+        prepared.attach_front(&mut model);
+        budget.needs(&model, false)
+    };
+    match (1..=MOST_CENTRES).rev().find(|&centres| needs(centres).is_ok_and(|needs| needs.fits())) {
+        Some(centres) => Ok(centres),
+        None => {
+            Err(needs(1)?
+                .refusal(budget, "the budget is too small for a detector that watches every channel"))
+        }
+    }
+}
+
+/// A detector with as many regimes as the budget has room for.
+pub(super) fn detector(prepared: &Prepared, false_alarms: f64, budget: &Budget, seed: u64) -> Result<Model> {
+    let (data, centres) = (&prepared.data, regimes(prepared, budget)?);
     // Of causes that are as far out the first is named, so those that involve other channels come last.
     let mut features: Vec<_> = (0..data.features.len()).collect();
     if let Some(window) = prepared.window() {
@@ -88,59 +111,79 @@ pub(super) fn detector(prepared: &Prepared, false_alarms: f64, budget: &Budget, 
             matches!(window.measures[feature].statistic, Statistic::Balance | Statistic::Correlation { .. })
         });
     }
-    let inputs = region::inputs(data, &features);
-    let mut blank = region::fit(data, &[0], &inputs, 1, seed);
-    let mut needs = |centres: usize| {
-        blank.centres = vec![blank.centres[0].clone(); centres];
-        let mut model = bare(data, &blank);
-        prepared.attach_front(&mut model);
-        budget.needs(&model, false)
-    };
-    let Some(centres) =
-        (1..=MOST_CENTRES).rev().find(|&centres| needs(centres).is_ok_and(|needs| needs.fits()))
-    else {
-        return Err(Error::settings("the budget is too small for a detector".into())
-            .advise(Training::MeetableLimits(needs(1)?.unmet(budget))));
-    };
-    let region = with_threshold(data, &inputs, centres, false_alarms, seed)?;
+    let region = with_threshold(data, &region::inputs(data, &features), centres, false_alarms, seed)?;
     let mut model = bare(data, &region);
     model.training.findings.record("regimes", region.centres.len());
     Ok(model)
 }
 
-/// A region to go beside a body, within its share of the budget. Its class may yet need a least lead.
+/// A region to go beside a body. It watches every channel whatever the budget, and then takes its share of what is left.
+/// Its class may yet need a least lead.
 pub(super) fn beside_a_body(
     prepared: &Prepared,
     false_alarms: f64,
+    size: Size,
     budget: &Budget,
     seed: u64,
 ) -> Result<Region> {
     let data = prepared.data.subset(&(0..prepared.recorded).collect::<Vec<_>>());
-    // A broken sensor shows in its level and its intensity, whatever tells the classes apart.
-    let measures = prepared.window().iter().flat_map(|window| &window.measures).copied().collect::<Vec<_>>();
-    let mut features: Vec<_> = (0..measures.len())
-        .filter(|&place| {
-            matches!(
-                measures[place].statistic,
-                Statistic::Mean | Statistic::Intensity | Statistic::Roughness { block: 1 }
-            )
-        })
-        .collect();
-    for feature in Stepwise::new(&data).ranking(BESIDE_A_BODY.0).into_iter().chain(0..data.features.len()) {
+    let measures = prepared.window().map_or(&[][..], |window| &window.measures);
+    let mut features = watched(measures);
+    let fewest =
+        if prepared.window().is_some() { features.len() } else { data.features.len().min(BESIDE_A_BODY.0) };
+    // A broken sensor shows in its roughness too, whatever tells the classes apart.
+    let rough =
+        (0..measures.len()).filter(|&place| measures[place].statistic == Statistic::Roughness { block: 1 });
+    for feature in rough.chain(Stepwise::new(&data).ranking(BESIDE_A_BODY.0)).chain(0..data.features.len()) {
         if !features.contains(&feature) {
             features.push(feature);
         }
     }
-    // Each input has a part in each centre, and takes about as much as two parts itself.
-    let share = |limit: Option<usize>, each: usize| {
-        limit.map_or(usize::MAX, |limit| (limit as f64 * BESIDE_A_BODY.1) as usize / each)
+    let blank = Blank::new(
+        data.features.clone(),
+        &Target::Classes { labels: vec![NORMAL.to_owned()], indices: Vec::new() },
+    );
+    let model = |(inputs, centres)| {
+        let mut model =
+            Model { window: prepared.window().cloned(), missing: data.missing.clone(), ..blank.empty() };
+        attach(&blank.region(inputs, centres), &mut model);
+        model
     };
-    let parts = share(budget.flash, 4).min(share(budget.cycles, CYCLES_A_PART));
-    features.truncate((parts / 6).clamp(1, BESIDE_A_BODY.0));
-    let centres = (parts / features.len())
-        .saturating_sub(2)
-        .clamp(1, MOST_CENTRES.max(data.target.classes()).min(2 * MOST_CENTRES));
+    // A region of no inputs cannot be priced, so this counts on from one input and one regime.
+    let spare = Spare {
+        budget: Budget { comparisons: None, ..*budget },
+        least: &model((1, 1)),
+        layout: Layout::Empty,
+    };
+    let room_for = |shapes: [(usize, usize); 2]| match size {
+        Size::Least => Ok(0),
+        Size::Usual => {
+            spare.room_for(BESIDE_A_BODY.1, 2, shapes.map(model)).map(|room| room.unwrap_or(usize::MAX))
+        }
+    };
+    features.truncate(room_for([(2, USUAL_CENTRES), (4, USUAL_CENTRES)])?.min(BESIDE_A_BODY.0).max(fewest));
+    // Making an input's level takes about as much as two regimes do.
+    let centres = room_for([(features.len(), 2), (features.len(), 4)])?.saturating_sub(2);
+    let centres = centres.clamp(1, MOST_CENTRES.max(data.target.classes()).min(2 * MOST_CENTRES));
     with_threshold(&data, &region::inputs(&data, &features), centres, false_alarms, seed)
+}
+
+/// Names the columns of a table that a model's region does not watch, since there are too many.
+pub(super) fn unwatched(model: &Model) -> Option<Note> {
+    let region = model.region.as_ref().filter(|_| model.window.is_none())?;
+    let is_watched = |place: usize| region.inputs.iter().any(|input| usize::from(input.feature) == place);
+    let names: Vec<_> = (0..model.features.len())
+        .filter(|&place| !is_watched(place))
+        .map(|place| &model.features[place].name)
+        .collect();
+    let text = || {
+        format!(
+            "The answer `unknown` watches {} features at most, and so not {}.",
+            BESIDE_A_BODY.0,
+            listed(&names)
+        )
+    };
+    (!names.is_empty()).then(|| text().into())
 }
 
 /// The region around all rows, with the threshold that rows which were held out ask for.

@@ -13,7 +13,6 @@ use crate::learn::{Learner, Run};
 use crate::model::{Body, Metrics, Output, Region, Score, Training};
 use crate::score::Validation;
 use crate::search::Search;
-use crate::support::error;
 use crate::support::phrases::listed;
 use crate::support::random;
 use crate::{Dataset, Error, Model, Result};
@@ -50,6 +49,7 @@ pub fn shrink(
     search: &Search,
     run: Run<'_>,
 ) -> Result<Shrunk> {
+    super::limits::check(&search.budget, original.window.as_ref(), original.features_beyond_i16())?;
     let plain = without_region(original);
     let teacher = Predictor::new(&plain)?;
     let mut lessons = with_answers(&plain, &teacher, columns)?;
@@ -182,10 +182,8 @@ fn with_the_same_body(original: &Model, search: &Search) -> Result<Option<(Model
         )));
     }
     if original.is_detector() {
-        let problem = "a detector cannot be shrunk, only trained again within the budget".to_owned();
-        return Err(
-            Error::settings(problem).advise(error::Training::MeetableLimits(needs.unmet(&search.budget)))
-        );
+        return Err(needs
+            .refusal(&search.budget, "a detector cannot be shrunk, only trained again within the budget"));
     }
     // A least lead counts in the units that narrower leaves would change.
     for bits in [16, 12].into_iter().filter(|_| original.region.is_none()) {

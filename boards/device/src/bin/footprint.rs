@@ -1,15 +1,14 @@
 //! Nothing but calls into the runtime, on inputs that the compiler cannot see. It is linked, and never run.
 //!
-//! The options `alias`, `call` and `sample` choose the calls, and each may be given several times.
+//! The options `call` and `sample` choose the calls, and each may be given several times. The types that are loaded
+//! take the place of the one in `_start`.
 
 #![no_std]
 #![no_main]
 
 use core::hint::black_box;
 
-use spinney_runtime::{
-    Body, Error, FixedTrees, Linear, Loaded, Model, Network, PackedTrees, RegularTrees, Sample, WithUnknown,
-};
+use spinney_runtime::*;
 
 /// Nothing defines the function that this calls, so the program links only if no path leads here.
 #[panic_handler]
@@ -23,27 +22,11 @@ fn panic(_: &core::panic::PanicInfo) -> ! {
 #[unsafe(no_mangle)]
 extern "C" fn _start() {
     macro_rules! load {
-        ($($name:literal => $alias:ty,)*) => {$(
-            if cfg!(alias = $name) {
-                call(<$alias>::from_bytes(black_box(&[])));
-            }
+        ($($alias:ty),*) => {$(
+            call(<$alias>::from_bytes(black_box(&[])));
         )*};
     }
-    load! {
-        "Model" => Model,
-        "Trees" => spinney_runtime::Trees,
-        "Detector" => spinney_runtime::Detector,
-        "FixedTrees" => FixedTrees,
-        "PackedTrees" => PackedTrees,
-        "RegularTrees" => RegularTrees,
-        "Network" => Network,
-        "Linear" => Linear,
-        "WithUnknown<FixedTrees>" => WithUnknown<FixedTrees>,
-        "WithUnknown<PackedTrees>" => WithUnknown<PackedTrees>,
-        "WithUnknown<RegularTrees>" => WithUnknown<RegularTrees>,
-        "WithUnknown<Network>" => WithUnknown<Network>,
-        "WithUnknown<Linear>" => WithUnknown<Linear>,
-    }
+    load!(Model);
 }
 
 fn call<'a, B: Body<'a> + Copy>(loaded: Result<Loaded<'a, B>, Error>) {

@@ -47,7 +47,7 @@ SPINNEY_INLINE_ int spinney_check_regular_(spinney_model *m, spinney_bytes_ *bod
     unsigned cuts = 0, depth, nodes, scores, trees, node;
     if (!spinney_take_(body, 1, 2)) return 0;
     depth = SPINNEY_OF_(m, depth);
-    if (depth - 1 >= 8 || SPINNEY_OF_(m, oblivious) > 1) return 0;
+    if (depth - 1 >= SPINNEY_MAX_DEPTH_ || SPINNEY_OF_(m, oblivious) > 1) return 0;
     if (!(m->arrays_ = at = spinney_take_(body, SPINNEY_OF_(m, runs), 2))) return 0;
     for (; at != body->at; at += 4) {
         uint32_t run = spinney_u32_(at);
@@ -73,14 +73,14 @@ SPINNEY_APART_ int spinney_take_levels_(spinney_bytes_ *bytes, uint32_t count, u
     if (count - 1 >= SPINNEY_ROOM_(levels) || !spinney_take_(bytes, count, 2)) return 0;
     if (!(source = spinney_take_(bytes, (count + 1) / 2, 2))) return 0;
     for (; count; count--, source += 2) {
-        if ((spinney_u16_(source) & 0x3fff) >= inputs) return 0;
+        if ((spinney_u16_(source) & SPINNEY_INPUT_) >= inputs) return 0;
     }
     return 1;
 }
 
 SPINNEY_INLINE_ int spinney_check_network_(spinney_model *m, spinney_bytes_ *body, uint32_t inputs) {
     uint32_t width, units, hidden = m->members_;
-    if (!spinney_take_(body, 1, 2) || hidden > 2) return 0;
+    if (!spinney_take_(body, 1, 2) || hidden > SPINNEY_MAX_HIDDEN_) return 0;
     m->arrays_ = body->at;
     width = spinney_u32_(m->shape_);
     if (!spinney_take_levels_(body, width, inputs)) return 0;

@@ -8,7 +8,6 @@ typedef spinney_model spinney_model_;
 #define SPINNEY_BODIES_ ((SPINNEY_KINDS) & 63)
 #define SPINNEY_BODY_IS_(m, kind) (SPINNEY_HAS_(kind) && (SPINNEY_BODIES_ == SPINNEY_##kind || 1 << (m)->layout_ == SPINNEY_##kind))
 
-enum { SPINNEY_FLOAT_KEYS_ = 1, SPINNEY_VOTES_ = 2, SPINNEY_VECTORS_ = 4, SPINNEY_LONG_LEAVES_ = 8, SPINNEY_GUARDED_ = 16, SPINNEY_EXTRA_CLASS_ = 32 };
 #define SPINNEY_IS_GUARDED_(m) (SPINNEY_HAS_(REGIONS) && (m)->flags_ & SPINNEY_GUARDED_)
 
 /* A call hides each constant from warnings about tests that always hold. */
@@ -18,11 +17,11 @@ SPINNEY_INLINE_ uint32_t spinney_known_(const spinney_model *m, uint32_t number)
 #define SPINNEY_AT_(m, name) (SPINNEY_THE_##name##_(m))
 #define SPINNEY_ROOM_(name) SPINNEY_ROOM_FOR_##name##_
 
-#define SPINNEY_ROOM_FOR_sides_ 256
-#define SPINNEY_ROOM_FOR_levels_ 256
-#define SPINNEY_ROOM_FOR_units_ 128
-#define SPINNEY_ROOM_FOR_region_levels_ 256
-#define SPINNEY_ROOM_FOR_classes_ 256
+#define SPINNEY_ROOM_FOR_sides_ SPINNEY_MAX_CUTS_
+#define SPINNEY_ROOM_FOR_levels_ SPINNEY_MAX_LEVELS_
+#define SPINNEY_ROOM_FOR_units_ SPINNEY_MAX_UNITS_
+#define SPINNEY_ROOM_FOR_region_levels_ SPINNEY_MAX_LEVELS_
+#define SPINNEY_ROOM_FOR_classes_ SPINNEY_MAX_CLASSES_
 
 #define SPINNEY_THE_scores_(m) m->scores
 #define SPINNEY_THE_output_(m) m->output_
@@ -73,6 +72,7 @@ SPINNEY_INLINE_ uint32_t spinney_known_(const spinney_model *m, uint32_t number)
 #define SPINNEY_THE_hop_(m) m->hop
 #define SPINNEY_THE_vote_(m) m->vote_
 #define SPINNEY_THE_features_(m) m->features
+#define SPINNEY_THE_summed_(m) m->summed_
 #define SPINNEY_THE_exponents_(m) m->plan_
 #define SPINNEY_THE_recipes_(m) m->plan_ + m->channels
 #define SPINNEY_THE_scales_(m) m->scales_ + 4
@@ -90,4 +90,4 @@ SPINNEY_INLINE_ uint32_t spinney_known_(const spinney_model *m, uint32_t number)
 #define SPINNEY_THE_large_trees_(m) 1
 #define SPINNEY_THE_categories_(m) 1
 #define SPINNEY_THE_sets_(m) 1
-#define SPINNEY_THE_kinds_(m) 0x3fffful
+#define SPINNEY_THE_kinds_(m) 0xfffffffful

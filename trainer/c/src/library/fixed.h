@@ -1,8 +1,7 @@
 /* Trees of fixed-width nodes in preorder. A header has these as branches, so only the library walks them.
  * A node is a threshold, a head of 16 bits, and a link or leaves. Nothing here checks, since loading has. */
 
-/* The bits of a head. Without the second, it is the offset of its feature's key, shifted by two. */
-enum { SPINNEY_MISSING_LEFT_ = 1, SPINNEY_SPECIAL_ = 2, SPINNEY_LEFT_LEAF_ = 4, SPINNEY_RIGHT_LEAF_ = 8, SPINNEY_TWO_LEAVES_ = 14 };
+#define SPINNEY_TWO_LEAVES_ (SPINNEY_SPECIAL_ | SPINNEY_LEFT_LEAF_ | SPINNEY_RIGHT_LEAF_)
 /* The longest row of floats that is turned into 16-bit keys first. */
 #define SPINNEY_MOST_KEYS_ 64
 

@@ -5,7 +5,6 @@ typedef struct {
 } spinney_bytes_;
 
 #define SPINNEY_LEFT_(bytes) ((size_t)((bytes).end - (bytes).at))
-#define SPINNEY_MAGIC_(letter) (0x5053ul | (uint32_t)(letter) << 16)
 
 /* Takes `count` items of 2^shift bytes off the front, or gives null if there are fewer. */
 SPINNEY_APART_ spinney_at_ spinney_take_(spinney_bytes_ *bytes, uint32_t count, unsigned shift) {
@@ -49,8 +48,7 @@ SPINNEY_INLINE_ int spinney_open_(spinney_at_ file, size_t length, uint32_t magi
     if (spinney_u8_(file + 3) - 1 >= newest) return SPINNEY_VERSION;
     own = spinney_u32_(file + 4);
     if (own > length) return SPINNEY_TRUNCATED;
-    /* The CRC-32 of any message that is followed by its own CRC. */
-    if (spinney_crc_(file, own) != 0x2144df1cul) return SPINNEY_CHECKSUM;
+    if (spinney_crc_(file, own) != SPINNEY_CRC_RESIDUE_) return SPINNEY_CHECKSUM;
     if (own < 12) return SPINNEY_MALFORMED;
     contents->at = file + 8;
     contents->end = file + (size_t)own - 4;

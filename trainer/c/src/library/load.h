@@ -1,17 +1,12 @@
 /* Loading a blob. It accepts what the Rust runtime accepts, and refuses the rest with the same error. */
 
-enum { SPINNEY_WINDOW_TAG_ = 1, SPINNEY_SCALES_TAG_, SPINNEY_INPUTS_TAG_, SPINNEY_RATE_TAG_, SPINNEY_REGION_TAG_, SPINNEY_EVENTS_TAG_ };
-#define SPINNEY_LAST_LAYOUT_ 5
-/* Added to the tag of a section that a reader must not skip. */
-#define SPINNEY_REQUIRED_ 0x80
-
 /* Finds the first section of a kind, and gives its length in words, which is 0 if there is none. */
 SPINNEY_APART_ uint32_t spinney_section_(const spinney_model *m, unsigned tag, spinney_at_ *contents) {
     spinney_at_ at = m->sections_;
     while (at != m->sections_end_) {
         uint32_t words = spinney_u32_(at) >> 8;
         *contents = at + 4;
-        if ((*at & (SPINNEY_REQUIRED_ - 1u)) == tag) return words;
+        if ((*at & (SPINNEY_REQUIRED_TAG_ - 1u)) == tag) return words;
         at += 4 + 4 * (size_t)words;
     }
     *contents = at;
@@ -22,7 +17,7 @@ SPINNEY_INLINE_ int spinney_is_recipe_(const spinney_model *m, spinney_at_ recip
     unsigned kind = recipe[0], fraction = recipe[2], detail = recipe[3], segment = recipe[4], blocks = (unsigned)m->window >> (segment & 15);
     if (recipe[1] >= m->channels) return 0;
     if (kind == SPINNEY_SPECTRUM_) return segment - 2 <= 6 && detail <= fraction && fraction <= 1u << (segment - 1);
-    if (fraction > 4) return 0;
+    if (fraction > SPINNEY_MAX_FRACTION_) return 0;
     if (kind == SPINNEY_BAND_) return segment - 2 <= 6 && blocks > 0;
     if (kind == SPINNEY_CORRELATION_) return detail < m->channels;
     if (kind == SPINNEY_ROUGHNESS_) return segment <= 8 && blocks > 1;
@@ -39,13 +34,16 @@ SPINNEY_INLINE_ int spinney_check_plan_(spinney_model *m, spinney_bytes_ *plan) 
     m->vote_ = at[1];
     m->window = (uint16_t)(at[2] | (unsigned)at[3] << 8);
     m->hop = (uint16_t)(at[4] | (unsigned)at[5] << 8);
-    if (m->window < 4 || m->window > 4096 || !m->hop || m->vote_ - 1u >= 64 || m->channels - 1u >= 32) return 0;
+    if (m->window < SPINNEY_MIN_LENGTH_ || m->window > SPINNEY_MAX_LENGTH_ || !m->hop) return 0;
+    if (m->vote_ - 1u >= SPINNEY_MAX_VOTE_ || m->channels - 1u >= SPINNEY_MAX_CHANNELS_) return 0;
     m->plan_ = at += 6;
     for (left = m->channels; left; left--) {
-        if ((uint8_t)(*at++ + 100) > 200) return 0;
+        if ((uint8_t)(*at++ + SPINNEY_MAX_SCALE_) > 2 * SPINNEY_MAX_SCALE_) return 0;
     }
     for (; at != plan->at; at += 5) {
         if (!spinney_is_recipe_(m, at)) return 0;
+        if (at[0] >= SPINNEY_MEAN_) m->summed_ |= at[0] == SPINNEY_BALANCE_ ? 0xffffffffu : (uint32_t)1 << at[1];
+        if (at[0] == SPINNEY_CORRELATION_) m->summed_ |= (uint32_t)1 << at[3];
     }
     m->scale_words_ = spinney_section_(m, SPINNEY_SCALES_TAG_, &m->scales_);
     m->event_words_ = spinney_section_(m, SPINNEY_EVENTS_TAG_, &m->events_);
@@ -68,8 +66,9 @@ SPINNEY_INLINE_ int spinney_check_region_(spinney_model *m, uint32_t inputs) {
 SPINNEY_INLINE_ int spinney_check_model_(spinney_model *m, spinney_bytes_ *body, spinney_bytes_ *plan) {
     uint32_t inputs = m->width_ = m->features;
     unsigned both = SPINNEY_VOTES_ | SPINNEY_VECTORS_;
-    if (m->output_ > 3 || m->scores - 1u >= (m->output_ < 2 ? 1u : SPINNEY_ROOM_(classes))) return 0;
-    if (m->flags_ >= 2 * SPINNEY_EXTRA_CLASS_ || (m->flags_ & both) == both || m->exponent_ < -126 || m->exponent_ > 97) return 0;
+    if (m->output_ > SPINNEY_SOFTMAX_ || m->scores - 1u >= (m->output_ <= SPINNEY_SIGMOID_ ? 1u : SPINNEY_ROOM_(classes))) return 0;
+    if (m->flags_ > SPINNEY_KNOWN_FLAGS_ || (m->flags_ & both) == both) return 0;
+    if (m->exponent_ < SPINNEY_MIN_EXPONENT_ || m->exponent_ > SPINNEY_MAX_EXPONENT_) return 0;
     if (SPINNEY_HAS_(WINDOWS) && plan->at != plan->end) {
         if (!spinney_check_plan_(m, plan)) return 0;
     } else if (SPINNEY_WIDE_(m, rule_words)) {
@@ -92,7 +91,7 @@ SPINNEY_INLINE_ int spinney_read_(spinney_model *m, spinney_at_ file, size_t len
     spinney_bytes_ rest, body;
     spinney_at_ at;
     uint32_t classes;
-    int error = spinney_open_(file, length, SPINNEY_MAGIC_('N'), 3, &rest);
+    int error = spinney_open_(file, length, SPINNEY_MODEL_MAGIC_, SPINNEY_MODEL_VERSION_, &rest);
     if (error) return error;
     /* By bytes, since the last word of a forged blob may not be aligned. */
     if (SPINNEY_HAS_(WINDOWS)) m->checksum_ = spinney_crc_(rest.end, 4);
@@ -112,13 +111,13 @@ SPINNEY_INLINE_ int spinney_read_(spinney_model *m, spinney_at_ file, size_t len
 
     while ((at = spinney_take_(&rest, 1, 2)) != 0) {
         if (!spinney_take_(&rest, spinney_u32_(at) >> 8, 2)) return SPINNEY_MALFORMED;
-        if (*at > SPINNEY_REQUIRED_ + SPINNEY_EVENTS_TAG_) return SPINNEY_VERSION;
+        if (*at > SPINNEY_REQUIRED_TAG_ + SPINNEY_LAST_TAG_) return SPINNEY_VERSION;
     }
     m->sections_end_ = rest.at;
     if (m->layout_ > SPINNEY_LAST_LAYOUT_) return SPINNEY_VERSION;
     if (!(SPINNEY_BODIES_ >> m->layout_ & 1) || (!SPINNEY_HAS_(REGIONS) && m->flags_ & SPINNEY_GUARDED_)) return SPINNEY_OTHER_KIND;
 
-    classes = (uint32_t)(m->output_ < 2 ? 2u * m->output_ : m->scores) + ((unsigned)m->flags_ >> 5 & 1u);
+    classes = (uint32_t)(m->output_ <= SPINNEY_SIGMOID_ ? 2u * m->output_ : m->scores) + ((unsigned)m->flags_ >> 5 & 1u);
     m->classes = (uint16_t)classes;
     rest.at = m->labels_;
     rest.end = m->labels_end_;
@@ -127,7 +126,7 @@ SPINNEY_INLINE_ int spinney_read_(spinney_model *m, spinney_at_ file, size_t len
     }
     /* In version 1, a 1 and the window's plan follow the labels. */
     if (rest.at != rest.end && *rest.at) {
-        if (*rest.at++ != 1) return SPINNEY_VERSION;
+        if (*rest.at++ != SPINNEY_WINDOW_MARKER_) return SPINNEY_VERSION;
     } else {
         size_t words = (size_t)spinney_section_(m, SPINNEY_WINDOW_TAG_, &rest.at);
         rest.end = rest.at + 4 * words;

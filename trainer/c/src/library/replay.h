@@ -6,10 +6,10 @@ SPINNEY_APART_ spinney_at_ spinney_take_values_(spinney_bytes_ *bytes, uint32_t 
 }
 
 /* Opens a file of vectors, whose contents are so many numbers, some padding and the body. */
-SPINNEY_APART_ int spinney_open_vectors_(const void *file, size_t length, char letter, uint32_t *numbers, unsigned count, spinney_bytes_ *body) {
+SPINNEY_APART_ int spinney_open_vectors_(const void *file, size_t length, uint32_t magic, uint32_t *numbers, unsigned count, spinney_bytes_ *body) {
     spinney_bytes_ rest;
     spinney_number_ number;
-    int error = spinney_open_((spinney_at_)file, length, SPINNEY_MAGIC_(letter), 1, &rest);
+    int error = spinney_open_((spinney_at_)file, length, magic, SPINNEY_VECTORS_VERSION_, &rest);
     if (error) return error;
     for (; count; count--) {
         if (!spinney_take_number_(&rest, 32, &number)) return SPINNEY_MALFORMED;
@@ -73,7 +73,7 @@ int spinney_replay(const spinney_model *model, const void *vectors, size_t lengt
     if (!passed) passed = &unwanted;
     *passed = 0;
     if (!model->scores) return SPINNEY_NOT_LOADED;
-    if ((error = spinney_open_vectors_(vectors, length, 'V', numbers, SPINNEY_NUMBERS_, &body)) != 0) return error;
+    if ((error = spinney_open_vectors_(vectors, length, SPINNEY_VECTORS_MAGIC_, numbers, SPINNEY_NUMBERS_, &body)) != 0) return error;
     /* A file without cases would pass any model. */
     if (body.at == body.end || (uintptr_t)body.at & 3 || spinney_replay_rows_(0, body.at, body.end, numbers, passed)) return SPINNEY_MALFORMED;
     if (numbers[SPINNEY_ITS_FINGERPRINT_] != model->fingerprint) return SPINNEY_OTHER_MODEL;
@@ -134,7 +134,7 @@ int spinney_replay_stream(spinney_stream *stream, const void *vectors, size_t le
     if (!passed) passed = &unwanted;
     *passed = 0;
     if (!stream->model || !SPINNEY_HAS_WINDOW_(stream->model)) return SPINNEY_NOT_LOADED;
-    if ((error = spinney_open_vectors_(vectors, length, 'S', &row_bytes, 1, &rest)) != 0) return error;
+    if ((error = spinney_open_vectors_(vectors, length, SPINNEY_STREAMS_MAGIC_, &row_bytes, 1, &rest)) != 0) return error;
     rows = spinney_take_(&rest, row_bytes, 0);
     first = rest.at;
     if (!rows || (uintptr_t)first & 3) return SPINNEY_MALFORMED;

@@ -29,6 +29,7 @@ SPINNEY_INLINE_ int spinney_check_classifier_(const spinney_model *m, size_t len
     SPINNEY_APART_ uint32_t spinney_examine_##sample(const spinney_model *m, const void *row, int32_t *cause) { \
         return spinney_examine_(m, row, floats, m->moves_, cause); \
     } \
+    SPINNEY_APART_ int spinney_strange_##sample(const spinney_model *m, const void *row) { return spinney_strange_(m, row, floats, m->moves_); } \
     SPINNEY_APART_ void spinney_scores_##sample(const spinney_model *m, const void *row, spinney_work_ *scores, int may_stop) { \
         spinney_start_scores_(m, scores); \
         if (SPINNEY_BODY_IS_(m, FIXED)) spinney_fixed_##sample(m, row, scores, may_stop); \
@@ -52,7 +53,7 @@ SPINNEY_INLINE_ int32_t spinney_known_class_(const spinney_model *m, const void 
     winner = spinney_winner_(m, scores);
     if (!SPINNEY_IS_GUARDED_(m)) return winner;
     if (!spinney_convinces_(m, scores, winner)) return -1;
-    return (floats ? spinney_examine_f32_(m, row, 0) : spinney_examine_i16_(m, row, 0)) > SPINNEY_THRESHOLD ? -1 : winner;
+    return (floats ? spinney_strange_f32_(m, row) : spinney_strange_i16_(m, row)) ? -1 : winner;
 }
 
 SPINNEY_INLINE_ int spinney_class_(const spinney_model *m, const void *row, int floats, spinney_work_ *scores, int32_t *class_index) {

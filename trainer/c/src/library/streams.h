@@ -59,9 +59,9 @@ SPINNEY_APART_ int32_t spinney_decide_(spinney_stream *stream) {
     const spinney_model *m = stream->model;
     int32_t decided = SPINNEY_NO_CLASS;
     if (!m->event_words_ || !spinney_is_still_(m, &stream->state_, stream->rings_)) {
-        spinney_measure_(m, stream->rings_, stream->state_.latest, (spinney_work_ *)stream->scratch_, stream->features);
+        spinney_measure_(stream->rings_, stream->state_.latest, (spinney_work_ *)stream->scratch_, stream->features, m);
         spinney_class_i16_(m, stream->features, &decided, (spinney_work_ *)stream->scratch_);
-        decided = spinney_vote_(m, stream->votes_, decided);
+        if (m->vote_ > 1) decided = spinney_vote_(stream->votes_, decided, m);
     }
     return !m->event_words_ || spinney_is_event_(m, &stream->state_, decided) ? decided : SPINNEY_NO_CLASS;
 }
@@ -77,7 +77,7 @@ SPINNEY_APART_ int32_t spinney_decide_(spinney_stream *stream) {
         int error = spinney_check_sample_(stream, length, floats, 0); \
         *is_new = !error && spinney_push_(stream->model, &stream->state_, stream->rings_, sample, floats); \
         if (!*is_new) return error; \
-        spinney_measure_(stream->model, stream->rings_, stream->state_.latest, (spinney_work_ *)stream->scratch_, stream->features); \
+        spinney_measure_(stream->rings_, stream->state_.latest, (spinney_work_ *)stream->scratch_, stream->features, stream->model); \
         return spinney_regress_i16(stream->model, stream->features, stream->model->features, value); \
     }
 SPINNEY_STREAM_CALLS_FOR_(, float, 1)

@@ -1,4 +1,4 @@
-/* From scores to a class, a value or probabilities. An output is 0 for a value, 1 sigmoid, 2 share and 3 softmax. */
+/* From scores to a class, a value or probabilities. */
 
 SPINNEY_INLINE_ void spinney_start_scores_(const spinney_model_ *m, spinney_work_ *scores) {
     unsigned i;
@@ -31,7 +31,7 @@ SPINNEY_INLINE_ float spinney_real_(const spinney_model_ *m, int32_t score) {
 static inline int32_t spinney_winner_(const spinney_model_ *m, const spinney_work_ *scores) {
     int32_t best = -2147483647 - 1;
     unsigned i, winner = 0;
-    if (SPINNEY_OF_(m, output) == 1) return scores[0] > 0;
+    if (SPINNEY_OF_(m, output) == SPINNEY_SIGMOID_) return scores[0] > 0;
     for (i = 0; i < SPINNEY_OF_(m, scores); i++) {
         int32_t rank = SPINNEY_OF_(m, linear) ? spinney_order_((uint32_t)scores[i]) : scores[i];
         if (rank > best) {
@@ -64,14 +64,14 @@ SPINNEY_APART_ float spinney_exp_(float x) {
 
 /* Writes the probability of each class that the scores stand for. */
 static inline void spinney_share_out_(const spinney_model_ *m, const spinney_work_ *scores, int32_t winner, float *probabilities) {
-    int sigmoid = SPINNEY_OF_(m, output) == 1;
+    int sigmoid = SPINNEY_OF_(m, output) == SPINNEY_SIGMOID_;
     unsigned i, classes = sigmoid ? 2 : SPINNEY_OF_(m, scores);
     float total = 0.0f, top = spinney_real_(m, !sigmoid ? scores[winner] : winner ? scores[0] : 0);
     int32_t top_order = spinney_order_(spinney_bits_(&top));
     for (i = 0; i < classes; i++) {
         int32_t score = !sigmoid ? scores[i] : i ? scores[0] : 0;
         float mass = spinney_real_(m, score);
-        if (SPINNEY_OF_(m, output) == 2 && top_order > 0) mass = (float)(score < 0 ? 0 : score);
+        if (SPINNEY_OF_(m, output) == SPINNEY_SHARE_ && top_order > 0) mass = (float)(score < 0 ? 0 : score);
         else if (spinney_order_(spinney_bits_(&mass)) >= top_order) mass = 1.0f;
         else mass = spinney_exp_(spinney_rounded_(mass - top));
         probabilities[i] = mass;

@@ -108,3 +108,7 @@ SPINNEY_INLINE_ void spinney_add_to_(spinney_work_ *score, uint32_t amount) {
 SPINNEY_INLINE_ int32_t spinney_within_(int32_t value, int32_t least, int32_t most) {
     return value < least ? least : value > most ? most : value;
 }
+
+SPINNEY_INLINE_ int16_t spinney_saturated_(int32_t value) {
+    return (int16_t)(value == (int16_t)value ? value : (value >> 31) ^ 32767);
+}

@@ -1,8 +1,6 @@
 /* Learning in place. A baseline is a magic word, the checksum of its model's region, the number of rows that it has
  * seen, two words for each level, and its own checksum. */
 
-#define SPINNEY_BASELINE_MAGIC_ 0x01425053ul
-
 SPINNEY_INLINE_ unsigned spinney_baseline_words_(const spinney_model_ *m) {
     return 4 + 2 * SPINNEY_OF_(m, region_levels);
 }
@@ -39,7 +37,7 @@ SPINNEY_INLINE_ void spinney_learn_(const spinney_model_ *m, const void *row, in
         uint16_t level = spinney_region_level_(m, row, floats, i);
         uint32_t spread, narrowing;
         moved[0] = spinney_towards_(moved[0], ((uint32_t)level - spinney_u16_(part)) * 256, seen);
-        spread = spinney_towards_(moved[1] >> 8, 64 * spinney_deviation_(spinney_shifted_(level, moved[0]), part, 0), seen);
+        spread = spinney_towards_(moved[1] >> 8, 64 * spinney_remoteness_(spinney_shifted_(level, moved[0]), part, 0), seen);
         narrowing = 0x100000u / (spread > 4096 ? spread : 4096);
         moved[1] = spread << 8 | (256 - (narrowing ? narrowing : 1));
     }

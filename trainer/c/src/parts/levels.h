@@ -4,7 +4,7 @@
 SPINNEY_INLINE_ uint16_t spinney_level_(const spinney_model_ *m, const void *row, int floats, uint32_t scale, unsigned source, int32_t top) {
     uint32_t value;
     int32_t level;
-    if (!spinney_input_(m, row, floats, source & 0x3fff, &value)) return (uint16_t)(source & 0x4000 ? top : source & 0x8000 ? 0 : top / 2 + 1);
+    if (!spinney_input_(m, row, floats, source & SPINNEY_INPUT_, &value)) return (uint16_t)(source & SPINNEY_NEVER_MISSING_ ? top : source & SPINNEY_CATEGORY_ ? 0 : top / 2 + 1);
     level = spinney_fixed_(value, floats, (int8_t)scale) - ((int32_t)scale >> 8);
-    return (uint16_t)(source & 0x8000 ? (level ? 0 : 256) : spinney_within_(level, 0, top));
+    return (uint16_t)(source & SPINNEY_CATEGORY_ ? (level ? 0 : SPINNEY_CATEGORY_LEVEL_) : spinney_within_(level, 0, top));
 }

@@ -75,8 +75,8 @@ SPINNEY_INLINE_ void spinney_network_(const spinney_model_ *m, const void *row, 
     spinney_at_ scales = SPINNEY_AT_(m, arrays);
     unsigned i = 0, count = SPINNEY_OF_(m, levels);
     do {
-        unsigned source = SPINNEY_OF_(m, in_order) ? i & 0x3fff : spinney_u16_(scales + 4 * count + 2 * i);
-        room[i] = spinney_level_(m, row, floats, spinney_u32_(scales + 4 * i), source, 4095);
+        unsigned source = SPINNEY_OF_(m, in_order) ? i & SPINNEY_INPUT_ : spinney_u16_(scales + 4 * count + 2 * i);
+        room[i] = spinney_level_(m, row, floats, spinney_u32_(scales + 4 * i), source, SPINNEY_TOP_ACTIVATION_);
     } while (++i < count);
     spinney_layers_(room, scores, m);
 }

@@ -1,15 +1,5 @@
 /* The power spectrum from an FFT in 16 bits, over segments with a Hann taper. */
 
-/* A quarter turn of a sine of height 2^14, in 16-bit numbers. */
-static const uint8_t spinney_quarter_[132] SPINNEY_TABLE_(spinney_quarter_) = {
-    0, 0, 146, 1, 36, 3, 181, 4, 70, 6, 214, 7, 100, 9, 241, 10, 124, 12, 6, 14, 141, 15, 18, 17,
-    148, 18, 19, 20, 144, 21, 9, 23, 126, 24, 239, 25, 93, 27, 198, 28, 43, 30, 140, 31, 231, 32, 61, 34,
-    142, 35, 218, 36, 32, 38, 96, 39, 154, 40, 206, 41, 251, 42, 33, 44, 65, 45, 90, 46, 108, 47, 118, 48,
-    121, 49, 116, 50, 104, 51, 83, 52, 55, 53, 18, 54, 229, 54, 176, 55, 113, 56, 43, 57, 219, 57, 130, 58,
-    33, 59, 182, 59, 66, 60, 197, 60, 63, 61, 175, 61, 21, 62, 114, 62, 197, 62, 15, 63, 79, 63, 133, 63,
-    177, 63, 212, 63, 236, 63, 251, 63, 0, 64,
-};
-
 /* The phase is in 256ths of a turn. */
 SPINNEY_APART_ int32_t spinney_sine_(unsigned phase) {
     unsigned step = phase & 127;
@@ -35,7 +25,7 @@ SPINNEY_APART_ void spinney_butterflies_(spinney_work_ *even, unsigned count, un
 }
 
 /* Leaves the running total of the power, from bin 0 up, after the first 2^bits words of `work`. */
-SPINNEY_APART_ void spinney_spectrum_(const spinney_model_ *m, const int16_t *x, const int16_t *ring, int32_t mean, uint32_t swing, unsigned bits, spinney_work_ *work) {
+SPINNEY_INLINE_ void spinney_spectrum_(const spinney_model_ *m, const int16_t *x, const int16_t *ring, int32_t mean, uint32_t swing, unsigned bits, spinney_work_ *work) {
     unsigned length = SPINNEY_OF_(m, length), size = 1u << bits, taken = size < length ? size : length;
     unsigned segments = length > size ? length >> bits : 1, top = spinney_top_bit_(segments), drop = top > 3 ? top - 3 : 0;
     unsigned segment, time, place, bit, span, count;
@@ -61,10 +51,4 @@ SPINNEY_APART_ void spinney_spectrum_(const spinney_model_ *m, const int16_t *x,
             work[size + place] = (int32_t)(segment ? (uint32_t)work[size + place] + total : total);
         }
     }
-}
-
-/* The logarithm of the share of the power in these bins. A floor of 2^-14 keeps rounding noise out of it. */
-SPINNEY_INLINE_ int32_t spinney_share_(const spinney_work_ *totals, unsigned bins, unsigned first, unsigned last) {
-    uint32_t total = (uint32_t)totals[bins], least = (total >> 14) + 1;
-    return spinney_log_((uint32_t)totals[last] - (first ? (uint32_t)totals[first - 1] : 0) + least) - spinney_log_(total + least);
 }

@@ -1,15 +1,14 @@
 /* From samples to windows, and from classes to a vote and to events. A state of zeros is a new one. */
 
 /* The nearest count, with halves away from zero, less the offset, from the float's bits alone. The low half of `word`
- * is a multiplier that counts in 2^-15, and the high half an offset that counts in 4,096s. */
+ * is a multiplier that counts in 2^-15, and the high half an offset in steps. */
 SPINNEY_INLINE_ int16_t spinney_count_(uint32_t bits, int32_t exponent, uint32_t word) {
     uint32_t mantissa = bits << 8 | 0x80000000u, multiplier = word & 0xffff;
     uint32_t product = multiplier == 32768 ? mantissa >> 1 : (mantissa >> 16) * multiplier + ((bits & 255) * multiplier >> 8);
     int32_t shift = 156 - (int32_t)(bits << 1 >> 24) - exponent, count = 0;
     /* The least shift still leaves a count that saturates at any offset. */
     if (shift < 32) count = (int32_t)(((product >> (shift < 1 ? 1 : shift)) + 1) >> 1);
-    count = (bits >> 31 ? -count : count) - ((int32_t)word >> 16) * 4096;
-    return (int16_t)(count == (int16_t)count ? count : (count >> 31) ^ 32767);
+    return spinney_saturated_((bits >> 31 ? -count : count) - ((int32_t)word >> 16) * SPINNEY_OFFSET_STEP_);
 }
 
 /* Takes one sample, and says whether that completes a window. A missing value repeats the one before. */
@@ -40,10 +39,9 @@ static inline void spinney_reset_(const spinney_model_ *m, spinney_state_ *state
 }
 
 /* The votes are class indices plus one, latest first. Of those that tie, the latest wins. */
-SPINNEY_INLINE_ int32_t spinney_vote_(const spinney_model_ *m, int16_t *votes, int32_t winner) {
+SPINNEY_APART_ int32_t spinney_vote_(int16_t *votes, int32_t winner, const spinney_model_ *m) {
     unsigned i, j, count, most = 0, size = SPINNEY_OF_(m, vote);
     int16_t newer = (int16_t)(winner + 1), older;
-    if (size == 1) return winner;
     for (i = 0; i < size; i++) older = votes[i], votes[i] = newer, newer = older;
     for (i = 0; i < size && votes[i]; i++) {
         for (j = count = 0; j < size; j++) count += votes[j] == votes[i];

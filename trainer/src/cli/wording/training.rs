@@ -1,7 +1,8 @@
 //! Advice on training, in flags.
 
 use super::{flag, option};
-use crate::support::error::Training;
+use crate::support::error::{Setting, Training};
+use crate::support::phrases::rounded_up;
 
 pub(super) fn advice(advice: &Training) -> String {
     match advice {
@@ -10,8 +11,15 @@ pub(super) fn advice(advice: &Training) -> String {
         }
         Training::Raise(setting) => format!("try a larger {}", flag(*setting)),
         Training::MeetableLimits(limits) => {
-            let limits: Vec<_> =
-                limits.iter().map(|&(setting, least)| format!("{} {least}", flag(setting))).collect();
+            let value = |Setting(field), least: f64| match field {
+                "cpu" => format!("{}%", rounded_up(100.0 * least)),
+                "clock" => format!("{}MHz", rounded_up(least / 1e6)),
+                _ => least.to_string(),
+            };
+            let limits: Vec<_> = limits
+                .iter()
+                .map(|&(setting, least)| format!("{} {}", flag(setting), value(setting, least)))
+                .collect();
             format!("the least that would do is {}", limits.join(" "))
         }
         Training::OtherSeedOrLearner => "nothing was saved, so try another --seed or --model".into(),

@@ -113,8 +113,7 @@ impl Windows {
         let rows = window.with_plan(1, |plan| {
             let features = |variation: &Variation| {
                 let mut storage = vec![0; plan.storage()];
-                let mut ring =
-                    spinney_runtime::window::Window::new(plan, &mut storage)?.with(Sections(&scales));
+                let mut ring = spinney_runtime::window::Window::new(plan, Sections(&scales), &mut storage)?;
                 let mut sample = vec![0.0; window.channels.len()];
                 let rows = variation.pieces.iter().flat_map(|&(first, count)| first..first + count);
                 // The gain is about the first window's level, so that an offset stays as it is.

@@ -48,11 +48,6 @@ pub fn region_bytes(region: &crate::model::Region) -> usize {
     size_of::<u32>() * (1 + sections::region(region).len())
 }
 
-/// The sections that a stream needs beside its plan.
-pub(super) fn stream_sections(model: &Model) -> Result<Vec<u32>> {
-    sections::joined(sections::for_reading(model))
-}
-
 /// The model as a blob, in the oldest version of the format that holds it.
 pub fn encode(model: &Model, choice: impl ChooseLayout) -> Result<Aligned> {
     model.check()?;
@@ -127,6 +122,16 @@ pub(super) fn bias(body: &Body) -> Vec<u32> {
     }
 }
 
+/// The header's flags for the leaves and the keys of trees.
+pub(super) fn ensemble_flags(ensemble: &Ensemble) -> u8 {
+    let leaves = match ensemble.leaves {
+        Leaves::Votes => flag::VOTES,
+        Leaves::Numbers => 0,
+        Leaves::Vectors(_) => flag::VECTORS,
+    };
+    leaves | if ensemble.has_whole_thresholds() { 0 } else { flag::FLOAT_KEYS }
+}
+
 fn encode_ensemble(
     ensemble: &Ensemble,
     inputs: usize,
@@ -134,14 +139,7 @@ fn encode_ensemble(
     header: &mut Header,
 ) -> Result<Vec<u8>> {
     header.members = ensemble.trees.len() as u32;
-    header.flags = match ensemble.leaves {
-        Leaves::Votes => flag::VOTES,
-        Leaves::Numbers => 0,
-        Leaves::Vectors(_) => flag::VECTORS,
-    };
-    if !ensemble.has_whole_thresholds() {
-        header.flags |= flag::FLOAT_KEYS;
-    }
+    header.flags = ensemble_flags(ensemble);
     let mut body = Vec::new();
     match chosen {
         Layout::Fixed => {

@@ -70,7 +70,7 @@ impl Packed {
     }
 
     /// Appends the widths and the stream to a blob's body.
-    pub(super) fn write(&self, body: &mut Vec<u8>) {
+    pub(in crate::export) fn write(&self, body: &mut Vec<u8>) {
         let w = self.widths;
         body.extend([w.threshold_base, w.leaf_base].into_iter().flat_map(i32::to_le_bytes));
         body.extend([w.vectors_at, w.trees_at].into_iter().flat_map(u32::to_le_bytes));

@@ -17,8 +17,8 @@ pub struct Regular {
     pub depth: usize,
     /// Whether each level of a tree has one cut.
     pub oblivious: bool,
-    /// The number of runs of cuts.
-    pub runs: usize,
+    /// The runs of cuts.
+    pub runs: Vec<Run>,
     /// The number of distinct cuts.
     pub cuts: usize,
     /// The runs, each score's number of trees, the thresholds and the trees.
@@ -26,9 +26,12 @@ pub struct Regular {
 }
 
 /// Cuts on one input whose thresholds are 16-bit numbers at one scale, in order.
-struct Run {
-    feature: u16,
-    exponent: i8,
+#[derive(Clone, Debug)]
+pub struct Run {
+    /// The input.
+    pub feature: u16,
+    /// The power of two that a value is multiplied by.
+    pub exponent: i8,
     thresholds: Vec<i16>,
     /// How many of the first send a missing value right. The rest send it left.
     missing_right: usize,
@@ -168,13 +171,13 @@ impl Regular {
             }
             bytes.extend(leaves.chunks(2).map(|pair| (pair[1] << 4 | pair[0]) as u8));
         }
-        Some(Self { depth, oblivious, runs: runs.len(), cuts: cuts.len(), bytes })
+        Some(Self { depth, oblivious, runs, cuts: cuts.len(), bytes })
     }
 
     /// Appends the shape and the arrays to a blob's body.
     pub(super) fn write(&self, body: &mut Vec<u8>) {
         body.extend([self.depth as u8, self.oblivious.into()]);
-        body.extend((self.runs as u16).to_le_bytes());
+        body.extend((self.runs.len() as u16).to_le_bytes());
         body.extend(&self.bytes);
     }
 }

@@ -4,7 +4,7 @@ use spinney_runtime::format::{float_key, tag};
 use spinney_runtime::window::Recipe;
 
 use crate::model::window::{Channel, Events, Measure, Window};
-use crate::model::{Centre, MAX_CLASSES, Region};
+use crate::model::{CategorySet, Centre, MAX_CLASSES, Region};
 use crate::{Error, Model, Result};
 
 /// A section's length has 24 bits.
@@ -43,7 +43,7 @@ pub(super) fn novelties(model: &Model) -> Vec<(u8, &'static str)> {
 }
 
 /// The sections that say how the values of a row or a sample are read, and how decisions become events.
-pub(super) fn for_reading(model: &Model) -> Vec<Section> {
+fn for_reading(model: &Model) -> Vec<Section> {
     let others = [(tag::INPUTS, inputs(model)), (tag::EVENTS, events(model))];
     let others = others.into_iter().filter_map(|(tag, words)| Some(Section::required(tag, words?)));
     model.window.as_ref().and_then(for_scaling).into_iter().chain(others).collect()
@@ -80,7 +80,7 @@ pub(super) fn joined(sections: Vec<Section>) -> Result<Vec<u32>> {
     Ok(joined)
 }
 
-fn words_of(bytes: &[u8]) -> Vec<u32> {
+pub(in crate::export) fn words_of(bytes: &[u8]) -> Vec<u32> {
     bytes.chunks(4).map(|word| word.iter().rfold(0, |word, &byte| word << 8 | u32::from(byte))).collect()
 }
 
@@ -113,13 +113,9 @@ pub(in crate::export) fn inputs(model: &Model) -> Option<Vec<u32>> {
     words.extend(bits(&numeric));
     let (first, mut members) = (words.len() + 2 * model.sets.len(), Vec::new());
     for set in &model.sets {
-        let mut marks = vec![false; set.members.iter().max().map_or(0, |&most| usize::from(most) + 1)];
-        set.members.iter().for_each(|&code| marks[usize::from(code)] = true);
-        words.extend([
-            (marks.len().div_ceil(32) as u32) << 16 | u32::from(set.feature),
-            (first + members.len()) as u32,
-        ]);
-        members.extend(bits(&marks));
+        let marks = set.words();
+        words.extend([(marks.len() as u32) << 16 | u32::from(set.feature), (first + members.len()) as u32]);
+        members.extend(marks);
     }
     Some([words, members].concat())
 }
@@ -161,9 +157,22 @@ impl Window {
         let mut bytes = vec![self.channels.len() as u8, self.vote];
         bytes.extend([self.length, self.hop].into_iter().flat_map(u16::to_le_bytes));
         bytes.extend(self.channels.iter().map(|channel| Channel::split(channel.scale).0 as u8));
-        for Recipe { kind, channel, fraction, detail, segment } in self.measures.iter().map(Measure::recipe) {
-            bytes.extend([kind, channel, fraction, detail, segment]);
-        }
-        bytes
+        [bytes, self.recipe_bytes()].concat()
+    }
+
+    /// The five bytes of each feature.
+    pub(in crate::export) fn recipe_bytes(&self) -> Vec<u8> {
+        let bytes =
+            |Recipe { kind, channel, fraction, detail, segment }| [kind, channel, fraction, detail, segment];
+        self.measures.iter().map(Measure::recipe).flat_map(bytes).collect()
+    }
+}
+
+impl CategorySet {
+    /// A bit for each code up to its highest.
+    pub(in crate::export) fn words(&self) -> Vec<u32> {
+        let mut marks = vec![false; self.members.iter().max().map_or(0, |&most| usize::from(most) + 1)];
+        self.members.iter().for_each(|&code| marks[usize::from(code)] = true);
+        bits(&marks).collect()
     }
 }

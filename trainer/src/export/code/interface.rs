@@ -5,7 +5,7 @@ use spinney_runtime::format::float_key;
 
 use super::Language;
 use super::names::{Style, identifiers};
-use crate::model::{Layout, Link, Model};
+use crate::model::{Input, Layout, Link, Model, Region};
 
 #[derive(Serialize)]
 pub struct Interface {
@@ -31,7 +31,14 @@ pub struct Interface {
     sentinels: Vec<i32>,
     /// The features that are categories.
     coded: Vec<usize>,
-    sets: Vec<(u16, Vec<u16>)>,
+    /// Each set's feature, and a bit for each code.
+    sets: Vec<(u16, Vec<u32>)>,
+    /// The types of row that firmware may pass.
+    samples: &'static [Input],
+    /// The types that the body is called with.
+    scored: &'static [Input],
+    /// Whether the module calls the runtime.
+    needs_runtime: bool,
 }
 
 #[derive(Serialize)]
@@ -65,16 +72,24 @@ impl Interface {
             scores: model.scores(),
             linear: model.body.exponent().is_none(),
             exponent: model.body.exponent().unwrap_or(0),
-            region: model.region.as_ref().map_or(0, |region| 4 + 2 * region.inputs.len()),
+            region: model.region.as_ref().map_or(0, Region::baseline_words),
             scorer: if layout.is_code() && model.has_row_rules() { "prepared" } else { "scores" },
             inputs: model.inputs(),
             sentinels: model.sentinels().into_iter().map(float_key).collect(),
             coded: (0..features.len())
                 .filter(|&feature| !model.features[feature].categories.is_empty())
                 .collect(),
-            sets: model.sets.iter().map(|set| (set.feature, set.members.clone())).collect(),
+            sets: model.sets.iter().map(|set| (set.feature, set.words())).collect(),
+            samples: model.budget.input.allowed(),
+            scored: scored_types(model, layout),
+            needs_runtime: !layout.is_code() || model.window.is_some() || model.region.is_some(),
         }
     }
+}
+
+/// Code that has rules to keep reads a copy of the row in floats.
+pub(super) fn scored_types(model: &Model, layout: Layout) -> &'static [Input] {
+    if layout.is_code() && model.has_row_rules() { &[Input::F32] } else { model.budget.input.allowed() }
 }
 
 fn names(texts: &[String], style: Style, language: Language) -> Vec<Name> {

@@ -1,8 +1,6 @@
 //! The C library, which `docs/c-library.md` describes, as files to put into a project.
 
 use super::parts;
-use crate::Model;
-use crate::export::{Layout, blob};
 
 /// A file of the library's folder, by its path there.
 macro_rules! files {
@@ -28,18 +26,6 @@ pub fn c_library() -> Vec<(&'static str, String)> {
 /// The paths and the text of a folder that CMake, Arduino, PlatformIO, Zephyr and ESP-IDF each take as a library.
 pub fn c_package() -> Vec<(&'static str, String)> {
     SOURCES.into_iter().chain(PACKAGING).map(|(path, text)| (path, with_parts(text))).collect()
-}
-
-/// The library's names for the kinds that it needs to load the model's blob.
-pub(super) fn kinds(model: &Model, layout: Layout) -> Vec<String> {
-    let body = (layout != Layout::Empty).then(|| layout.name().to_uppercase());
-    let others = [
-        (model.region.is_some(), "REGIONS"),
-        (model.window.is_some(), "WINDOWS"),
-        (blob::sections::inputs(model).is_some(), "SENTINELS"),
-    ];
-    let others = others.into_iter().filter(|&(is_needed, _)| is_needed).map(|(_, name)| name.to_owned());
-    body.into_iter().chain(others).map(|name| format!("SPINNEY_{name}")).collect()
 }
 
 /// The text, with each part in the place of the line that includes it.

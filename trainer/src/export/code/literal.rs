@@ -3,6 +3,8 @@
 use std::fmt::LowerHex;
 
 use super::Language;
+use crate::export::blob::sections::words_of;
+use crate::export::kernels::Table;
 
 impl Language {
     /// A string literal of exactly this text.
@@ -43,4 +45,11 @@ pub fn hex_lines<T: LowerHex>(numbers: &[T]) -> Vec<String> {
     let line =
         |numbers: &[T]| numbers.iter().map(|n| format!("{n:#0width$x},")).collect::<Vec<_>>().join(" ");
     numbers.chunks(96 / (width + 2)).map(line).collect()
+}
+
+/// The definition of a table in a module, as words so that it is aligned.
+pub fn rust_table(Table { name, bytes }: &Table) -> String {
+    let words = words_of(bytes);
+    let lines: String = hex_lines(&words).iter().map(|line| format!("        {line}\n")).collect();
+    format!("    static {}: [u32; {}] = [\n{lines}    ];", name.to_uppercase(), words.len())
 }

@@ -2,32 +2,35 @@
 //!
 //! A file is an interface around a body. The interface (`templates/interface.*`) has the names, the
 //! calls and the step from scores to answers. The body computes the scores: as branches, which
-//! `lower` lays out for both languages, or from tables, with the `parts` of the C library or the runtime.
+//! `lower` lays out for both languages, or from tables. The model's list of kernel calls says which `parts` of the
+//! C library a header takes, and which of the runtime's kernels a module calls.
 
+mod constants;
 mod interface;
 mod library;
 mod literal;
-mod lower;
 mod names;
 mod parts;
 mod print;
 mod self_test;
-mod statements;
-mod tables;
 mod window;
+
+use std::collections::BTreeMap;
 
 use minijinja::syntax::SyntaxConfig;
 use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior, Value, context};
+use spinney_runtime::kernel::EXP_SOURCE;
 
+use super::kernels::{Build, Program};
 use super::vectors::Rows;
-use super::{ChooseLayout, Layout, blob};
-use crate::model::Body;
+use super::{ChooseLayout, Layout};
+use crate::model::{Body, Input};
 use crate::{Model, Result};
+pub use constants::c_constants;
 use interface::Interface;
 pub use library::{c_library, c_package};
 pub use self_test::self_test_flash;
-pub(super) use statements::statements;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Language {
@@ -41,16 +44,18 @@ pub fn c_header(model: &Model, prefix: &str, choice: impl ChooseLayout, rows: &R
     let prefix = names::prefix(prefix);
     let layout = choice.layout_for(model)?;
     let shared = c_values(model, layout, &prefix)?;
-    let (parts, kernel) = tables::specialise(model, layout, &prefix)?;
+    let program = Program::new(model, layout, Build::Header, model.budget.input)?;
     let in_turn = |template, values: Value| render(template, context! { ..values, ..shared.clone() });
-    let body = code(model, layout, Language::C, &prefix).map(|(template, values)| in_turn(template, values));
+    let body = statements(model, layout, Language::C, &prefix).map(|values| {
+        in_turn(if layout == Layout::Sums { template!("sums.h") } else { template!("branches.h") }, values)
+    });
     let state = parts::source("state").map(|source| parts::prefixed(source, &prefix));
     let for_window =
         |template| model.window.as_ref().map(|_| in_turn(template, context! { state => state.clone() }));
     let values = context! {
         names => in_turn(template!("names.h"), context! { is_for_updates => false }),
-        parts => parts.text(),
-        kernel,
+        parts => parts::specialised(&program, &prefix),
+        kernel => program.body(),
         body,
         stream_interface => for_window(template!("stream_interface.h")),
         stream => for_window(template!("stream.h")),
@@ -65,7 +70,8 @@ pub fn c_names(model: &Model, prefix: &str, choice: impl ChooseLayout) -> Result
     let layout = choice.layout_for(model)?;
     let shared = c_values(model, layout, &names::prefix(prefix))?;
     let names = render(template!("names.h"), context! { is_for_updates => true, ..shared.clone() });
-    let kinds = library::kinds(model, layout);
+    let kinds = Program::new(model, layout, Build::Library, Input::I16)?.kinds();
+    let kinds: Vec<_> = kinds.iter().map(|kind| format!("SPINNEY_{kind:?}").to_uppercase()).collect();
     Ok(render(template!("names_only.h"), context! { names, kinds, ..shared }) + "\n")
 }
 
@@ -75,7 +81,7 @@ fn c_values(model: &Model, layout: Layout, prefix: &str) -> Result<Value> {
         p => prefix,
         P => prefix.to_ascii_uppercase(),
         model => Serde(Interface::new(model, layout, Language::C)),
-        window => model.window.as_ref().map(|window| window::values(window, model, Language::C)).transpose()?,
+        window => model.window.as_ref().map(|window| window::values(window, model, Language::C)),
     })
 }
 
@@ -83,40 +89,33 @@ fn c_values(model: &Model, layout: Layout, prefix: &str) -> Result<Value> {
 pub fn rust_module(model: &Model, choice: impl ChooseLayout) -> Result<String> {
     model.check()?;
     let layout = choice.layout_for(model)?;
+    let program = Program::new(model, layout, Build::Module, model.budget.input)?;
+    let calls = || program.calls.iter();
+    let tables = calls().flat_map(|call| &call.tables).map(|table| (table.name, literal::rust_table(table)));
     let shared = context! {
         model => Serde(Interface::new(model, layout, Language::Rust)),
-        window => model.window.as_ref().map(|window| window::values(window, model, Language::Rust)).transpose()?,
+        window => model.window.as_ref().map(|window| window::values(window, model, Language::Rust)),
+        number => Serde(calls().flat_map(|call| call.numbers.iter().copied()).collect::<BTreeMap<_, _>>()),
+        table => Serde(tables.collect::<BTreeMap<_, _>>()),
+        kernel => program.body(),
+        exp => EXP_SOURCE,
+        ..statements(model, layout, Language::Rust, "").unwrap_or_else(|| context! {})
     };
-    let in_turn = |template, values: Value| render(template, context! { ..values, ..shared.clone() });
-    let body = match code(model, layout, Language::Rust, "").filter(|_| model.region.is_none()) {
-        Some((template, values)) => {
-            in_turn(template!("direct.rs"), context! { body => in_turn(template, values) })
-        }
-        None => {
-            let (blob, loader) = (blob::encode(model, layout)?, layout.runtime_type(false));
-            in_turn(
-                template!("blob.rs"),
-                context! { loader, length => blob.len(), bytes => literal::hex_lines(&blob) },
-            )
-        }
-    };
-    let stream = model.window.as_ref().map(|_| in_turn(template!("stream.rs"), context! {}));
-    Ok(in_turn(template!("interface.rs"), context! { body, stream }) + "\n")
+    let in_turn = |template| render(template, shared.clone());
+    let templates = [template!("answer.rs")].into_iter().chain(calls().filter_map(|call| call.kernel.rust));
+    let body = templates.map(in_turn).collect::<Vec<_>>().join("\n\n");
+    Ok(render(template!("interface.rs"), context! { body, ..shared }) + "\n")
 }
 
-/// The template and the values of a body that is statements, if it is in this layout.
-fn code(model: &Model, layout: Layout, language: Language, prefix: &str) -> Option<(&'static str, Value)> {
-    let pick = |c, rust| if language == Language::C { c } else { rust };
+/// The values of the template of a body that is statements, if it is in this layout.
+fn statements(model: &Model, layout: Layout, language: Language, prefix: &str) -> Option<Value> {
     match &model.body {
         _ if !layout.is_code() => None,
         Body::Ensemble(ensemble) => {
-            let program = lower::lower(ensemble, &model.output, language == Language::C);
-            Some((
-                pick(template!("branches.h"), template!("branches.rs")),
-                print::program(&program, language, prefix),
-            ))
+            let inputs = interface::scored_types(model, layout);
+            Some(print::branches(ensemble, &model.output, inputs, language, prefix))
         }
-        Body::Linear(linear) => Some((pick(template!("sums.h"), template!("sums.rs")), print::sums(linear))),
+        Body::Linear(linear) => Some(print::sums(linear)),
         Body::Network(_) | Body::Empty => None,
     }
 }

@@ -1,16 +1,15 @@
 //! The C source that the library and the headers share, and how a header specialises it to one model.
 
-use std::collections::BTreeMap;
-
 use super::literal::hex_lines;
+use crate::export::kernels::{Program, Table};
 
 /// Each part with its source, after those that it needs.
 macro_rules! parts {
     ($($name:literal)*) => { [$(($name, include_str!(concat!("../../../c/src/parts/", $name, ".h")))),*] };
 }
-const PARTS: [(&str, &str); 18] = parts!(
-    "state" "base" "inputs" "answer" "packed" "terms" "regular" "levels" "network" "checksum" "region" "baseline"
-    "arithmetic" "passes" "band" "spectrum" "features" "stream"
+const PARTS: [(&str, &str); 20] = parts!(
+    "state" "base" "constants" "inputs" "answer" "packed" "terms" "regular" "levels" "network" "checksum" "region" "baseline"
+    "arithmetic" "passes" "sines" "band" "spectrum" "features" "stream"
 );
 /// No array on an AVR can be larger.
 const AVR_BYTES: usize = 32766;
@@ -20,54 +19,22 @@ pub fn source(name: &str) -> Option<&'static str> {
     PARTS.into_iter().find_map(|(part, source)| (part == name).then_some(source))
 }
 
-/// The parts that one header needs, with the numbers and tables that they ask its model for.
-pub struct Specialised {
-    prefix: String,
-    parts: Vec<&'static str>,
-    constants: BTreeMap<&'static str, String>,
-    tables: Vec<String>,
-}
-
-impl Specialised {
-    pub fn new(prefix: &str) -> Self {
-        Self { prefix: prefix.to_owned(), parts: Vec::new(), constants: BTreeMap::new(), tables: Vec::new() }
-    }
-
-    /// Adds parts that it does not have yet. Each comes after those that it needs.
-    pub fn include(&mut self, names: &[&'static str]) {
-        let new: Vec<_> = names.iter().filter(|name| !self.parts.contains(name)).collect();
-        self.parts.extend(new);
-    }
-
-    pub fn number(&mut self, name: &'static str, value: impl TryInto<u32>) {
-        let value = value.try_into().ok().expect("a checked model's numbers fit 32 bits");
-        self.constants.insert(name, format!("{value}ul"));
-    }
-
-    pub fn numbers<const N: usize>(&mut self, numbers: [(&'static str, usize); N]) {
-        numbers.into_iter().for_each(|(name, value)| self.number(name, value));
-    }
-
-    pub fn table(&mut self, name: &'static str, bytes: &[u8]) {
-        self.constants.insert(name, format!("SPINNEY_START_(spinney_{name}_table_)"));
-        self.tables.push(table(&format!("{name}_table"), bytes));
-    }
-
-    /// The constants, the tables and the parts, with the header's own prefix on every name.
-    pub fn text(&self) -> String {
-        let [base, rest @ ..] = &self.parts.iter().filter_map(|name| source(name)).collect::<Vec<_>>()[..]
-        else {
-            return String::new();
-        };
-        let constants =
-            self.constants.iter().map(|(name, value)| format!("#define SPINNEY_THE_{name}_ {value}\n"));
-        let blocks = [(*base).to_owned(), KNOWN.to_owned(), constants.collect()];
-        let blocks = blocks
-            .into_iter()
-            .chain(self.tables.iter().cloned())
-            .chain(rest.iter().map(|&part| part.to_owned()));
-        prefixed(&blocks.collect::<Vec<_>>().join("\n"), &self.prefix)
-    }
+/// The parts that a program's kernels need, with its numbers and tables, and the header's own prefix on every name.
+pub fn specialised(program: &Program, prefix: &str) -> String {
+    let calls = || program.calls.iter();
+    let is_needed = |name: &&str| calls().any(|call| call.kernel.parts.contains(name));
+    let mut parts =
+        PARTS.into_iter().filter(|(name, _)| is_needed(name)).map(|(_, source)| source.to_owned());
+    let numbers = calls()
+        .flat_map(|call| &call.numbers)
+        .map(|(name, value)| format!("#define SPINNEY_THE_{name}_ {value}ul\n"));
+    let tables = calls().flat_map(|call| &call.tables).map(|Table { name, bytes }| {
+        let definition = table(&format!("{name}_table"), bytes);
+        format!("{definition}#define SPINNEY_THE_{name}_ SPINNEY_START_(spinney_{name}_table_)\n")
+    });
+    // The first part says how tables are kept, and the others read them.
+    let head = parts.next().into_iter().chain([KNOWN.to_owned(), numbers.collect()]);
+    prefixed(&head.chain(tables).chain(parts).collect::<Vec<_>>().join("\n"), prefix)
 }
 
 /// How a header answers a part's questions. A call hides each constant from warnings about tests that always hold.

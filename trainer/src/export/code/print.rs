@@ -4,19 +4,27 @@ use minijinja::value::Serde;
 use minijinja::{Value, context};
 use spinney_runtime::format::float_key;
 
-use super::lower::{Exit, Line, Operand, Program, Test, Walk};
 use super::{Language, literal};
-use crate::model::Linear;
+use crate::export::lower::{self, Exit, Line, Operand, Test, Walk};
+use crate::model::{Ensemble, Input, Linear, Output};
 
 /// The values of the templates `branches.*`.
-pub fn program(program: &Program, language: Language, prefix: &str) -> Value {
-    let walks = program.walks.iter().map(|walk| {
-        let printer = Printer { language, prefix, walk, words: program.tally.start.len() };
+pub fn branches(
+    ensemble: &Ensemble,
+    output: &Output,
+    inputs: &[Input],
+    language: Language,
+    prefix: &str,
+) -> Value {
+    let lowered: Vec<_> =
+        inputs.iter().map(|&input| lower::walk(ensemble, output, input, language == Language::C)).collect();
+    let walks = lowered.iter().map(|(tally, walk)| {
+        let printer = Printer { language, prefix, walk, words: tally.start.len() };
         let text = |lines: &Vec<Line>| printer.statements(lines);
         let parts: Vec<_> = walk.parts.iter().map(text).collect();
-        context! { sample => walk.sample, keys => Serde(&walk.keys), main => text(&walk.main), parts }
+        context! { sample => Serde(walk.input), keys => Serde(&walk.keys), main => text(&walk.main), parts }
     });
-    context! { tally => Serde(&program.tally), walks => walks.collect::<Vec<_>>() }
+    context! { tally => Serde(&lowered[0].0), walks => walks.collect::<Vec<_>>() }
 }
 
 /// The values of the templates `sums.*`: the terms without their zero weights.
@@ -48,7 +56,7 @@ struct Printer<'a> {
 
 impl Printer<'_> {
     fn statements(&self, lines: &[Line]) -> String {
-        let mut depth = if self.language == Language::C { 2 } else { 6 };
+        let mut depth = if self.language == Language::C { 2 } else { 4 };
         let indented = lines.iter().map(|&line| {
             depth -= usize::from(matches!(line, Line::Else | Line::End));
             let text = "  ".repeat(depth) + &self.statement(line) + "\n";
@@ -72,7 +80,7 @@ impl Printer<'_> {
             (Line::Jump(label), _) => format!("goto to{label};"),
             (Line::Fence, _) => self.function("fence") + "();",
             (Line::Call(part), _) => {
-                self.function(&format!("part_{}_{part}", self.walk.sample)) + "(row, key, sum);"
+                self.function(&format!("part_{}_{part}", self.walk.input)) + "(row, key, sum);"
             }
             (Line::Exit(exit), _) => {
                 let (settled, class) = self.exit(exit);

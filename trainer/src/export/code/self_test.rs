@@ -7,10 +7,10 @@ use minijinja::{Value, context};
 use spinney_runtime::Sample;
 
 use super::parts::{prefixed, table};
-use crate::export::cost::Form;
+use crate::export::kernels::{Build, Program};
 use crate::export::vectors::Rows;
 use crate::export::{Answer, Predictor, Streamer};
-use crate::model::{Core, Layout};
+use crate::model::{Core, Input, Layout};
 use crate::{Model, Result};
 
 /// The most bytes of rows or samples in a brief test of one type.
@@ -69,7 +69,7 @@ pub fn self_test_flash(model: &Model, layout: Layout, rows: &Rows) -> Result<usi
         + rows.integers.len() * (2 * features + 4 * (1 + classes));
     // Code is written once for each type of row, and tables are shared.
     let second_type = if layout.is_code() {
-        layout.bill(model, Form::Header, false)?.total(Core::M0).flash
+        Program::new(model, layout, Build::Header, Input::I16)?.cost(Core::M0).flash
     } else {
         CODE[0]
     };

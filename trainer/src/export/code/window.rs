@@ -7,9 +7,8 @@ use spinney_runtime::window::Recipe;
 
 use super::names::{Style, identifiers};
 use super::{Language, literal};
-use crate::export::blob;
+use crate::Model;
 use crate::model::window::{self, Window};
-use crate::{Model, Result};
 
 #[derive(Serialize)]
 struct Channel {
@@ -29,7 +28,7 @@ struct Measure {
 }
 
 /// The values of the window's templates.
-pub fn values(window: &Window, model: &Model, language: Language) -> Result<Value> {
+pub fn values(window: &Window, model: &Model, language: Language) -> Value {
     let names = identifiers(window.channels.iter().map(|channel| &channel.name), Style::Constant);
     let channels = window.channels.iter().zip(names).map(|(channel, identifier)| Channel {
         identifier,
@@ -42,18 +41,16 @@ pub fn values(window: &Window, model: &Model, language: Language) -> Result<Valu
         Measure { kind, channel, fraction, detail, segment }
     });
     let (storage, scratch) = window.with_plan(model.scores(), |plan| (plan.storage(), plan.scratch()));
-    Ok(context! {
+    context! {
     length => window.length,
     hop => window.hop,
     vote => window.vote,
     storage,
     scratch,
     rate => window.rate.map(|rate| literal::float(rate as f32)),
-    has_offsets => window.has_offsets(),
     takes_counts => window.takes_counts(),
     events => window.events.is_some(),
-    sections => blob::stream_sections(model)?,
     channels => Serde(channels.collect::<Vec<_>>()),
     measures => Serde(measures.collect::<Vec<_>>()),
-    })
+    }
 }

@@ -54,7 +54,7 @@ impl From<Model> for v3::Model {
         Self {
             spinney: *v3::VERSIONS.start(),
             layout: (training.budget.is_some() && window.is_none()).then_some(small),
-            budget: Stores::store(&Budget { flash: training.budget, ..Budget::default() }),
+            budget: Stores::store(&Budget { blob: training.budget, ..Budget::default() }),
             operating_point: operating_point(&training.rest, &output),
             window: window.map(Into::into),
             missing: None,

@@ -1,4 +1,4 @@
-//! Version 3 of `model.json`. It only adds a channel's offset to version 2, so these types serve both.
+//! Version 3 of `model.json`. It only adds a channel's offset and more limits to version 2, so these types serve both.
 
 use super::nodes::{Nodes, Trees};
 use super::{Stores, mirror};
@@ -15,11 +15,29 @@ pub const VERSIONS: std::ops::RangeInclusive<u32> = 2..=3;
 
 /// A model is written in the oldest of them that holds it, so that older trainers can still read it.
 fn oldest_version(model: &live::Model) -> u32 {
-    if model.window.as_ref().is_some_and(live::Window::has_offsets) { 3 } else { 2 }
+    let live::Budget { flash, cpu, form, input, .. } = model.budget;
+    let has_newer_limits = (flash, cpu, form, input) != Default::default();
+    if has_newer_limits || model.window.as_ref().is_some_and(live::Window::has_offsets) { 3 } else { 2 }
 }
 
 fn is_zero(number: &i32) -> bool {
     *number == 0
+}
+
+fn header() -> Form {
+    Form::Header
+}
+
+fn is_header(form: &Form) -> bool {
+    matches!(form, Form::Header)
+}
+
+fn floats() -> Input {
+    Input::F32
+}
+
+fn is_floats(input: &Input) -> bool {
+    matches!(input, Input::F32)
 }
 
 mirror! {
@@ -55,14 +73,25 @@ mirror! {
     struct OperatingPoint { positive: usize, threshold: f64, offset: f64, }
 
     struct Budget {
+        #[serde(rename = "flash")]
+        blob: Option<usize>,
+        #[serde(rename = "whole_flash", default, skip_serializing_if = "Option::is_none")]
         flash: Option<usize>,
         comparisons: Option<usize>,
         cycles: Option<usize>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        cpu: Option<f64>,
         ram: Option<usize>,
         format: Option<u8>,
+        #[serde(default = "header", skip_serializing_if = "is_header")]
+        form: Form,
+        #[serde(default = "floats", skip_serializing_if = "is_floats")]
+        input: Input,
         core: Core,
         clock: Option<f64>,
     }
+    enum Form { Header, Library, Rust, }
+    enum Input { F32, I16, }
     enum Core { M0, M4f, Rv32, }
     enum Layout { Fixed, Packed, Regular, Network, Empty, Sums, Terms, }
 

@@ -91,6 +91,11 @@ impl Window {
         !self.channels.iter().any(|channel| channel.picked)
     }
 
+    /// The decisions a second, where the sample rate is known.
+    pub fn hops_a_second(&self) -> Option<f64> {
+        Some(self.rate? / f64::from(self.hop))
+    }
+
     /// Whether any channel has an offset, which takes version 3 of the formats.
     pub fn has_offsets(&self) -> bool {
         self.channels.iter().any(|channel| channel.offset != 0)

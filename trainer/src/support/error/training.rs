@@ -10,7 +10,7 @@ pub enum Training {
     /// Raise this setting.
     Raise(Setting),
     /// Give these limits, which are the nearest that a model can meet.
-    MeetableLimits(Vec<(Setting, usize)>),
+    MeetableLimits(Vec<(Setting, f64)>),
     /// Train with other random choices, or with another learner.
     OtherSeedOrLearner,
     /// Keep the tree whole.

@@ -1,0 +1,149 @@
+//! What a firmware takes on its slowest inputs, in all and kernel by kernel.
+
+use anyhow::{Context, Result, ensure};
+use spinney_trainer::export::cost::{Bill, Cost, Figure};
+use spinney_trainer::export::kernels::{Build, Call, Kernel, Program};
+use spinney_trainer::model::Core;
+
+use crate::emulator::{Emulator, Taken};
+use crate::firmware::Firmware;
+use crate::image::{Image, Symbol};
+use crate::provoke;
+
+/// The calls of one kernel in one program, and what they took.
+#[derive(Clone, Debug)]
+pub struct Share {
+    /// The calls, with those of any kernels that are inlined into it.
+    pub calls: Vec<Call>,
+    /// Each figure is the most over all inputs.
+    pub taken: Cost,
+}
+
+impl Share {
+    /// The kernel.
+    pub fn kernel(&self) -> &'static Kernel {
+        self.calls[0].kernel
+    }
+
+    /// Its formula for a figure.
+    pub fn bill(&self, figure: Figure) -> Bill {
+        Bill::new(&self.calls, figure)
+    }
+}
+
+/// What a firmware took.
+#[derive(Clone, Debug)]
+pub struct Measurement {
+    /// In all.
+    pub total: Cost,
+    /// By kernels.
+    pub shares: Vec<Share>,
+}
+
+impl Firmware<'_> {
+    /// Flash is that of a build for size. A header's stack and cycles are the greater of that one's and of one for speed.
+    pub fn measure(&self) -> Result<Measurement> {
+        let mut measured = self.measure_once()?;
+        if self.build == Build::Header {
+            let faster = Self { level: "2", ..*self }.measure_once()?;
+            let pairs = measured
+                .shares
+                .iter_mut()
+                .map(|share| &mut share.taken)
+                .zip(faster.shares.iter().map(|share| share.taken));
+            for (own, other) in pairs.chain([(&mut measured.total, faster.total)]) {
+                *own = own.max(Cost { flash: 0, ..other });
+            }
+        }
+        Ok(measured)
+    }
+
+    /// What learning in place adds to `plain`, which is this firmware's own measurement, if the model has a region.
+    pub fn measure_learning(&self, plain: &Measurement) -> Result<Option<Share>> {
+        let Some(Program { calls, .. }) = Program::learning(self.model, self.build, self.input) else {
+            return Ok(None);
+        };
+        let (with, without) = (Self { learns: true, ..*self }.measure()?.total, plain.total);
+        let more = |figure| with.of(figure).saturating_sub(without.of(figure));
+        let [flash, ram, stack, cycles] = Figure::ALL.map(more);
+        Ok(Some(Share { calls, taken: Cost { flash, ram, stack, cycles, longest_push: None } }))
+    }
+
+    /// At the firmware's own level of optimisation.
+    pub fn measure_once(&self) -> Result<Measurement> {
+        let (image, mut shares) = (self.image()?, shares_of(self.program()?));
+        let starts = image.symbols.iter().map(|symbol| {
+            shares.iter().position(|share| {
+                !share.kernel().is_routine && share.kernel().functions.contains(&&*symbol.name)
+            })
+        });
+        let mut emulator = Emulator::new(&image, starts.collect(), shares.len())?;
+        let mut total = Cost { flash: image.flash, ram: image.ram, ..Cost::default() };
+        let mut count = |taken: &Taken, has_cycles: bool| {
+            let cost = |stack, cycles| Cost {
+                stack,
+                cycles: if has_cycles { cycles } else { 0 },
+                ..Cost::default()
+            };
+            total = total.max(cost(taken.stack, taken.cycles));
+            for (index, share) in shares.iter_mut().enumerate() {
+                share.taken = share.taken.max(cost(taken.group_stack[index], taken.group_cycles[index]));
+            }
+            taken.cycles
+        };
+        if let Some(setup) = image.function("setup") {
+            let taken = emulator.call(setup, &[])?;
+            ensure!(taken.answer == 0, "the firmware refused its model");
+            count(&taken, false);
+        }
+        let entry = image.function(self.entry()).context("the firmware has no entry")?;
+        provoke::slowest(self.model, self.input, |input| Ok(count(&emulator.call(entry, input)?, true)))?;
+        self.share_out_bytes(&image, &emulator, &mut shares);
+        Ok(Measurement { total, shares })
+    }
+
+    /// A function's flash goes to the kernel that it is or that calls it. Code that reads a blob is all the loader's.
+    fn share_out_bytes(&self, image: &Image, emulator: &Emulator<'_>, shares: &mut [Share]) {
+        let named = |name| shares.iter().position(|share| share.kernel().name() == name);
+        let loader = named("setup").unwrap_or(0);
+        // Tables of jumps and other bytes with no name belong to the choice among features, if there is one.
+        let rest = if self.build.is_compiled() { named("measure").unwrap_or(0) } else { loader };
+        for share in shares.iter_mut() {
+            (share.taken.flash, share.taken.ram) =
+                (share.bill(Figure::Flash).known, share.bill(Figure::Ram).known);
+        }
+        for (index, Symbol { names, range, is_function, .. }) in
+            image.symbols.iter().enumerate().filter(|_| self.build.is_compiled())
+        {
+            let is_own = |kernel: &Kernel| {
+                kernel.is_routine && kernel.functions.iter().any(|name| names.contains(name))
+            };
+            let routine = shares.iter().position(|share| is_own(share.kernel()));
+            if let Some(owner) = routine.or(is_function.then(|| emulator.ran_in(index).unwrap_or(rest))) {
+                // Whether a function on Arm is padded to a word depends on its neighbours.
+                shares[owner].taken.flash += (range.end - range.start)
+                    .next_multiple_of(if self.core == Core::Rv32 { 2 } else { 4 })
+                    as usize;
+            }
+        }
+        let shared = |figure| shares.iter().map(|share| share.taken.of(figure)).sum::<usize>();
+        let (flash, ram) = (
+            image.flash.saturating_sub(shared(Figure::Flash)),
+            image.ram.saturating_sub(shared(Figure::Ram)),
+        );
+        shares[rest].taken.flash += flash;
+        shares[loader].taken.ram += ram;
+    }
+}
+
+/// The program's calls by their kernels, in the order of their first calls.
+fn shares_of(program: Program) -> Vec<Share> {
+    let mut shares: Vec<Share> = Vec::new();
+    for call in program.calls {
+        match shares.iter_mut().find(|share| share.kernel().name() == call.kernel.name()) {
+            Some(share) => share.calls.push(call),
+            None => shares.push(Share { calls: vec![call], taken: Cost::default() }),
+        }
+    }
+    shares
+}

@@ -1,0 +1,104 @@
+//! All that stands in front of a window model's body, as a blob holds it or as a `model.rs` states it.
+
+use core::marker::PhantomData;
+
+use super::Plan;
+use crate::body::{Links, require, some};
+use crate::format::{Sections, tag};
+
+/// A valid plan, with the sections that say how samples are read and how decisions become events.
+#[derive(Clone, Copy, Debug)]
+pub struct Front<'a> {
+    pub(super) plan: Plan<'a>,
+    /// Whether samples may be counts, and then each channel's multiplier and offset. Most models have none.
+    pub(super) scales: &'a [u32],
+    /// The sentinels.
+    pub(super) rules: &'a [u32],
+    pub(super) events: &'a [u32],
+    /// [`Plan::summed`], which is worked out once.
+    pub(super) summed: u32,
+}
+
+impl<'a> Front<'a> {
+    /// Gives `None` for a plan that is not valid.
+    #[inline(always)]
+    pub const fn new(plan: Plan<'a>, scales: &'a [u32], rules: &'a [u32], events: &'a [u32]) -> Option<Self> {
+        some!(require(plan.is_valid()));
+        Some(Self { plan, scales, rules, events, summed: plan.summed() })
+    }
+}
+
+/// Where the code of a window finds its [`Front`].
+pub(super) trait Source {
+    /// A bit for each kind of feature that has code.
+    const KINDS: u32;
+    /// Whether the front is a constant.
+    const IS_KNOWN: bool;
+
+    fn front(&self) -> &Front<'_>;
+    fn rules(&self) -> &[u32];
+
+    #[inline(always)]
+    fn length(&self) -> usize {
+        self.front().plan.length.into()
+    }
+
+    #[inline(always)]
+    fn channels(&self) -> usize {
+        self.front().plan.exponents.len()
+    }
+}
+
+/// A blob's front, in a type that links what `L` says.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Stored<'a, L>(Front<'a>, PhantomData<fn() -> L>);
+
+impl<'a, L: Links> Stored<'a, L> {
+    #[inline(always)]
+    pub fn new(plan: Plan<'a>, sections: Sections<'a>) -> Option<Self> {
+        let rules = if L::RULES { sections.get(tag::INPUTS) } else { &[] };
+        Some(Self(
+            Front::new(plan, sections.get(tag::SCALES), rules, sections.get(tag::EVENTS))?,
+            PhantomData,
+        ))
+    }
+}
+
+impl<L: Links> Source for Stored<'_, L> {
+    const KINDS: u32 = u32::MAX;
+    const IS_KNOWN: bool = false;
+
+    #[inline(always)]
+    fn front(&self) -> &Front<'_> {
+        &self.0
+    }
+
+    #[inline(always)]
+    fn rules(&self) -> &[u32] {
+        if L::RULES { self.0.rules } else { &[] }
+    }
+}
+
+/// A front that is known when the firmware is compiled, so that its code has only what it needs.
+pub trait KnownFront {
+    /// The front.
+    const FRONT: Front<'static>;
+}
+
+/// Takes no room.
+pub(super) struct Known<K>(pub PhantomData<fn() -> K>);
+
+impl<K: KnownFront> Source for Known<K> {
+    const KINDS: u32 = K::FRONT.plan.kinds();
+    const IS_KNOWN: bool = true;
+
+    #[inline(always)]
+    fn front(&self) -> &Front<'_> {
+        &K::FRONT
+    }
+
+    #[inline(always)]
+    fn rules(&self) -> &[u32] {
+        K::FRONT.rules
+    }
+}

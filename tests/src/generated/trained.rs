@@ -1,0 +1,77 @@
+//! Trees and linear models as learners make them, from generated rows. Their code differs from that of random ones.
+
+use rand::RngExt;
+use spinney_trainer::data::Target;
+use spinney_trainer::export::Layout;
+use spinney_trainer::learn::linear::Omp;
+use spinney_trainer::learn::trees::{AdaBoost, Boosting, Forest, Limits, SingleTree};
+use spinney_trainer::learn::{Learner, Run};
+use spinney_trainer::train::{Options, Scoring, train};
+use spinney_trainer::{Dataset, Model};
+
+use super::Maker;
+
+const ROWS: usize = 900;
+
+/// Seeds take turns at the learners.
+pub(super) fn trained_model(seed: u64) -> (Model, Layout) {
+    let mut maker = Maker::new(seed);
+    let limits = Limits { max_depth: Some(maker.pick(&[2, 4, 6, 9])), ..Limits::default() };
+    let classes = maker.pick(if seed % 7 == 5 { &[2, 3] } else { &[0, 2, 2, 3, 6, 10] });
+    let (trees, soft_votes) = (Some(maker.pick(&[3, 8, 20])), classes > 0 && maker.random.random_ratio(1, 4));
+    let learner: Box<dyn Learner> = match seed % 7 {
+        0..3 => Box::new(Forest { trees, limits, soft_votes, ..Forest::default() }),
+        3 => Box::new(Boosting {
+            trees,
+            limits: Limits { max_depth: Some(3), ..limits },
+            ..Boosting::default()
+        }),
+        4 => Box::new(SingleTree { limits, prune: Some(0.0), soft_votes, ..SingleTree::default() }),
+        5 => Box::new(AdaBoost { trees: trees.map(|trees| 3 * trees), ..AdaBoost::default() }),
+        _ => Box::new(Omp { sparsity: Some(2), ..Omp::default() }),
+    };
+    let options = Options { scoring: Scoring::Skip, ..Options::default() };
+    let model =
+        train(maker.rows(classes), &*learner, &options, Run::quiet(seed)).expect("the rows are sound");
+    (
+        model,
+        if seed % 7 == 6 {
+            Layout::Sums
+        } else {
+            maker.pick(&[Layout::Fixed, Layout::Fixed, Layout::Fixed, Layout::Packed])
+        },
+    )
+}
+
+impl Maker {
+    /// Classes that overlap, or a noisy value if there are no `classes`.
+    fn rows(&mut self, classes: u16) -> Dataset {
+        let (features, is_whole) = (self.pick(&[2, 5, 11, 24]), self.random.random());
+        let (scale, level) = (self.pick(&[20.0, 20.0, 700.0, 1.5]), self.pick(&[0.0, 5.0]));
+        let indices: Vec<u16> = (0..ROWS).map(|_| self.random.random_range(0..classes.max(2))).collect();
+        let mut column = || {
+            let centres: Vec<f32> =
+                (0..classes.max(2)).map(|_| self.random.random_range(-1.0..1.0)).collect();
+            let value = |&class: &u16| {
+                scale * (level + centres[usize::from(class)] + self.random.random_range(-1.5..1.5))
+            };
+            indices
+                .iter()
+                .map(value)
+                .map(|value: f32| if is_whole { value.round() } else { value })
+                .collect::<Vec<_>>()
+        };
+        let columns: Vec<_> = (0..features).map(|_| column()).collect();
+        let target = match classes {
+            0 => Target::Values(
+                (0..ROWS)
+                    .map(|row| {
+                        f64::from(columns[0][row] + columns[1][row].abs()) + self.random.random::<f64>()
+                    })
+                    .collect(),
+            ),
+            _ => Target::Classes { labels: (0..classes).map(|class| format!("c{class}")).collect(), indices },
+        };
+        Dataset::from_columns(columns, target)
+    }
+}

@@ -1,0 +1,68 @@
+//! The C side's tags, limits and tables of sines, written from the runtime's so that the two cannot differ.
+
+use spinney_runtime::Finding;
+use spinney_runtime::format::{self, flag, layout, node, output, tag};
+use spinney_runtime::window::{self, QUARTER_SINE, SINE, kind};
+
+use super::parts::table;
+use crate::model::window::STATISTICS;
+
+const NOTICE: &str = "Written from the Rust runtime by `cargo xtask constants`: run that rather than edit.";
+
+/// The paths in the C library's folder, and the text, of the files that the runtime's constants make.
+pub fn c_constants() -> [(&'static str, String); 2] {
+    [("src/parts/constants.h", numbers()), ("src/parts/sines.h", sines())]
+}
+
+fn numbers() -> String {
+    let magic = |[a, b, c]: [u8; 3]| u32::from_le_bytes([a, b, c, 0]);
+    macro_rules! group {
+        ($comment:literal: $($name:ident = $value:expr),* $(,)?) => {
+            ($comment, vec![$((stringify!($name).to_owned(), $value as i64)),*])
+        };
+    }
+    let groups = [
+        group!("The files": MODEL_MAGIC = magic(format::MODEL_MAGIC), VECTORS_MAGIC = magic(format::VECTORS_MAGIC),
+            STREAMS_MAGIC = magic(window::STREAMS_MAGIC), BASELINE_MAGIC = format::BASELINE_MAGIC, CRC_RESIDUE = format::CRC_RESIDUE,
+            MODEL_VERSION = format::MODEL_VERSION, VECTORS_VERSION = format::VECTORS_VERSION, WINDOW_MARKER = window::MARKER),
+        group!("The tags of a blob's sections": WINDOW_TAG = tag::WINDOW, SCALES_TAG = tag::SCALES, INPUTS_TAG = tag::INPUTS,
+            RATE_TAG = tag::RATE, REGION_TAG = tag::REGION, EVENTS_TAG = tag::EVENTS, LAST_TAG = tag::LAST, REQUIRED_TAG = tag::REQUIRED),
+        group!("A blob's header": LAST_LAYOUT = layout::LAST, SIGMOID = output::SIGMOID, SHARE = output::SHARE, SOFTMAX = output::SOFTMAX,
+            FLOAT_KEYS = flag::FLOAT_KEYS, VOTES = flag::VOTES, VECTORS = flag::VECTORS, LONG_LEAVES = flag::LONG_LEAVES,
+            GUARDED = flag::GUARDED, EXTRA_CLASS = flag::EXTRA_CLASS, KNOWN_FLAGS = flag::KNOWN,
+            MIN_EXPONENT = *format::EXPONENTS.start(), MAX_EXPONENT = *format::EXPONENTS.end(), MAX_CLASSES = format::MAX_CLASSES),
+        group!("Trees": MISSING_LEFT = node::MISSING_LEFT, SPECIAL = node::SPECIAL, LEFT_LEAF = node::LEFT_LEAF,
+            RIGHT_LEAF = node::RIGHT_LEAF, MAX_CUTS = format::MAX_CUTS, MAX_DEPTH = format::MAX_DEPTH),
+        group!("Levels, networks and regions": INPUT = format::INPUT, NEVER_MISSING = format::NEVER_MISSING, CATEGORY = format::CATEGORY,
+            CATEGORY_LEVEL = format::CATEGORY_LEVEL, MAX_LEVELS = format::MAX_LEVELS, MAX_UNITS = format::MAX_UNITS,
+            MAX_HIDDEN = format::MAX_HIDDEN, TOP_ACTIVATION = format::TOP_ACTIVATION, TOP_LEVEL = format::TOP_LEVEL,
+            GAIN_BITS = format::GAIN_BITS, MAX_DEVIATION = format::MAX_DEVIATION, FAMILIAR = Finding::THRESHOLD),
+        group!("Windows": MIN_LENGTH = *window::LENGTHS.start(), MAX_LENGTH = *window::LENGTHS.end(), MAX_CHANNELS = window::MAX_CHANNELS,
+            MAX_VOTE = window::MAX_VOTE, MAX_FRACTION = window::MAX_FRACTION, MAX_SCALE = *window::EXPONENTS.end(),
+            OFFSET_STEP = 1 << window::OFFSET_SHIFT, SUMMING = kind::SUMMING, SPANNING = kind::SPANNING),
+        (
+            "The kinds of feature",
+            STATISTICS.iter().zip(0..).map(|(name, kind)| (name.to_uppercase(), kind)).collect(),
+        ),
+    ];
+    // An `int` may have only 16 bits.
+    let define = |(name, value): (String, i64)| match value {
+        ..0 => format!("#define SPINNEY_{name}_ ({value})\n"),
+        0..0x8000 => format!("#define SPINNEY_{name}_ {value}\n"),
+        0x8000..0x1_0000 => format!("#define SPINNEY_{name}_ {value:#x}\n"),
+        _ => format!("#define SPINNEY_{name}_ {value:#x}ul\n"),
+    };
+    let group = |(comment, all): (&str, Vec<_>)| {
+        format!("\n/* {comment} */\n{}", all.into_iter().map(define).collect::<String>())
+    };
+    format!("/* {NOTICE} */\n{}", groups.into_iter().map(group).collect::<String>())
+}
+
+fn sines() -> String {
+    let quarter: Vec<_> = QUARTER_SINE.iter().flat_map(|sine| sine.to_le_bytes()).collect();
+    format!(
+        "/* {NOTICE} */\n\n/* One turn of a sine of height 127. */\n{}\n/* A quarter turn of a sine of height 2^14, in 16-bit numbers. */\n{}",
+        table("sines", bytemuck::cast_slice(&SINE)),
+        table("quarter", &quarter)
+    )
+}

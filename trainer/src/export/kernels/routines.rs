@@ -1,0 +1,52 @@
+//! Helpers that several kernels share, the compilers' own among them. Each takes its flash once.
+
+use super::{Kernel, Program};
+use crate::export::cost::Price;
+use crate::export::cost::prices::flash;
+
+pub(super) struct Routine {
+    kernel: Kernel,
+    flash: &'static Price,
+    calls: &'static [&'static Routine],
+}
+
+const fn routine(
+    functions: &'static [&'static str],
+    flash: &'static Price,
+    calls: &'static [&'static Routine],
+) -> Routine {
+    Routine { kernel: Kernel { is_routine: true, ..Kernel::entered_by(functions) }, flash, calls }
+}
+
+pub(super) static DIVIDE: Routine = routine(&["div"], &flash::DIVIDE, &[]);
+pub(super) static LONG_MULTIPLY: Routine = routine(&["lmul", "muldi"], &flash::LONG_MULTIPLY, &[]);
+static LEADING_ZEROS: Routine = routine(&["clz", "leading_zeros"], &flash::LEADING_ZEROS, &[]);
+pub(super) static TO_FLOAT: Routine = routine(&["i2f", "floatsisf"], &flash::TO_FLOAT, &[&LEADING_ZEROS]);
+pub(super) static FLOAT_ARITHMETIC: Routine = routine(
+    &["fadd", "fsub", "fmul", "addsf", "subsf", "mulsf", "float_add", "float_mul"],
+    &flash::FLOAT_ARITHMETIC,
+    &[&LEADING_ZEROS],
+);
+
+pub(super) static TOP_BIT: Routine = routine(&["top_bit"], &flash::TOP_BIT, &[]);
+pub(super) static ROOT: Routine = routine(&["root"], &flash::ROOT, &[&TOP_BIT]);
+pub(super) static LOG: Routine = routine(&["log"], &flash::LOG, &[&TOP_BIT]);
+pub(super) static IN_DEVIATIONS: Routine =
+    routine(&["in_deviations"], &flash::IN_DEVIATIONS, &[&TOP_BIT, &DIVIDE]);
+pub(super) static AVERAGE: Routine = routine(&["average"], &flash::AVERAGE, &[]);
+pub(super) static TRAVEL: Routine = routine(&["travel"], &flash::TRAVEL, &[]);
+
+impl Program {
+    pub(super) fn link(&mut self, routines: &[&'static Routine]) {
+        for routine in routines {
+            if !self.calls.iter().any(|call| std::ptr::eq(call.kernel, &routine.kernel)) {
+                self.call(&routine.kernel).pay_once(&[routine.flash]);
+                self.link(routine.calls);
+            }
+        }
+    }
+
+    pub(super) fn link_if(&mut self, is_called: bool, routine: &'static Routine) {
+        self.link(is_called.then_some(routine).as_slice());
+    }
+}

@@ -1,0 +1,123 @@
+//! How a split becomes one comparison of integers.
+//!
+//! A float's key is never negative, except that a missing value's is -1. A signed comparison then
+//! sends missing values left and an unsigned one sends them right, at no cost in either case.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use spinney_runtime::format::float_key;
+
+use super::gains::{Gains, visits};
+use crate::model::tree::{Cut, Side};
+
+/// An `i16` that a row is expected to read this often is loaded once. Cortex-M0 takes two
+/// instructions for each load from the row, and at most one for a key.
+const OFTEN: f64 = 6.0;
+
+/// A number that is made once from a feature. For floats it is `(max(float_key, base) - base) >> shift`.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Key {
+    feature: u16,
+    pub base: i32,
+    shift: u32,
+    /// Whether its limits are too large for a byte, and it has a byte to spare: see `STEP` in `branches.rs`.
+    pub spread: bool,
+}
+
+/// The left side of a comparison.
+#[derive(Clone, Copy, Debug)]
+pub enum Operand {
+    Row(u16),
+    Key(usize),
+    UnsignedKey(usize),
+}
+
+/// `operand < limit`, or without `under` its opposite.
+#[derive(Clone, Copy, Debug)]
+pub struct Test {
+    pub operand: Operand,
+    pub under: bool,
+    pub limit: i32,
+}
+
+/// The keys for one type of row, in the order of their features.
+pub struct Keys {
+    pub keys: Vec<Key>,
+    floats: bool,
+}
+
+impl Keys {
+    pub fn for_integers(gains: &Gains) -> Self {
+        let mut uses = BTreeMap::new();
+        for (cut, share) in gains.stages.iter().flat_map(|stage| visits(&stage.tree)) {
+            let (reads, spread) = uses.entry(cut.feature).or_insert((0.0, false));
+            *reads += share;
+            *spread |= cut.threshold.is_finite() && cut.threshold.abs() > 255.0;
+        }
+        let often = uses.into_iter().filter(|&(_, (reads, _))| reads >= OFTEN);
+        let keys = often.map(|(feature, (_, spread))| Key { feature, base: 0, shift: 0, spread });
+        Self { keys: keys.collect(), floats: false }
+    }
+
+    pub fn for_floats(gains: &Gains) -> Self {
+        let mut thresholds = BTreeMap::<u16, Vec<i32>>::new();
+        for cut in gains.cuts() {
+            let finite = (cut.threshold != f32::NEG_INFINITY).then(|| float_key(cut.threshold));
+            thresholds.entry(cut.feature).or_default().extend(finite);
+        }
+        let keys = thresholds.into_iter().flat_map(|(feature, thresholds)| float_keys(feature, &thresholds));
+        Self { keys: keys.collect(), floats: true }
+    }
+
+    /// The test that holds for the rows that go left, or the side that all rows of this type go to.
+    pub fn test(&self, cut: Cut) -> Result<Test, Side> {
+        let first = self.keys.partition_point(|key| key.feature < cut.feature);
+        let (operand, limit) = if self.floats {
+            let (index, limit) = self.float_limit(first, cut.threshold);
+            match cut.missing {
+                Side::Left => (Operand::Key(index), limit),
+                Side::Right if limit == 0 => return Err(Side::Right),
+                Side::Right => (Operand::UnsignedKey(index), limit),
+            }
+        } else {
+            let has_key = self.keys.get(first).is_some_and(|key| key.feature == cut.feature);
+            match cut.threshold.ceil() as i32 {
+                ..=-32768 => return Err(Side::Right),
+                32768.. => return Err(Side::Left),
+                limit => (if has_key { Operand::Key(first) } else { Operand::Row(cut.feature) }, limit),
+            }
+        };
+        Ok(Test { operand, under: true, limit })
+    }
+
+    /// Which of a feature's keys, from `first` on, tells `threshold` apart, and the threshold in its terms.
+    fn float_limit(&self, first: usize, threshold: f32) -> (usize, i32) {
+        if threshold == f32::NEG_INFINITY {
+            return (first, 0);
+        }
+        let offset = |index: usize| float_key(threshold).abs_diff(self.keys[index].base);
+        let index = first + usize::from(offset(first).trailing_zeros() < self.keys[first].shift);
+        (index, (offset(index) >> self.keys[index].shift) as i32)
+    }
+}
+
+/// The one or two keys that serve a feature's thresholds.
+fn float_keys(feature: u16, thresholds: &[i32]) -> Vec<Key> {
+    let key = |base, shift| Key { feature, base, shift, spread: shift >= 9 };
+    let (Some(&least), Some(&most)) = (thresholds.iter().min(), thresholds.iter().max()) else {
+        return vec![key(0, 0)];
+    };
+    let shift = thresholds.iter().fold(1 << 23, |bits, threshold| bits | threshold).trailing_zeros();
+    let base = least - (1 << shift);
+    // Limits of 16 bits take one instruction to load, and often none.
+    let short = |base: i32| most.abs_diff(base) >> shift <= u16::MAX.into();
+    match (least > 0, shift > 0) {
+        (true, _) if short(0) => vec![key(0, shift)],
+        (true, _) | (_, true) if short(base) => vec![key(base, shift)],
+        (true, _) => vec![key(0, 0)],
+        // Floats of both signs need all 32 bits, so one must go to make room for missing values.
+        (false, true) => vec![key(i32::MIN, 1)],
+        (false, false) => vec![key(i32::MIN, 1), key(i32::MIN + 1, 1)],
+    }
+}
