@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, anyhow};
 use spinney_trainer::model::Core;
-use unicorn_engine::{Arch, HookType, Mode, Prot, RegisterARM, RegisterRISCV, Unicorn};
+use unicorn_engine::{Arch, Mode, Prot, RegisterARM, RegisterRISCV, Unicorn};
 
 use crate::image::Image;
 use crate::timing::Block;
@@ -54,6 +54,8 @@ struct Counter<'i> {
     frames: Vec<Frame>,
     /// Where the last block ended, and what it takes not to go on from there.
     follows: (u64, usize),
+    /// Whether the last block lowered the stack pointer.
+    has_pushed: bool,
     taken: Taken,
 }
 
@@ -122,6 +124,7 @@ impl<'i> Emulator<'i> {
             blocks,
             frames: Vec::new(),
             follows: (0, 0),
+            has_pushed: false,
             taken: Taken::default(),
         };
         let mut engine = Unicorn::new_with_data(arch, mode, counter)?;
@@ -130,9 +133,16 @@ impl<'i> Emulator<'i> {
         image.sections.iter().try_for_each(|(address, bytes)| engine.mem_write(*address, bytes))?;
         engine.add_block_hook(0, RETURN - 1, move |engine, address, size| {
             let (block, function) = engine.get_data_mut().block(address, size);
-            if engine.get_data().frames.last().is_none_or(|frame| frame.function != function) {
+            let counter = engine.get_data();
+            let is_new = counter.frames.last().is_none_or(|frame| frame.function != function);
+            // A large frame's size is in a register, so the pointer is read after a push too. A hook on writes would be
+            // plainer, but it upsets Unicorn within an IT block.
+            if is_new || counter.has_pushed || block.pushed > 0 {
                 let stack_pointer = engine.reg_read(registers[0]).unwrap_or(STACK.end);
-                engine.get_data_mut().move_to(function, stack_pointer);
+                let counter = engine.get_data_mut();
+                counter.move_to(function, stack_pointer);
+                counter.reach(stack_pointer - block.pushed);
+                counter.has_pushed = block.pushed > 0;
             }
             let Counter { frames, follows, taken, .. } = engine.get_data_mut();
             let cycles = block.cycles + if address == follows.0 { 0 } else { follows.1 };
@@ -141,15 +151,6 @@ impl<'i> Emulator<'i> {
             taken.group_cycles[frames.last().map_or(0, |frame| frame.group)] += cycles;
             *follows = (address + u64::from(size), block.jump);
         })?;
-        engine.add_mem_hook(
-            HookType::MEM_WRITE,
-            STACK.start,
-            STACK.end - 1,
-            |engine, _, address, _, _| {
-                engine.get_data_mut().reach(address);
-                true
-            },
-        )?;
         Ok(Self { engine, registers, groups })
     }
 
