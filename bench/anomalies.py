@@ -23,9 +23,9 @@ UNKNOWN = ("--target", "target", "--unknown", "--false-alarms", 0.05)
 def detect(folder: Path, model: Path) -> Row:
     has_windows = "recording" in pd.read_csv(folder / "train.csv", nrows=1)
     if has_windows:
-        Recordings(folder).train(model, "--anomaly", "--flash", "8K")
+        Recordings(folder).train(model, "--anomaly", "--blob", "8K")
     else:
-        common.trainer("train", folder / "train.csv", "--anomaly", "--flash", "4K", "--no-score", "-o", model)
+        common.trainer("train", folder / "train.csv", "--anomaly", "--blob", "4K", "--no-score", "-o", model)
     scores = common.report("evaluate", model, folder / "test.csv")
     passed, found = (scores["classes"][index]["recall"] for index in (0, 1))
     figures = {"auc": scores["auc"], "detected": found, "false_alarms": 1 - passed}
@@ -37,7 +37,7 @@ def share_unknown(model: Path, rows: pd.DataFrame) -> float:
 
 
 def broken(data: Recordings, model: Path) -> Row:
-    data.train(model, *UNKNOWN, "--flash", "12K")
+    data.train(model, *UNKNOWN, "--blob", "12K")
     channels, test = data.about["channels"], data.rows("test")
     shape = (20 * data.about["window"], len(channels))
     signals = {

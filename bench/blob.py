@@ -8,52 +8,51 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 import common
-import firmware
 import mcu
 from common import Data, Row
 
+TYPES = ("Trees", "FixedTrees", "PackedTrees", "RegularTrees", "Network", "Linear", "Detector")
 
-def link(blob: Path, data: Data, cpu: str, loader: str = "Trees", level: str = "s") -> mcu.Image:
-    """Firmware that loads the blob and predicts from rows of this data's type."""
-    shape = firmware.Shape(loader, 0 if data.regression else 2, data.x.shape[1])
-    return firmware.with_blob(blob, shape, "i16" if data.x.dtype == np.int16 else "f32", cpu, level)
+
+def link(model: Path, data: Data, cpu: str, runtime_type: str = "Trees", level: str = "s") -> mcu.Image:
+    """Firmware that loads the model's blob and predicts from rows of this data's type."""
+    return mcu.firmware(model, "blob", cpu, mcu.sample_type(data), level, runtime_type=runtime_type)
+
+
+def blob_bytes(model: Path) -> int:
+    return int(common.report("inspect", model)["bytes"])
 
 
 def measure(data: Data) -> Iterator[Row]:
     for rows, fed in (("i16", data.as_int16()), ("f32", data)):
         with tempfile.TemporaryDirectory() as tmp:
-            blob = Path(tmp, "model.bin")
             model = fed.train(Path(tmp), "--model", "forest", "--trees", 20, "--max-depth", 8)
-            common.trainer("export", blob, "--from", model)
-            for cpu in mcu.COMPILERS:
-                image = link(blob, fed, cpu)
+            for cpu in mcu.ALL_CPUS:
+                image = link(model, fed, cpu)
                 run = mcu.run(image, fed.timed_rows(), data.regression)
                 yield {
                     "set": data.name,
                     "rows": rows,
                     "cpu": cpu,
-                    "flash": min(image.flash, link(blob, fed, cpu, level="z").flash),
-                    "code": image.flash - blob.stat().st_size,
+                    "flash": min(image.flash, link(model, fed, cpu, level="z").flash),
+                    "code": image.flash - blob_bytes(model),
                     "stack": run.stack,
                     "load": run.setup_instructions,
                     "mean": round(run.instructions.mean()),
                     "max": run.instructions.max(),
-                    "score": data.score(mcu.run(image, fed.test_x, data.regression, count=False).answers),
+                    "score": data.score(mcu.run(image, fed.test_x, data.regression).answers),
                 }
 
 
-def footprints() -> Iterator[Row]:
-    """The code that each type links to load and classify."""
-    x, y = np.zeros((1, 1), "<f4"), np.zeros(1)
+def footprints(data: Data) -> Iterator[Row]:
+    """The code that each type links to load and classify. It does not depend on the blob."""
     with tempfile.TemporaryDirectory() as tmp:
-        (empty := Path(tmp, "model.bin")).touch()
-        for loader in ("Trees", *firmware.BODIES, "Detector"):
-            sizes = {cpu: link(empty, Data("", x, y, x, y, regression=False), cpu, loader).flash for cpu in mcu.CPUS}
-            yield {"type": loader, **sizes}
+        model = data.train(Path(tmp), "--model", "tree")
+        for name in (*TYPES, *(f"ForRows<{name}>" for name in TYPES[1:])):
+            yield {"type": name, **{cpu: link(model, data, cpu, name).flash - blob_bytes(model) for cpu in mcu.CPUS}}
 
 
 def compare(ours: pd.DataFrame) -> None:
@@ -78,4 +77,4 @@ def compare(ours: pd.DataFrame) -> None:
 if __name__ == "__main__":
     sets = common.tabular_sets(common.parser(__doc__).parse_args())
     compare(common.write_results("blob", (row for data in sets for row in measure(data))))
-    common.write_results("footprint", footprints())
+    common.write_results("footprint", footprints(next(data for data in sets if not data.regression)))

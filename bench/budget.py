@@ -12,33 +12,20 @@ import pandas as pd
 from matplotlib import pyplot as plt
 
 import common
-import firmware
 import mcu
 from common import Data, Row
 
 # The whole flash, and the limit on cycles.
 BUDGETS = [(1024, 5000), (4096, 10_000), (4096, 0), (16384, 0)]
-# About what a header's code takes, less the blob's frame, header and labels, which it does not link.
-CODE = 440
 
 
 def measure(data: Data, budget: int, cycles: int) -> Row:
     common.trainer_path()
-    flash = budget - CODE
     with tempfile.TemporaryDirectory() as tmp:
-        header, blob = Path(tmp, "model.h"), Path(tmp, "model.bin")
-        while True:
-            used = common.child_seconds()
-            model = data.train(Path(tmp), "--flash", flash, *(["--cycles", cycles] if cycles else []))
-            seconds, facts = common.child_seconds() - used, common.report("inspect", model)
-            for file in (header, blob):
-                common.trainer("export", file, "--from", model)
-            shape = firmware.Shape.of(facts)
-            image = firmware.with_header(header, shape, "f32", "m0")
-            if image.flash <= budget:
-                break
-            flash = min(flash, facts["bytes"]) - (image.flash - budget + 16)
-        in_rust = firmware.with_blob(blob, shape, "f32", "m0")
+        used = common.child_seconds()
+        model = data.train(Path(tmp), "--flash", budget, *(["--cycles", cycles] if cycles else []))
+        seconds, facts = common.child_seconds() - used, common.report("inspect", model)
+        image, in_rust = (mcu.firmware(model, build, "m0") for build in ("header", "blob"))
     rows, stated = data.timed_rows()[::4], facts["costs"]["layouts"][0]["header"]
     return {
         "set": data.name,
@@ -49,7 +36,7 @@ def measure(data: Data, budget: int, cycles: int) -> Row:
         "cycles": mcu.run(image, rows).cycles.max(),
         "stated_cycles": stated["cycles"],
         "blob_cycles": mcu.run(in_rust, rows).cycles.max(),
-        "score": data.score(mcu.run(image, data.test_x, data.regression, count=False).answers),
+        "score": data.score(mcu.run(image, data.test_x, data.regression).answers),
         "layout": facts["layout"],
         "cpu_seconds": round(seconds),
     }

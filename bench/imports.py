@@ -230,7 +230,7 @@ def spinney_source(case: Case, data: Data, folder: Path, form: str) -> str:
 
 
 def disagreements(image: mcu.Image, model: Any, data: Data, rows: np.ndarray) -> int:
-    source, found = sources.answers(model, rows), mcu.run(image, rows, data.regression, count=False).answers
+    source, found = sources.answers(model, rows), mcu.run(image, rows, data.regression).answers
     expected = source.prediction.to_numpy()
     if data.regression:
         return int((~(np.abs(found - expected) <= TOLERANCE * np.ptp(expected))).sum())
@@ -250,7 +250,7 @@ def side_by_side(data: Data, folder: Path) -> Iterator[Row]:
     }
     for tool, source in tools.items():
         row: dict[str, object] = {"set": data.name, "tool": tool, "rows": len(hard["test"])}
-        images = {cpu: [peers.build(source, cpu, level) for level in ("-Os", "-O2")] for cpu in mcu.CPUS}
+        images = {cpu: [peers.build(source, cpu, level) for level in ("s", "2")] for cpu in mcu.CPUS}
         row |= {f"{kind}_differ": disagreements(images["m4f"][0], model, data, rows) for kind, rows in hard.items()}
         for cpu, builds in images.items():
             runs = (mcu.run(image, data.timed_rows(), data.regression) for image in builds)

@@ -38,10 +38,10 @@ def best_emlearn(data: Data, budget: int) -> tuple[float, int, str]:
             splits = budget // 7
             for _ in range(5):
                 image = peers.build(
-                    peers.emlearn_source(fit(name, trees, splits), ints, method, "int16_t"), "m4f", "-Os"
+                    peers.emlearn_source(fit(name, trees, splits), ints, method, "int16_t"), "m4f", "s"
                 )
                 if image.flash <= budget:
-                    score = ints.score(mcu.run(image, ints.test_x, data.regression, count=False).answers)
+                    score = ints.score(mcu.run(image, ints.test_x, data.regression).answers)
                     best = max(best, (score, image.flash, f"{name} x{trees} {method}"))
                     break
                 splits = int(splits * 0.98 * budget / image.flash)

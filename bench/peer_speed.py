@@ -19,12 +19,12 @@ from common import Data, Row
 def measure(data: Data) -> Iterator[Row]:
     ints = data.as_int16()
     forest, int_forest = (d.estimator(ensemble, "RandomForest", n_estimators=20, max_depth=8) for d in (data, ints))
-    both = ("-Os", "-O2")
+    both = ("s", "2")
     variants = [
         ("emlearn-loadable-int16", ints, peers.emlearn_source(int_forest, ints, "loadable", "int16_t"), both),
         ("emlearn-inline-int16", ints, peers.emlearn_source(int_forest, ints, "inline", "int16_t"), both),
         ("emlearn-inline-float", data, peers.emlearn_source(forest, data, "inline", "float"), both),
-        ("m2cgen", data, peers.m2cgen_source(forest, data), ("-Os",)),
+        ("m2cgen", data, peers.m2cgen_source(forest, data), ("s",)),
     ]
     splits = sum(tree.tree_.node_count // 2 for tree in forest.estimators_)
     for peer, fed, source, levels in variants:
@@ -41,7 +41,7 @@ def measure(data: Data) -> Iterator[Row]:
                 "flash": min(image.flash for image in images),
                 "mean": round(best.mean()),
                 "max": best.max(),
-                "score": data.score(mcu.run(images[0], fed.test_x, data.regression, count=False).answers),
+                "score": data.score(mcu.run(images[0], fed.test_x, data.regression).answers),
             }
 
 

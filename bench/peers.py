@@ -1,8 +1,6 @@
 """A scikit-learn forest as C, through emlearn and m2cgen, with every benefit of the doubt."""
 
 import copy
-import tempfile
-from pathlib import Path
 from typing import Any
 
 import emlearn
@@ -59,6 +57,4 @@ def m2cgen_source(model: Any, data: Data) -> str:
 
 
 def build(source: str, cpu: str, level: str) -> mcu.Image:
-    with tempfile.TemporaryDirectory() as tmp:
-        Path(tmp, "m.c").write_text(source)
-        return mcu.link([Path(tmp, "m.c")], cpu, [level, "-w", f"-I{emlearn.includedir}"])
+    return mcu.link(source, cpu, level, ["-w", f"-I{emlearn.includedir}"])

@@ -18,7 +18,6 @@ import numpy as np
 import pandas as pd
 
 import common
-import firmware
 import mcu
 from common import Row
 
@@ -44,13 +43,10 @@ class Recordings:
         common.trainer("train", rows, *window, "--group", about["group"], "--no-score", "-o", model, *flags)
 
     def cost(self, model: Path) -> Row:
-        header, facts = model.with_suffix(".h"), common.report("inspect", model)
-        common.trainer("export", header, "--from", model)
-        shape = firmware.Shape.of(facts)
-        image = firmware.with_header(header, shape, "f32", "m0")
+        facts, image = common.report("inspect", model), mcu.firmware(model, "header", "m0")
         samples = self.rows("test")[facts["channels"]].to_numpy("<f4")[: 12 * facts["window"]["hop"]]
         run, stated = mcu.run(image, samples.reshape(12, -1)), facts["costs"]["layouts"][0]["header"]
-        figures = {"flash": image.flash, "ram": image.ram + run.stack, "cycles": run.cycles.max()}
+        figures = {"flash": image.flash, "ram": run.ram + run.stack, "cycles": run.cycles.max()}
         return {"layout": facts["layout"], **figures, "stated_cycles": stated["cycles"]}
 
 
@@ -78,7 +74,7 @@ def accuracy(data: Recordings, model: Path, limits: str, seed: int) -> Row:
 def events(data: Recordings, model: Path) -> Iterator[Row]:
     """The test clips are shuffled and joined, with an idle clip after each."""
     background, length = ["idle", "unknown"], data.about["window"]
-    data.train(model, "--target", "target", "--flash", "12K", "--background", ",".join(background), hop=EVENT_HOP)
+    data.train(model, "--target", "target", "--blob", "12K", "--background", ",".join(background), hop=EVENT_HOP)
     clips, cost = [clip for _, clip in data.rows("test").groupby("recording", sort=False)], data.cost(model)
     idle = [clip for clip in clips if clip["target"].iloc[0] == "idle"]
     for seed in SEEDS:
@@ -101,7 +97,7 @@ def events(data: Recordings, model: Path) -> Iterator[Row]:
 def main() -> None:
     arguments = common.parser(__doc__).parse_args()
     sets = {data.folder.name: data for data in find(arguments.data, arguments.sets)}
-    runs = [(data, "--flash 12K") for data in sets.values()]
+    runs = [(data, limits) for limits in ("--blob 12K", "--flash 12K") for data in sets.values()]
     if "watch_exercises" in sets:
         runs.append((sets["watch_exercises"], "--flash 12K --cycles 50000 --ram 2K"))
     with tempfile.TemporaryDirectory() as tmp:

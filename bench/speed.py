@@ -5,8 +5,7 @@ Each of our figures is the better of two optimisation levels, as the peers' are.
 """
 
 import io
-import resource
-import subprocess
+import shutil
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -16,45 +15,21 @@ import pandas as pd
 from matplotlib import pyplot as plt
 
 import common
-import firmware
 import mcu
-import staticlib
 from common import Data, Row
 
 LEVELS = {"C": ("s", "2"), "Rust": ("s", "3")}
-EXTENSIONS = {"C": "h", "Rust": "rs"}
+BUILDS = {"C": "header", "Rust": "module"}
 CORES = {"m0": "Cortex-M0", "m4f": "Cortex-M4F"}
 PEERS = {
     "i16": {"emlearn-inline-int16": "emlearn, inline", "emlearn-loadable-int16": "emlearn, loadable"},
     "f32": {"emlearn-inline-float": "emlearn, inline", "m2cgen": "m2cgen"},
 }
-RUST_FIRMWARE = """
-#[unsafe(no_mangle)]
-extern "C" fn predict(row: &[%(sample)s; FEATURES], answer: &mut %(answer)s) {
-    *answer = Model.%(call)s(row) as %(answer)s;
-}
-"""
 
 
-def link(source: Path, data: Data, cpu: str, level: str) -> mcu.Image:
-    """Firmware that predicts from rows of this data's type with an exported model.h or model.rs."""
-    whole, call = data.x.dtype == np.int16, "regress" if data.regression else "classify"
-    if source.suffix == ".rs":
-        values = {"sample": "i16" if whole else "f32", "answer": "f32" if data.regression else "u32", "call": call}
-        root, library = source.with_name("lib.rs"), source.with_name("lib.a")
-        root.write_text(staticlib.PRELUDE + source.read_text() + RUST_FIRMWARE % values)
-        # The speed form needs no crate, so it needs no cargo.
-        flags = ["--edition=2024", "--crate-type=staticlib", "-Ccodegen-units=1", "-Clto", f"-Copt-level={level}"]
-        subprocess.run(["rustc", *flags, "--target", staticlib.TARGETS[cpu], root, "-o", library], check=True)
-        return mcu.link([library], cpu)
-    shape = firmware.Shape("", 0 if data.regression else 2, data.x.shape[1])
-    return firmware.with_header(source, shape, "i16" if whole else "f32", cpu, level)
-
-
-def export(model: Path, language: str) -> Path:
-    source = model.with_suffix(f".{EXTENSIONS[language]}")
-    common.trainer("export", source, "--from", model, "--optimize", "speed")
-    return source
+def link(model: Path, language: str, data: Data, cpu: str, level: str) -> mcu.Image:
+    """Firmware that predicts from rows of this data's type with the model's model.h or model.rs."""
+    return mcu.firmware(model, BUILDS[language], cpu, mcu.sample_type(data), level, optimize="speed")
 
 
 def measure(data: Data) -> Iterator[Row]:
@@ -62,9 +37,8 @@ def measure(data: Data) -> Iterator[Row]:
         with tempfile.TemporaryDirectory() as tmp:
             model = fed.train(Path(tmp), "--model", "forest", "--trees", 20, "--max-depth", 8)
             for language, levels in LEVELS.items():
-                source = export(model, language)
                 for cpu in mcu.CPUS:
-                    images = {level: link(source, fed, cpu, level) for level in levels}
+                    images = {level: link(model, language, fed, cpu, level) for level in levels}
                     runs = {level: mcu.run(image, fed.timed_rows(), data.regression) for level, image in images.items()}
                     _, fastest = min((run.instructions.mean(), level) for level, run in runs.items())
                     yield {
@@ -79,7 +53,7 @@ def measure(data: Data) -> Iterator[Row]:
                         "mean": round(runs[fastest].instructions.mean()),
                         "max": runs[fastest].instructions.max(),
                         "mean_at_s": round(runs["s"].instructions.mean()),
-                        "score": data.score(mcu.run(images[fastest], fed.test_x, data.regression, count=False).answers),
+                        "score": data.score(mcu.run(images[fastest], fed.test_x, data.regression).answers),
                     }
 
 
@@ -130,6 +104,9 @@ def draw(summary: pd.DataFrame, path: Path) -> None:
 
 def compile_times() -> Iterator[Row]:
     """CPU seconds to compile a forest of over 100,000 splits, grown on noise, and whether it is right."""
+    mcu.meter_path()
+    # The meter keeps what it has compiled.
+    shutil.rmtree(common.ROOT / "target" / "meter" / "objects", ignore_errors=True)
     random = np.random.default_rng(0)
     x, y = random.normal(size=(20_000, 20)).astype("<f4"), random.integers(5, size=20_000)
     data = Data("noise", x, y, x[:200], y[:200], regression=False)
@@ -138,18 +115,17 @@ def compile_times() -> Iterator[Row]:
         splits = model.read_text().count('"threshold"')
         expected = pd.read_csv(io.StringIO(common.trainer("predict", model, Path(tmp, "test.csv"))))["prediction"]
         for language, levels in LEVELS.items():
-            source = export(model, language)
             for level in levels:
-                before = resource.getrusage(resource.RUSAGE_CHILDREN)
-                image = link(source, data, "m4f", level)
-                after = resource.getrusage(resource.RUSAGE_CHILDREN)
+                before = common.child_seconds()
+                image = link(model, language, data, "m4f", level)
+                seconds = common.child_seconds() - before
                 yield {
                     "language": language,
                     "level": level,
                     "splits": splits,
-                    "cpu_seconds": round(after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime),
+                    "cpu_seconds": round(seconds),
                     "flash": image.flash,
-                    "agrees": (mcu.run(image, data.test_x, count=False).answers == expected).all(),
+                    "agrees": (mcu.run(image, data.test_x).answers == expected).all(),
                 }
 
 

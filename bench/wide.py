@@ -26,12 +26,11 @@ def measure(width: int) -> Row:
     def least(*images: mcu.Image) -> float:
         return min(float(mcu.run(image, data.timed_rows()).instructions.mean()) for image in images)
 
-    theirs = {cpu: least(*(peers.build(source, cpu, level) for level in ("-Os", "-O2"))) for cpu in mcu.CPUS}
+    theirs = {cpu: least(*(peers.build(source, cpu, level) for level in ("s", "2"))) for cpu in mcu.CPUS}
     with tempfile.TemporaryDirectory() as tmp:
         model = data.train(Path(tmp), "--model", "forest", "--trees", 20, "--max-depth", 8)
-        common.trainer("export", Path(tmp, "model.bin"), "--from", model)
-        walked, header = least(blob.link(Path(tmp, "model.bin"), data, "m0")), speed.export(model, "C")
-        compiled = least(*(speed.link(header, data, "m4f", level) for level in "s2"))
+        walked = least(blob.link(model, data, "m0"))
+        compiled = least(*(speed.link(model, "C", data, "m4f", level) for level in "s2"))
     fewer = {"blob_m0": theirs["m0"] / walked, "compiled_m4f": theirs["m4f"] / compiled}
     return {"features": width, **{f"{name}_times_fewer": round(ratio, 2) for name, ratio in fewer.items()}}
 

@@ -3,7 +3,7 @@
 set -eu
 trainer=$1 data=$2
 
-"$trainer" -q train "$data/lab.csv" --target state --model tree --flash 1K -o deployed.json
+"$trainer" -q train "$data/lab.csv" --target state --model tree --blob 1K -o deployed.json
 "$trainer" -q export model.bin --from deployed.json
 "$trainer" -q export model.h --from deployed.json --names
 

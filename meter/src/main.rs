@@ -70,11 +70,13 @@ fn main() -> Result<()> {
             );
             Firmware { level: &level, runtime_type: runtime_type.as_deref(), ..firmware }.elf()?
         }
-        Task::Link { core, level, flags } => toolchain::link(
-            core,
-            "predict",
-            &[toolchain::c(core, &level, &flags, &[("main.c", &standard_input()?)])?],
-        )?,
+        Task::Link { core, level, flags } => {
+            let object = toolchain::c(core, &level, &flags, &[("main.c", &standard_input()?)])?;
+            let elf = toolchain::link(core, "predict", &[&object])?;
+            // It may include files that change.
+            fs::remove_file(object)?;
+            elf
+        }
         Task::Run { elf, core, bytes } => {
             run(&Image::read(&fs::read(elf)?, core)?, standard_input()?.chunks(bytes))?
         }
@@ -86,9 +88,9 @@ fn run<'r>(image: &Image, rows: impl Iterator<Item = &'r [u8]>) -> Result<Vec<u8
     let mut emulator = Emulator::whole(image)?;
     let setup =
         image.function("setup").map(|setup| emulator.call(setup, &[])).transpose()?.unwrap_or_default();
-    ensure!(setup.answer == 0, "the firmware refused its model");
     let entry = image.function("predict").or(image.function("hop")).context("the firmware has no entry")?;
     let calls: Vec<_> = rows.map(|row| emulator.call(entry, row)).collect::<Result<_>>()?;
+    ensure!(setup.answer == 0 || calls.is_empty(), "the firmware refused its model");
     Ok(serde_json::to_vec(&json!({
         "flash": image.flash,
         "ram": image.ram,

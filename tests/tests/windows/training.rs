@@ -41,7 +41,7 @@ fn a_cheap_feature_is_taken_where_time_is_short() {
     };
     let csv = "x,state\n".to_owned() + &(0..10_000).map(row).collect::<String>();
     let search =
-        Search { budget: Budget { cycles: Some(12_000), ..Budget::of_flash(1024) }, ..Search::default() };
+        Search { budget: Budget { cycles: Some(12_000), ..Budget::of_blob(1024) }, ..Search::default() };
     let model = fit(cut(&csv, &settings(50, 50)).value, &search, Scoring::Estimate);
     assert_eq!(model.training.score.unwrap().metrics.score(), 1.0);
     let measures = model.window.unwrap().measures;
@@ -72,7 +72,7 @@ fn labels_that_nothing_predicts_get_no_good_score() {
 #[test]
 fn a_budget_holds_with_the_window_included_and_when_shrinking() {
     let (csv, search) =
-        (vibration(1, [0.2, 0.202]), |flash| Search { budget: Budget::of_flash(flash), ..Search::default() });
+        (vibration(1, [0.2, 0.202]), |flash| Search { budget: Budget::of_blob(flash), ..Search::default() });
     let bytes = |model: &_| blob::encode(model, Layout::shipped(model)).unwrap().len();
     let windows = cut(&csv, &by_run()).value;
     for flash in [120, 300] {

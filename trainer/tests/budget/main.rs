@@ -54,5 +54,5 @@ fn fit(data: &Dataset, learner: &dyn Learner) -> Result<Model> {
 }
 
 fn within(flash: usize, family: Option<Family>) -> Search {
-    Search { family, budget: Budget::of_flash(flash), ..Search::default() }
+    Search { family, budget: Budget::of_blob(flash), ..Search::default() }
 }

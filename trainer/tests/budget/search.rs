@@ -54,7 +54,7 @@ proptest! {
         max_comparisons in prop::option::of(1..40_usize),
     ) {
         let data = generated(rows, classes, seed, wave);
-        let search = Search { budget: Budget { comparisons: max_comparisons, ..Budget::of_flash(flash) }, ..within(flash, family.get(&families(classes)).clone()) };
+        let search = Search { budget: Budget { comparisons: max_comparisons, ..Budget::of_blob(flash) }, ..within(flash, family.get(&families(classes)).clone()) };
         let (model, flash) = match fit(&data, &search) {
             Ok(model) => (model, flash),
             Err(refusal) => {
@@ -101,7 +101,7 @@ fn a_named_family_keeps_the_settings_given() {
             fit(
                 &data,
                 &Search {
-                    budget: Budget { comparisons: Some(most), ..Budget::of_flash(2000) },
+                    budget: Budget { comparisons: Some(most), ..Budget::of_blob(2000) },
                     ..within(2000, family.clone())
                 },
             )

@@ -4,7 +4,7 @@ use crate::cases::table;
 use crate::recorder::{Fan, HEALTHY, Recorder, WORN};
 use crate::{Folder, assert_mentions};
 
-const DETECTOR: &str = "--anomaly --window 128 --flash 1K";
+const DETECTOR: &str = "--anomaly --window 128 --blob 1K";
 
 /// Six recordings of a healthy fan and six of a worn one. `{}` in the names stands for the take.
 fn fans(healthy: &str, worn: &str) -> Folder {

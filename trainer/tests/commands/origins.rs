@@ -39,7 +39,7 @@ fn gaps_restarts_and_status_lines_do_not_divide_a_file() {
         machines(12, |_, lines| with_clock(lines, |row| row % 300)),
         machines(12, with_status_lines),
     ] {
-        assert_no_better_than_chance(&folder, "--window 64 --flash 2K", "12 files");
+        assert_no_better_than_chance(&folder, "--window 64 --blob 2K", "12 files");
     }
 }
 

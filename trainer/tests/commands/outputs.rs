@@ -7,7 +7,7 @@ use crate::Folder;
 /// Each kind of output, and a command that writes it.
 const OUTPUTS: [(&str, &str); 8] = [
     ("new.json", "train data.csv --target state --model tree -o new.json"),
-    ("small.json", "shrink model.json data.csv --flash 64K -o small.json"),
+    ("small.json", "shrink model.json data.csv --blob 64K -o small.json"),
     ("other.json", "import xgboost.json -o other.json"),
     ("page.html", "report model.json data.csv -o page.html"),
     ("main.rs", "export main.rs"),

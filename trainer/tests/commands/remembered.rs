@@ -42,7 +42,7 @@ fn a_sentinel_is_missing_on_the_device_in_either_type() {
         (temp, _) => format!("{temp},{}.5", 2 * temp),
     };
     let folder = Folder::with(&cases::table("temp,y", (0..400).map(row)));
-    for learner in ["ridge", "tree", "gbdt --flash 400", "network --hidden 8 --epochs 100"] {
+    for learner in ["ridge", "tree", "gbdt --blob 400", "network --hidden 8 --epochs 100"] {
         let bytes =
             blob(&folder, &format!("train data.csv --target y --no-score --missing -999 --model {learner}"));
         let model = Blob::from_bytes(&bytes).unwrap();

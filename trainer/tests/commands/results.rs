@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::{Folder, assert_mentions};
 
 const LEARNERS: [&str; 7] =
-    ["auto --flash 400", "tree", "forest", "bagging --trees 5", "adaboost", "gbdt", "logistic"];
+    ["auto --blob 400", "tree", "forest", "bagging --trees 5", "adaboost", "gbdt", "logistic"];
 
 #[test]
 fn the_same_seed_gives_the_same_bytes_on_one_thread_and_on_two() {

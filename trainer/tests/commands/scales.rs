@@ -20,17 +20,17 @@ fn barometer(levels: [f64; 2], size: f64) -> Folder {
 fn a_small_wave_survives_on_a_large_level() {
     for (levels, size) in [([100_000.0, 102_500.0], 1.5), ([-5001.0, -5000.0], 0.02)] {
         let folder = barometer(levels, size);
-        folder.run("train logs --window 64 --flash 2K");
+        folder.run("train logs --window 64 --blob 2K");
         assert_eq!(folder.score()["accuracy"], 1.0, "{levels:?}");
         assert_mentions(&folder.notes_of("export model.bin"), &["newer runtime than 0.2: it is format 3"]);
-        folder.assert_fails("train logs --window 64 --flash 2K --format 2", 3, &["channel `pa`", "format 3"]);
+        folder.assert_fails("train logs --window 64 --blob 2K --format 2", 3, &["channel `pa`", "format 3"]);
     }
 }
 
 #[test]
 fn a_wave_that_16_bits_cannot_hold_is_an_error_that_names_the_channel() {
     let folder = barometer([0.0, 200_000.0], 0.4);
-    folder.assert_fails("train logs --window 64 --flash 2K", 3, &["channel `pa`", "16 bits cannot"]);
+    folder.assert_fails("train logs --window 64 --blob 2K", 3, &["channel `pa`", "16 bits cannot"]);
 }
 
 #[test]

@@ -19,7 +19,7 @@ fn number(value: &Value) -> f64 {
 #[test]
 fn no_learner_finds_a_signal_in_drift() {
     let learners = [
-        "auto --flash 200 --max-comparisons 30",
+        "auto --blob 200 --max-comparisons 30",
         "tree",
         "forest --trees 20",
         "adaboost",

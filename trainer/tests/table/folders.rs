@@ -186,6 +186,6 @@ fn every_command_takes_the_folder_and_it_gives_the_model_of_one_clean_file() {
         run("predict model.json new").lines().filter(|line| line.starts_with("shaky,new/shaky/")).count(),
         6 * 7
     );
-    assert_says(&run("shrink model.json new --flash 200 -o small.json"), &["accuracy went from 1.0000"]);
+    assert_says(&run("shrink model.json new --blob 200 -o small.json"), &["accuracy went from 1.0000"]);
     assert_says(&run("report model.json logs"), &["report.html"]);
 }

@@ -61,7 +61,7 @@ fn a_shrunk_model_remembers_what_is_missing() {
         rows("x,t", 200, |row| if row % 4 == 0 { "-999,900".into() } else { format!("{row},{row}.5") });
     // Far too large to be merely packed.
     run(folder.path(), "train - --target t --missing -999 --model forest -o large.json", &text);
-    run(folder.path(), "shrink large.json - --flash 400", &text);
+    run(folder.path(), "shrink large.json - --blob 400", &text);
     let answers = run(folder.path(), "predict model.json -", "x\n-999.0\n-5\n");
     let are_high: Vec<_> =
         answers.lines().skip(1).map(|value| value.parse::<f32>().unwrap() > 500.0).collect();

@@ -64,7 +64,7 @@ fn a_model_that_is_worse_on_new_rows_gets_a_warning() {
     folder.write("old.csv", rows(0..300, 40));
     folder.write("new.csv", rows(300..600, 70));
     folder.write("check.csv", rows(600..900, 40));
-    folder.trainer("train old.csv --target state --features level,noise --model tree --flash 1K -o old.json");
+    folder.trainer("train old.csv --target state --features level,noise --model tree --blob 1K -o old.json");
     let printed = folder.trainer("train new.csv --like old.json");
     assert_eq!(compared(&printed).1.map(|score| (score * 10.0).round()), [10.0, 7.0]);
     assert!(!printed.contains("worse"), "{printed}");

@@ -73,11 +73,11 @@ fn rows_keep_their_order_codes_labels_sentinels_and_kind() {
     folder.write("new.csv", rows(200, 25, &["red", "green"]).lines().map(reordered).collect::<String>());
     for flags in [
         "--model forest --trees 3 --format 1",
-        "--flash 600 --missing -999",
-        "--model network --flash 600",
+        "--blob 600 --missing -999",
+        "--model network --blob 600",
         "--model logistic",
-        "--model gbdt --flash 600 --cycles 9000",
-        "--flash 900 --unknown --false-alarms 0.02",
+        "--model gbdt --blob 600 --cycles 9000",
+        "--blob 900 --unknown --false-alarms 0.02",
     ] {
         folder.trainer(&format!("train old.csv --target state -o old.json --no-score {flags}"));
         let printed = folder.retrain("new.csv", &folder.blob("old.json"));
@@ -98,9 +98,9 @@ fn windows_keep_their_stated_scales_events_and_storage() {
     folder.write("new.csv", recordings(0.2, &["idle", "shake", "run"]));
     // Firmware never sees a picked scale, so that one follows the signal to a fifth of its size.
     for (flags, gain) in [
-        ("--target state --flash 600 --format 1 --vote 3", 1.0),
-        ("--target state --flash 1K --background idle --scale x=1000,y=4096", 1.0),
-        ("--anomaly --drop state --flash 2K", 4.0),
+        ("--target state --blob 600 --format 1 --vote 3", 1.0),
+        ("--target state --blob 1K --background idle --scale x=1000,y=4096", 1.0),
+        ("--anomaly --drop state --blob 2K", 4.0),
     ] {
         folder.trainer(&format!(
             "train old.csv --window 32 --recording run --rate 50 -o old.json --no-score {flags}"

@@ -1,6 +1,6 @@
 // Classifies two analog inputs with Spinney's C library. The model arrives over the serial port, and can be replaced.
 //
-//   trainer train readings.csv --target state --features a0,a1 --model forest --flash 250
+//   trainer train readings.csv --target state --features a0,a1 --model forest --blob 250
 //   trainer export update.bin --with-vectors --count 8
 //   cat update.bin > /dev/ttyACM0          (with the port open, raw and at 9600 baud)
 #include <spinney.h>
