@@ -59,7 +59,7 @@ def main() -> None:
     parser.add_argument("--regression", action="store_true", help="the target holds values, not classes")
     parser.add_argument("--library", choices=["lightgbm", "xgboost"], default="lightgbm")
     parser.add_argument("--trees", type=int, default=100, help="boosting rounds")
-    parser.add_argument("--flash", default="16K", help="the budget for model.bin")
+    parser.add_argument("--flash", default="16K", help="the most flash for the model and its code")
     parser.add_argument("--scheduler", help="a cluster's address; without it, two local workers start")
     arguments = parser.parse_args()
 

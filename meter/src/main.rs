@@ -10,7 +10,7 @@ use serde_json::json;
 use spinney_meter::emulator::Emulator;
 use spinney_meter::firmware::Firmware;
 use spinney_meter::image::Image;
-use spinney_meter::{prices, toolchain};
+use spinney_meter::{drift, prices, toolchain};
 use spinney_trainer::Model;
 use spinney_trainer::export::kernels::Build;
 use spinney_trainer::export::{Optimize, Options};
@@ -57,6 +57,7 @@ fn main() -> Result<()> {
         Task::Prices => {
             let path = spinney_boards::root().join("trainer/src/export/cost/prices.rs");
             fs::write(&path, prices::measure_all()?)?;
+            fs::write(spinney_boards::root().join(drift::PATH), drift::record()?)?;
             format!("Wrote {}.\n", path.display()).into_bytes()
         }
         Task::Firmware { model, build, core, input, optimize, level, runtime_type } => {

@@ -1,6 +1,9 @@
 //! What a firmware takes on its slowest inputs, in all and kernel by kernel.
 
+use std::collections::BTreeSet;
+
 use anyhow::{Context, Result, ensure};
+use spinney_trainer::export::Layout;
 use spinney_trainer::export::cost::{Bill, Cost, Figure};
 use spinney_trainer::export::kernels::{Build, Call, Kernel, Program};
 use spinney_trainer::model::Core;
@@ -23,6 +26,11 @@ impl Share {
     /// The kernel.
     pub fn kernel(&self) -> &'static Kernel {
         self.calls[0].kernel
+    }
+
+    /// The number of other kernels that are inlined into it as code.
+    pub fn inlined(&self) -> usize {
+        self.calls.iter().map(|call| std::ptr::from_ref(call.kernel)).collect::<BTreeSet<_>>().len() - 1
     }
 
     /// Its formula for a figure.
@@ -106,8 +114,9 @@ impl Firmware<'_> {
     fn share_out_bytes(&self, image: &Image, emulator: &Emulator<'_>, shares: &mut [Share]) {
         let named = |name| shares.iter().position(|share| share.kernel().name() == name);
         let loader = named("setup").unwrap_or(0);
-        // Tables of jumps and other bytes with no name belong to the choice among features, if there is one.
-        let rest = if self.build.is_compiled() { named("measure").unwrap_or(0) } else { loader };
+        // Bytes with no name are the weights of sums, or else the table of jumps of the choice among features.
+        let has_the_rest = if self.layout == Layout::Sums { "answer" } else { "measure" };
+        let rest = if self.build.is_compiled() { named(has_the_rest).unwrap_or(0) } else { loader };
         for share in shares.iter_mut() {
             (share.taken.flash, share.taken.ram) =
                 (share.bill(Figure::Flash).known, share.bill(Figure::Ram).known);

@@ -34,13 +34,13 @@ impl<'a> Terms<'a> {
         Some(Term { feature, category, mean: f32::from_bits(mean), weights })
     }
 
-    /// Adds each term to the scores, which are the bits of floats.
+    /// Adds each term to the scores, which are the bits of floats. Without `CATEGORIES`, every term is of a number.
     #[inline(always)]
-    pub fn add_to<S: Sample>(self, row: Inputs<'_, S>, scores: &mut [i32]) {
+    pub fn add_to<const CATEGORIES: bool, S: Sample>(self, row: Inputs<'_, S>, scores: &mut [i32]) {
         let mut rest = self;
         while let Some(term) = rest.take(scores.len()) {
             let Some(sample) = row.get(term.feature) else { continue };
-            let x = match term.category.checked_sub(1) {
+            let x = match term.category.checked_sub(1).filter(|_| CATEGORIES) {
                 None => sample.to_f32(),
                 // By keys, since comparing floats would link more soft float.
                 Some(code) if float_key(sample.to_f32()) == float_key(i32::from(code) as f32) => 1.0,
@@ -83,5 +83,5 @@ impl<'a> Scorer<'a> for Terms<'a> {
 
 #[inline(never)]
 fn terms<L: Links, S: Sample>(terms: &Terms<'_>, row: &Inputs<'_, S>, scores: &mut [i32]) {
-    terms.add_to(row.for_type::<L>(), scores);
+    terms.add_to::<true, S>(row.for_type::<L>(), scores);
 }

@@ -200,9 +200,15 @@ impl<'a, B: Body<'a>> Loaded<'a, B> {
         const { assert!(S::WHOLE || B::FLOATS, "this model was trained with --input i16, and takes no f32") }
     }
 
+    /// Lends room for keys, which only fixed-width trees need.
+    #[inline(always)]
+    fn with_spare<T>(work: impl FnOnce(&mut [MaybeUninit<i32>]) -> T) -> T {
+        if B::reads(layout::FIXED) { work(&mut stack::<STACK_WORDS>()) } else { work(&mut []) }
+    }
+
     #[inline]
     pub(crate) fn class_in<S: Sample>(&self, row: &[S], scores: &mut [i32]) -> Result<usize, Error> {
-        self.class_by(row, self.moves, scores, &mut stack::<STACK_WORDS>())
+        Self::with_spare(|spare| self.class_by(row, self.moves, scores, spare))
     }
 
     #[inline]
@@ -211,7 +217,7 @@ impl<'a, B: Body<'a>> Loaded<'a, B> {
             return Err(Error::NotARegressor);
         }
         let mut score = [0];
-        self.scores(self.inputs(row)?, &mut score, &mut stack::<STACK_WORDS>(), false)?;
+        Self::with_spare(|spare| self.scores(self.inputs(row)?, &mut score, spare, false).map(drop))?;
         Ok(self.reading().real(score[0]))
     }
 

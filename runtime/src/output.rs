@@ -77,3 +77,19 @@ pub fn convinces(scores: &[i32], is_sigmoid: bool, winner: usize, least: u32) ->
     }
     scores.iter().enumerate().all(|(class, &score)| class == winner || best.abs_diff(score) >= least)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::exp;
+
+    #[test]
+    fn exp_is_within_a_unit_of_the_last_place_and_keeps_its_bits() {
+        let mut digest = 0_u32;
+        for x in (0x8000_0001..=0xff80_0000).step_by(4099).map(f32::from_bits) {
+            assert!(exp(x).to_bits().abs_diff((libm::exp(x.into()) as f32).to_bits()) <= 1, "{x:e}");
+            digest = digest.rotate_left(1) ^ exp(x).to_bits();
+        }
+        // That of libm 0.2's `expf`, by which released vectors got their probabilities.
+        assert_eq!(digest, 0xe474_8aa2);
+    }
+}

@@ -9,6 +9,7 @@ use crate::body::{Links, Scorer, Unchecked, Work, add_to, require};
 use crate::cast::{Plain, recast, split};
 use crate::format::{flag, layout};
 use crate::inputs::Inputs;
+use crate::opaque::Opaque;
 use crate::sample::goes_left;
 
 /// How to read a packed model's fields. Widths are in bits, and offsets in bits from the first cut.
@@ -88,8 +89,11 @@ impl Cursor<'_> {
 #[cfg_attr(target_os = "none", inline(never))]
 fn field(position: u32, width: u8, words: &[u32]) -> u32 {
     let (index, offset) = (position as usize / 32, position % 32);
-    let word = |index: usize| words.get(index).copied().unwrap_or(0);
-    let bits = word(index) >> offset | word(index + 1) << 1 << (31 - offset);
+    let Some(low) = words.get(index) else { return 0 };
+    let mut bits = low >> offset;
+    if let Some(high) = words.get(index + 1) {
+        bits |= high.opaque() << 1 << (31 - offset);
+    }
     bits & !u32::MAX.unbounded_shl(width.into())
 }
 
@@ -109,32 +113,36 @@ impl Widths {
 
     /// Moves from a tree's shape to the leaf that the row reaches.
     #[inline(always)]
-    fn descend<S: Sample>(&self, bits: &mut Cursor<'_>, splits: u32, row: &Inputs<'_, S>, float_keys: bool) {
+    fn descend<const COMPILED: bool, S: Sample>(&self, bits: &mut Cursor<'_>, splits: u32, row: &Inputs<'_, S>, float_keys: bool) {
         // The shape has two bits for each split, which say which of its children are splits too.
         let shape = bits.position;
         let first_split = end_of(shape, splits, 2_u8);
-        let (mut counted, mut split, mut child) = (0, 0, 0);
-        while split < splits {
+        let (mut counted, mut split, mut child, mut is_split) = (0, 0, 0, true);
+        while is_split && split < splits {
             let field = bits.seek(first_split, split, self.split).take(self.split);
-            let feature = self.feature_of(bits, field);
-            let threshold = bits.take(self.threshold).wrapping_shl(self.threshold_shift.into());
-            let threshold = self.threshold_base.wrapping_add_unsigned(threshold);
+            let (feature, threshold) = match self.feature.saturating_add(self.threshold) {
+                width @ ..32 if COMPILED => {
+                    let cut = bits.seek(0, field >> 1, width).take(width);
+                    (cut & !(u32::MAX << self.feature), cut >> self.feature)
+                }
+                _ => (self.feature_of(bits, field), bits.take(self.threshold)),
+            };
+            let threshold = self.threshold_base.wrapping_add_unsigned(threshold.wrapping_shl(self.threshold_shift.into()));
             let left = goes_left(row.get(feature as usize), threshold, float_keys, field & 1 != 0);
             child = split << 1 | u32::from(!left);
-            bits.seek(shape, counted, 1_u8);
-            while counted < child {
-                let width = (child - counted).min(32);
-                let mut ones = bits.take(width as u8);
-                counted += width;
+            // The child's place among the splits is the number of set bits up to its own.
+            loop {
+                let last = child.wrapping_sub(counted).min(31);
+                let mut ones = bits.seek(shape, counted, 1_u8).take(last as u8 + 1);
+                (counted, is_split) = (counted.wrapping_add(last + 1), ones >> last != 0);
                 while ones != 0 {
                     ones &= ones - 1;
                     split = split.wrapping_add(1);
                 }
+                if counted > child {
+                    break;
+                }
             }
-            if bits.take(1) == 0 {
-                break;
-            }
-            (counted, split) = (counted.wrapping_add(1), split.wrapping_add(1));
         }
         bits.seek(end_of(first_split, splits, self.split), child.wrapping_sub(split), self.leaf);
     }
@@ -183,17 +191,17 @@ impl<'a> Packed<'a> {
         Some(())
     }
 
-    /// Adds the trees to the scores, or gives `None` where it meets an index that is out of range.
+    /// Adds the trees to the scores, or gives `None` where it meets an index that is out of range. Where the widths
+    /// are `COMPILED` in, it takes short cuts that then cost no code.
     #[inline(always)]
-    pub fn add_to<S: Sample>(&self, row: Inputs<'_, S>, scores: &mut [i32]) -> Option<()> {
+    pub fn add_to<const COMPILED: bool, S: Sample>(&self, row: Inputs<'_, S>, scores: &mut [i32]) -> Option<()> {
         let widths = self.widths;
         let mut bits = Cursor { words: self.words, position: widths.trees_at };
         for _ in 0..self.trees {
-            let (splits, weight, mut score) =
-                (bits.take(widths.count), bits.take(widths.weight), bits.take(widths.score));
-
+            let (splits, weight) = (bits.take(widths.count), bits.take(widths.weight));
+            let mut score = if COMPILED && widths.score == 0 { 0 } else { bits.take(widths.score) };
             let next_tree = widths.end_of_tree(bits.position, splits);
-            widths.descend(&mut bits, splits, &row, self.flags & flag::FLOAT_KEYS != 0);
+            widths.descend::<COMPILED, S>(&mut bits, splits, &row, self.flags & flag::FLOAT_KEYS != 0);
             if widths.indexed != 0 {
                 let index = bits.take(widths.leaf as u8);
                 bits.seek(widths.vectors_at, index, scores.len() as u32 * u32::from(widths.number));
@@ -236,5 +244,5 @@ impl<'a> Scorer<'a> for Packed<'a> {
 
 #[inline(never)]
 fn packed<L: Links, S: Sample>(trees: &Packed<'_>, row: &Inputs<'_, S>, scores: &mut [i32]) -> Option<()> {
-    trees.add_to(row.for_type::<L>(), scores)
+    trees.add_to::<false, S>(row.for_type::<L>(), scores)
 }

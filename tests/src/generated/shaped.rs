@@ -57,7 +57,13 @@ pub(super) fn shaped_model(seed: u64) -> (Model, Layout) {
         }
         Layout::Sums | Layout::Terms => {
             maker.features = maker.features.min(16);
-            Body::Linear(maker.linear(scores))
+            let mut models = std::iter::repeat_with(|| {
+                let mut linear = maker.linear(scores);
+                // No learner keeps a term with no weights.
+                linear.terms.retain(|term| term.weights.iter().any(|&weight| weight != 0.0));
+                linear
+            });
+            Body::Linear(models.find(|linear| !linear.terms.is_empty()).expect("there is no end to them"))
         }
         Layout::Empty => Body::Empty,
     };
@@ -68,7 +74,7 @@ pub(super) fn shaped_model(seed: u64) -> (Model, Layout) {
         maker.add_region(&mut model);
         // Every row is familiar to it, so that no work is spared.
         if let Some(region) = model.region.as_mut().filter(|_| layout != Layout::Empty) {
-            region.unit = 1 << 19;
+            (region.unit, region.least_lead) = (1 << 19, 0);
             region.centres.iter_mut().for_each(|centre| centre.start = 0);
         }
     }

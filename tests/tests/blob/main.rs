@@ -6,6 +6,7 @@ mod interface;
 mod json;
 mod pinned;
 mod rounding;
+mod types;
 
 use spinney_trainer::export::Optimize;
 

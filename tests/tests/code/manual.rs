@@ -93,7 +93,7 @@ fn the_snippets_for_firmware_compile() {
         })
         .collect();
     assert!(functions.len() >= 3);
-    let user = Crate::new("snippets", "");
+    let user = Crate::new("snippets", "critical-section = '1'\n");
     ["model.bin", "model.vectors"].iter().for_each(|file| user.write(file, ""));
     user.write(
         "src/lib.rs",

@@ -118,14 +118,7 @@ fn every_kind_of_model_on_the_host() {
 
 #[test]
 fn every_learner_on_the_four_cores() {
-    // Any other module only hands its blob to the runtime, which has tests of its own on the cores.
-    let (mut subjects, mut seen) = (subjects::learned(), Vec::new());
-    subjects.retain(|subject| {
-        let kind = (subject.form, subject.model.region.is_some());
-        let is_new = !seen.contains(&kind);
-        seen.push(kind);
-        subject.form.is_code() || is_new
-    });
+    let subjects = subjects::learned();
     let main = "spinney_device::entry!(main);\n\
         fn main() { replay(spinney_device::parts(), |n| spinney_device::println!(\"{n}\")); }";
     let program =

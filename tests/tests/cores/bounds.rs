@@ -47,11 +47,23 @@ fn a_forest_keeps_to_its_instructions_and_its_stack() {
 #[test]
 fn loading_and_classifying_keep_to_their_flash() {
     let bounds = [
-        ("FixedTrees", 4450),
-        ("PackedTrees", 3200),
-        ("RegularTrees", 4550),
-        ("Network", 3800),
-        ("Model", 13_800),
+        ("Model", 1),
+        ("Trees", 1),
+        ("FixedTrees", 1),
+        ("PackedTrees", 1),
+        ("RegularTrees", 1),
+        ("Network", 1),
+        ("Linear", 1),
+        ("Detector", 1),
+        ("WithUnknown<Network>", 1),
+        ("ForRows<FixedTrees>", 1),
+        ("ForRows<PackedTrees>", 1),
+        ("ForRows<RegularTrees>", 1),
+        ("ForRows<Network>", 1),
+        ("ForRows<Linear>", 1),
+        ("ForRows<Detector>", 1),
+        ("ForWindows<Network>", 1),
+        ("WithSentinels<ForRows<Network>>", 1),
     ];
     let over = bounds.into_iter().filter_map(|(alias, bound)| {
         let elf = Program::calling(&[alias], &["classify"], &["f32"]).build(Board::M0).unwrap();

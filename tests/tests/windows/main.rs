@@ -4,6 +4,7 @@ mod anomalies;
 mod cores;
 mod features;
 mod gestures;
+mod owned;
 mod rules;
 mod stream;
 mod training;

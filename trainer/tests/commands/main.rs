@@ -3,6 +3,7 @@
 mod budget;
 mod cases;
 mod failures;
+mod limits;
 mod networks;
 mod normal;
 mod origins;

@@ -24,7 +24,8 @@ pub fn branches(
         let parts: Vec<_> = walk.parts.iter().map(text).collect();
         context! { sample => Serde(walk.input), keys => Serde(&walk.keys), main => text(&walk.main), parts }
     });
-    context! { tally => Serde(&lowered[0].0), walks => walks.collect::<Vec<_>>() }
+    let is_large = ensemble.cuts().count() > lower::LARGE;
+    context! { is_large, tally => Serde(&lowered[0].0), walks => walks.collect::<Vec<_>>() }
 }
 
 /// The values of the templates `sums.*`: the terms without their zero weights.

@@ -17,6 +17,11 @@ static ANSWER: Kernel =
 static COPY: Kernel = Kernel { kind: Some(Kind::Sentinels), ..Kernel::entered_by(FUNCTIONS) };
 static RULES: Kernel = Kernel { kind: Some(Kind::Sentinels), ..Kernel::entered_by(&["by_rules"]) };
 
+/// The values that firmware passes at a time.
+fn width(model: &Model) -> usize {
+    model.window.as_ref().map_or(model.features.len(), |window| window.channels.len())
+}
+
 pub(super) fn lower(program: &mut Program, model: &Model, layout: Layout) {
     let (scores, bias, rules) =
         (model.scores(), blob::bias(&model.body), blob::sections::inputs(model).unwrap_or_default());
@@ -26,7 +31,8 @@ pub(super) fn lower(program: &mut Program, model: &Model, layout: Layout) {
         (layout.is_code() && build.is_compiled(), bias.iter().all(|&start| start == bias[0]));
     // Firmware that loads a blob in Rust has its own array for more scores than the runtime's holds.
     let has_many = takes_rows && scores > STACK_CLASSES;
-    let room = if build == Build::Blob && has_many { 4 * scores } else { program.sized(4 * scores) };
+    let has_keys = layout == Layout::Fixed && build == Build::Blob;
+    let room = if build == Build::Blob && has_many { 4 * scores } else if is_code { 0 } else { program.sized(4 * scores) };
     program
         .call(&ANSWER)
         .table_if(
@@ -44,7 +50,7 @@ pub(super) fn lower(program: &mut Program, model: &Model, layout: Layout) {
         .number("scores", scores)
         .number("output", blob::output_code(model))
         .number("linear", is_linear)
-        .number("width", model.window.as_ref().map_or(model.features.len(), |window| window.channels.len()))
+        .number("width", width(model))
         .number("rule_words", rules.len())
         .number("row_rules", model.has_row_rules())
         .number("sets", model.sets.len())
@@ -63,10 +69,13 @@ pub(super) fn lower(program: &mut Program, model: &Model, layout: Layout) {
         .pay(&cycles::GUARD, has_region)
         .pay(&cycles::LEAD, if has_region { scores } else { 0 })
         .pay(&stack::GUARD, has_region)
-        .pay(&stack::FEW_SCORES, takes_rows && !is_value && !has_many)
+        .pay(&stack::ANSWER_OF_A_STREAM, !takes_rows)
+        .pay(&stack::VALUE, is_value && !is_linear)
+        .pay(&stack::SCORE_OF_CODE, if is_code { scores } else { 0 })
+        .pay(&stack::FEW_SCORES, takes_rows && !is_value && !has_many && !has_keys)
         .pay(&stack::MANY_SCORES, has_many)
-        .pay(&stack::KEYS, layout == Layout::Fixed && (takes_rows || is_value) && !is_code)
-        .pay(&stack::KEYS_OF_A_VALUE, layout == Layout::Fixed && is_value && !is_code);
+        .pay(&stack::KEYS, has_keys)
+        .pay(&stack::KEYS_BESIDE_SCORES, has_keys && takes_rows && !is_value && !has_many);
     program.link_if(is_value && !is_linear, &TO_FLOAT);
 }
 
@@ -109,13 +118,18 @@ pub(super) fn lower_reads(program: &mut Program, model: &Model, inputs: impl Ite
 
 /// So many reads by the rules, of which so many are of numbers that may be sentinels, and so many of sets.
 pub(super) fn lower_rules(program: &mut Program, model: &Model, [reads, of_numbers, of_sets]: [usize; 3]) {
+    let (sentinels, has_sets) = (model.sentinels().len(), !model.sets.is_empty());
     program.within(|program| {
         program
             .reading(&RULES)
             .pay_once(&[&flash::RULES, &stack::RULES])
-            .pay(&flash::SETS, !model.sets.is_empty())
+            .pay(&flash::SETS, has_sets)
+            .pay(&flash::SEVERAL_SENTINELS, sentinels > 1)
+            .pay(&stack::SETS, has_sets)
             .pay(&cycles::READ_BY_RULES, reads)
-            .pay(&cycles::SENTINEL, of_numbers * model.sentinels().len())
+            .pay(&cycles::READ_BESIDE_SETS, if has_sets { reads } else { 0 })
+            .pay(&cycles::READ_OF_A_WIDE_ROW, if width(model) > 1 { reads } else { 0 })
+            .pay(&cycles::SENTINEL, if sentinels > 1 { of_numbers * sentinels } else { 0 })
             .pay(&cycles::READ_OF_A_SET, of_sets);
     });
 }

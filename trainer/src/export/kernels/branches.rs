@@ -16,34 +16,38 @@ const ENOUGH_SPLITS: usize = 8000;
 /// More sums than these do not stay in registers.
 const SUMS_IN_REGISTERS: usize = 2;
 
+
+/// The constants of some statements.
+#[derive(Default)]
+struct Constants(Vec<i32>);
+
+impl Constants {
+    /// How many there are, how many no instruction has room for, and how many of those are different.
+    fn counts(&self) -> [usize; 3] {
+        let large = || self.0.iter().filter(|number| number.unsigned_abs() > 255);
+        [self.0.len(), large().count(), large().collect::<BTreeSet<_>>().len()]
+    }
+}
+
 /// The statements of a walk, by what they cost.
 #[derive(Default)]
 struct Statements {
-    tests: usize,
-    /// Of a constant that no instruction has room for.
-    large_tests: usize,
-    additions: usize,
-    large_additions: usize,
+    tests: Constants,
+    additions: Constants,
     jumps: usize,
     exits: usize,
 }
 
 impl Statements {
     fn count<'l>(lines: impl Iterator<Item = &'l Line>) -> Self {
-        let (mut counts, is_large) = (Self::default(), |number: u32| usize::from(number > 255));
+        let mut counts = Self::default();
         for line in lines {
             match *line {
-                Line::If(test) => {
-                    (counts.tests, counts.large_tests) =
-                        (counts.tests + 1, counts.large_tests + is_large(test.limit as u32))
-                }
-                Line::Add { amount, .. } => {
-                    counts.additions += 1;
-                    counts.large_additions += is_large(amount.unsigned_abs());
-                }
-                Line::Else | Line::Jump(_) => counts.jumps += 1,
+                Line::If(test) => counts.tests.0.push(test.limit),
+                Line::Add { amount, .. } => counts.additions.0.push(amount),
+                Line::Jump(_) => counts.jumps += 1,
                 Line::Exit(_) | Line::Call(_) => counts.exits += 1,
-                Line::End | Line::Label(_) | Line::Fence => {}
+                Line::Else | Line::End | Line::Label(_) | Line::Fence => {}
             }
         }
         counts
@@ -67,16 +71,16 @@ pub(super) fn lower(program: &mut Program, ensemble: &Ensemble, model: &Model) {
         walk.keys.len()
     };
     let in_memory =
-        if sums > SUMS_IN_REGISTERS || splits > lower::ONE_FUNCTION { lines.additions } else { 0 };
-    program
-        .reading(&BRANCHES)
-        .pay_once(&[&flash::BRANCHES, &cycles::BRANCHES, &stack::BRANCHES])
+        if sums > SUMS_IN_REGISTERS || splits > lower::ONE_FUNCTION { lines.additions.0.len() } else { 0 };
+    let call = program.reading(&BRANCHES);
+    let tests = [&flash::TEST, &flash::LARGE_TEST, &flash::LARGE_THRESHOLD];
+    let additions = [&flash::ADDITION, &flash::LARGE_ADDITION, &flash::LARGE_ADDEND];
+    for (price, count) in tests.into_iter().zip(lines.tests.counts()).chain(additions.into_iter().zip(lines.additions.counts())) {
+        call.pay(price, scaled(count));
+    }
+    call.pay_once(&[&flash::BRANCHES, &cycles::BRANCHES, &stack::BRANCHES])
         .pay(&flash::KEY, keys)
         .pay(&flash::SIGNED_KEY, walk.keys.iter().filter(|key| key.base != 0).count())
-        .pay(&flash::TEST, scaled(lines.tests))
-        .pay(&flash::LARGE_TEST, scaled(lines.large_tests))
-        .pay(&flash::ADDITION, scaled(lines.additions))
-        .pay(&flash::LARGE_ADDITION, scaled(lines.large_additions))
         .pay(&flash::ADDITION_IN_MEMORY, scaled(in_memory))
         .pay(&flash::JUMP, scaled(lines.jumps))
         .pay(&flash::EXIT, scaled(lines.exits))
@@ -86,7 +90,9 @@ pub(super) fn lower(program: &mut Program, ensemble: &Ensemble, model: &Model) {
         .pay(&cycles::ADDITION, super::trees::addends(ensemble))
         .pay(&cycles::CHECK_OF_A_SUM, scaled(lines.exits) * sums)
         .pay(&cycles::TALLIED_SCORE, ensemble.bias.len())
-        .pay(&stack::KEY, read.max(keys))
+        .pay(&cycles::ADDITION_IN_MEMORY, if in_memory > 0 { super::trees::addends(ensemble) } else { 0 })
+        .pay(&stack::KEY, keys)
+        .pay(&stack::SPILLED_VALUE, read.min(16))
         .pay(&stack::TALLIED_SUM, sums)
         .pay(&stack::PART, if walk.parts.is_empty() { 0 } else { 1 + lower::nested_parts(ensemble) });
 }

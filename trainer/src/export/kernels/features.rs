@@ -44,6 +44,12 @@ pub(super) fn lower(program: &mut Program, window: &Window) {
         .pay_once(&[&flash::MEASURE, &cycles::MEASURE, &stack::MEASURE])
         .pay(&flash::KIND_OF_FEATURE, count)
         .pay(&flash::LOOP_OF_FEATURES, recipes.len() > 1)
+        .pay(&flash::CHOICE_OF_KINDS, count > 2)
+        .pay(&flash::LOOP_OF_CHANNELS, summed != 0 && channels > 1)
+        .pay(&stack::LOOP_OF_FEATURES, recipes.len() > 1)
+        .pay(&stack::CHOICE_OF_KINDS, count > 2)
+        .pay(&stack::CALL_OF_MOMENTS, summed != 0)
+        .pay(&stack::CALL_OF_AN_FFT, has_fft)
         .pay(&flash::CALL_OF_MOMENTS, summed != 0)
         .pay(&flash::CALL_OF_EXTREMES, !spanned.is_empty())
         .pay(&flash::CALL_OF_AN_FFT, has_fft)
@@ -61,9 +67,9 @@ pub(super) fn lower(program: &mut Program, window: &Window) {
                 feature!(program, "extremes", EXTREMES).pay(&cycles::SAMPLE_OF_EXTREMES, length);
             }
             if shared.needs_transform(recipe) {
-                fft(program, length, 1 << recipe.segment);
+                fft(program, length, 1 << recipe.segment, recipes.len() > 1);
             }
-            lower_feature(program, measure.statistic, length, channels);
+            lower_feature(program, measure.statistic, window);
         }
     });
 }
@@ -85,11 +91,14 @@ fn moments(program: &mut Program, samples: usize) {
     program.link(&[&ROOT, &LONG_MULTIPLY]);
 }
 
-fn fft(program: &mut Program, length: usize, size: usize) {
+/// A compiler folds in the sizes of a feature that is not `among_others`.
+fn fft(program: &mut Program, length: usize, size: usize, among_others: bool) {
     let (segments, divides) = ((length / size).max(1), divides(program, length));
     program
         .call(&FFT)
         .pay_once(&[&flash::FFT, &cycles::FFT, &stack::FFT])
+        .pay(&flash::FFT_OF_ANY_SIZE, among_others)
+        .pay(&stack::FFT_OF_ANY_SIZE, among_others)
         .pay(&cycles::DIVISION_OF_AN_FFT, divides)
         .pay(&cycles::SEGMENT_OF_AN_FFT, segments)
         .pay(&cycles::TAPERED_SAMPLE, segments * size.min(length))
@@ -99,7 +108,8 @@ fn fft(program: &mut Program, length: usize, size: usize) {
     program.link(&[&AVERAGE, &TOP_BIT, &DIVIDE]);
 }
 
-fn lower_feature(program: &mut Program, statistic: Statistic, length: usize, channels: usize) {
+fn lower_feature(program: &mut Program, statistic: Statistic, window: &Window) {
+    let (channels, length, among_others) = (window.channels.len(), usize::from(window.length), window.measures.len() > 1);
     let divisor = match statistic {
         Statistic::Mean
         | Statistic::Deviation
@@ -147,6 +157,7 @@ fn lower_feature(program: &mut Program, statistic: Statistic, length: usize, cha
         Statistic::Band { samples, .. } => {
             let segments = length / usize::from(samples);
             feature!(program, "band", BAND)
+                .pay(&flash::ANY_BAND, among_others)
                 .pay(&cycles::SEGMENT_OF_A_BAND, segments)
                 .pay(&cycles::SAMPLE_OF_A_BAND, segments * usize::from(samples))
                 .stored = size_of_val(&SINE);
@@ -182,6 +193,7 @@ fn lower_feature(program: &mut Program, statistic: Statistic, length: usize, cha
         Statistic::Slice { of, .. } => {
             let samples = length / usize::from(of);
             feature!(program, "slice", SLICE)
+                .pay(&flash::ANY_SLICE, among_others)
                 .pay(&cycles::DIVISION_OF_A_SLICE, divides)
                 .pay(&cycles::OCTAVE_OF_A_SLICE, samples.ilog2() as usize)
                 .pay(&cycles::SAMPLE_OF_A_SLICE, samples);

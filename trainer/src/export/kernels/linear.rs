@@ -3,7 +3,7 @@
 use super::answer::{self, lower_reads};
 use super::call::rust;
 use super::routines::{FLOAT_ARITHMETIC, TO_FLOAT};
-use super::{Build, Kernel, Kind, Program};
+use super::{Kernel, Kind, Program};
 use crate::export::blob;
 use crate::export::cost::prices::{cycles, flash, stack};
 use crate::model::{Input, Linear, Model, Term};
@@ -24,6 +24,7 @@ fn weights(term: &Term) -> usize {
 pub(super) fn lower_terms(program: &mut Program, linear: &Linear, model: &Model) {
     let (terms, scores) = (&linear.terms, linear.bias.len());
     let categories = terms.iter().filter(|term| term.category.is_some()).count();
+    let is_ruled = program.checks_rules(model);
     program
         .reading(&TERMS)
         .table("arrays", &blob::terms(linear))
@@ -31,8 +32,12 @@ pub(super) fn lower_terms(program: &mut Program, linear: &Linear, model: &Model)
         .number("categories", categories > 0)
         .pay_once(&[&flash::TERMS, &cycles::TERMS, &stack::TERMS])
         .pay(&flash::CATEGORIES, categories > 0)
+        .pay(&flash::LOOP_OF_TERMS, terms.len() > 1)
         .pay(&flash::TERMS_OF_CLASSES, scores > 1)
         .pay(&cycles::TERM, terms.len())
+        .pay(&flash::RULED_TERMS, is_ruled)
+        .pay(&stack::RULED_TERMS, is_ruled)
+        .pay(&cycles::RULED_TERM, if is_ruled { terms.len() } else { 0 })
         .pay(&cycles::CATEGORY, categories)
         .pay(&cycles::WEIGHT, terms.iter().map(weights).sum::<usize>())
         .pay(&cycles::PLACE_OF_A_WEIGHT, terms.len() * scores)
@@ -40,7 +45,7 @@ pub(super) fn lower_terms(program: &mut Program, linear: &Linear, model: &Model)
     lower_reads(program, model, terms.iter().map(|term| term.feature));
     program.link(&[&FLOAT_ARITHMETIC]);
     program
-        .link_if(program.input == Input::I16 || categories > 0 || program.build != Build::Header, &TO_FLOAT);
+        .link_if(program.input == Input::I16 || categories > 0, &TO_FLOAT);
 }
 
 pub(super) fn lower_sums(program: &mut Program, linear: &Linear) {
@@ -58,7 +63,8 @@ pub(super) fn lower_sums(program: &mut Program, linear: &Linear) {
         .pay(&cycles::SUMMED_CATEGORY, categories)
         .pay(&cycles::SUMMED_WEIGHT, count)
         .pay(&cycles::SUM, scores)
-        .pay(&stack::SUM, scores);
+        .pay(&stack::SUMMED_WEIGHT, count)
+        .pay(&stack::SUMMED_TERM, terms.len());
     program.link_if(count > 0, &FLOAT_ARITHMETIC);
     program.link_if(program.input == Input::I16 && terms.len() > categories, &TO_FLOAT);
 }

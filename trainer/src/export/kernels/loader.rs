@@ -44,6 +44,11 @@ pub(super) fn lower(program: &mut Program, model: &Model, layout: Layout) -> Res
         .pay(&flash::FIXED_TREES_OF_ROWS, is_fixed && !has_window)
         .pay(&flash::FIXED_TREES_BY_RULES, is_fixed && kinds.contains(&Kind::Sentinels))
         .pay(&flash::CLASSES, !is_value)
+        .pay(&flash::WINDOWS_OF_CLASSES, has_window && !is_value)
+        .pay(&flash::VALUES_OF_WINDOWS, has_window && is_value && !kinds.contains(&Kind::Linear))
+        .pay(&flash::WINDOWS_BY_RULES, has_window && kinds.contains(&Kind::Sentinels))
+        .pay(&stack::CHECK_OF_A_REGION, has_region)
+        .pay(&stack::CHECK_OF_RULES, kinds.contains(&Kind::Sentinels))
         .pay(&flash::MANY_CLASSES, !has_window && model.scores() > STACK_CLASSES)
         .pay(&flash::VALUES, is_value && !kinds.contains(&Kind::Linear))
         .stored = layout.blob_bytes(model)?;

@@ -157,6 +157,11 @@ impl Program {
         outcome
     }
 
+    /// Whether code that reads a row has the rules in it. A loaded window model's has, though only its samples have rules.
+    fn checks_rules(&self, model: &Model) -> bool {
+        model.has_row_rules() || !self.build.is_compiled() && !model.sentinels().is_empty()
+    }
+
     /// The bytes of an array whose size only compiled code knows. Elsewhere it has the largest size, which is in a price.
     fn sized(&self, bytes: usize) -> usize {
         if self.build.is_compiled() { bytes.next_multiple_of(4) } else { 0 }

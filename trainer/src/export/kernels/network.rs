@@ -15,9 +15,9 @@ static LEVELS: Kernel = Kernel {
 };
 static DENSE: Kernel = Kernel::entered_by(&["layers", "hidden", "output"]);
 
-/// How many of these exponents can take an `i16` past 2^23, which needs a clamp.
-pub(super) fn fine(input: Input, exponents: impl Iterator<Item = i8>) -> usize {
-    exponents.filter(|&exponent| input == Input::I16 && exponent > 8).count()
+/// Of these exponents, how many shift an `i16` to the left, and how many so far that it needs a clamp.
+pub(super) fn shifts(input: Input, exponents: impl Iterator<Item = i8> + Clone) -> [usize; 2] {
+    [0, 8].map(|least| exponents.clone().filter(|&exponent| input == Input::I16 && exponent > least).count())
 }
 
 pub(super) fn lower(program: &mut Program, network: &Network, model: &Model) {
@@ -31,8 +31,8 @@ pub(super) fn lower(program: &mut Program, network: &Network, model: &Model) {
     // The last pair of units reads past its weights, up to a multiple of four activations. Rust checks for the most.
     let last = output.weights.first().map_or(0, Vec::len);
     let spare = if program.build == Build::Header { 2 * (last.next_multiple_of(4) - last) } else { 6 };
-    let (room, fine) =
-        (program.sized(2 * (first + second)), fine(program.input, inputs.iter().map(|input| input.exponent)));
+    let (room, is_ruled) = (program.sized(2 * (first + second)), program.checks_rules(model));
+    let [raised, fine] = shifts(program.input, inputs.iter().map(|input| input.exponent));
     program
         .reading(&LEVELS)
         .table("arrays", &if in_order { scales(inputs) } else { quantisers(inputs) })
@@ -45,12 +45,18 @@ pub(super) fn lower(program: &mut Program, network: &Network, model: &Model) {
         .scratch(room)
         .pay_once(&[&flash::LEVELS, &cycles::LEVELS, &stack::LEVELS])
         .pay(&flash::SOURCES, !in_order)
-        .pay(&flash::RULED_LEVELS, model.has_row_rules())
+        .pay(&flash::RULED_LEVELS, is_ruled)
+        .pay(&flash::LOOP_OF_LEVELS, inputs.len() > 1)
+        .pay(&flash::FINE_LEVELS, fine > 0)
+        .pay(&stack::RULED_LEVELS, is_ruled)
+        .pay(&stack::SOURCES, !in_order)
+        .pay(&stack::CALL_OF_A_LAYER, !hidden.is_empty())
+        .pay(&cycles::RAISED_LEVEL, raised)
         .pay(&flash::CALL_OF_A_LAYER, hidden.len())
         .pay(&cycles::LEVEL, inputs.len())
         .pay(&cycles::FINE_LEVEL, fine)
         .pay(&cycles::SOURCE, if in_order { 0 } else { inputs.len() })
-        .pay(&cycles::RULED_LEVEL, if model.has_row_rules() { inputs.len() } else { 0 })
+        .pay(&cycles::RULED_LEVEL, if is_ruled { inputs.len() } else { 0 })
         .pay(&cycles::CALL_OF_A_LAYER, hidden.len());
     lower_reads(program, model, inputs.iter().map(|input| input.feature));
     program.within(|program| {
@@ -73,10 +79,12 @@ fn dense(program: &mut Program, inputs: usize, units: usize, hidden: Option<usiz
     match hidden {
         Some(index) => call
             .pay_once(&[&flash::HIDDEN_LAYER, &cycles::HIDDEN_LAYER, &stack::HIDDEN_LAYER])
+            .pay(&stack::SECOND_HIDDEN_LAYER, index > 0)
             .pay(&flash::SECOND_HIDDEN_LAYER, index > 0)
             .pay(&cycles::HIDDEN_PAIR, pairs),
         None => call
             .pay_once(&[&cycles::LAST_LAYER])
+            .pay(&stack::PAIRS_OF_SCORES, units > 1)
             .pay(&flash::PAIRS_OF_SCORES, units > 1)
             .pay(&cycles::PAIR_OF_SCORES, pairs),
     };

@@ -4,7 +4,7 @@ use spinney_runtime::format::crc32;
 
 use super::answer::lower_reads;
 use super::call::rust;
-use super::network::fine;
+use super::network::shifts;
 use super::{Kernel, Kind, Program};
 use crate::export::blob::sections;
 use crate::export::cost::prices::{cycles, flash, stack};
@@ -21,8 +21,8 @@ static LEARNING: Kernel = Kernel::entered_by(&["learning"]);
 
 pub(super) fn lower(program: &mut Program, region: &Region, model: &Model) {
     let (words, levels, centres) = (sections::region(region), region.inputs.len(), region.centres.len());
-    let (room, fine) =
-        (program.sized(2 * levels), fine(program.input, region.inputs.iter().map(|input| input.exponent)));
+    let (room, is_ruled) = (program.sized(2 * levels), program.checks_rules(model));
+    let [raised, fine] = shifts(program.input, region.inputs.iter().map(|input| input.exponent));
     program
         .reading(&REGION)
         .table("region", bytemuck::cast_slice(&words))
@@ -35,8 +35,13 @@ pub(super) fn lower(program: &mut Program, region: &Region, model: &Model) {
         .pay(&flash::CENTRES, centres > 1)
         .pay(&flash::REGION_OF_A_STREAM, model.window.is_some())
         .pay(&cycles::REGION_LEVEL, levels)
+        .pay(&flash::RULED_REGION, is_ruled)
+        .pay(&stack::RULED_REGION, is_ruled)
+        .pay(&stack::CENTRES, centres > 1)
+        .pay(&cycles::RAISED_REGION_LEVEL, raised)
+        .pay(&cycles::LEVEL_AMONG_CENTRES, if centres > 1 { levels } else { 0 })
         .pay(&cycles::FINE_REGION_LEVEL, fine)
-        .pay(&cycles::RULED_REGION_LEVEL, if model.has_row_rules() { levels } else { 0 })
+        .pay(&cycles::RULED_REGION_LEVEL, if is_ruled { levels } else { 0 })
         .pay(&cycles::CENTRE, centres)
         .pay(&cycles::PART_OF_A_CENTRE, centres * levels);
     lower_reads(program, model, region.inputs.iter().map(|input| input.feature));

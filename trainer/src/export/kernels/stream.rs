@@ -28,7 +28,7 @@ impl Program {
             &cycles::SCALED_VALUE,
             &cycles::VALUE_BY_RULES,
         ];
-        let by_rules = [&cycles::READ_BY_RULES, &cycles::SENTINEL];
+        let by_rules = [&cycles::READ_BY_RULES, &cycles::READ_OF_A_WIDE_ROW, &cycles::SENTINEL];
         let terms = self.calls.iter_mut().flat_map(|call| &mut call.terms);
         terms
             .filter(|(price, _)| each.contains(price) || by_rules.contains(price))
@@ -69,6 +69,8 @@ pub(super) fn lower(
         .number("event_words", events.len())
         .pay_once(&[&flash::STREAM, &cycles::HOP, &stack::STREAM])
         .pay(&flash::CHANNELS, channels > 1)
+        .pay(&flash::HOPS, pushes > 1)
+        .pay(&flash::LONG_WINDOW, usize::from(window.length) * channels > 60)
         .pay(&flash::SCALES, is_scaled)
         .pay(&flash::PUSH_BY_RULES, has_sentinels)
         .pay(&flash::CALL_OF_EVENTS, !events.is_empty())
@@ -78,6 +80,10 @@ pub(super) fn lower(
         .pay(&cycles::PUSHED_VALUE, values)
         .pay(&cycles::SCALED_VALUE, if is_scaled { values } else { 0 })
         .pay(&cycles::VALUE_BY_RULES, if has_sentinels { values } else { 0 })
+        .pay(&stack::STREAM_OF_CLASSES, !model.output.labels().is_empty())
+        .pay(&stack::HOPS, pushes > 1)
+        .pay(&stack::CHANNELS, channels > 1)
+        .pay(&stack::CALL_OF_EVENTS, !events.is_empty())
         .pay(&stack::PUSH_BY_RULES, has_sentinels)
         .kept = kept.next_multiple_of(4);
     if has_sentinels {
@@ -90,12 +96,16 @@ pub(super) fn lower(
             program
                 .call(&EVENTS)
                 .pay_once(&[&flash::EVENTS, &cycles::EVENTS, &stack::EVENTS])
+                .pay(&flash::STILL_CHANNELS, channels > 1)
                 .pay(&cycles::STILL_CHANNEL, channels)
                 .pay(&cycles::STILL_SAMPLE, channels * pushes.min(usize::from(window.length) - 1));
         }
         features::lower(program, window);
         lower_row(program)?;
-        if vote > 1 {
+        // Of two votes the later always wins, which a compiler can see.
+        if vote == 2 {
+            program.call(&VOTE).pay_once(&[&flash::VOTE_OF_TWO, &cycles::VOTE_OF_TWO, &stack::VOTE_OF_TWO]);
+        } else if vote > 2 {
             program
                 .call(&VOTE)
                 .pay_once(&[&flash::VOTE, &cycles::VOTE, &stack::VOTE])

@@ -2,14 +2,14 @@
 
 use super::answer::{lower_reads, lower_rules};
 use super::call::rust;
-use super::network::fine;
+use super::network::shifts;
 use super::{Build, Kernel, Kind, Program};
 use crate::Result;
 use crate::export::blob::packed::Packed;
 use crate::export::blob::regular::Regular;
 use crate::export::cost::prices::{cycles, flash, stack};
 use crate::export::{Layout, blob};
-use crate::model::{Ensemble, Leaves, Member, Model};
+use crate::model::{Ensemble, Leaves, Input, Member, Model};
 
 static REGULAR: Kernel = Kernel {
     parts: &["regular"],
@@ -52,8 +52,9 @@ fn lower_any_reads(program: &mut Program, model: &Model, reads: usize) {
 
 fn regular(program: &mut Program, ensemble: &Ensemble, model: &Model, trees: &Regular) {
     let (count, scores, runs) = (ensemble.trees.len(), ensemble.bias.len(), trees.runs.len());
-    let (room, fine) =
-        (program.sized(trees.cuts), fine(program.input, trees.runs.iter().map(|run| run.exponent)));
+    let (room, is_ruled) = (program.sized(trees.cuts), program.checks_rules(model));
+    let [raised, fine] = shifts(program.input, trees.runs.iter().map(|run| run.exponent));
+    let is_library = program.build == Build::Library;
     let [oblivious, complete] = if trees.oblivious { [count, 0] } else { [0, count] };
     program
         .reading(&REGULAR)
@@ -65,12 +66,20 @@ fn regular(program: &mut Program, ensemble: &Ensemble, model: &Model, trees: &Re
         .scratch(room)
         .pay_once(&[&flash::REGULAR, &cycles::REGULAR, &stack::REGULAR])
         .pay(&flash::LEVEL_OF_A_WALK, trees.depth)
+        .pay(&flash::LEVEL_OF_A_COMPLETE_WALK, if trees.oblivious { 0 } else { trees.depth })
+        .pay(&flash::RULED_RUNS, is_ruled)
+        .pay(&stack::RULED_RUNS, is_ruled)
+        .pay(&stack::REGULAR_SCORES, scores > 1)
         .pay(&flash::REGULAR_SCORES, scores > 1)
         .pay(&cycles::RUN, runs)
         .pay(&cycles::FINE_RUN, fine)
-        .pay(&cycles::RULED_RUN, if model.has_row_rules() { runs } else { 0 })
+        .pay(&cycles::RULED_RUN, if is_ruled { runs } else { 0 })
         .pay(&cycles::CUT, trees.cuts)
+        .pay(&cycles::RAISED_RUN, raised)
         .pay(&cycles::WALK, scores)
+        .pay(&cycles::WALK_OF_TREES, scores.min(count))
+        // The library has a walk of its own for each lesser depth.
+        .pay(&cycles::DEEP_LEVEL, if trees.depth > 6 && is_library { count * trees.depth } else { 0 })
         .pay(&cycles::OBLIVIOUS_TREE, oblivious)
         .pay(&cycles::OBLIVIOUS_LEVEL, oblivious * trees.depth)
         .pay(&cycles::COMPLETE_TREE, complete)
@@ -139,6 +148,9 @@ fn packed(program: &mut Program, ensemble: &Ensemble, model: &Model, packed: Pac
         .pay(&flash::PACKED_SCORES, widths.score > 0)
         .pay(&flash::PACKED_VECTORS, has_vectors)
         .pay(&flash::LARGE_TREES, is_large)
+        .pay(&flash::PACKED_TREE_LOOP, trees.len() > 1)
+        .pay(&flash::DEEP_TREES, comparisons > trees.len())
+        .pay(&flash::RULED_CUTS, model.has_row_rules())
         .pay(&flash::LONG_CUTS, has_long_cuts)
         .pay(&cycles::PACKED_TREE, trees.len())
         .pay(&cycles::PACKED_NUMBER, addends(ensemble))
@@ -149,21 +161,41 @@ fn packed(program: &mut Program, ensemble: &Ensemble, model: &Model, packed: Pac
     lower_any_reads(program, model, comparisons);
 }
 
-/// A row with a value missing takes the slow walk, perhaps after most of the fast one.
+/// The fast walk is for plain models. A row with a value missing takes the slow one, perhaps after most of the fast one.
 fn fixed(program: &mut Program, ensemble: &Ensemble, model: &Model) {
     /// No longer row is turned into keys first.
     const MOST_KEYS: usize = 104;
-    let (features, comparisons) = (model.features.len(), model.comparisons());
-    let split =
-        if ensemble.has_whole_thresholds() { &cycles::FIXED_WHOLE_SPLIT } else { &cycles::FIXED_FLOAT_SPLIT };
-    // Rust looks through all values for a sentinel first.
-    let searched = if program.build == Build::Blob && model.has_row_rules() { features } else { 0 };
-    program
-        .reading(&FIXED)
-        .pay_once(&[&cycles::FIXED, &stack::FIXED])
-        .pay(&cycles::FIXED_KEY, features.min(MOST_KEYS) + searched)
-        .pay(&cycles::FIXED_TREE, ensemble.trees.len())
-        .pay(&cycles::FIXED_NUMBER, addends(ensemble))
-        .pay(split, comparisons);
+    /// No smaller tree has far links.
+    const NEAR_SPLITS: usize = 4000;
+    let (features, comparisons, trees) = (model.features.len(), model.comparisons(), ensemble.trees.len());
+    let (floats, float_keys, is_rust) = (program.input == Input::F32, !ensemble.has_whole_thresholds(), program.build == Build::Blob);
+    // Rust looks through all values for a sentinel, and walks fast if it finds none. C has no fast walk from `i16` to floats.
+    let searched = if is_rust && model.has_row_rules() { features } else { 0 };
+    let is_plain = !matches!(ensemble.leaves, Leaves::Vectors(_)) && (is_rust || !model.has_row_rules() && (floats || !float_keys));
+    let makes_keys = is_plain && if float_keys { is_rust } else { floats };
+    let may_be_slow = !is_plain
+        || floats && (is_rust || !float_keys)
+        || model.has_row_rules()
+        || makes_keys && 2 * features > MOST_KEYS
+        || ensemble.trees.iter().any(|member| member.tree.splits() > NEAR_SPLITS);
+    let (key, split) =
+        if float_keys { (&cycles::FLOAT_KEY, &cycles::FIXED_FLOAT_SPLIT) } else { (&cycles::WHOLE_KEY, &cycles::FIXED_WHOLE_SPLIT) };
+    let is_ruled = program.checks_rules(model);
+    let call = program.reading(&FIXED);
+    call.pay_once(&[&cycles::FIXED, &stack::FIXED])
+        .pay(key, if makes_keys { features.min(MOST_KEYS) } else { 0 })
+        .pay(&stack::RULED_WALK, is_ruled)
+        .pay(&cycles::RULED_SPLIT, if model.has_row_rules() { comparisons } else { 0 })
+        .pay(&cycles::SEARCHED_VALUE, searched)
+        .pay(&stack::NEW_KEYS, makes_keys && !is_rust);
+    if may_be_slow {
+        call.pay_once(&[&cycles::SLOW_WALK, &stack::SLOW_WALK])
+            .pay(&cycles::FIXED_TREE, trees)
+            .pay(&cycles::FIXED_NUMBER, addends(ensemble))
+            .pay(split, comparisons);
+    }
+    if is_plain && (!may_be_slow || floats && float_keys && is_rust) {
+        call.pay(&cycles::FAST_TREE, trees).pay(&cycles::FAST_SPLIT, comparisons);
+    }
     lower_any_reads(program, model, comparisons + searched);
 }

@@ -14,6 +14,9 @@ pub use keys::{Key, Operand, Test};
 pub use layout::{ONE_FUNCTION, nested_parts};
 pub use tally::{Exit, Tally};
 
+/// From so many splits on, it pays to keep LLVM from some of its ways. A smaller model would only get the overhead.
+pub const LARGE: usize = 400;
+
 /// The code for one type of row. Each type has its own, since their thresholds differ.
 pub struct Walk {
     pub input: Input,
