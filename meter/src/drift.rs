@@ -28,11 +28,15 @@ pub fn record() -> Result<String> {
         all.extend(own.into_iter().filter(|_| seen.len() > before));
     }
     let mut sums = BTreeMap::<_, [usize; 4]>::new();
-    for Sample { build, core, share } in all.par_iter().map(samples).collect::<Result<Vec<_>>>()?.iter().flatten() {
+    for Sample { build, core, share } in
+        all.par_iter().map(samples).collect::<Result<Vec<_>>>()?.iter().flatten()
+    {
         let sum = sums.entry(format!("{},{build:?},{core:?}", share.kernel().name())).or_default();
         *sum = Figure::ALL.map(|figure| sum[figure as usize] + share.taken.of(figure));
     }
-    let rows = sums.iter().map(|(name, [flash, ram, stack, cycles])| format!("{name},{flash},{ram},{stack},{cycles}\n"));
+    let rows = sums
+        .iter()
+        .map(|(name, [flash, ram, stack, cycles])| format!("{name},{flash},{ram},{stack},{cycles}\n"));
     Ok("kernel,build,core,flash,ram,stack,cycles\n".to_owned() + &rows.collect::<String>())
 }
 

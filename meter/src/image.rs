@@ -41,7 +41,12 @@ fn own_name(full: &str) -> String {
         depth <= 0 && letter != '>'
     };
     let path: String = full.chars().filter(is_outside_brackets).collect();
-    let name = path.trim_end_matches(':').rsplit("::").next().and_then(|last| last.split('.').next()).unwrap_or(full);
+    let name = path
+        .trim_end_matches(':')
+        .rsplit("::")
+        .next()
+        .and_then(|last| last.split('.').next())
+        .unwrap_or(full);
     let name = name.trim_start_matches("model_").trim_start_matches("spinney_").trim_end_matches('_');
     name.trim_end_matches("_f32").trim_end_matches("_i16").to_owned()
 }

@@ -59,18 +59,29 @@ pub fn measure_all() -> Result<String> {
     // Code that is inlined into a kernel comes after that kernel alone, and pays what its prices leave.
     let mut by_kernel = BTreeMap::<_, Vec<_>>::new();
     for Sample { build, core, share } in found.iter().flatten() {
-        by_kernel.entry((share.inlined(), share.kernel().name(), Price::column(*build, *core))).or_default().push(share);
+        by_kernel
+            .entry((share.inlined(), share.kernel().name(), Price::column(*build, *core)))
+            .or_default()
+            .push(share);
     }
     let mut known: [Known; 12] = Default::default();
     for ((_, kernel, column), shares) in by_kernel {
         for figure in Figure::ALL {
-            let found = solve::prices(&shares, figure, &known[column]).with_context(|| format!("{figure:?} of {kernel}"))?;
+            let found = solve::prices(&shares, figure, &known[column])
+                .with_context(|| format!("{figure:?} of {kernel}"))?;
             known[column].extend(found);
         }
     }
     let mut prices = Prices::new();
-    for price in found.iter().flatten().flat_map(|sample| Figure::ALL.map(|figure| sample.share.bill(figure))).flat_map(|bill| bill.terms.into_keys()) {
-        prices.entry(price).or_insert_with(|| known.each_ref().map(|column| column.get(&price).copied().unwrap_or(0.0)));
+    for price in found
+        .iter()
+        .flatten()
+        .flat_map(|sample| Figure::ALL.map(|figure| sample.share.bill(figure)))
+        .flat_map(|bill| bill.terms.into_keys())
+    {
+        prices
+            .entry(price)
+            .or_insert_with(|| known.each_ref().map(|column| column.get(&price).copied().unwrap_or(0.0)));
     }
     Ok(text(&prices))
 }

@@ -26,7 +26,8 @@ struct Row {
 
 /// What was taken, with room for the models and the inputs that were not tried.
 fn with_margin(share: &Share, figure: Figure, taken: f64) -> f64 {
-    let (is_unsteady, is_code) = (share.calls.iter().any(|call| call.kernel.is_unsteady), share.inlined() > 0);
+    let (is_unsteady, is_code) =
+        (share.calls.iter().any(|call| call.kernel.is_unsteady), share.inlined() > 0);
     // The time of soft float depends on the values.
     let has_floats = is_code || share.kernel().name() == "terms";
     match figure {
@@ -47,7 +48,10 @@ fn with_margin(share: &Share, figure: Figure, taken: f64) -> f64 {
 /// covers every share. The least alone would put all on a few prices, and be wrong for a model that is unlike these.
 pub fn prices(shares: &[&Share], figure: Figure, known: &Known) -> Result<Known> {
     let bills: Vec<_> = shares.iter().map(|share| share.bill(figure)).collect();
-    let paid = bills.iter().flat_map(|bill| &bill.terms).filter(|&(price, &times)| times > 0 && !known.contains_key(price));
+    let paid = bills
+        .iter()
+        .flat_map(|bill| &bill.terms)
+        .filter(|&(price, &times)| times > 0 && !known.contains_key(price));
     let unknown: BTreeSet<_> = paid.map(|(&price, _)| price).collect();
     let mut rows = Vec::new();
     for (share, bill) in shares.iter().zip(&bills) {
@@ -65,8 +69,15 @@ pub fn prices(shares: &[&Share], figure: Figure, known: &Known) -> Result<Known>
     let mut least = typical(&rows)?;
     if shares[0].inlined() > 0 && figure == Figure::Flash {
         // The compiler may do worse on any statement, so all prices go up together.
-        let factor = |row: &Row| row.amount / row.times.iter().zip(&least).map(|(times, price)| times * price).sum::<f64>();
-        let factor = rows.iter().filter(|row| row.amount > LITTLE).map(factor).filter(|factor| factor.is_finite()).fold(1.0, f64::max);
+        let factor = |row: &Row| {
+            row.amount / row.times.iter().zip(&least).map(|(times, price)| times * price).sum::<f64>()
+        };
+        let factor = rows
+            .iter()
+            .filter(|row| row.amount > LITTLE)
+            .map(factor)
+            .filter(|factor| factor.is_finite())
+            .fold(1.0, f64::max);
         least.iter_mut().for_each(|price| *price *= factor);
     }
     let rounded = |amount: f64| if amount < 0.005 { 0.0 } else { rounded_up(amount - 1e-6) };
@@ -78,7 +89,8 @@ fn typical(rows: &[Row]) -> Result<Vec<f64>> {
     let mut problem = Problem::new(OptimizationDirection::Minimize);
     let prices: Vec<_> = rows[0].times.iter().map(|_| problem.add_var(1e-6, (0.0, f64::INFINITY))).collect();
     for row in rows {
-        let errors = [1.0, -1.0].map(|sign| (problem.add_var(1.0 / row.amount.max(LITTLE), (0.0, f64::INFINITY)), sign));
+        let errors = [1.0, -1.0]
+            .map(|sign| (problem.add_var(1.0 / row.amount.max(LITTLE), (0.0, f64::INFINITY)), sign));
         problem.add_constraint([&terms(&prices, row)[..], &errors].concat(), ComparisonOp::Eq, row.amount);
     }
     solved(&problem, &prices)
@@ -88,7 +100,10 @@ fn typical(rows: &[Row]) -> Result<Vec<f64>> {
 fn covering(rows: &[Row], least: &[f64]) -> Result<Vec<f64>> {
     let mut problem = Problem::new(OptimizationDirection::Minimize);
     let weight = |price: usize| rows.iter().map(|row| row.times[price] / row.amount.max(LITTLE)).sum();
-    let prices: Vec<_> = (0..).zip(least).map(|(price, &least)| problem.add_var(weight(price), (least, f64::INFINITY))).collect();
+    let prices: Vec<_> = (0..)
+        .zip(least)
+        .map(|(price, &least)| problem.add_var(weight(price), (least, f64::INFINITY)))
+        .collect();
     for row in rows {
         problem.add_constraint(terms(&prices, row), ComparisonOp::Ge, row.amount);
     }

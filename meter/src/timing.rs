@@ -36,10 +36,10 @@ impl Block {
 
 fn thumb_push(op: u16, second: u16) -> u32 {
     match op {
-        0xB400..0xB600 => 4 * (op & 0x1FF).count_ones(),            // PUSH
-        0xB080..0xB100 => 4 * u32::from(op & 0x7F),                 // SUB from SP
-        0xE92D => 4 * second.count_ones(),                          // PUSH.W
-        0xED2D | 0xE96D => 4 * u32::from(second & 0xFF),            // VPUSH, and STRD that lowers SP
+        0xB400..0xB600 => 4 * (op & 0x1FF).count_ones(), // PUSH
+        0xB080..0xB100 => 4 * u32::from(op & 0x7F),      // SUB from SP
+        0xE92D => 4 * second.count_ones(),               // PUSH.W
+        0xED2D | 0xE96D => 4 * u32::from(second & 0xFF), // VPUSH, and STRD that lowers SP
         0xF84D if second & 0xF00 == 0xD00 => (second & 0xFF).into(), // STR that lowers SP
         _ => 0,
     }

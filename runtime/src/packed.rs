@@ -113,7 +113,13 @@ impl Widths {
 
     /// Moves from a tree's shape to the leaf that the row reaches.
     #[inline(always)]
-    fn descend<const COMPILED: bool, S: Sample>(&self, bits: &mut Cursor<'_>, splits: u32, row: &Inputs<'_, S>, float_keys: bool) {
+    fn descend<const COMPILED: bool, S: Sample>(
+        &self,
+        bits: &mut Cursor<'_>,
+        splits: u32,
+        row: &Inputs<'_, S>,
+        float_keys: bool,
+    ) {
         // The shape has two bits for each split, which say which of its children are splits too.
         let shape = bits.position;
         let first_split = end_of(shape, splits, 2_u8);
@@ -127,7 +133,9 @@ impl Widths {
                 }
                 _ => (self.feature_of(bits, field), bits.take(self.threshold)),
             };
-            let threshold = self.threshold_base.wrapping_add_unsigned(threshold.wrapping_shl(self.threshold_shift.into()));
+            let threshold = self
+                .threshold_base
+                .wrapping_add_unsigned(threshold.wrapping_shl(self.threshold_shift.into()));
             let left = goes_left(row.get(feature as usize), threshold, float_keys, field & 1 != 0);
             child = split << 1 | u32::from(!left);
             // The child's place among the splits is the number of set bits up to its own.
@@ -194,7 +202,11 @@ impl<'a> Packed<'a> {
     /// Adds the trees to the scores, or gives `None` where it meets an index that is out of range. Where the widths
     /// are `COMPILED` in, it takes short cuts that then cost no code.
     #[inline(always)]
-    pub fn add_to<const COMPILED: bool, S: Sample>(&self, row: Inputs<'_, S>, scores: &mut [i32]) -> Option<()> {
+    pub fn add_to<const COMPILED: bool, S: Sample>(
+        &self,
+        row: Inputs<'_, S>,
+        scores: &mut [i32],
+    ) -> Option<()> {
         let widths = self.widths;
         let mut bits = Cursor { words: self.words, position: widths.trees_at };
         for _ in 0..self.trees {

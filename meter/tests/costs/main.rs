@@ -23,7 +23,8 @@ static MODELS: LazyLock<Vec<(String, Model, Layout)>> = LazyLock::new(|| {
     let generated = specimens(UNSEEN).into_iter().zip(UNSEEN);
     let generated = generated.map(|((model, layout), seed)| (format!("seed {seed}"), model, layout));
     let learned = learned::all().iter().map(|learned| (learned.name, learned.model.clone()));
-    let trained = learned.chain(trained::models()).map(|(name, model)| (name.into(), Layout::shipped(&model), model));
+    let trained =
+        learned.chain(trained::models()).map(|(name, model)| (name.into(), Layout::shipped(&model), model));
     generated.chain(trained.map(|(name, layout, model)| (name, model, layout))).collect()
 });
 
@@ -68,6 +69,9 @@ fn assert_none(faults: impl Iterator<Item = String>) {
 
 #[test]
 fn the_prices_have_not_drifted_from_the_code() {
-    let (kept, today) = (std::fs::read_to_string(spinney_boards::root().join(drift::PATH)).unwrap(), drift::record().unwrap());
+    let (kept, today) = (
+        std::fs::read_to_string(spinney_boards::root().join(drift::PATH)).unwrap(),
+        drift::record().unwrap(),
+    );
     assert_eq!(drift::differences(&kept, &today), [""; 0], "run `cargo xtask prices`");
 }

@@ -45,10 +45,13 @@ pub(super) fn trained_model(seed: u64) -> (Model, Layout) {
 
 /// A forest whose branches are too many for one function. It takes minutes to compile for every core.
 pub fn large_specimen() -> (Model, Layout) {
-    let is_rich = |rows: &Dataset| rows.columns.len() > 10 && rows.columns[0].iter().any(|value| value.abs() > 1000.0);
+    let is_rich =
+        |rows: &Dataset| rows.columns.len() > 10 && rows.columns[0].iter().any(|value| value.abs() > 1000.0);
     let rows = (0..).map(|seed| Maker::new(seed).rows(10)).find(is_rich).expect("there is no end to them");
     let options = Options { scoring: Scoring::Skip, ..Options::default() };
-    let grow = |trees| train(rows.clone(), &Forest { trees: Some(trees), ..Forest::default() }, &options, Run::quiet(0));
+    let grow = |trees| {
+        train(rows.clone(), &Forest { trees: Some(trees), ..Forest::default() }, &options, Run::quiet(0))
+    };
     let mut forests = (10..).step_by(5).map(|trees| grow(trees).expect("the rows are sound"));
     let is_large = |model: &Model| model.body.ensemble().is_some_and(|trees| trees.cuts().count() > 6500);
     (forests.find(is_large).expect("there is no end to them"), Layout::Fixed)

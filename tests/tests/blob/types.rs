@@ -1,6 +1,8 @@
 //! The runtime's narrow types load what they are named for, and refuse the rest.
 
-use spinney_runtime::{Error, ForRows, ForWindows, I16Only, Network, PackedTrees, Trees, WithSentinels, WithUnknown};
+use spinney_runtime::{
+    Error, ForRows, ForWindows, I16Only, Network, PackedTrees, Trees, WithSentinels, WithUnknown,
+};
 use spinney_tests::generated::{add_region, stump, vote};
 use spinney_tests::windowed::{forest, full_window, model_of};
 use spinney_trainer::Model;
@@ -30,6 +32,11 @@ fn each_wrapper_adds_or_leaves_out_its_own_kind() {
     assert_eq!(loads!(ForRows<Network>), [false; 4]);
     assert_eq!(
         models.map(|model| Layout::Packed.runtime_type(&model).unwrap().to_string()),
-        ["ForRows<PackedTrees>", "WithSentinels<ForRows<PackedTrees>>", "ForWindows<PackedTrees>", "ForRows<WithUnknown<PackedTrees>>"]
+        [
+            "ForRows<PackedTrees>",
+            "WithSentinels<ForRows<PackedTrees>>",
+            "ForWindows<PackedTrees>",
+            "ForRows<WithUnknown<PackedTrees>>"
+        ]
     );
 }

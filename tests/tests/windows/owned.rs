@@ -32,7 +32,9 @@ fn one_static_takes_each_model_and_baseline_in_turn() {
         for sample in samples(9.0) {
             if model.classes() == 0 {
                 assert_eq!(owned.push_regress(&sample), borrowed.push_regress(&sample));
-            } else if (owned.push(&sample).unwrap(), borrowed.push(&sample).unwrap()) != (None, None) && learns {
+            } else if (owned.push(&sample).unwrap(), borrowed.push(&sample).unwrap()) != (None, None)
+                && learns
+            {
                 model.learn(owned.features(), &mut baseline).unwrap();
             }
             assert_eq!(owned.features(), borrowed.features());

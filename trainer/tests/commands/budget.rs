@@ -10,11 +10,7 @@ fn train_shows_what_flash_buys_and_export_keeps_to_the_budget() {
     );
     folder.run("export model.bin");
     assert!(folder.read("model.bin").len() <= 256);
-    folder.assert_fails(
-        "train data.csv --target state --blob 10",
-        2,
-        &["the least that would do is --blob"],
-    );
+    folder.assert_fails("train data.csv --target state --blob 10", 2, &["the least that would do is --blob"]);
 }
 
 #[test]

@@ -15,7 +15,10 @@ fn three_channels() -> Folder {
     let (folder, mut recorder) = (Folder::with(""), Recorder::new(0));
     for take in 0..6 {
         for (label, fan) in [("healthy", HEALTHY), ("worn", WORN)] {
-            folder.write(&format!("three/{label}/{take}.csv"), &table("x,z,mic", recording(&mut recorder, fan)));
+            folder.write(
+                &format!("three/{label}/{take}.csv"),
+                &table("x,z,mic", recording(&mut recorder, fan)),
+            );
         }
     }
     for dead in 0..3 {
@@ -24,7 +27,10 @@ fn three_channels() -> Folder {
             cells[dead] = "0";
             cells.join(",")
         };
-        folder.write(&format!("dead{dead}.csv"), &table("x,z,mic", recording(&mut recorder, HEALTHY).into_iter().map(kill)));
+        folder.write(
+            &format!("dead{dead}.csv"),
+            &table("x,z,mic", recording(&mut recorder, HEALTHY).into_iter().map(kill)),
+        );
     }
     folder
 }
@@ -45,10 +51,13 @@ impl Folder {
 #[test]
 fn flash_is_the_whole_of_the_form_that_ships() {
     let folder = Folder::with_readings();
-    for (form, limit, builds) in
-        [("header", 700, &["header"][..]), ("library", 2900, &["library"]), ("rust", 3100, &["module", "blob"])]
-    {
-        let printed = folder.run(&format!("train data.csv --target state --no-score --flash {limit} --form {form}"));
+    for (form, limit, builds) in [
+        ("header", 700, &["header"][..]),
+        ("library", 2900, &["library"]),
+        ("rust", 3100, &["module", "blob"]),
+    ] {
+        let printed =
+            folder.run(&format!("train data.csv --target state --no-score --flash {limit} --form {form}"));
         assert_mentions(&printed, &["model.h, ", "with the C library", "model.rs", "in Rust, as ForRows<"]);
         let most = builds.iter().map(|build| folder.cost(build, "flash")).max().unwrap();
         assert!((limit * 3 / 4..=limit).contains(&most), "{form}: {most}");
@@ -77,12 +86,19 @@ fn the_least_that_would_do_does_and_no_less() {
 fn a_larger_limit_is_met_too_and_every_channel_is_watched() {
     let (folder, mut was_met) = (three_channels(), false);
     for cycles in [10_000, 30_000, 50_000, 70_000, 90_000] {
-        let ended = folder.run_on_threads("2", &format!("train three --window 64 --unknown --no-score --cycles {cycles}"));
-        assert!(ended.code == 0 || !was_met && ended.err.contains("the least that would do"), "{cycles}: {ended:?}");
+        let ended = folder
+            .run_on_threads("2", &format!("train three --window 64 --unknown --no-score --cycles {cycles}"));
+        assert!(
+            ended.code == 0 || !was_met && ended.err.contains("the least that would do"),
+            "{cycles}: {ended:?}"
+        );
         was_met = ended.code == 0;
         for dead in (0..3).filter(|_| was_met) {
             let answers = folder.run(&format!("predict model.json dead{dead}.csv"));
-            assert!(answers.lines().skip(1).all(|line| line.starts_with("unknown")), "{cycles}, {dead}: {answers}");
+            assert!(
+                answers.lines().skip(1).all(|line| line.starts_with("unknown")),
+                "{cycles}, {dead}: {answers}"
+            );
             assert!(folder.cost("header", "cycles") <= cycles);
         }
     }
@@ -102,7 +118,8 @@ fn a_model_keeps_up_with_its_samples() {
     for learner in ["", " --model forest --trees 5", " --anomaly --normal healthy"] {
         let least = folder.least_that_would_do(&format!("{command} --clock 0.01MHz{learner}"));
         folder.run(&format!("{command} {least}{learner}"));
-        let clock: f64 = least.strip_prefix("--clock ").unwrap().strip_suffix("MHz").unwrap().parse().unwrap();
+        let clock: f64 =
+            least.strip_prefix("--clock ").unwrap().strip_suffix("MHz").unwrap().parse().unwrap();
         assert!(folder.cost("header", "cycles") as f64 <= clock * 32_000.0, "{learner}");
     }
     folder.assert_fails(&format!("{command} --cpu 5%"), 2, &["--cpu", "--clock"]);
@@ -113,7 +130,8 @@ fn a_model_keeps_up_with_its_samples() {
 fn with_only_i16_no_call_takes_floats() {
     let folder = three_channels();
     let [both, whole] = ["f32", "i16"].map(|input| {
-        let least = folder.least_that_would_do(&format!("train three --window 64 --input {input} --cycles 1"));
+        let least =
+            folder.least_that_would_do(&format!("train three --window 64 --input {input} --cycles 1"));
         least.strip_prefix("--cycles ").unwrap().parse::<u32>().unwrap()
     });
     assert!(whole < both);
@@ -121,7 +139,9 @@ fn with_only_i16_no_call_takes_floats() {
     assert_mentions(&printed, &["from i16", "as I16Only<"]);
     folder.run("export model.h");
     let compiles = |call: &str, sample: &str| {
-        let body = format!("static model_stream s; {sample} x[3] = {{0}}; int32_t c; return {call}(&s, x, &c) + model_self_test_i16();");
+        let body = format!(
+            "static model_stream s; {sample} x[3] = {{0}}; int32_t c; return {call}(&s, x, &c) + model_self_test_i16();"
+        );
         folder.write("main.c", &format!("#include \"model.h\"\nint main(void) {{ {body} }}\n"));
         let mut gcc = std::process::Command::new("gcc");
         gcc.args(["-Wall", "-Werror", "main.c"]).current_dir(&folder.0).output().unwrap().status.success()
@@ -143,12 +163,18 @@ fn a_successor_keeps_what_each_limit_meant() {
     }
     // Earlier releases wrote the blob's limit under this key.
     folder.run("train data.csv --target state --no-score --blob 300");
-    assert_eq!((stored("model.json")["flash"].as_u64(), folder.model("model.json").budget.flash), (Some(300), None));
+    assert_eq!(
+        (stored("model.json")["flash"].as_u64(), folder.model("model.json").budget.flash),
+        (Some(300), None)
+    );
 }
 
 #[test]
 fn the_costs_say_what_learning_in_place_adds() {
     let folder = three_channels();
-    assert_mentions(&folder.run("train three/healthy --anomaly --window 32 --flash 4K"), &["learning in place adds"]);
+    assert_mentions(
+        &folder.run("train three/healthy --anomaly --window 32 --flash 4K"),
+        &["learning in place adds"],
+    );
     assert!(folder.cost("header", "flash") <= 4096);
 }

@@ -32,7 +32,13 @@ pub(super) fn lower(program: &mut Program, model: &Model, layout: Layout) {
     // Firmware that loads a blob in Rust has its own array for more scores than the runtime's holds.
     let has_many = takes_rows && scores > STACK_CLASSES;
     let has_keys = layout == Layout::Fixed && build == Build::Blob;
-    let room = if build == Build::Blob && has_many { 4 * scores } else if is_code { 0 } else { program.sized(4 * scores) };
+    let room = if build == Build::Blob && has_many {
+        4 * scores
+    } else if is_code {
+        0
+    } else {
+        program.sized(4 * scores)
+    };
     program
         .call(&ANSWER)
         .table_if(

@@ -16,7 +16,6 @@ const ENOUGH_SPLITS: usize = 8000;
 /// More sums than these do not stay in registers.
 const SUMS_IN_REGISTERS: usize = 2;
 
-
 /// The constants of some statements.
 #[derive(Default)]
 struct Constants(Vec<i32>);
@@ -75,7 +74,9 @@ pub(super) fn lower(program: &mut Program, ensemble: &Ensemble, model: &Model) {
     let call = program.reading(&BRANCHES);
     let tests = [&flash::TEST, &flash::LARGE_TEST, &flash::LARGE_THRESHOLD];
     let additions = [&flash::ADDITION, &flash::LARGE_ADDITION, &flash::LARGE_ADDEND];
-    for (price, count) in tests.into_iter().zip(lines.tests.counts()).chain(additions.into_iter().zip(lines.additions.counts())) {
+    for (price, count) in
+        tests.into_iter().zip(lines.tests.counts()).chain(additions.into_iter().zip(lines.additions.counts()))
+    {
         call.pay(price, scaled(count));
     }
     call.pay_once(&[&flash::BRANCHES, &cycles::BRANCHES, &stack::BRANCHES])

@@ -109,7 +109,8 @@ fn fft(program: &mut Program, length: usize, size: usize, among_others: bool) {
 }
 
 fn lower_feature(program: &mut Program, statistic: Statistic, window: &Window) {
-    let (channels, length, among_others) = (window.channels.len(), usize::from(window.length), window.measures.len() > 1);
+    let (channels, length, among_others) =
+        (window.channels.len(), usize::from(window.length), window.measures.len() > 1);
     let divisor = match statistic {
         Statistic::Mean
         | Statistic::Deviation

@@ -44,8 +44,7 @@ pub(super) fn lower_terms(program: &mut Program, linear: &Linear, model: &Model)
         .pay(&cycles::SCORE_OF_TERMS, scores);
     lower_reads(program, model, terms.iter().map(|term| term.feature));
     program.link(&[&FLOAT_ARITHMETIC]);
-    program
-        .link_if(program.input == Input::I16 || categories > 0, &TO_FLOAT);
+    program.link_if(program.input == Input::I16 || categories > 0, &TO_FLOAT);
 }
 
 pub(super) fn lower_sums(program: &mut Program, linear: &Linear) {

@@ -9,7 +9,7 @@ use crate::export::blob::packed::Packed;
 use crate::export::blob::regular::Regular;
 use crate::export::cost::prices::{cycles, flash, stack};
 use crate::export::{Layout, blob};
-use crate::model::{Ensemble, Leaves, Input, Member, Model};
+use crate::model::{Ensemble, Input, Leaves, Member, Model};
 
 static REGULAR: Kernel = Kernel {
     parts: &["regular"],
@@ -168,18 +168,23 @@ fn fixed(program: &mut Program, ensemble: &Ensemble, model: &Model) {
     /// No smaller tree has far links.
     const NEAR_SPLITS: usize = 4000;
     let (features, comparisons, trees) = (model.features.len(), model.comparisons(), ensemble.trees.len());
-    let (floats, float_keys, is_rust) = (program.input == Input::F32, !ensemble.has_whole_thresholds(), program.build == Build::Blob);
+    let (floats, float_keys, is_rust) =
+        (program.input == Input::F32, !ensemble.has_whole_thresholds(), program.build == Build::Blob);
     // Rust looks through all values for a sentinel, and walks fast if it finds none. C has no fast walk from `i16` to floats.
     let searched = if is_rust && model.has_row_rules() { features } else { 0 };
-    let is_plain = !matches!(ensemble.leaves, Leaves::Vectors(_)) && (is_rust || !model.has_row_rules() && (floats || !float_keys));
+    let is_plain = !matches!(ensemble.leaves, Leaves::Vectors(_))
+        && (is_rust || !model.has_row_rules() && (floats || !float_keys));
     let makes_keys = is_plain && if float_keys { is_rust } else { floats };
     let may_be_slow = !is_plain
         || floats && (is_rust || !float_keys)
         || model.has_row_rules()
         || makes_keys && 2 * features > MOST_KEYS
         || ensemble.trees.iter().any(|member| member.tree.splits() > NEAR_SPLITS);
-    let (key, split) =
-        if float_keys { (&cycles::FLOAT_KEY, &cycles::FIXED_FLOAT_SPLIT) } else { (&cycles::WHOLE_KEY, &cycles::FIXED_WHOLE_SPLIT) };
+    let (key, split) = if float_keys {
+        (&cycles::FLOAT_KEY, &cycles::FIXED_FLOAT_SPLIT)
+    } else {
+        (&cycles::WHOLE_KEY, &cycles::FIXED_WHOLE_SPLIT)
+    };
     let is_ruled = program.checks_rules(model);
     let call = program.reading(&FIXED);
     call.pay_once(&[&cycles::FIXED, &stack::FIXED])
