@@ -32,13 +32,15 @@ fn with_margin(share: &Share, figure: Figure, taken: f64) -> f64 {
     let has_floats = is_code || share.kernel().name() == "terms";
     match figure {
         Figure::Cycles if is_unsteady => taken * 1.35,
-        Figure::Cycles if has_floats => taken * 1.06,
+        Figure::Cycles if has_floats => taken * 1.06 + 16.0,
+        Figure::Cycles if share.kernel().name() == "learning" => taken * 1.1,
         Figure::Cycles => taken * 1.035,
         Figure::Flash if share.kernel().is_routine => taken,
         // Every program has this one, so its margin is paid once.
         Figure::Flash if share.kernel().name() == "setup" => taken * 1.02 + 16.0,
         Figure::Flash => taken * if is_code { 1.04 } else { 1.02 },
         Figure::Stack if is_unsteady => taken * 1.25 + 16.0,
+        Figure::Stack if is_code => taken * 1.08 + 8.0,
         Figure::Stack if share.calls[0].depth == 0 => taken + 8.0,
         Figure::Stack | Figure::Ram => taken,
     }

@@ -138,7 +138,7 @@ fn a_stream_cannot_panic_and_classifies_with_no_soft_float() {
         let is_soft_float =
             |name: &String| name.starts_with("__") && (name.contains("sf") || name.contains("aeabi_f"));
         assert!(
-            symbols.iter().any(|name| name.contains("amplitude")) && !symbols.iter().any(is_soft_float),
+            symbols.iter().any(|name| name.contains("4band")) && !symbols.iter().any(is_soft_float),
             "{symbols:?}"
         );
     }

@@ -16,7 +16,7 @@ use super::table_flags::TableFlags;
 /// Fit an existing model to a budget, and say what that cost
 #[derive(Args)]
 #[command(after_help = "Example:\n  trainer shrink large.json readings.csv --flash 8K")]
-#[command(group = ArgGroup::new("limit").args(["flash", "cycles", "deadline", "ram", "max_comparisons"]).required(true).multiple(true))]
+#[command(group = ArgGroup::new("limit").args(["flash", "blob", "cycles", "deadline", "cpu", "ram", "max_comparisons"]).required(true).multiple(true))]
 pub struct Shrink {
     /// A model.json
     model: PathBuf,

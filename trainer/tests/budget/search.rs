@@ -60,7 +60,7 @@ proptest! {
             Err(refusal) => {
                 let least = least_that_would_do(&refusal);
                 prop_assert!(flash < least && least < 250);
-                (fit(&data, &Search { budget: Budget { flash: Some(least), ..search.budget }, ..search }).unwrap(), least)
+                (fit(&data, &Search { budget: Budget { blob: Some(least), ..search.budget }, ..search }).unwrap(), least)
             }
         };
         prop_assert!(bytes(&model) <= flash);

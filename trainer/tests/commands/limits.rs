@@ -158,7 +158,7 @@ fn a_successor_keeps_what_each_limit_meant() {
     let stored = |file: &str| serde_json::from_slice::<Value>(&folder.read(file)).unwrap()["budget"].take();
     for limits in ["--blob 300", "--flash 3K --form library --input i16"] {
         folder.run(&format!("train data.csv --target state --no-score {limits} -o old.json"));
-        folder.run("train data.csv --like old.json --no-score");
+        folder.run("train data.csv --like old.json");
         assert_eq!(stored("model.json"), stored("old.json"));
     }
     // Earlier releases wrote the blob's limit under this key.

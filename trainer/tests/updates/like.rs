@@ -28,7 +28,7 @@ impl Folder {
             (new.0.fingerprint, new.0.layout, new.0.classes()),
             (old.fingerprint, old.layout, old.classes())
         );
-        let flash = self.model("old.json").budget.flash.unwrap_or(bytes);
+        let flash = self.model("old.json").budget.blob.unwrap_or(bytes);
         assert!(new.1 <= version && new.2 <= flash && new.3 <= storage, "{new:?} after {:?}", seen(deployed));
         printed
     }

@@ -5,6 +5,7 @@ use spinney_runtime::STACK_CLASSES;
 
 use super::routines::TO_FLOAT;
 use super::{Build, Kernel, Kind, Program};
+use crate::export::cost::Price;
 use crate::export::cost::prices::{cycles, flash, stack};
 use crate::export::{Layout, blob};
 use crate::model::{Input, Model};
@@ -17,10 +18,8 @@ static ANSWER: Kernel =
 static COPY: Kernel = Kernel { kind: Some(Kind::Sentinels), ..Kernel::entered_by(FUNCTIONS) };
 static RULES: Kernel = Kernel { kind: Some(Kind::Sentinels), ..Kernel::entered_by(&["by_rules"]) };
 
-/// The values that firmware passes at a time.
-fn width(model: &Model) -> usize {
-    model.window.as_ref().map_or(model.features.len(), |window| window.channels.len())
-}
+/// What a stream pays for each value that it reads by the rules, and for each sentinel that it compares one with.
+pub(super) static SAMPLE_PRICES: [&Price; 2] = [&cycles::SAMPLE_BY_RULES, &cycles::SENTINEL_OF_A_SAMPLE];
 
 pub(super) fn lower(program: &mut Program, model: &Model, layout: Layout) {
     let (scores, bias, rules) =
@@ -31,7 +30,8 @@ pub(super) fn lower(program: &mut Program, model: &Model, layout: Layout) {
         (layout.is_code() && build.is_compiled(), bias.iter().all(|&start| start == bias[0]));
     // Firmware that loads a blob in Rust has its own array for more scores than the runtime's holds.
     let has_many = takes_rows && scores > STACK_CLASSES;
-    let has_keys = layout == Layout::Fixed && build == Build::Blob;
+    let has_keys = layout == Layout::Fixed && build == Build::Blob && (takes_rows || is_value);
+    let is_ruled = program.checks_rules(model);
     let room = if build == Build::Blob && has_many {
         4 * scores
     } else if is_code {
@@ -56,7 +56,7 @@ pub(super) fn lower(program: &mut Program, model: &Model, layout: Layout) {
         .number("scores", scores)
         .number("output", blob::output_code(model))
         .number("linear", is_linear)
-        .number("width", width(model))
+        .number("width", model.window.as_ref().map_or(model.features.len(), |window| window.channels.len()))
         .number("rule_words", rules.len())
         .number("row_rules", model.has_row_rules())
         .number("sets", model.sets.len())
@@ -76,6 +76,8 @@ pub(super) fn lower(program: &mut Program, model: &Model, layout: Layout) {
         .pay(&cycles::LEAD, if has_region { scores } else { 0 })
         .pay(&stack::GUARD, has_region)
         .pay(&stack::ANSWER_OF_A_STREAM, !takes_rows)
+        .pay(&stack::RULED_ANSWER, is_ruled)
+        .pay(&stack::FLOAT_SCORES, is_linear && !is_value)
         .pay(&stack::VALUE, is_value && !is_linear)
         .pay(&stack::SCORE_OF_CODE, if is_code { scores } else { 0 })
         .pay(&stack::FEW_SCORES, takes_rows && !is_value && !has_many && !has_keys)
@@ -125,6 +127,10 @@ pub(super) fn lower_reads(program: &mut Program, model: &Model, inputs: impl Ite
 /// So many reads by the rules, of which so many are of numbers that may be sentinels, and so many of sets.
 pub(super) fn lower_rules(program: &mut Program, model: &Model, [reads, of_numbers, of_sets]: [usize; 3]) {
     let (sentinels, has_sets) = (model.sentinels().len(), !model.sets.is_empty());
+    // One sentinel takes no loop.
+    let turns = if sentinels > 1 { of_numbers * sentinels } else { 0 };
+    let [read, turn] =
+        if model.window.is_some() { SAMPLE_PRICES } else { [&cycles::READ_BY_RULES, &cycles::SENTINEL] };
     program.within(|program| {
         program
             .reading(&RULES)
@@ -132,10 +138,9 @@ pub(super) fn lower_rules(program: &mut Program, model: &Model, [reads, of_numbe
             .pay(&flash::SETS, has_sets)
             .pay(&flash::SEVERAL_SENTINELS, sentinels > 1)
             .pay(&stack::SETS, has_sets)
-            .pay(&cycles::READ_BY_RULES, reads)
+            .pay(read, reads)
+            .pay(turn, turns)
             .pay(&cycles::READ_BESIDE_SETS, if has_sets { reads } else { 0 })
-            .pay(&cycles::READ_OF_A_WIDE_ROW, if width(model) > 1 { reads } else { 0 })
-            .pay(&cycles::SENTINEL, if sentinels > 1 { of_numbers * sentinels } else { 0 })
             .pay(&cycles::READ_OF_A_SET, of_sets);
     });
 }

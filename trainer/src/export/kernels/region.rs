@@ -51,12 +51,15 @@ pub(super) fn lower_learning(program: &mut Program, region: &Region, model: &Mod
     let (levels, centres) = (region.inputs.len(), region.centres.len());
     let ruled = if model.has_row_rules() { levels * (1 + model.sentinels().len()) } else { 0 };
     let room = program.sized(2 * levels);
+    let [raised, fine] = shifts(program.input, region.inputs.iter().map(|input| input.exponent));
     program
         .reading(&LEARNING)
         .scratch(room)
         .pay_once(&[&flash::LEARNING, &cycles::LEARNING, &stack::LEARNING])
         .pay(&flash::LEARNING_FROM_ROWS, model.window.is_none())
         .pay(&cycles::LEARNED_LEVEL, levels)
+        .pay(&cycles::RAISED_LEARNED_LEVEL, raised)
+        .pay(&cycles::FINE_LEARNED_LEVEL, fine)
         .pay(&cycles::LEARNED_BY_RULES, ruled)
         .pay(&cycles::LEARNED_CENTRE, centres)
         .pay(&cycles::LEARNED_PART, centres * levels)

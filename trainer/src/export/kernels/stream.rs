@@ -1,6 +1,6 @@
 //! The pushes of one hop, and the vote and the events that follow its decision.
 
-use super::answer::lower_rules;
+use super::answer::{SAMPLE_PRICES, lower_rules};
 use super::call::rust;
 use super::{Build, Kernel, Kind, Program, features};
 use crate::Result;
@@ -28,10 +28,9 @@ impl Program {
             &cycles::SCALED_VALUE,
             &cycles::VALUE_BY_RULES,
         ];
-        let by_rules = [&cycles::READ_BY_RULES, &cycles::READ_OF_A_WIDE_ROW, &cycles::SENTINEL];
         let terms = self.calls.iter_mut().flat_map(|call| &mut call.terms);
         terms
-            .filter(|(price, _)| each.contains(price) || by_rules.contains(price))
+            .filter(|(price, _)| each.contains(price) || SAMPLE_PRICES.contains(price))
             .for_each(|(_, times)| *times /= pushes);
     }
 }
