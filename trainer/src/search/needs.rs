@@ -26,13 +26,15 @@ pub struct Needs {
     pub fill: f64,
 }
 
-/// One of a budget's limits, and how to read what a model needs of it.
-type Limit = (Setting, usize, fn(&Needs) -> usize);
+/// Reads what a model needs of one limit.
+type Need = fn(&Needs) -> usize;
+/// One of a budget's limits.
+type Limit = (Setting, usize, Need);
 
 impl Needs {
     /// Each limit that the budget sets for this model.
     pub(super) fn limits(&self, budget: &Budget) -> impl Iterator<Item = Limit> + use<> {
-        let limits: [(_, _, fn(&Self) -> usize); _] = [
+        let limits: [(_, _, Need); _] = [
             ("flash", budget.flash, |needs| needs.cost.flash),
             ("blob", budget.blob, |needs| needs.bytes),
             ("max_comparisons", budget.comparisons, |needs| needs.comparisons),

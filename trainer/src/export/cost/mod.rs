@@ -2,6 +2,7 @@
 
 mod price;
 #[rustfmt::skip]
+#[allow(clippy::approx_constant, reason = "a price may happen to be 3.14")]
 pub(super) mod prices;
 
 use std::collections::BTreeMap;
