@@ -84,7 +84,8 @@ pub(super) fn lower(program: &mut Program, model: &Model, layout: Layout) {
         .pay(&stack::MANY_SCORES, has_many)
         .pay(&stack::KEYS, has_keys)
         .pay(&stack::KEYS_BESIDE_SCORES, has_keys && takes_rows && !is_value && !has_many);
-    program.link_if(is_value && !is_linear, &TO_FLOAT);
+    // C has a conversion of its own.
+    program.link_if(is_value && !is_linear && build == Build::Module, &TO_FLOAT);
 }
 
 /// Code reads a copy of the row in floats, in which sentinels are NaN and the sets follow the features.
