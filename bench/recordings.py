@@ -74,7 +74,7 @@ def accuracy(data: Recordings, model: Path, limits: str, seed: int) -> Row:
 def events(data: Recordings, model: Path) -> Iterator[Row]:
     """The test clips are shuffled and joined, with an idle clip after each."""
     background, length = ["idle", "unknown"], data.about["window"]
-    data.train(model, "--target", "target", "--blob", "12K", "--background", ",".join(background), hop=EVENT_HOP)
+    data.train(model, "--target", "target", "--flash", "12K", "--background", ",".join(background), hop=EVENT_HOP)
     clips, cost = [clip for _, clip in data.rows("test").groupby("recording", sort=False)], data.cost(model)
     idle = [clip for clip in clips if clip["target"].iloc[0] == "idle"]
     for seed in SEEDS:
@@ -97,7 +97,7 @@ def events(data: Recordings, model: Path) -> Iterator[Row]:
 def main() -> None:
     arguments = common.parser(__doc__).parse_args()
     sets = {data.folder.name: data for data in find(arguments.data, arguments.sets)}
-    runs = [(data, limits) for limits in ("--blob 12K", "--flash 12K") for data in sets.values()]
+    runs = [(data, "--flash 12K") for data in sets.values()]
     if "watch_exercises" in sets:
         runs.append((sets["watch_exercises"], "--flash 12K --cycles 50000 --ram 2K"))
     with tempfile.TemporaryDirectory() as tmp:

@@ -5,8 +5,11 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use spinney_boards::{Board, Program, output_of};
+use spinney_tests::generated;
 use spinney_trainer::export::blob;
 use spinney_trainer::export::code::c_header;
+use spinney_trainer::model::tree::Tree;
+use spinney_trainer::model::{Body, Ensemble, Leaves, Member};
 use tempfile::TempDir;
 
 use crate::subjects::{self, Subject};
@@ -96,6 +99,32 @@ fn every_kind_of_model_on_the_host_with_no_undefined_behaviour() {
     for compiler in ["gcc -std=c99", "g++ -std=c++11", "clang++ -std=c++20 -x c++"] {
         batch.run(&format!("{compiler} {WARNINGS} -fsyntax-only all.c"));
     }
+}
+
+/// Without an FPU a header turns a score into a float by itself. Sums of up to 31 bits make it round.
+#[test]
+fn values_are_rounded_as_the_host_rounds_them_with_no_fpu() {
+    let of_score = |score: i32| {
+        let trees = vec![Member { weight: 1, score: 0, tree: Tree::leaf(0) }];
+        let ensemble = Ensemble { exponent: -3, bias: vec![score], leaves: Leaves::Numbers, trees };
+        generated::model(1, None, Body::Ensemble(ensemble))
+    };
+    let scores = [
+        1,
+        -1,
+        255,
+        (1 << 24) + 1,
+        (1 << 24) + 3,
+        -(1 << 25) - 2,
+        (1 << 25) + 3,
+        (1 << 25) - 1,
+        i32::MAX - 99,
+    ];
+    let subjects = (0..)
+        .zip(scores)
+        .flat_map(|(index, score)| subjects::every_form(&format!("score_{index}"), &of_score(score), &[]));
+    Batch::new(&subjects.collect::<Vec<_>>())
+        .assert_passes_on_host(&format!("gcc -std=c99 -D__SOFTFP__ {WARNINGS}"));
 }
 
 #[test]

@@ -21,7 +21,7 @@ SPINNEY_INLINE_ float spinney_add_(float sum, float weight, float centred) {
 }
 
 /* The bits of the float that is nearest to a score other than 0. Soft float's own conversion is three times the size. */
-SPINNEY_INLINE_ uint32_t spinney_nearest_(int32_t score) {
+SPINNEY_INLINE_ uint32_t spinney_float_bits_(int32_t score) {
 #if defined(__SOFTFP__) || defined(__riscv) && !defined(__riscv_flen)
     uint32_t sign = (uint32_t)score & 0x80000000u, size = sign ? 0 - (uint32_t)score : (uint32_t)score, exponent = 157, shift;
     for (shift = 16; shift; shift >>= 1) {
@@ -38,7 +38,7 @@ SPINNEY_INLINE_ uint32_t spinney_nearest_(int32_t score) {
 /* The number that a score stands for. Adding to the exponent's bits multiplies exactly. */
 SPINNEY_INLINE_ float spinney_real_(const spinney_model_ *m, int32_t score) {
     if (SPINNEY_OF_(m, linear)) return spinney_float_((uint32_t)score);
-    return spinney_float_(score ? spinney_nearest_(score) + (SPINNEY_WIDE_(m, exponent) << 23) : 0);
+    return spinney_float_(score ? spinney_float_bits_(score) + (SPINNEY_WIDE_(m, exponent) << 23) : 0);
 }
 
 static inline int32_t spinney_winner_(const spinney_model_ *m, const spinney_work_ *scores) {
