@@ -30,7 +30,7 @@ pub struct Taken {
     pub stack: usize,
     /// The cycles of each group.
     pub group_cycles: Vec<usize>,
-    /// The stack of each group, from where it was entered.
+    /// The stack of each group and all that it calls, from where it was entered.
     pub group_stack: Vec<usize>,
 }
 
@@ -87,7 +87,7 @@ impl Counter<'_> {
 
     fn reach(&mut self, address: u64) {
         self.taken.stack = self.taken.stack.max((STACK.end - address) as usize);
-        if let Some(&Frame { group, base, .. }) = self.frames.last() {
+        for &Frame { group, base, .. } in &self.frames {
             let depth = &mut self.taken.group_stack[group];
             *depth = (base.saturating_sub(address) as usize).max(*depth);
         }

@@ -1,6 +1,6 @@
 //! What a firmware takes on its slowest inputs, in all and kernel by kernel.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result, ensure};
 use spinney_trainer::export::Layout;
@@ -79,7 +79,8 @@ impl Firmware<'_> {
 
     /// At the firmware's own level of optimisation.
     pub fn measure_once(&self) -> Result<Measurement> {
-        let (image, mut shares) = (self.image()?, shares_of(self.program()?));
+        let (image, Program { calls, .. }) = (self.image()?, self.program()?);
+        let mut shares = shares_of(&calls);
         let starts = image.symbols.iter().map(|symbol| {
             shares.iter().position(|share| {
                 !share.kernel().is_routine && share.kernel().functions.contains(&&*symbol.name)
@@ -106,6 +107,7 @@ impl Firmware<'_> {
         }
         let entry = image.function(self.entry()).context("the firmware has no entry")?;
         provoke::slowest(self.model, self.input, |input| Ok(count(&emulator.call(entry, input)?, true)))?;
+        leave_out_callees(&calls, &mut shares);
         self.share_out_bytes(&image, &emulator, &mut shares);
         Ok(Measurement { total, shares })
     }
@@ -145,10 +147,26 @@ impl Firmware<'_> {
     }
 }
 
+/// Leaves each kernel the stack that it adds to the deepest of those that it calls.
+fn leave_out_callees(calls: &[Call], shares: &mut [Share]) {
+    let whole: BTreeMap<_, _> =
+        shares.iter().map(|share| (share.kernel().name(), share.taken.stack)).collect();
+    for share in shares {
+        let name = share.kernel().name();
+        let callers = calls.iter().enumerate().filter(|(_, call)| call.kernel.name() == name);
+        let callees = callers.flat_map(|(place, caller)| {
+            calls[place + 1..].iter().take_while(|call| call.depth > caller.depth)
+        });
+        let deepest =
+            callees.filter(|call| call.kernel.name() != name).map(|call| whole[call.kernel.name()]).max();
+        share.taken.stack = share.taken.stack.saturating_sub(deepest.unwrap_or(0));
+    }
+}
+
 /// The program's calls by their kernels, in the order of their first calls.
-fn shares_of(program: Program) -> Vec<Share> {
+fn shares_of(calls: &[Call]) -> Vec<Share> {
     let mut shares: Vec<Share> = Vec::new();
-    for call in program.calls {
+    for call in calls.iter().cloned() {
         match shares.iter_mut().find(|share| share.kernel().name() == call.kernel.name()) {
             Some(share) => share.calls.push(call),
             None => shares.push(Share { calls: vec![call], taken: Cost::default() }),

@@ -38,9 +38,10 @@ fn with_margin(share: &Share, figure: Figure, taken: f64) -> f64 {
         Figure::Flash if share.kernel().is_routine => taken,
         // Every program has this one, so its margin is paid once.
         Figure::Flash if share.kernel().name() == "setup" => taken * 1.02 + 16.0,
-        Figure::Flash => taken * if is_code { 1.04 } else { 1.005 },
+        Figure::Flash if is_code => taken * 1.04 + 16.0,
+        Figure::Flash => taken * 1.005,
         Figure::Stack if is_unsteady => taken * 1.25 + 16.0,
-        Figure::Stack if is_code => taken * 1.08 + 8.0,
+        Figure::Stack if is_code => taken * 1.04 + 8.0,
         Figure::Stack if share.calls[0].depth == 0 => taken + 8.0,
         Figure::Stack | Figure::Ram => taken,
     }

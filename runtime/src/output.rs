@@ -2,6 +2,7 @@
 
 use crate::exp::exp;
 use crate::format::{float_key, output};
+use crate::opaque::Opaque;
 use crate::sample::keys::Keys;
 
 /// How a model's scores are to be read.
@@ -13,6 +14,23 @@ pub(crate) struct Reading {
     pub floats: bool,
 }
 
+const SOFT_FLOAT: bool = cfg!(all(target_os = "none", not(target_abi = "eabihf")));
+
+/// The bits of the float that is nearest to a score other than 0. Soft float's own conversion is three times the size.
+#[inline(always)]
+fn float_bits(score: i32) -> u32 {
+    let (mut size, mut exponent, mut shift) = (score.unsigned_abs(), 157_u32, 16);
+    while shift != 0 {
+        if size.wrapping_shr(32_u32.wrapping_sub(shift)) == 0 {
+            (size, exponent) = (size.wrapping_shl(shift), exponent.wrapping_sub(shift));
+        }
+        shift = shift.opaque() >> 1;
+    }
+    // The leading one adds to the exponent. A tie goes to the even neighbour.
+    let rounded = (size >> 8) + (((size & 255) + (size >> 8 & 1) + 127) >> 8);
+    (exponent << 23).wrapping_add(rounded) | score as u32 & 1 << 31
+}
+
 impl Reading {
     /// The number that a score stands for.
     pub fn real(self, score: i32) -> f32 {
@@ -22,8 +40,8 @@ impl Reading {
             return if value.is_missing() { f32::from_bits(0x7FC0_0000) } else { value };
         }
         // Adding to the exponent's bits multiplies exactly, and links no soft-float multiply.
-        let scale = if score == 0 { 0 } else { i32::from(self.exponent) << 23 };
-        f32::from_bits((score as f32).to_bits().wrapping_add_signed(scale))
+        let bits = if SOFT_FLOAT { float_bits(score) } else { (score as f32).to_bits() };
+        f32::from_bits(if score == 0 { 0 } else { bits.wrapping_add_signed(i32::from(self.exponent) << 23) })
     }
 
     /// The class with the highest score, and the lowest such index.
@@ -72,15 +90,23 @@ impl Reading {
 #[inline(always)]
 pub fn convinces(scores: &[i32], is_sigmoid: bool, winner: usize, least: u32) -> bool {
     let Some(&best) = scores.get(if is_sigmoid { 0 } else { winner }) else { return true };
-    if is_sigmoid {
-        return best.unsigned_abs() >= least;
-    }
-    scores.iter().enumerate().all(|(class, &score)| class == winner || best.abs_diff(score) >= least)
+    // A lone score has only 0 to lead.
+    let (others, own) = if is_sigmoid { (&[0][..], 1) } else { (scores, winner) };
+    others.iter().enumerate().all(|(class, &score)| class == own || best.abs_diff(score) >= least)
 }
 
 #[cfg(test)]
 mod tests {
-    use super::exp;
+    use super::{exp, float_bits};
+
+    #[test]
+    fn a_score_is_rounded_as_a_cast_rounds_it() {
+        let near_powers =
+            (0..32).flat_map(|power| (-520..520).map(move |step| (1_i32 << power).wrapping_add(step)));
+        for score in near_powers.chain((i32::MIN..=i32::MAX).step_by(65_521)).filter(|&score| score != 0) {
+            assert_eq!(float_bits(score), (score as f32).to_bits(), "{score}");
+        }
+    }
 
     #[test]
     fn exp_is_within_a_unit_of_the_last_place_and_keeps_its_bits() {

@@ -31,7 +31,7 @@ fn a_module_costs_about_what_a_header_does() {
             _ => header.flash + 600,
         };
         let cycles = match firmware.layout {
-            Layout::Fixed if !has_window => header.cycles * 150 / 100 + 50,
+            Layout::Fixed if !has_window => header.cycles * 170 / 100 + 50,
             Layout::Packed | Layout::Sums | Layout::Terms => header.cycles * 145 / 100,
             _ => header.cycles * 120 / 100,
         };
