@@ -201,7 +201,8 @@ impl Search {
     /// These models are the same whatever the limits, and they alone decide whether a budget is refused. So a limit
     /// that is met is met by every larger one too, and the least that the error gives does do.
     fn smallest(&self, data: &Dataset, run: Run<'_>) -> Result<Model> {
-        let rows = Rows::new(data.thinned(ROWS_OF_THE_SMALLEST));
+        // Only their size counts, and a sample may have too few groups for a learner's own folds.
+        let rows = Rows::new(Dataset { groups: None, ..data.thinned(ROWS_OF_THE_SMALLEST) });
         let given =
             Sizing { is_final: false, ..self.sizing(&rows, Run { progress: &(), effort: 0.0, ..run }) };
         let none = Sizing { budget: Budget { format: self.budget.format, ..Budget::of_blob(0) }, ..given };
