@@ -151,6 +151,7 @@ impl Firmware<'_> {
 fn leave_out_callees(calls: &[Call], shares: &mut [Share]) {
     let whole: BTreeMap<_, _> =
         shares.iter().map(|share| (share.kernel().name(), share.taken.stack)).collect();
+    let calls: Vec<_> = calls.iter().filter(|call| !call.kernel.is_routine).collect();
     for share in shares {
         let name = share.kernel().name();
         let callers = calls.iter().enumerate().filter(|(_, call)| call.kernel.name() == name);

@@ -7,7 +7,7 @@ use super::call::rust;
 use super::network::shifts;
 use super::{Kernel, Kind, Program};
 use crate::export::blob::sections;
-use crate::export::cost::prices::{cycles, flash, stack};
+use crate::export::cost::prices::{cycles, flash, ram, stack};
 use crate::model::{Model, Region};
 
 static REGION: Kernel = Kernel {
@@ -55,7 +55,7 @@ pub(super) fn lower_learning(program: &mut Program, region: &Region, model: &Mod
     program
         .reading(&LEARNING)
         .scratch(room)
-        .pay_once(&[&flash::LEARNING, &cycles::LEARNING, &stack::LEARNING])
+        .pay_once(&[&flash::LEARNING, &cycles::LEARNING, &stack::LEARNING, &ram::LEARNING])
         .pay(&flash::LEARNING_FROM_ROWS, model.window.is_none())
         .pay(&cycles::LEARNED_LEVEL, levels)
         .pay(&cycles::RAISED_LEARNED_LEVEL, raised)
