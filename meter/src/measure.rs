@@ -33,6 +33,11 @@ impl Share {
         self.calls.iter().map(|call| std::ptr::from_ref(call.kernel)).collect::<BTreeSet<_>>().len() - 1
     }
 
+    /// Whether any of its calls [is unsteady](Kernel::is_unsteady).
+    pub fn is_unsteady(&self) -> bool {
+        self.calls.iter().any(|call| call.kernel.is_unsteady)
+    }
+
     /// Its formula for a figure.
     pub fn bill(&self, figure: Figure) -> Bill {
         Bill::new(&self.calls, figure)
@@ -119,6 +124,8 @@ impl Firmware<'_> {
         // Bytes with no name are the weights of sums, or else the table of jumps of the choice among features.
         let has_the_rest = if self.layout == Layout::Sums { "answer" } else { "measure" };
         let rest = if self.build.is_compiled() { named(has_the_rest).unwrap_or(0) } else { loader };
+        // Some code of the rules never runs if no split reads a set.
+        let idle = named("by_rules").filter(|_| !self.model.sets.is_empty()).unwrap_or(rest);
         for share in shares.iter_mut() {
             (share.taken.flash, share.taken.ram) =
                 (share.bill(Figure::Flash).known, share.bill(Figure::Ram).known);
@@ -130,7 +137,7 @@ impl Firmware<'_> {
                 kernel.is_routine && kernel.functions.iter().any(|name| names.contains(name))
             };
             let routine = shares.iter().position(|share| is_own(share.kernel()));
-            if let Some(owner) = routine.or(is_function.then(|| emulator.ran_in(index).unwrap_or(rest))) {
+            if let Some(owner) = routine.or(is_function.then(|| emulator.ran_in(index).unwrap_or(idle))) {
                 // Whether a function on Arm is padded to a word depends on its neighbours.
                 shares[owner].taken.flash += (range.end - range.start)
                     .next_multiple_of(if self.core == Core::Rv32 { 2 } else { 4 })

@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use anyhow::{Context, Result};
 use rayon::prelude::*;
-use spinney_tests::generated::{large_specimen, specimens};
+use spinney_tests::generated::{large_specimens, specimens};
 use spinney_trainer::Model;
 use spinney_trainer::export::Layout;
 use spinney_trainer::export::cost::{Figure, Price};
@@ -18,6 +18,9 @@ use crate::solve::{self, Known};
 
 /// The seeds of the specimens that prices are measured on.
 pub const SEEDS: std::ops::Range<u64> = 0..450;
+
+/// The size of a body that is code varies more than a kernel's, so those among these specimens are measured too.
+const SEEDS_OF_CODE: std::ops::Range<u64> = 1000..1600;
 
 /// Each price, for a type of input, in each column.
 type Prices = BTreeMap<(&'static Price, Input), [f64; 12]>;
@@ -53,8 +56,13 @@ pub fn samples(firmware: &Firmware<'_>) -> Result<Vec<Sample>> {
 
 /// The text of `prices.rs`, from the specimens.
 pub fn measure_all() -> Result<String> {
-    let models = [vec![large_specimen()], specimens(SEEDS)].concat();
-    let all: Vec<_> = models.iter().flat_map(|(model, layout)| firmwares(model, *layout)).collect();
+    let (models, more) = ([large_specimens(), specimens(SEEDS)].concat(), specimens(SEEDS_OF_CODE));
+    let [all, more] = [&models, &more].map(|models| {
+        models.iter().flat_map(|(model, layout)| firmwares(model, *layout)).collect::<Vec<_>>()
+    });
+    let of_code =
+        more.into_iter().filter(|firmware| firmware.layout.is_code() && firmware.build.is_compiled());
+    let all: Vec<_> = all.into_iter().chain(of_code).collect();
     let found: Vec<_> = all.par_iter().map(samples).collect::<Result<_>>()?;
     // Code that is inlined into a kernel comes after that kernel alone, and pays what its prices leave.
     let mut by_kernel = BTreeMap::<_, Vec<_>>::new();

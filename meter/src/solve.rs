@@ -15,6 +15,8 @@ pub type Known = BTreeMap<(&'static Price, Input), f64>;
 
 /// Where less than this is taken, an error counts in units and not as a share.
 const LITTLE: f64 = 300.0;
+/// In fewer bytes of branches than these, an error is mostly that of the code around them.
+const SOME_TREES: f64 = 1000.0;
 
 /// What the unknown prices have to pay for in one firmware.
 #[derive(PartialEq, PartialOrd)]
@@ -22,12 +24,12 @@ struct Row {
     /// How often each is paid.
     times: Vec<f64>,
     amount: f64,
+    is_branches: bool,
 }
 
 /// What was taken, with room for the models and the inputs that were not tried.
 fn with_margin(share: &Share, figure: Figure, taken: f64) -> f64 {
-    let (is_unsteady, is_code) =
-        (share.calls.iter().any(|call| call.kernel.is_unsteady), share.inlined() > 0);
+    let (is_unsteady, is_code) = (share.is_unsteady(), share.inlined() > 0);
     // The time of soft float depends on the values.
     let has_floats = is_code || share.kernel().name() == "terms";
     match figure {
@@ -38,7 +40,7 @@ fn with_margin(share: &Share, figure: Figure, taken: f64) -> f64 {
         Figure::Flash if share.kernel().is_routine => taken,
         // Every program has this one, so its margin is paid once.
         Figure::Flash if share.kernel().name() == "setup" => taken * 1.02 + 16.0,
-        Figure::Flash if is_code => taken * 1.04 + 16.0,
+        Figure::Flash if is_code => taken * 1.05 + 16.0,
         Figure::Flash => taken * 1.005,
         Figure::Stack if is_unsteady => taken * 1.25 + 16.0,
         Figure::Stack if is_code => taken * 1.04 + 8.0,
@@ -61,7 +63,11 @@ pub fn prices(shares: &[&Share], figure: Figure, known: &Known) -> Result<Known>
         let times = |price| bill.terms.get(price).map_or(0.0, |&times| times as f64);
         let taken = with_margin(share, figure, share.taken.of(figure).saturating_sub(bill.known) as f64);
         let covered: f64 = bill.terms.keys().filter_map(|price| Some(known.get(price)? * times(price))).sum();
-        rows.push(Row { times: unknown.iter().map(times).collect(), amount: taken - covered });
+        rows.push(Row {
+            times: unknown.iter().map(times).collect(),
+            amount: taken - covered,
+            is_branches: share.inlined() > 0 && share.is_unsteady(),
+        });
     }
     rows.retain(|row| row.times.iter().any(|&times| times > 0.0));
     rows.sort_by(|a, b| a.partial_cmp(b).expect("all are numbers"));
@@ -69,34 +75,40 @@ pub fn prices(shares: &[&Share], figure: Figure, known: &Known) -> Result<Known>
     if rows.is_empty() {
         return Ok(Known::new());
     }
-    let mut least = typical(&rows)?;
-    if shares[0].inlined() > 0 && figure == Figure::Flash {
-        // The compiler may do worse on any statement, so all prices go up together.
-        let factor = |row: &Row| {
-            row.amount / row.times.iter().zip(&least).map(|(times, price)| times * price).sum::<f64>()
-        };
-        let factor = rows
-            .iter()
-            .filter(|row| row.amount > LITTLE)
-            .map(factor)
-            .filter(|factor| factor.is_finite())
-            .fold(1.0, f64::max);
-        least.iter_mut().for_each(|price| *price *= factor);
+    let mut least = typical(&rows, figure)?;
+    if figure == Figure::Flash {
+        least = for_the_worst_branches(&rows, &least);
     }
     let rounded = |amount: f64| if amount < 0.005 { 0.0 } else { rounded_up(amount - 1e-6) };
     Ok(unknown.into_iter().zip(covering(&rows, &least)?.into_iter().map(rounded)).collect())
 }
 
 /// The prices with the least absolute error, which a few odd rows do not move.
-fn typical(rows: &[Row]) -> Result<Vec<f64>> {
+fn typical(rows: &[Row], figure: Figure) -> Result<Vec<f64>> {
     let mut problem = Problem::new(OptimizationDirection::Minimize);
     let prices: Vec<_> = rows[0].times.iter().map(|_| problem.add_var(1e-6, (0.0, f64::INFINITY))).collect();
     for row in rows {
-        let errors = [1.0, -1.0]
-            .map(|sign| (problem.add_var(1.0 / row.amount.max(LITTLE), (0.0, f64::INFINITY)), sign));
+        // The upper quartile gives more to the statements of a tree whose size varies most.
+        let under = if row.is_branches && figure == Figure::Flash { 3.0 } else { 1.0 };
+        let errors = [(1.0, under), (-1.0, 1.0)].map(|(sign, weight)| {
+            (problem.add_var(weight / row.amount.max(LITTLE), (0.0, f64::INFINITY)), sign)
+        });
         problem.add_constraint([&terms(&prices, row)[..], &errors].concat(), ComparisonOp::Eq, row.amount);
     }
     solved(&problem, &prices)
+}
+
+/// A compiler may do worse on any statement of a tree, so each price goes up by as much as the worst model that pays it.
+fn for_the_worst_branches(rows: &[Row], typical: &[f64]) -> Vec<f64> {
+    let factor = |row: &Row| {
+        row.amount / row.times.iter().zip(typical).map(|(times, price)| times * price).sum::<f64>()
+    };
+    let raised = |(index, price): (usize, &f64)| {
+        let payers =
+            rows.iter().filter(|row| row.is_branches && row.amount > SOME_TREES && row.times[index] > 0.0);
+        price * payers.map(factor).filter(|factor| factor.is_finite()).fold(1.0, f64::max)
+    };
+    typical.iter().enumerate().map(raised).collect()
 }
 
 /// The prices from `least` up that cover every row, and are over by the least.

@@ -17,6 +17,8 @@ pub use crate::window::{Compiled, Front, KnownFront, Plan, Recipe};
 
 /// The source of the function `exp`, for a `model.rs` that does without this crate.
 pub const EXP_SOURCE: &str = include_str!("exp.rs");
+/// The same for the product of two floats.
+pub const PRODUCT_SOURCE: &str = include_str!("product.rs");
 
 /// Gives each score its bias, or all of them the only one.
 #[inline(always)]

@@ -43,6 +43,7 @@ mod network;
 mod opaque;
 mod output;
 mod packed;
+mod product;
 mod quantise;
 mod region;
 mod regular;

@@ -4,6 +4,7 @@ use crate::Sample;
 use crate::body::{Links, Scorer, Unchecked, Work, require};
 use crate::format::{float_key, layout};
 use crate::inputs::Inputs;
+use crate::product::product;
 
 /// Terms of 32-bit words: the feature and category, the mean, and a weight for each score.
 #[derive(Clone, Copy, Debug)]
@@ -50,7 +51,7 @@ impl<'a> Terms<'a> {
             for (score, &weight) in scores.iter_mut().zip(term.weights) {
                 // Zero times an infinite feature would be NaN.
                 if weight << 1 != 0 {
-                    let sum = f32::from_bits(*score as u32) + f32::from_bits(weight) * centred;
+                    let sum = f32::from_bits(*score as u32) + product(f32::from_bits(weight), centred);
                     *score = sum.to_bits() as i32;
                 }
             }
@@ -84,4 +85,31 @@ impl<'a> Scorer<'a> for Terms<'a> {
 #[inline(never)]
 fn terms<L: Links, S: Sample>(terms: &Terms<'_>, row: &Inputs<'_, S>, scores: &mut [i32]) {
     terms.add_to::<true, S>(row.for_type::<L>(), scores);
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::product::float_mul;
+
+    #[test]
+    fn the_product_of_bits_is_that_of_the_hardware() {
+        // Few bits make ties, and many carry into the exponent.
+        let plain =
+            [0, 1, 2, 3, 0x80, 0xff, 0x20_0000, 0x40_0000, 0x40_0001, 0x35_04f3, 0x7f_fffe, 0x7f_ffff];
+        let mixed =
+            |index: u32| index.wrapping_mul(0x9e37_79b9).rotate_left(13).wrapping_mul(0x85eb_ca6b) >> 9;
+        for pair in 0..1_u32 << 16 {
+            let fractions = || plain.into_iter().chain((0..8).map(|index| mixed(8 * pair + index)));
+            for (first, second) in
+                fractions().flat_map(|first| fractions().map(move |second| (first, second)))
+            {
+                let (a, b) =
+                    (pair >> 8 << 23 | first | pair << 31, (pair & 255) << 23 | second | first << 31);
+                let (found, expected) = (float_mul(a, b), f32::from_bits(a) * f32::from_bits(b));
+                let is_same =
+                    found == expected.to_bits() || f32::from_bits(found).is_nan() && expected.is_nan();
+                assert!(is_same, "{a:#x} times {b:#x} is {:#x}, not {found:#x}", expected.to_bits());
+            }
+        }
+    }
 }

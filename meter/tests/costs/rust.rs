@@ -32,7 +32,8 @@ fn a_module_costs_about_what_a_header_does() {
         };
         let cycles = match firmware.layout {
             Layout::Fixed if !has_window => header.cycles * 170 / 100 + 50,
-            Layout::Packed | Layout::Sums | Layout::Terms => header.cycles * 145 / 100,
+            Layout::Packed => header.cycles * 145 / 100,
+            Layout::Sums | Layout::Terms => header.cycles * 135 / 100,
             _ => header.cycles * 120 / 100,
         };
         [

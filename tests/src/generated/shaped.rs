@@ -72,9 +72,10 @@ pub(super) fn shaped_model(seed: u64) -> (Model, Layout) {
         .then(|| (0..maker.pick(&[1, 3])).map(|sentinel| format!("{}", 9990 + sentinel)).collect());
     if layout == Layout::Empty || link.is_some() && maker.random.random_ratio(1, 6) {
         maker.add_region(&mut model);
-        // Every row is familiar to it, so that no work is spared.
+        let is_linear = model.body.exponent().is_none();
+        // Nearly every row is familiar to it, so that no work is spared. A compiler drops the test of a lead of 0.
         if let Some(region) = model.region.as_mut().filter(|_| layout != Layout::Empty) {
-            (region.unit, region.least_lead) = (1 << 19, 0);
+            (region.unit, region.least_lead) = (1 << 19, (!seed.is_multiple_of(4) && !is_linear).into());
             region.centres.iter_mut().for_each(|centre| centre.start = 0);
         }
     }

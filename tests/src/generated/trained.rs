@@ -6,10 +6,11 @@ use spinney_trainer::export::Layout;
 use spinney_trainer::learn::linear::Omp;
 use spinney_trainer::learn::trees::{AdaBoost, Boosting, Forest, Limits, SingleTree};
 use spinney_trainer::learn::{Learner, Run};
+use spinney_trainer::model::{Body, Link};
 use spinney_trainer::train::{Options, Scoring, train};
 use spinney_trainer::{Dataset, Model};
 
-use super::Maker;
+use super::{Maker, model};
 
 const ROWS: usize = 900;
 
@@ -31,8 +32,15 @@ pub(super) fn trained_model(seed: u64) -> (Model, Layout) {
         _ => Box::new(Omp { sparsity: Some(2), ..Omp::default() }),
     };
     let options = Options { scoring: Scoring::Skip, ..Options::default() };
-    let model =
-        train(maker.rows(classes), &*learner, &options, Run::quiet(seed)).expect("the rows are sound");
+    let columns = Columns {
+        features: maker.pick(&[2, 5, 11, 24]),
+        is_whole: maker.random.random(),
+        scale: maker.pick(&[20.0, 20.0, 700.0, 1.5]),
+        level: maker.pick(&[0.0, 5.0]),
+        apart: 1.0,
+    };
+    let model = train(maker.rows(classes, columns), &*learner, &options, Run::quiet(seed))
+        .expect("the rows are sound");
     (
         model,
         if seed % 7 == 6 {
@@ -43,29 +51,46 @@ pub(super) fn trained_model(seed: u64) -> (Model, Layout) {
     )
 }
 
-/// A forest whose branches are too many for one function. It takes minutes to compile for every core.
-pub fn large_specimen() -> (Model, Layout) {
-    let is_rich =
-        |rows: &Dataset| rows.columns.len() > 10 && rows.columns[0].iter().any(|value| value.abs() > 1000.0);
-    let rows = (0..).map(|seed| Maker::new(seed).rows(10)).find(is_rich).expect("there is no end to them");
-    let options = Options { scoring: Scoring::Skip, ..Options::default() };
-    let grow = |trees| {
-        train(rows.clone(), &Forest { trees: Some(trees), ..Forest::default() }, &options, Run::quiet(0))
-    };
-    let mut forests = (10..).step_by(5).map(|trees| grow(trees).expect("the rows are sound"));
-    let is_large = |model: &Model| model.body.ensemble().is_some_and(|trees| trees.cuts().count() > 6500);
-    (forests.find(is_large).expect("there is no end to them"), Layout::Fixed)
+/// Models of code that is too long for short jumps, or for one function. They take minutes to compile for every core.
+pub fn large_specimens() -> Vec<(Model, Layout)> {
+    let mut maker = Maker { features: 60, ..Maker::new(0) };
+    let linear = model(60, Some(Link::Softmax), Body::Linear(maker.linear(12)));
+    // One forest has keys for all of its features. The other has so many, as a window does, that it loads them for each test.
+    let [narrow, wide] = [(10, 11, 1.0), (2, 150, 0.05)].map(|(classes, features, apart)| {
+        let rows = maker.rows(classes, Columns { features, is_whole: true, scale: 700.0, level: 0.0, apart });
+        let options = Options { scoring: Scoring::Skip, ..Options::default() };
+        let grow = |trees| {
+            train(rows.clone(), &Forest { trees: Some(trees), ..Forest::default() }, &options, Run::quiet(0))
+        };
+        let mut forests = (10..).step_by(5).map(|trees| grow(trees).expect("the rows are sound"));
+        let is_large = |model: &Model| model.body.ensemble().is_some_and(|trees| trees.cuts().count() > 6500);
+        (forests.find(is_large).expect("there is no end to them"), Layout::Fixed)
+    });
+    vec![narrow, wide, (linear, Layout::Sums)]
+}
+
+/// What the features of generated rows are like.
+struct Columns {
+    features: usize,
+    is_whole: bool,
+    scale: f32,
+    /// This and the next are in units of the scale.
+    level: f32,
+    /// How far a class's centre may be from the level.
+    apart: f32,
 }
 
 impl Maker {
     /// Classes that overlap, or a noisy value if there are no `classes`.
-    fn rows(&mut self, classes: u16) -> Dataset {
-        let (features, is_whole) = (self.pick(&[2, 5, 11, 24]), self.random.random());
-        let (scale, level) = (self.pick(&[20.0, 20.0, 700.0, 1.5]), self.pick(&[0.0, 5.0]));
+    fn rows(
+        &mut self,
+        classes: u16,
+        Columns { features, is_whole, scale, level, apart }: Columns,
+    ) -> Dataset {
         let indices: Vec<u16> = (0..ROWS).map(|_| self.random.random_range(0..classes.max(2))).collect();
         let mut column = || {
             let centres: Vec<f32> =
-                (0..classes.max(2)).map(|_| self.random.random_range(-1.0..1.0)).collect();
+                (0..classes.max(2)).map(|_| apart * self.random.random_range(-1.0..1.0)).collect();
             let value = |&class: &u16| {
                 scale * (level + centres[usize::from(class)] + self.random.random_range(-1.5..1.5))
             };

@@ -16,8 +16,14 @@ SPINNEY_INLINE_ int32_t spinney_score_(const spinney_model_ *m, float sum) {
     return (int32_t)(!spinney_is_nan_(bits) ? bits : SPINNEY_OF_(m, output) ? 0xff800000u : 0x7fc00000u);
 }
 
+/* Callers hide the first `sum` too, or adding to a negative constant would become a subtraction. */
 SPINNEY_INLINE_ float spinney_add_(float sum, float weight, float centred) {
     return spinney_rounded_(sum + spinney_rounded_(weight * centred));
+}
+
+/* As an addition, which gives the same bits. Soft float's subtraction would take 800 bytes more. */
+SPINNEY_INLINE_ float spinney_centred_(float value, float mean) {
+    return spinney_rounded_(value + spinney_rounded_(-mean));
 }
 
 /* The bits of the float that is nearest to a score other than 0. Soft float's own conversion is three times the size. */

@@ -94,6 +94,10 @@ SPINNEY_INLINE_ float spinney_rounded_(float value) {
 #if defined(__GNUC__) && defined(__arm__) && defined(__ARM_FP)
     __asm__ volatile("" : "+t"(value));
     return value;
+#elif defined(__GNUC__) && (defined(__arm__) || defined(__riscv) && !defined(__riscv_flen))
+    /* GCC gives each volatile its own place on the stack, and a linear model has two for each weight. */
+    __asm__ volatile("" : "+r"(value));
+    return value;
 #else
     volatile float stored = value;
     return stored;

@@ -13,12 +13,12 @@ SPINNEY_INLINE_ void spinney_terms_(const spinney_model_ *m, const void *row, in
             float code = (float)((int32_t)category - 1);
             x = spinney_order_(spinney_bits_(&x)) == (int32_t)spinney_bits_(&code) ? 1.0f : 0.0f;
         }
-        x = spinney_rounded_(x - spinney_float_(spinney_u32_(term + 4)));
+        x = spinney_centred_(x, spinney_float_(spinney_u32_(term + 4)));
         for (i = 0; i < SPINNEY_OF_(m, scores); i++) {
             uint32_t weight = spinney_u32_(term + 8 + 4 * i);
             /* Zero times an infinite feature would be NaN. */
             if (weight << 1) {
-                float sum = spinney_add_(spinney_float_((uint32_t)scores[i]), spinney_float_(weight), x);
+                float sum = spinney_add_(spinney_rounded_(spinney_float_((uint32_t)scores[i])), spinney_float_(weight), x);
                 scores[i] = (int32_t)spinney_bits_(&sum);
             }
         }

@@ -20,7 +20,7 @@ use std::collections::BTreeMap;
 use minijinja::syntax::SyntaxConfig;
 use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior, Value, context};
-use spinney_runtime::kernel::EXP_SOURCE;
+use spinney_runtime::kernel::{EXP_SOURCE, PRODUCT_SOURCE};
 
 use super::kernels::{Build, Program};
 use super::vectors::Rows;
@@ -99,6 +99,7 @@ pub fn rust_module(model: &Model, choice: impl ChooseLayout) -> Result<String> {
         table => Serde(tables.collect::<BTreeMap<_, _>>()),
         kernel => program.body(),
         exp => EXP_SOURCE,
+        product => PRODUCT_SOURCE,
         ..statements(model, layout, Language::Rust, "").unwrap_or_else(|| context! {})
     };
     let in_turn = |template| render(template, shared.clone());

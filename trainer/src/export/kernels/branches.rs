@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use super::call::rust;
 use super::{Build, Kernel, Program, answer};
 use crate::export::cost::prices::{cycles, flash, stack};
-use crate::export::lower::{self, Line};
-use crate::model::{Ensemble, Input, Model};
+use crate::export::lower::{self, Line, Operand, Test, Walk};
+use crate::model::{Ensemble, Model};
 
 static BRANCHES: Kernel =
     Kernel { rust: rust!("branches"), is_unsteady: true, ..Kernel::entered_by(answer::FUNCTIONS) };
@@ -16,41 +16,49 @@ const ENOUGH_SPLITS: usize = 8000;
 /// More sums than these do not stay in registers.
 const SUMS_IN_REGISTERS: usize = 2;
 
-/// The constants of some statements.
-#[derive(Default)]
-struct Constants(Vec<i32>);
-
-impl Constants {
-    /// How many there are, how many no instruction has room for, and how many of those are different.
-    fn counts(&self) -> [usize; 3] {
-        let large = || self.0.iter().filter(|number| number.unsigned_abs() > 255);
-        [self.0.len(), large().count(), large().collect::<BTreeSet<_>>().len()]
-    }
-}
-
 /// The statements of a walk, by what they cost.
 #[derive(Default)]
 struct Statements {
-    tests: Constants,
-    additions: Constants,
-    jumps: usize,
+    tests: Vec<Test>,
+    /// The word and the amount of each.
+    additions: Vec<(usize, i32)>,
+    /// The additions of each leaf. Equal leaves of one tree count once, since compilers merge them.
+    leaves: Vec<Vec<(usize, i32)>>,
     exits: usize,
 }
 
 impl Statements {
-    fn count<'l>(lines: impl Iterator<Item = &'l Line>) -> Self {
-        let mut counts = Self::default();
-        for line in lines {
-            match *line {
-                Line::If(test) => counts.tests.0.push(test.limit),
-                Line::Add { amount, .. } => counts.additions.0.push(amount),
-                Line::Jump(_) => counts.jumps += 1,
-                Line::Exit(_) | Line::Call(_) => counts.exits += 1,
-                Line::Else | Line::End | Line::Label(_) | Line::Fence => {}
+    fn of(walk: &Walk) -> Self {
+        let mut found = Self::default();
+        let functions = walk.parts.iter().chain([&walk.main]);
+        for tree in functions.flat_map(|lines| lines.split(|line| matches!(line, Line::Fence))) {
+            let mut leaves = BTreeSet::new();
+            for run in tree.chunk_by(|a, b| matches!((a, b), (Line::Add { .. }, Line::Add { .. }))) {
+                let mut leaf = Vec::new();
+                for &line in run {
+                    match line {
+                        Line::If(test) => found.tests.push(test),
+                        Line::Add { word, amount } => leaf.push((word, amount)),
+                        Line::Exit(_) => found.exits += 1,
+                        _ => {}
+                    }
+                }
+                found.additions.extend(&leaf);
+                leaves.extend((!leaf.is_empty()).then_some(leaf));
             }
+            found.leaves.extend(leaves);
         }
-        counts
+        found
     }
+}
+
+/// Whether an instruction has no room for this constant.
+fn is_large(constant: i32) -> bool {
+    constant.unsigned_abs() > 255
+}
+
+fn distinct<T: Ord>(items: impl IntoIterator<Item = T>) -> usize {
+    items.into_iter().collect::<BTreeSet<_>>().len()
 }
 
 pub(super) fn lower(program: &mut Program, ensemble: &Ensemble, model: &Model) {
@@ -61,37 +69,59 @@ pub(super) fn lower(program: &mut Program, ensemble: &Ensemble, model: &Model) {
     let sampled = sample.cuts().count().max(1);
     let scaled = |count: usize| (count * splits.max(1)).div_ceil(sampled);
     let (tally, walk) = lower::walk(&sample, &model.output, program.input, program.build == Build::Header);
-    let lines = Statements::count(walk.parts.iter().flatten().chain(&walk.main));
-    let (read, sums) =
-        (ensemble.cuts().map(|cut| cut.feature).collect::<BTreeSet<_>>().len(), tally.start.len());
-    let keys = if program.input == Input::F32 || sampled < splits {
-        walk.keys.len().max(read)
-    } else {
-        walk.keys.len()
-    };
-    let in_memory =
-        if sums > SUMS_IN_REGISTERS || splits > lower::ONE_FUNCTION { lines.additions.0.len() } else { 0 };
-    let call = program.reading(&BRANCHES);
-    let tests = [&flash::TEST, &flash::LARGE_TEST, &flash::LARGE_THRESHOLD];
-    let additions = [&flash::ADDITION, &flash::LARGE_ADDITION, &flash::LARGE_ADDEND];
-    for (price, count) in
-        tests.into_iter().zip(lines.tests.counts()).chain(additions.into_iter().zip(lines.additions.counts()))
-    {
-        call.pay(price, scaled(count));
+    let Statements { tests, additions, leaves, exits } = Statements::of(&walk);
+    let (read, sums) = (distinct(ensemble.cuts().map(|cut| cut.feature)), tally.start.len());
+    let (mut loads, mut used) = (Vec::new(), BTreeSet::new());
+    for test in &tests {
+        match test.operand {
+            Operand::Row(feature) => loads.push(feature),
+            Operand::Key(key) | Operand::UnsignedKey(key) => used.extend([key]),
+        }
     }
-    call.pay_once(&[&flash::BRANCHES, &cycles::BRANCHES, &stack::BRANCHES])
+    // The trees that were not laid out may read any feature.
+    let keys = if sampled < splits { walk.keys.len().max(read) } else { used.len() };
+    let bases = || used.iter().map(|&key| walk.keys[key].base);
+    let (count, is_cut_up) = (scaled(tests.len()), splits > lower::ONE_FUNCTION);
+    let large_tests = tests.iter().filter(|test| is_large(test.limit)).map(|test| (test.operand, test.limit));
+    let in_memory = sums > SUMS_IN_REGISTERS || is_cut_up;
+    program
+        .reading(&BRANCHES)
+        .pay_once(&[&flash::BRANCHES, &cycles::BRANCHES, &stack::BRANCHES])
         .pay(&flash::KEY, keys)
-        .pay(&flash::SIGNED_KEY, walk.keys.iter().filter(|key| key.base != 0).count())
-        .pay(&flash::ADDITION_IN_MEMORY, scaled(in_memory))
-        .pay(&flash::JUMP, scaled(lines.jumps))
-        .pay(&flash::EXIT, scaled(lines.exits))
+        .pay(&flash::OFFSET_KEY, bases().filter(|&base| base != 0).count())
+        .pay(&flash::SIGNED_KEY, bases().filter(|&base| base < 0).count())
+        .pay(&flash::TEST, count)
+        // Jumps grow longer, and registers scarcer, as a function does.
+        .pay(
+            &flash::OCTAVE_OF_A_TEST,
+            (count as f64 * libm::log2((count.min(lower::ONE_FUNCTION) + 1) as f64)) as usize,
+        )
+        .pay(&flash::LARGE_TEST, scaled(distinct(large_tests)))
+        .pay(&flash::NEGATIVE_TEST, scaled(tests.iter().filter(|test| test.limit < 0).count()))
+        .pay(&flash::LOAD, scaled(loads.len()))
+        .pay(&flash::LOADED_FEATURE, distinct(&loads))
+        .pay(&flash::TEST_IN_A_PART, if is_cut_up { count } else { 0 })
+        .pay(&flash::LOAD_IN_A_PART, if is_cut_up { scaled(loads.len()) } else { 0 })
+        .pay(&flash::LEAF, scaled(leaves.len()))
+        .pay(&flash::ADDITION, scaled(additions.len()))
+        .pay(
+            &flash::ADDITION_OF_MORE_THAN_ONE,
+            scaled(additions.iter().filter(|addition| addition.1 != 1).count()),
+        )
+        .pay(
+            &flash::LARGE_ADDITION,
+            scaled(leaves.iter().flatten().filter(|addition| is_large(addition.1)).count()),
+        )
+        .pay(&flash::ADDEND_AMONG_SUMS, if sums > 1 { scaled(distinct(&additions)) } else { 0 })
+        .pay(&flash::EXIT, scaled(exits))
+        .pay(&flash::TALLIED_VALUE, model.output.labels().is_empty())
         .pay(&flash::TALLIED_SCORE, ensemble.bias.len())
         .pay(&cycles::KEY, keys)
         .pay(&cycles::BRANCH, model.comparisons())
         .pay(&cycles::ADDITION, super::trees::addends(ensemble))
-        .pay(&cycles::CHECK_OF_A_SUM, scaled(lines.exits) * sums)
+        .pay(&cycles::CHECK_OF_A_SUM, scaled(exits) * sums)
         .pay(&cycles::TALLIED_SCORE, ensemble.bias.len())
-        .pay(&cycles::ADDITION_IN_MEMORY, if in_memory > 0 { super::trees::addends(ensemble) } else { 0 })
+        .pay(&cycles::ADDITION_IN_MEMORY, if in_memory { super::trees::addends(ensemble) } else { 0 })
         .pay(&stack::KEY, keys)
         .pay(&stack::SPILLED_VALUE, read.min(16))
         .pay(&stack::TALLIED_SUM, sums)

@@ -2,8 +2,8 @@
 
 use super::answer::{self, lower_reads};
 use super::call::rust;
-use super::routines::{FLOAT_ARITHMETIC, TO_FLOAT};
-use super::{Kernel, Kind, Program};
+use super::routines::{FLOAT_ARITHMETIC, TO_FLOAT, UNSIGNED_TO_FLOAT};
+use super::{Build, Kernel, Kind, Program};
 use crate::export::blob;
 use crate::export::cost::prices::{cycles, flash, stack};
 use crate::model::{Input, Linear, Model, Term};
@@ -15,6 +15,9 @@ static TERMS: Kernel = Kernel {
     ..Kernel::entered_by(&["terms"])
 };
 static SUMS: Kernel = Kernel { rust: rust!("sums"), ..Kernel::entered_by(answer::FUNCTIONS) };
+
+/// The code of more weights than these is out of reach of short jumps and offsets.
+const NEAR_WEIGHTS: usize = 128;
 
 /// A weight of zero is passed over.
 fn weights(term: &Term) -> usize {
@@ -44,7 +47,10 @@ pub(super) fn lower_terms(program: &mut Program, linear: &Linear, model: &Model)
         .pay(&cycles::SCORE_OF_TERMS, scores);
     lower_reads(program, model, terms.iter().map(|term| term.feature));
     program.link(&[&FLOAT_ARITHMETIC]);
-    program.link_if(program.input == Input::I16 || categories > 0, &TO_FLOAT);
+    // Rust makes a category's 0 or 1 with the unsigned conversion.
+    let is_rust = matches!(program.build, Build::Module | Build::Blob);
+    program.link_if(categories > 0 && is_rust, &UNSIGNED_TO_FLOAT);
+    program.link_if(program.input == Input::I16 || categories > 0 && !is_rust, &TO_FLOAT);
 }
 
 pub(super) fn lower_sums(program: &mut Program, linear: &Linear) {
@@ -54,9 +60,11 @@ pub(super) fn lower_sums(program: &mut Program, linear: &Linear) {
     program
         .reading(&SUMS)
         .pay_once(&[&flash::SUMS, &stack::SUMS])
+        .pay(&flash::SUMMED_FEATURE, terms.chunk_by(|a, b| a.feature == b.feature).count())
         .pay(&flash::SUMMED_TERM, terms.len())
         .pay(&flash::SUMMED_CATEGORY, categories)
         .pay(&flash::SUMMED_WEIGHT, count)
+        .pay(&flash::FAR_WEIGHT, count.saturating_sub(NEAR_WEIGHTS))
         .pay(&flash::SUM, scores)
         .pay(&cycles::SUMMED_NUMBER, terms.len() - categories)
         .pay(&cycles::SUMMED_CATEGORY, categories)

@@ -22,6 +22,9 @@ pub(super) static DIVIDE: Routine = routine(&["div"], &flash::DIVIDE, &[]);
 pub(super) static LONG_MULTIPLY: Routine = routine(&["lmul", "muldi"], &flash::LONG_MULTIPLY, &[]);
 static LEADING_ZEROS: Routine = routine(&["clz", "leading_zeros"], &flash::LEADING_ZEROS, &[]);
 pub(super) static TO_FLOAT: Routine = routine(&["i2f", "floatsisf"], &flash::TO_FLOAT, &[&LEADING_ZEROS]);
+/// It is linked before [`TO_FLOAT`], whose names match its functions too.
+pub(super) static UNSIGNED_TO_FLOAT: Routine =
+    routine(&["ui2f", "floatunsisf"], &flash::UNSIGNED_TO_FLOAT, &[&LEADING_ZEROS]);
 pub(super) static FLOAT_ARITHMETIC: Routine = routine(
     &["fadd", "fsub", "fmul", "addsf", "subsf", "mulsf", "float_add", "float_mul"],
     &flash::FLOAT_ARITHMETIC,

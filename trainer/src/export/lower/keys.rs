@@ -4,6 +4,7 @@
 //! sends missing values left and an unsigned one sends them right, at no cost in either case.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use serde::Serialize;
 use spinney_runtime::format::float_key;
@@ -26,7 +27,7 @@ pub struct Key {
 }
 
 /// The left side of a comparison.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Operand {
     Row(u16),
     Key(usize),
@@ -39,6 +40,29 @@ pub struct Test {
     pub operand: Operand,
     pub under: bool,
     pub limit: i32,
+}
+
+/// The range that the tests on the way to a node leave for each operand.
+#[derive(Clone, Default)]
+pub struct Bounds(BTreeMap<Operand, Range<i64>>);
+
+impl Bounds {
+    /// The bounds under and over a test's limit, or the side that they send all rows to.
+    pub fn split(&self, Test { operand, limit, .. }: Test) -> Result<[Self; 2], Side> {
+        let (Range { start, end }, limit) =
+            (self.0.get(&operand).cloned().unwrap_or(i64::MIN..i64::MAX), i64::from(limit));
+        if limit >= end {
+            Err(Side::Left)
+        } else if limit <= start {
+            Err(Side::Right)
+        } else {
+            Ok([start..limit, limit..end].map(|range| {
+                let mut bounds = self.clone();
+                bounds.0.insert(operand, range);
+                bounds
+            }))
+        }
+    }
 }
 
 /// The keys for one type of row, in the order of their features.

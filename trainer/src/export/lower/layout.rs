@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::Line;
 use super::gains::{Gain, Gains, shares};
-use super::keys::{Keys, Test};
+use super::keys::{Bounds, Keys, Test};
 use super::tally::{Exit, Tally};
 use crate::model::Ensemble;
 use crate::model::tree::{Branch, Side, Tree};
@@ -89,16 +89,18 @@ impl Layout<'_> {
         lines
     }
 
-    /// The tree without the splits that all rows of this type pass the same way.
+    /// The tree without the splits that all rows of this type which reach them pass the same way.
     fn reachable(&self, tree: &Tree<Gain>) -> Tree<Gain> {
-        let tree = Tree::build(0, |mut index| {
+        let tree = Tree::build((0, Bounds::default()), |(mut index, bounds)| {
             loop {
                 match tree.branch(index) {
                     Branch::Leaf(gain) => return Branch::Leaf(gain.clone()),
-                    Branch::Split(cut, left, right) => match self.keys.test(cut) {
-                        Ok(_) => return Branch::Split(cut, left, right),
-                        Err(side) => index = if side == Side::Left { left } else { right },
-                    },
+                    Branch::Split(cut, left, right) => {
+                        match self.keys.test(cut).and_then(|test| bounds.split(test)) {
+                            Ok([under, over]) => return Branch::Split(cut, (left, under), (right, over)),
+                            Err(side) => index = if side == Side::Left { left } else { right },
+                        }
+                    }
                 }
             }
         });
