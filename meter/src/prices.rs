@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use anyhow::{Context, Result};
 use rayon::prelude::*;
-use spinney_tests::generated::{large_specimens, specimens};
+use spinney_tests::generated::{rare_specimens, specimens};
 use spinney_trainer::Model;
 use spinney_trainer::export::Layout;
 use spinney_trainer::export::cost::{Figure, Price};
@@ -56,7 +56,7 @@ pub fn samples(firmware: &Firmware<'_>) -> Result<Vec<Sample>> {
 
 /// The text of `prices.rs`, from the specimens.
 pub fn measure_all() -> Result<String> {
-    let (models, more) = ([large_specimens(), specimens(SEEDS)].concat(), specimens(SEEDS_OF_CODE));
+    let (models, more) = ([rare_specimens(), specimens(SEEDS)].concat(), specimens(SEEDS_OF_CODE));
     let [all, more] = [&models, &more].map(|models| {
         models.iter().flat_map(|(model, layout)| firmwares(model, *layout)).collect::<Vec<_>>()
     });
@@ -68,7 +68,7 @@ pub fn measure_all() -> Result<String> {
     let mut by_kernel = BTreeMap::<_, Vec<_>>::new();
     for Sample { build, core, share } in found.iter().flatten() {
         by_kernel
-            .entry((share.inlined(), share.kernel().name(), Price::column(*build, *core)))
+            .entry((share.inlined() > 0, share.kernel().name(), Price::column(*build, *core)))
             .or_default()
             .push(share);
     }

@@ -40,7 +40,7 @@ fn with_margin(share: &Share, figure: Figure, taken: f64) -> f64 {
         Figure::Flash if share.kernel().is_routine => taken,
         // Every program has this one, so its margin is paid once.
         Figure::Flash if share.kernel().name() == "setup" => taken * 1.02 + 16.0,
-        Figure::Flash if is_code => taken * 1.05 + 16.0,
+        Figure::Flash if is_code => taken * 1.05 + 16.0 * share.inlined() as f64,
         Figure::Flash => taken * 1.005,
         Figure::Stack if is_unsteady => taken * 1.25 + 16.0,
         Figure::Stack if is_code => taken * 1.04 + 8.0,
@@ -98,7 +98,7 @@ fn typical(rows: &[Row], figure: Figure) -> Result<Vec<f64>> {
     solved(&problem, &prices)
 }
 
-/// A compiler may do worse on any statement of a tree, so each price goes up by as much as the worst model that pays it.
+/// A compiler may do worse on any statement of a tree, so each price goes halfway to covering the worst model that pays it.
 fn for_the_worst_branches(rows: &[Row], typical: &[f64]) -> Vec<f64> {
     let factor = |row: &Row| {
         row.amount / row.times.iter().zip(typical).map(|(times, price)| times * price).sum::<f64>()
@@ -106,7 +106,7 @@ fn for_the_worst_branches(rows: &[Row], typical: &[f64]) -> Vec<f64> {
     let raised = |(index, price): (usize, &f64)| {
         let payers =
             rows.iter().filter(|row| row.is_branches && row.amount > SOME_TREES && row.times[index] > 0.0);
-        price * payers.map(factor).filter(|factor| factor.is_finite()).fold(1.0, f64::max)
+        price * payers.map(factor).filter(|factor| factor.is_finite()).fold(1.0, f64::max).sqrt()
     };
     typical.iter().enumerate().map(raised).collect()
 }

@@ -12,7 +12,7 @@ use spinney_trainer::model::tree::{Branch, Cut, Side, Tree};
 use spinney_trainer::model::{Body, Ensemble, Feature, Leaves, Linear, Link, Member, Output, Term};
 use spinney_trainer::support::random::{Random, stream};
 
-pub use trained::large_specimens;
+pub use trained::rare_specimens;
 
 /// Models with their layouts, of every kind and of the sizes that people ship. Costs are measured and tested on them.
 pub fn specimens(seeds: std::ops::Range<u64>) -> Vec<(Model, Layout)> {

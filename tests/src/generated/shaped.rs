@@ -32,7 +32,7 @@ pub(super) fn shaped_model(seed: u64) -> (Model, Layout) {
     let (link, is_plain) =
         (link.or((layout == Layout::Empty).then_some(Link::Sigmoid)), maker.random.random_ratio(3, 4));
     let has_trees = matches!(layout, Layout::Regular | Layout::Packed | Layout::Fixed);
-    let set_count = if !is_plain && has_trees && window.is_none() { maker.pick(&[0, 2]) } else { 0 };
+    let set_count = if !is_plain && has_trees && window.is_none() { maker.pick(&[0, 0, 2, 6]) } else { 0 };
     let sets = maker.sets(set_count);
     maker.features += set_count;
     // A small body leaves a window's own costs to be seen.

@@ -51,14 +51,15 @@ pub(super) fn trained_model(seed: u64) -> (Model, Layout) {
     )
 }
 
-/// Models of code that is too long for short jumps, or for one function. They take minutes to compile for every core.
-pub fn large_specimens() -> Vec<(Model, Layout)> {
+/// Bodies as code that seeds seldom give: some too long for short jumps or for one function, which take minutes to compile
+/// for every core, and single trees of values that lie far from zero.
+pub fn rare_specimens() -> Vec<(Model, Layout)> {
+    let options = Options { scoring: Scoring::Skip, ..Options::default() };
     let mut maker = Maker { features: 60, ..Maker::new(0) };
     let linear = model(60, Some(Link::Softmax), Body::Linear(maker.linear(12)));
     // One forest has keys for all of its features. The other has so many, as a window does, that it loads them for each test.
     let [narrow, wide] = [(10, 11, 1.0), (2, 150, 0.05)].map(|(classes, features, apart)| {
         let rows = maker.rows(classes, Columns { features, is_whole: true, scale: 700.0, level: 0.0, apart });
-        let options = Options { scoring: Scoring::Skip, ..Options::default() };
         let grow = |trees| {
             train(rows.clone(), &Forest { trees: Some(trees), ..Forest::default() }, &options, Run::quiet(0))
         };
@@ -66,7 +67,13 @@ pub fn large_specimens() -> Vec<(Model, Layout)> {
         let is_large = |model: &Model| model.body.ensemble().is_some_and(|trees| trees.cuts().count() > 6500);
         (forests.find(is_large).expect("there is no end to them"), Layout::Fixed)
     });
-    vec![narrow, wide, (linear, Layout::Sums)]
+    let single = [(5, 3.0), (6, 60.0), (7, 9.0), (8, 60.0)].map(|(depth, scale)| {
+        let rows = maker.rows(0, Columns { features: 5, is_whole: true, scale, level: 20.0, apart: 1.0 });
+        let limits = Limits { max_depth: Some(depth), ..Limits::default() };
+        let tree = SingleTree { limits, prune: Some(0.0), ..SingleTree::default() };
+        (train(rows, &tree, &options, Run::quiet(0)).expect("the rows are sound"), Layout::Fixed)
+    });
+    [narrow, wide, (linear, Layout::Sums)].into_iter().chain(single).collect()
 }
 
 /// What the features of generated rows are like.

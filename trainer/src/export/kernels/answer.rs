@@ -76,6 +76,8 @@ pub(super) fn lower(program: &mut Program, model: &Model, layout: Layout) {
         .pay(&cycles::LEAD, if has_region { scores } else { 0 })
         .pay(&stack::GUARD, has_region)
         .pay(&stack::ANSWER_OF_A_STREAM, !takes_rows)
+        .pay(&stack::CLASS_OF_A_STREAM, !takes_rows && !is_value)
+        .pay(&stack::WHOLE_SCORES, !is_linear)
         .pay(&stack::RULED_ANSWER, is_ruled)
         .pay(&stack::FLOAT_SCORES, is_linear && !is_value)
         .pay(&stack::VALUE, is_value && !is_linear)

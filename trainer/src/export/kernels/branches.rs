@@ -24,6 +24,8 @@ struct Statements {
     additions: Vec<(usize, i32)>,
     /// The additions of each leaf. Equal leaves of one tree count once, since compilers merge them.
     leaves: Vec<Vec<(usize, i32)>>,
+    /// How many of those are the first tree's.
+    first_leaves: usize,
     exits: usize,
 }
 
@@ -45,6 +47,9 @@ impl Statements {
                 }
                 found.additions.extend(&leaf);
                 leaves.extend((!leaf.is_empty()).then_some(leaf));
+            }
+            if found.leaves.is_empty() {
+                found.first_leaves = leaves.len();
             }
             found.leaves.extend(leaves);
         }
@@ -69,7 +74,7 @@ pub(super) fn lower(program: &mut Program, ensemble: &Ensemble, model: &Model) {
     let sampled = sample.cuts().count().max(1);
     let scaled = |count: usize| (count * splits.max(1)).div_ceil(sampled);
     let (tally, walk) = lower::walk(&sample, &model.output, program.input, program.build == Build::Header);
-    let Statements { tests, additions, leaves, exits } = Statements::of(&walk);
+    let Statements { tests, additions, leaves, first_leaves, exits } = Statements::of(&walk);
     let (read, sums) = (distinct(ensemble.cuts().map(|cut| cut.feature)), tally.start.len());
     let (mut loads, mut used) = (Vec::new(), BTreeSet::new());
     for test in &tests {
@@ -103,6 +108,11 @@ pub(super) fn lower(program: &mut Program, ensemble: &Ensemble, model: &Model) {
         .pay(&flash::TEST_IN_A_PART, if is_cut_up { count } else { 0 })
         .pay(&flash::LOAD_IN_A_PART, if is_cut_up { scaled(loads.len()) } else { 0 })
         .pay(&flash::LEAF, scaled(leaves.len()))
+        // Compilers add the start to each of the first tree's leaves, whose constants then grow.
+        .pay(
+            &flash::WIDENED_LEAF,
+            if tally.start.iter().any(|start| start.abs() > i16::MAX.into()) { first_leaves } else { 0 },
+        )
         .pay(&flash::ADDITION, scaled(additions.len()))
         .pay(
             &flash::ADDITION_OF_MORE_THAN_ONE,
