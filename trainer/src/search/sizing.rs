@@ -95,6 +95,13 @@ impl Sizing<'_> {
         Blank::new(self.rows.data.features.clone(), &self.rows.data.target)
     }
 
+    /// One stump, complete with any window and region.
+    fn least(&self) -> Model {
+        let mut least = self.blank().trees(1, 1, 1);
+        (self.run.complete)(&mut least);
+        least
+    }
+
     /// How many of something fit into a share of what these limits leave beside one stump, if they limit it. `blanks`
     /// gives two models, of which the second has `count` more.
     fn room_for(
@@ -105,10 +112,9 @@ impl Sizing<'_> {
         count: usize,
         blanks: impl Fn(&Blank) -> [Model; 2],
     ) -> Option<usize> {
-        let blank = self.blank();
-        let mut least = blank.trees(1, 1, 1);
-        (self.run.complete)(&mut least);
-        Spare { budget, least: &least, layout }.room_for(share, count, blanks(&blank)).unwrap_or(Some(0))
+        Spare { budget, least: &self.least(), layout }
+            .room_for(share, count, blanks(&self.blank()))
+            .unwrap_or(Some(0))
     }
 
     /// Only the limits on size.
@@ -118,13 +124,10 @@ impl Sizing<'_> {
 
     /// About the bytes of blob that the limits on size have room for.
     pub fn size(&self) -> usize {
-        let mut least = self.blank().trees(1, 1, 1);
-        (self.run.complete)(&mut least);
-        let code = self
-            .budget
-            .measure(&least, Layout::Regular, true)
-            .map_or(0, |needs| needs.cost.flash.saturating_sub(needs.bytes));
-        let within_flash = self.budget.flash.map(|flash| flash.saturating_sub(code));
+        let within_flash = self.budget.flash.map(|flash| {
+            let least = self.budget.measure(&self.least(), Layout::Regular, true);
+            flash.saturating_sub(least.map_or(0, |needs| needs.cost.flash.saturating_sub(needs.bytes)))
+        });
         self.budget.blob.into_iter().chain(within_flash).min().unwrap_or(usize::MAX)
     }
 
