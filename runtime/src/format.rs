@@ -8,7 +8,7 @@ use crate::Error;
 pub use crate::fixed::node;
 pub use crate::network::{MAX_HIDDEN, MAX_UNITS, TOP_ACTIVATION};
 pub use crate::packed::Widths;
-pub use crate::quantise::{CATEGORY, CATEGORY_LEVEL, INPUT, MAX_LEVELS, NEVER_MISSING};
+pub use crate::quantise::{CATEGORY, CATEGORY_LEVEL, INPUT, MAX_LEVELS, MOST_PLAIN, NEVER_MISSING};
 pub use crate::region::{BASELINE_MAGIC, GAIN_BITS, MAX_DEVIATION, TOP_LEVEL};
 pub use crate::regular::{MAX_CUTS, MAX_DEPTH};
 pub use crate::sample::float_key;

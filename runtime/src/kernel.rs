@@ -5,6 +5,7 @@
 
 use core::mem::MaybeUninit;
 
+pub use crate::assembly::HAS_DSP;
 pub use crate::inputs::Inputs;
 pub use crate::linear::Terms;
 pub use crate::network::Layers;

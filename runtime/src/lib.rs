@@ -27,6 +27,8 @@
 #[cfg(target_endian = "big")]
 compile_error!("blobs are little-endian and are read in place");
 
+#[doc(hidden)]
+pub mod assembly;
 mod body;
 mod cast;
 mod error;

@@ -17,12 +17,17 @@ pub const NEVER_MISSING: u16 = 1 << 14;
 /// The bits of a source that name its input.
 pub const INPUT: u16 = NEVER_MISSING - 1;
 
+/// An `i16` times 2 to the power of this still fits 24 bits, so that it needs no clamp.
+pub const MOST_PLAIN: i8 = 8;
+
 /// How each level is made. Those that are `IN_ORDER` are the row's numbers in their order, and need no sources.
 #[derive(Clone, Copy, Debug)]
 pub struct Quantisers<'a, const IN_ORDER: bool = false> {
     /// For each level, an exponent in the low byte and a signed offset above it.
     scales: &'a [u32],
     sources: &'a [u16],
+    /// Whether they are in order, and no exponent is over [`MOST_PLAIN`].
+    are_plain: bool,
 }
 
 impl<'a, const IN_ORDER: bool> Quantisers<'a, IN_ORDER> {
@@ -32,14 +37,17 @@ impl<'a, const IN_ORDER: bool> Quantisers<'a, IN_ORDER> {
         some!(require(count.wrapping_sub(1) < MAX_LEVELS as u32));
         let count = count as usize;
         let scales = some!(split(words, count));
-        let all = Self {
+        let mut all = Self {
             scales,
+            are_plain: true,
             sources: recast(some!(split(words, if IN_ORDER { 0 } else { (count + 1) >> 1 }))),
         };
         let mut level = 0;
         while level < count {
             // SAFETY: it is one of the levels.
-            some!(require(((unsafe { all.source(level) } & INPUT) as usize) < inputs));
+            let (source, scale) = unsafe { (all.source(level), *scales.as_ptr().add(level)) };
+            some!(require(((source & INPUT) as usize) < inputs));
+            all.are_plain &= source as usize == level && scale as i8 <= MOST_PLAIN;
             level += 1;
         }
         Some(all)
@@ -63,6 +71,13 @@ impl<'a, const IN_ORDER: bool> Quantisers<'a, IN_ORDER> {
     pub(crate) fn input(&self, level: usize) -> usize {
         // SAFETY: it was just checked.
         if level < self.len() { usize::from(unsafe { self.source(level) } & INPUT) } else { 0 }
+    }
+
+    /// The scales and the row, if the levels need nothing but shifts of its counts.
+    #[inline(always)]
+    pub(crate) fn plain<S: Sample>(&self, row: Inputs<'_, S>) -> Option<(*const u32, *const i16)> {
+        (S::WHOLE && self.are_plain && row.rules.is_empty() && row.values.len() >= self.len())
+            .then(|| (self.scales.as_ptr(), row.values.as_ptr().cast()))
     }
 
     /// Each level, from 0 to `top`: the floor of the value times 2 to the power of the exponent, less the offset.
@@ -91,5 +106,9 @@ impl<'a, const IN_ORDER: bool> Quantisers<'a, IN_ORDER> {
 /// The nearest of `0..=top`, which is a power of two less one.
 #[inline(always)]
 pub(crate) fn saturate(level: i32, top: u16) -> u16 {
+    if cfg!(thumb2) {
+        // That is one instruction there.
+        return level.min(top.into()).max(0) as u16;
+    }
     if level as u32 <= top.into() { level as u16 } else { !(level.opaque() >> 31) as u16 & top }
 }

@@ -83,7 +83,21 @@ pub fn models() -> Vec<Model> {
         with_region(model_of(full_window(32, 16, 3), 3, &forest())),
         with_scales(model_of(full_window(8, 3, 1), 3, &forest())),
         with_offset(model_of(full_window(12, 5, 1), 3, &forest())),
+        with_events(model_of(
+            with_odd_sizes(full_window(152, 24, 1)),
+            5,
+            &Network { hidden: vec![14], epochs: Some(3), ..Network::default() },
+        )),
     ]
+}
+
+/// Features that training never picks: long blocks, and transforms of many short segments.
+pub fn with_odd_sizes(mut window: Window) -> Window {
+    let blocks = [32, 64].into_iter().filter(|block| 2 * block <= window.length);
+    let spectra = [4, 8, 64].map(|samples| Statistic::Spectrum { first: 0, last: 1, samples });
+    let statistics = blocks.map(|block| Statistic::Roughness { block }).chain(spectra);
+    window.measures.extend(statistics.map(|statistic| Measure { channel: 1, statistic, fraction: 0 }));
+    window
 }
 
 fn with_events(mut model: Model) -> Model {

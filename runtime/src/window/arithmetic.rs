@@ -3,6 +3,9 @@
 use super::front::Source;
 use crate::opaque::Opaque;
 
+/// Whether the core has an instruction for the highest bit. One that has none would link a slower loop.
+const COUNTS_ZEROS: bool = cfg!(any(thumb2, not(target_os = "none")));
+
 /// Division by zero gives zero.
 #[inline(always)]
 pub(super) fn divide(total: u32, count: u32) -> u32 {
@@ -49,6 +52,10 @@ pub(super) fn square(x: i32) -> u64 {
 
 #[inline(always)]
 pub(super) fn saturated(x: i32) -> i16 {
+    if cfg!(thumb2) {
+        // That is one instruction there.
+        return x.clamp(i16::MIN.into(), i16::MAX.into()) as i16;
+    }
     (if x == i32::from(x as i16) { x } else { x.opaque() >> 31 ^ 0x7FFF }) as i16
 }
 
@@ -62,27 +69,48 @@ pub(super) fn root(square: u64) -> u32 {
     }
     let (mut root, mut bit) = (0, 1 << 15);
     while bit != 0 {
-        if (root + bit) * (root + bit) <= low {
-            root = (root + bit).opaque();
+        macro_rules! find {
+            ($($less:literal)*) => {$(
+                let tried = root + (bit >> $less);
+                if tried * tried <= low {
+                    root = tried.opaque();
+                }
+            )*};
         }
-        bit >>= 1;
+        find!(0 1 2 3);
+        bit >>= 4;
     }
     root << shift
 }
 
-/// A distance times the length, in 256ths of the deviation. It is at most 64 deviations.
-#[inline(never)]
-pub(super) fn in_deviations(distance: i32, spread: u32) -> i32 {
-    let shift = top_bit(spread).saturating_sub(14);
-    let size = divide((distance.unsigned_abs() >> shift) << 12, spread >> shift) as i32;
-    if distance < 0 { -size } else { size }
+/// A spread, made ready to divide by.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Divisor {
+    /// It brings the spread down to 15 bits.
+    shift: u32,
+    shifted: u32,
+}
+
+impl Divisor {
+    #[inline(always)]
+    pub fn new(spread: u32) -> Self {
+        let shift = top_bit(spread).saturating_sub(14);
+        Self { shift, shifted: spread >> shift }
+    }
+
+    /// A distance times the length, in 256ths of the deviation. It is at most 64 deviations.
+    #[inline(always)]
+    pub fn in_deviations(self, distance: i32) -> i32 {
+        let size = divide(distance.unsigned_abs().wrapping_shr(self.shift) << 12, self.shifted) as i32;
+        if distance < 0 { -size } else { size }
+    }
 }
 
 /// The place of the highest bit that is set, or 0.
-#[inline(never)]
+#[cfg_attr(thumb2, inline(always))]
+#[cfg_attr(all(target_os = "none", not(thumb2)), inline(never))]
 pub(super) fn top_bit(x: u32) -> u32 {
-    // A core with no instruction for it would link a slower loop.
-    if cfg!(any(thumb2, not(target_os = "none"))) { (x | 1).ilog2() } else { top_bit_by_halves(x) }
+    if COUNTS_ZEROS { (x | 1).ilog2() } else { top_bit_by_halves(x) }
 }
 
 #[inline(always)]
@@ -102,7 +130,7 @@ fn top_bit_by_halves(mut x: u32) -> u32 {
 /// 256 times the binary logarithm, to within 4. That of 0 is 0.
 #[inline(never)]
 pub(super) fn log(x: u32) -> i32 {
-    let whole = top_bit(x);
+    let whole = if COUNTS_ZEROS { top_bit(x) } else { top_bit_by_halves(x) };
     let fraction = x << (31 - whole) << 1 >> 20;
     // The logarithm bows above the straight line between two powers of two.
     (whole * 256 + ((fraction + ((fraction * (4096 - fraction) * 89) >> 20)) >> 4)) as i32

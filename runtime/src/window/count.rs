@@ -1,6 +1,7 @@
 //! From a sample in the training data's units to the count that features are made from.
 
 use super::arithmetic::saturated;
+use crate::assembly::inner_loop;
 
 /// A channel's word in the section of scales, where its scale is a power of two and it has no offset.
 pub(super) const PLAIN: u32 = 1 << 15;
@@ -28,6 +29,30 @@ pub(super) fn count(value: f32, exponent: i8, word: u32) -> i16 {
     };
     let count = if bits >> 31 == 0 { magnitude } else { -magnitude } - offset;
     saturated(count)
+}
+
+/// Where the counts of a sample go, in one word so that it fits a register: 6 bits for the channels, 13 for the places
+/// from one channel to the next, and 13 for how far from its place a channel's previous count is.
+#[inline(always)]
+pub(super) fn places(channels: usize, length: usize, previous: isize) -> i32 {
+    (previous as i32) << 19 | (length as i32) << 6 | channels as i32
+}
+
+inner_loop! {
+    /// Writes the counts of a sample whose scales are all [`PLAIN`], and gives 0. NaN repeats the previous count.
+    pub(super) unsafe fn plain_counts(values: *const f32, first: *mut i16, exponents: *const i8, places: i32) -> i32 {
+        for channel in 0..places as usize & 63 {
+            // SAFETY: the caller promises a value, an exponent and both places for each channel.
+            unsafe {
+                let (value, place) = (*values.add(channel), first.add(channel * (places >> 6 & 0x1FFF) as usize));
+                *place = match crate::sample::keys::Keys::is_missing(value) {
+                    true => *place.offset((places >> 19) as isize),
+                    false => count(value, *exponents.add(channel), PLAIN),
+                };
+            }
+        }
+        0
+    }
 }
 
 #[cfg(test)]

@@ -1,7 +1,7 @@
 //! From a decision every hop to one event for each gesture.
 
 use super::front::Source;
-use super::passes::{Reader, widened};
+use super::passes::Span;
 
 /// The words of the section before the classes: equal decisions for an event, hops of pause, and still hops in a window.
 const HEAD: usize = 3;
@@ -32,22 +32,18 @@ impl Events {
     /// Looks at the last hop, and says whether the whole window has been still.
     ///
     /// # Safety
-    /// `rings` has each channel's, and `latest` is under their length.
+    /// `samples` has each channel's window.
     #[inline(never)]
-    pub unsafe fn is_still(&mut self, source: &impl Source, rings: &[i16], latest: usize) -> bool {
+    pub unsafe fn is_still(&mut self, source: &impl Source, samples: *const i16) -> bool {
         let length = source.length();
-        let steps = usize::from(source.front().plan.hop).min(length - 1);
+        let count = source.hop().min(length - 1) + 1;
         self.still_hops = self.still_hops.saturating_add(1);
         for channel in 0..source.channels() {
-            // SAFETY: the caller's promise. The start is under twice the length.
-            let mut reader = unsafe {
-                Reader::new(
-                    rings.get_unchecked(channel * length..(channel + 1) * length),
-                    latest + length - steps,
-                )
+            // SAFETY: the caller's promise.
+            let Span { least, greatest, .. } = unsafe {
+                let first = samples.add((channel + 1) * length - count);
+                Span::of(first, count, (*first).into())
             };
-            let first = reader.next();
-            let (least, greatest) = (0..steps).map(|_| reader.next()).fold((first, first), widened);
             if (greatest - least) as u32 >= rule(source, HEAD + CLASS_WORDS + channel) {
                 self.still_hops = 0;
                 break;

@@ -1,27 +1,42 @@
 //! The features, in integers. Per sample they take no division and no 64-bit multiplication, which
 //! a Cortex-M0 lacks. The bounds in the comments are for 4,096 samples at full scale.
 //!
-//! Each pass and each kind of feature is a function of its own, so that it has a cost of its own.
+//! Each kind of feature is a function of its own, so that it has a cost of its own.
 
+use core::mem::MaybeUninit;
+use core::ops::Range;
 use core::slice;
 
-use super::arithmetic::{divide, divide_by_size, in_deviations, log, root, saturated, square};
+use super::arithmetic::{Divisor, divide, divide_by_size, log, root, saturated, square};
+use super::band::{self, band_power};
+use super::carry::Carry;
 use super::front::Source;
-use super::passes::{Reader, extremes, products, sums, travel};
-use super::{MAX_FRACTION, Recipe, Shared, band, kind, spectrum};
+use super::passes::{Span, product_total, sample_total};
+use super::spectrum::Transform;
+use super::travel::Travels;
+use super::{MAX_FRACTION, Recipe, kind};
 use crate::opaque::Opaque;
 
-/// One channel of a window while it is measured. The passes that a recipe needs have been made.
+/// A window while it is measured, with what the features of one channel share.
 struct Frame<'s, F> {
     source: &'s F,
-    ring: *const i16,
-    /// Where in the ring the window starts.
-    oldest: usize,
+    /// The channel's.
+    samples: *const i16,
+    own: Moments,
+    /// With all fraction bits, rounded down. Where no feature needs it, any sample stands in.
+    mean: i32,
+    /// The logarithm of the floored spread, and that spread as a divisor.
+    log: i32,
+    divisor: Divisor,
+    /// Its least is over its greatest until it has been found.
+    span: Span,
     /// Each channel's, and then room for a transform.
     moments: *mut Moments,
-    own: *const Moments,
-    least: i32,
-    greatest: i32,
+    /// What a deviation of one count has for `log`.
+    log_of_one: i32,
+    /// The mean of `log` over all channels, or 0 until it has been found.
+    mean_log: i32,
+    carry: Carry,
 }
 
 #[derive(Clone, Copy)]
@@ -33,65 +48,110 @@ struct Moments {
     spread: u32,
 }
 
+/// The recipes that are left, which are at least one, and the first one's place in the row.
+struct Left {
+    recipes: Range<*const Recipe>,
+    place: *mut i16,
+}
+
+impl Left {
+    #[inline(always)]
+    unsafe fn first<'r>(&self) -> &'r Recipe {
+        // SAFETY: one is left.
+        unsafe { &*self.recipes.start }
+    }
+
+    /// Writes the first one's feature, and says whether any are left.
+    #[inline(always)]
+    unsafe fn write(&mut self, feature: i16) -> bool {
+        // SAFETY: the row has a place for each recipe.
+        unsafe {
+            *self.place = feature;
+            (self.recipes.start, self.place) = (self.recipes.start.add(1).opaque(), self.place.add(1));
+        }
+        self.recipes.start != self.recipes.end
+    }
+
+    /// Writes the features of the run that starts here, which is of this kind.
+    #[inline(always)]
+    fn write_run(&mut self, kind: u8, feature: impl Fn(&Recipe) -> i16) {
+        let mut left = Self { recipes: self.recipes.clone(), place: self.place };
+        // SAFETY: it goes on only while one is left.
+        unsafe {
+            let first = Recipe { kind, ..*left.first() };
+            while left.write(feature(left.first())) && first.runs_on_to(left.first()) {}
+        }
+        *self = left;
+    }
+}
+
 /// Writes each feature, saturated to 16 bits.
 ///
 /// # Safety
-/// `rings` has each channel's, `latest` is under their length, `scratch` has the plan's number of words, and
-/// `row` a place for each recipe.
+/// `storage` has each channel's samples and then the row, and `scratch` has the plan's number of words.
 #[inline(never)]
-pub(super) unsafe fn measure<F: Source>(
-    source: &F,
-    rings: *const i16,
-    latest: usize,
-    scratch: *mut i32,
-    row: &mut [i16],
-) {
-    let (length, moments) = (source.length(), scratch.cast::<Moments>());
-    let has = |kinds: u32| F::KINDS & kinds != 0;
+pub(super) unsafe fn measure<F: Source>(source: &F, storage: *mut i16, scratch: *mut i32, carry: &Carry) {
+    // A zero that the compiler cannot see keeps this from linking `memset`.
+    let (length, zero) = (source.length(), 0_i32.opaque());
+    let mut frame = Frame {
+        source,
+        samples: storage,
+        own: Moments { sum: zero, spread: 0 },
+        mean: zero,
+        log: 0,
+        divisor: Divisor::default(),
+        span: Span { least: zero, greatest: 0, above: 0 },
+        moments: scratch.cast(),
+        log_of_one: if Frame::<F>::has(kind::LOGGING) { log((length as u32) << MAX_FRACTION) } else { 0 },
+        mean_log: 0,
+        carry: *carry,
+    };
     // SAFETY: the caller's promise. The plan is valid, so each recipe names channels that exist.
     unsafe {
-        let (mut summed, mut ring, mut place) = (source.front().summed, rings, moments);
-        while has(kind::SUMMING) && summed != 0 {
+        let (mut summed, mut place) = (source.front().summed, frame.moments);
+        while Frame::<F>::has(kind::SUMMING) && summed != 0 {
             if summed & 1 != 0 {
-                *place = sum_up(source, ring);
+                *place = frame.sum_up();
             }
-            (summed, ring, place) = ((summed >> 1).opaque(), ring.add(length), place.add(1));
+            (summed, frame.samples, place) =
+                ((summed >> 1).opaque(), frame.samples.add(length), place.add(1));
         }
-        let oldest = if latest + 1 == length { 0 } else { latest + 1 };
-        let mut frame = Frame { source, ring: rings, oldest, moments, own: moments, least: 0, greatest: 0 };
-        let mut shared = Shared::NOTHING;
-        let (mut recipes, mut row) = (source.front().plan.recipes.as_ptr_range(), row.as_mut_ptr());
-        while recipes.start != recipes.end {
-            let recipe = &*recipes.start;
+        let (recipes, mut entered) = (source.front().plan.recipes.as_ptr_range(), usize::MAX);
+        let mut left = Left { recipes, place: storage.add(source.channels() * length) };
+        while left.recipes.start != left.recipes.end {
+            let recipe = left.first();
             let channel = usize::from(recipe.channel);
-            (frame.ring, frame.own) = (rings.add(channel * length), moments.add(channel));
-            if has(kind::SPANNING) && shared.needs_extremes(recipe) {
-                (frame.least, frame.greatest) = extremes(frame.ring());
+            if channel != entered {
+                (entered, frame.samples) = (channel, storage.add(channel * length));
+                if Frame::<F>::has(kind::SPANNING) {
+                    (frame.span.least, frame.mean) = (i32::MAX, i32::from(*frame.samples) << MAX_FRACTION);
+                }
+                if Frame::<F>::has(kind::SUMMING)
+                    && source.front().summed.wrapping_shr(channel as u32) & 1 != 0
+                {
+                    frame.enter(channel);
+                }
             }
-            if has(1 << kind::SPECTRUM) && shared.needs_transform(recipe) {
-                frame.transform(recipe);
+            if Frame::<F>::has(1 << kind::ROUGHNESS) && recipe.kind == kind::ROUGHNESS {
+                frame.roughness(&mut left);
+            } else if Frame::<F>::has(1 << kind::SLICE) && recipe.kind == kind::SLICE {
+                frame.slices(&mut left);
+            } else if Frame::<F>::has(1 << kind::SPECTRUM) && recipe.kind == kind::SPECTRUM {
+                frame.spectrum(&mut left);
+            } else {
+                left.write(if Frame::<F>::SINGLES == 0 { 0 } else { saturated(frame.single(recipe)) });
             }
-            *row = saturated(frame.feature(recipe));
-            (recipes.start, row) = (recipes.start.add(1).opaque(), row.add(1));
         }
     }
 }
 
-/// # Safety
-/// `ring` is a whole one.
-#[inline(never)]
-unsafe fn sum_up(source: &impl Source, ring: *const i16) -> Moments {
-    // SAFETY: the caller's promise.
-    let (sum, squares) = sums(unsafe { slice::from_raw_parts(ring, source.length()) });
-    // The variance times the length squared, exactly: under 2^54.
-    let scatter = squares * source.length() as u64 - square(sum);
-    Moments { sum, spread: root(scatter << (2 * MAX_FRACTION)) }
-}
-
 impl<F: Source> Frame<'_, F> {
-    /// The function of each kind that has code, in the order of their numbers.
-    const FEATURES: [fn(&Self, &Recipe) -> i32; kind::SPECTRUM as usize + 1] = {
-        let mut all: [fn(&Self, &Recipe) -> i32; _] = [
+    /// A bit for each kind that has code and has no runs.
+    const SINGLES: u32 = F::KINDS & ((1 << kind::SPECTRUM) - 1) & !kind::RUNNING;
+    const LEAST_KIND: usize = (Self::SINGLES | 1 << kind::ABOVE).trailing_zeros() as usize;
+    /// The function of each of those, in the order of their numbers.
+    const FEATURES: [fn(&mut Self, &Recipe) -> i32; kind::ROUGHNESS as usize] = {
+        let mut all: [fn(&mut Self, &Recipe) -> i32; _] = [
             Self::extreme,
             Self::extreme,
             Self::extreme,
@@ -107,9 +167,6 @@ impl<F: Source> Frame<'_, F> {
             Self::peak,
             Self::peak,
             Self::above,
-            Self::roughness,
-            Self::slice,
-            Self::share,
         ];
         let (first, mut kind) = (all[Self::LEAST_KIND], 0);
         while kind < all.len() {
@@ -120,49 +177,57 @@ impl<F: Source> Frame<'_, F> {
         }
         all
     };
-    const LEAST_KIND: usize = (F::KINDS | 1 << kind::SPECTRUM).trailing_zeros() as usize;
 
     #[inline(always)]
-    fn feature(&self, recipe: &Recipe) -> i32 {
+    const fn has(kinds: u32) -> bool {
+        F::KINDS & kinds != 0
+    }
+
+    #[inline(always)]
+    fn single(&mut self, recipe: &Recipe) -> i32 {
         // With one kind or two, a test is smaller than the table.
         let feature = match usize::from(recipe.kind) {
-            kind if F::KINDS.count_ones() > 2 => Self::FEATURES[kind.min(kind::SPECTRUM.into())],
+            kind if Self::SINGLES.count_ones() > 2 => Self::FEATURES[kind.min(kind::ABOVE.into())],
             kind if kind == Self::LEAST_KIND => return Self::FEATURES[Self::LEAST_KIND](self, recipe),
-            _ => Self::FEATURES[(F::KINDS | 1).ilog2() as usize % Self::FEATURES.len()],
+            _ => Self::FEATURES[(Self::SINGLES | 1).ilog2() as usize % Self::FEATURES.len()],
         };
         feature(self, recipe)
     }
 
-    fn extreme(&self, recipe: &Recipe) -> i32 {
-        match recipe.kind {
-            kind::MINIMUM => self.least,
-            kind::MAXIMUM => self.greatest,
-            _ => self.greatest - self.least,
-        }
-    }
-
     #[inline(always)]
     fn length(&self) -> u32 {
-        self.source.front().plan.length.into()
+        self.source.length() as u32
     }
 
-    #[inline(always)]
-    fn ring(&self) -> &[i16] {
-        // SAFETY: it is a whole ring.
-        unsafe { slice::from_raw_parts(self.ring, self.source.length()) }
+    #[inline(never)]
+    fn sum_up(&mut self) -> Moments {
+        // SAFETY: the channel has a whole window.
+        let (sum, squares) = unsafe {
+            let sum = self.carry.total(self.source, sample_total, self.samples, 0) as i32;
+            (sum, self.carry.total(self.source, product_total, self.samples, 0))
+        };
+        // The variance times the length squared, exactly: under 2^54.
+        let scatter = squares * u64::from(self.length()) - square(sum);
+        Moments { sum, spread: root(scatter << (2 * MAX_FRACTION)) }
     }
 
-    /// Reads the latest so many samples, which are one to a whole window.
-    #[inline(always)]
-    fn latest(&self, count: usize) -> Reader<'_> {
-        // SAFETY: the oldest is under the length, and so is what is added to it.
-        unsafe { Reader::new(self.ring(), self.oldest + self.source.length() - count) }
-    }
-
-    #[inline(always)]
-    fn own(&self) -> Moments {
-        // SAFETY: only the kinds in `kind::SUMMING` ask, and their channels were summed.
-        unsafe { *self.own }
+    /// Works out what the features of a summed channel share.
+    #[inline(never)]
+    unsafe fn enter(&mut self, channel: usize) {
+        // SAFETY: the caller's promise.
+        self.own = unsafe { *self.moments.add(channel) };
+        if Self::has(kind::CENTRING) {
+            // With no sample under zero, division rounds down.
+            let raised = (self.length() << 15).wrapping_add_signed(self.own.sum);
+            self.mean =
+                divide_by_size::<F>(raised << MAX_FRACTION, self.length()) as i32 - (1 << 15 << MAX_FRACTION);
+        }
+        if Self::has(kind::LOGGING) {
+            self.log = log(self.floored(self.own));
+        }
+        if Self::has(kind::SCALING) {
+            self.divisor = Divisor::new(self.floored(self.own));
+        }
     }
 
     /// The spread of a deviation that is half a count greater, so that a still channel has one too.
@@ -171,68 +236,112 @@ impl<F: Source> Frame<'_, F> {
         moments.spread + (self.length() << (MAX_FRACTION - 1))
     }
 
-    /// The mean, rounded down, with so many fraction bits.
-    #[inline(never)]
-    fn average(&self, fraction: u8) -> i32 {
-        // With no sample under zero, division rounds down.
-        let raised = (self.length() << 15).wrapping_add_signed(self.own().sum);
-        divide_by_size::<F>(raised << fraction, self.length()) as i32 - (1 << 15 << fraction)
+    /// The mean, rounded down to a count.
+    #[inline(always)]
+    fn level(&self) -> i32 {
+        self.mean >> MAX_FRACTION
+    }
+
+    /// It is found once for a channel.
+    #[inline(always)]
+    fn span(&mut self) -> Span {
+        if self.span.least > self.span.greatest {
+            self.find_span();
+        }
+        self.span
     }
 
     #[inline(never)]
-    fn difference(&self, recipe: &Recipe) -> i32 {
-        let reader = self.latest(self.source.length());
-        divide_by_size::<F>(travel(&reader, reader.place(), 1) << recipe.fraction, self.length() - 1) as i32
+    fn find_span(&mut self) {
+        // SAFETY: the channel has a whole window.
+        self.span = unsafe { Span::of(self.samples, self.source.length(), self.level()) };
     }
 
     #[inline(never)]
-    fn band(&self, &Recipe { fraction, detail, segment, .. }: &Recipe) -> i32 {
-        let segments = self.source.length() >> segment;
-        let amplitude = band::amplitude(self.latest(segments << segment), segments, segment, detail);
-        divide(amplitude >> (MAX_FRACTION - fraction), (segments << segment) as u32 / 2) as i32
+    fn extreme(&mut self, recipe: &Recipe) -> i32 {
+        let Span { least, greatest, .. } = self.span();
+        match recipe.kind {
+            kind::MINIMUM => least,
+            kind::MAXIMUM => greatest,
+            _ => greatest - least,
+        }
     }
 
     #[inline(never)]
-    fn mean(&self, recipe: &Recipe) -> i32 {
-        self.average(recipe.fraction)
+    fn difference(&mut self, recipe: &Recipe) -> i32 {
+        // SAFETY: the channel has a whole window.
+        let total = unsafe {
+            Travels::new(self.samples, self.source.length(), &mut MaybeUninit::uninit()).of::<F>(0)
+        };
+        divide_by_size::<F>(total << recipe.fraction, self.length() - 1) as i32
     }
 
     #[inline(never)]
-    fn deviation(&self, recipe: &Recipe) -> i32 {
-        divide_by_size::<F>(self.own().spread >> (MAX_FRACTION - recipe.fraction), self.length()) as i32
+    fn band(&mut self, &Recipe { fraction, detail, segment, .. }: &Recipe) -> i32 {
+        let (length, setting) = (self.source.length(), band::setting(segment, detail));
+        let (segments, taken) = (length >> segment, length >> segment << segment);
+        // SAFETY: a valid recipe has a whole segment or more, and sums are carried only over whole ones.
+        let power = unsafe {
+            if F::MAY_CARRY && self.source.front().plan.keeps_segments(segment) {
+                self.carry.total(self.source, band_power, self.samples, setting)
+            } else {
+                band_power(self.samples.add(length - taken), taken, setting)
+            }
+        };
+        // The amplitude with all fraction bits, times half of the samples.
+        divide(root(power * segments as u64) >> (MAX_FRACTION - fraction), taken as u32 / 2) as i32
     }
 
     #[inline(never)]
-    fn rms(&self, recipe: &Recipe) -> i32 {
-        let total = root(square(self.own().spread as i32) + (square(self.own().sum) << (2 * MAX_FRACTION)));
+    fn mean(&mut self, recipe: &Recipe) -> i32 {
+        self.mean >> (MAX_FRACTION - recipe.fraction)
+    }
+
+    #[inline(never)]
+    fn deviation(&mut self, recipe: &Recipe) -> i32 {
+        divide_by_size::<F>(self.own.spread >> (MAX_FRACTION - recipe.fraction), self.length()) as i32
+    }
+
+    #[inline(never)]
+    fn rms(&mut self, recipe: &Recipe) -> i32 {
+        let total = root(square(self.own.spread as i32) + (square(self.own.sum) << (2 * MAX_FRACTION)));
         divide_by_size::<F>(total >> (MAX_FRACTION - recipe.fraction), self.length()) as i32
     }
 
     /// The neighbours of which just one is above the mean.
     #[inline(never)]
-    fn crossings(&self, _: &Recipe) -> i32 {
-        let (level, mut reader) = (self.average(0), self.latest(self.source.length()));
-        let (end, mut previous, mut count) = (reader.place(), level - reader.next(), 0);
-        while reader.place() != end {
-            let below = level - reader.next();
-            (count, previous) = (count - ((below ^ previous) >> 31), below);
+    fn crossings(&mut self, _: &Recipe) -> i32 {
+        let (level, mut next, end) =
+            (self.level(), self.samples, self.samples.wrapping_add(self.source.length()));
+        // SAFETY: the channel has a whole window.
+        let below = |sample: *const i16| level - i32::from(unsafe { *sample });
+        let (mut previous, mut count) = (below(next), 0);
+        while next != end {
+            (count, previous) = (count - ((below(next) ^ previous) >> 31), below(next));
+            next = next.wrapping_add(1).opaque();
         }
         count
     }
 
     /// In thousandths, and 0 where a channel is constant.
     #[inline(never)]
-    fn correlation(&self, &Recipe { channel, detail, .. }: &Recipe) -> i32 {
-        let (own, apart) = (self.own(), isize::from(detail) - isize::from(channel));
+    fn correlation(&mut self, &Recipe { channel, detail, .. }: &Recipe) -> i32 {
+        let apart = (isize::from(detail) - isize::from(channel)) * self.source.length() as isize;
         // SAFETY: the other channel exists, and was summed.
-        let (other, ring) = unsafe {
-            let ring = self.ring.offset(apart * self.source.length() as isize);
-            (*self.own.offset(apart), slice::from_raw_parts(ring, self.source.length()))
+        let (products, other) = unsafe {
+            (
+                self.carry.total(self.source, product_total, self.samples, apart),
+                *self.moments.add(detail.into()),
+            )
         };
-        let covariance = products(self.ring(), ring) * i64::from(self.length())
-            - i64::from(own.sum) * i64::from(other.sum);
+        let covariance =
+            products as i64 * i64::from(self.length()) - i64::from(self.own.sum) * i64::from(other.sum);
         let mut above = covariance.unsigned_abs() << (2 * MAX_FRACTION);
-        let mut below = u64::from(own.spread) * u64::from(other.spread);
+        let mut below = u64::from(self.own.spread) * u64::from(other.spread);
+        // Both lose four bits at a time, until the lower has 21 at most.
+        while below >> 33 != 0 {
+            (above, below) = (above >> 16, below >> 16);
+        }
         while below >> 21 != 0 {
             (above, below) = (above >> 4, below >> 4);
         }
@@ -241,73 +350,72 @@ impl<F: Source> Frame<'_, F> {
     }
 
     #[inline(never)]
-    fn intensity(&self, _: &Recipe) -> i32 {
-        log(self.floored(self.own())) - log(self.length() << MAX_FRACTION)
+    fn intensity(&mut self, _: &Recipe) -> i32 {
+        self.log - self.log_of_one
     }
 
     #[inline(never)]
-    fn balance(&self, _: &Recipe) -> i32 {
-        // SAFETY: every channel was summed.
-        let all = unsafe { slice::from_raw_parts(self.moments, self.source.channels()) };
-        let total: i32 = all.iter().map(|&moments| log(self.floored(moments))).sum();
-        log(self.floored(self.own())) - divide_by_size::<F>(total as u32, all.len() as u32) as i32
+    fn balance(&mut self, _: &Recipe) -> i32 {
+        if self.mean_log == 0 {
+            // SAFETY: every channel was summed.
+            let all = unsafe { slice::from_raw_parts(self.moments, self.source.channels()) };
+            let total: i32 = all.iter().map(|&moments| log(self.floored(moments))).sum();
+            self.mean_log = divide_by_size::<F>(total as u32, all.len() as u32) as i32;
+        }
+        self.log - self.mean_log
     }
 
     /// A peak or a trough.
     #[inline(never)]
-    fn peak(&self, recipe: &Recipe) -> i32 {
-        let (own, length) = (self.own(), self.length() as i32);
-        let distance = if recipe.kind == kind::PEAK {
-            self.greatest * length - own.sum
-        } else {
-            own.sum - self.least * length
-        };
-        in_deviations(distance, self.floored(own))
+    fn peak(&mut self, recipe: &Recipe) -> i32 {
+        let (Span { least, greatest, .. }, length, sum) = (self.span(), self.length() as i32, self.own.sum);
+        let distance = if recipe.kind == kind::PEAK { greatest * length - sum } else { sum - least * length };
+        self.divisor.in_deviations(distance)
     }
 
     #[inline(never)]
-    fn above(&self, _: &Recipe) -> i32 {
-        let level = self.average(0);
-        let count: u32 = self.ring().iter().map(|&x| (level - i32::from(x)) as u32 >> 31).sum();
-        divide_by_size::<F>(count << 10, self.length()) as i32
+    fn above(&mut self, _: &Recipe) -> i32 {
+        divide_by_size::<F>(self.span().above << 10, self.length()) as i32
     }
 
     #[inline(never)]
-    fn roughness(&self, recipe: &Recipe) -> i32 {
-        let (size, length) = (1 << recipe.segment, self.source.length());
-        let taken = length & !(size - 1);
-        let total = travel(&self.latest(taken), self.ring.wrapping_add(self.oldest), size);
-        // The mean step, raised as the deviation is.
-        let steps = (taken - size) as u32;
-        log(2 * total + steps) - log(2 * steps) - log(self.floored(self.own()))
-            + log(self.length() << MAX_FRACTION)
+    fn roughness(&self, left: &mut Left) {
+        let (mut room, intensity) = (MaybeUninit::uninit(), self.log - self.log_of_one);
+        // SAFETY: the channel has a whole window.
+        let all = unsafe { Travels::new(self.samples, self.source.length(), &mut room) };
+        left.write_run(kind::ROUGHNESS, |&Recipe { segment, .. }| {
+            // The mean step, raised as the deviation is.
+            let steps = (self.length().wrapping_shr(segment.into()) - 1).wrapping_shl(segment.into());
+            // SAFETY: a valid recipe has two blocks at least.
+            (log(2 * unsafe { all.of::<F>(segment) } + steps) - log(2 * steps) - intensity) as i16
+        });
     }
 
     #[inline(never)]
-    fn slice(&self, &Recipe { detail, segment, .. }: &Recipe) -> i32 {
-        let size = divide(self.length(), segment.into()) as usize;
-        let sum = self.latest(size * usize::from(segment - detail)).sum(size);
-        let distance = sum - ((self.average(MAX_FRACTION) * size as i32) >> MAX_FRACTION);
-        in_deviations(distance * i32::from(segment), self.floored(self.own()))
-    }
-
-    #[inline(always)]
-    fn work(&self) -> *mut i32 {
-        self.moments.wrapping_add(self.source.channels()).cast()
-    }
-
-    #[inline(never)]
-    fn transform(&self, &Recipe { segment, .. }: &Recipe) {
-        let (mean, length) = (self.average(0), self.source.length());
-        let swing = (self.greatest - mean).max(mean - self.least) as u32;
-        let reader = self.latest(if length >> segment == 0 { length } else { length >> segment << segment });
-        // SAFETY: the plan's scratch space has room for each of its transforms.
-        unsafe { spectrum::accumulate(reader, length, mean, swing, segment, self.work()) }
+    fn slices(&self, left: &mut Left) {
+        // SAFETY: one is left.
+        let slices = u32::from(unsafe { left.first() }.segment);
+        let size = divide(self.length(), slices) as usize;
+        let first = self.samples.wrapping_add(self.source.length() - size * slices as usize);
+        let (expected, divisor) = ((self.mean * size as i32) >> MAX_FRACTION, self.divisor);
+        // No slice's mean is more deviations from the window's than the root of their number, so none saturates.
+        left.write_run(kind::SLICE, |recipe| {
+            // SAFETY: a valid recipe names one of the slices, and each has a sample at least.
+            let sum = unsafe { sample_total(first.add(size * usize::from(recipe.detail)), size, 0) } as i32;
+            divisor.in_deviations((sum - expected) * slices as i32) as i16
+        });
     }
 
     #[inline(never)]
-    fn share(&self, &Recipe { fraction, detail, segment, .. }: &Recipe) -> i32 {
-        // SAFETY: this transform was the last, and a valid recipe's bins are among its own.
-        unsafe { spectrum::share(self.work(), segment, detail, fraction) }
+    fn spectrum(&mut self, left: &mut Left) {
+        let (Span { least, greatest, .. }, level) = (self.span(), self.level());
+        let swing = (greatest - level).max(level - least) as u32;
+        let work = self.moments.wrapping_add(self.source.channels()).cast();
+        // SAFETY: the plan's scratch space has room for each of its transforms, and a valid recipe's bins are its own.
+        unsafe {
+            let transform = Transform::new(work, left.first().segment, level, swing);
+            let power = transform.power::<F>(self.samples, self.source.length());
+            left.write_run(kind::SPECTRUM, |recipe| power.share(recipe.detail, recipe.fraction) as i16);
+        }
     }
 }

@@ -32,8 +32,14 @@ impl<'a> Front<'a> {
 pub(super) trait Source {
     /// A bit for each kind of feature that has code.
     const KINDS: u32;
+    /// The same for each [`case`](super::case).
+    const CASES: u32;
     /// Whether the front is a constant.
     const IS_KNOWN: bool;
+    /// Whether there is code to carry sums from one window to the next.
+    const MAY_CARRY: bool;
+    /// Whether there is a quick way for samples that only need copying.
+    const MAY_COPY: bool;
 
     fn front(&self) -> &Front<'_>;
     fn rules(&self) -> &[u32];
@@ -44,6 +50,11 @@ pub(super) trait Source {
     }
 
     #[inline(always)]
+    fn hop(&self) -> usize {
+        self.front().plan.hop.into()
+    }
+
+    #[inline(always)]
     fn channels(&self) -> usize {
         self.front().plan.exponents.len()
     }
@@ -51,31 +62,37 @@ pub(super) trait Source {
 
 /// A blob's front, in a type that links what `L` says.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Stored<'a, L>(Front<'a>, PhantomData<fn() -> L>);
+pub(super) struct Stored<'a, L> {
+    front: Front<'a>,
+    /// The words of scratch space, which the scores take over later. They are counted once.
+    pub words: usize,
+    links: PhantomData<fn() -> L>,
+}
 
 impl<'a, L: Links> Stored<'a, L> {
     #[inline(always)]
     pub fn new(plan: Plan<'a>, sections: Sections<'a>) -> Option<Self> {
         let rules = if L::RULES { sections.get(tag::INPUTS) } else { &[] };
-        Some(Self(
-            Front::new(plan, sections.get(tag::SCALES), rules, sections.get(tag::EVENTS))?,
-            PhantomData,
-        ))
+        let front = Front::new(plan, sections.get(tag::SCALES), rules, sections.get(tag::EVENTS))?;
+        Some(Self { front, words: plan.scratch().max(plan.scores.into()) as usize, links: PhantomData })
     }
 }
 
 impl<L: Links> Source for Stored<'_, L> {
     const KINDS: u32 = u32::MAX;
+    const CASES: u32 = u32::MAX;
     const IS_KNOWN: bool = false;
+    const MAY_CARRY: bool = true;
+    const MAY_COPY: bool = true;
 
     #[inline(always)]
     fn front(&self) -> &Front<'_> {
-        &self.0
+        &self.front
     }
 
     #[inline(always)]
     fn rules(&self) -> &[u32] {
-        if L::RULES { self.0.rules } else { &[] }
+        if L::RULES { self.front.rules } else { &[] }
     }
 }
 
@@ -90,7 +107,10 @@ pub(super) struct Known<K>(pub PhantomData<fn() -> K>);
 
 impl<K: KnownFront> Source for Known<K> {
     const KINDS: u32 = K::FRONT.plan.kinds();
+    const CASES: u32 = K::FRONT.plan.cases();
     const IS_KNOWN: bool = true;
+    const MAY_CARRY: bool = K::FRONT.plan.carried() > 0;
+    const MAY_COPY: bool = K::FRONT.plan.copies() && K::FRONT.rules.is_empty();
 
     #[inline(always)]
     fn front(&self) -> &Front<'_> {

@@ -4,6 +4,7 @@
 
 mod arithmetic;
 mod band;
+mod carry;
 mod compiled;
 mod count;
 mod events;
@@ -13,9 +14,10 @@ mod owned;
 mod passes;
 mod plan;
 mod replay;
-mod ring;
+mod sliding;
 mod spectrum;
 mod stream;
+mod travel;
 
 pub use band::SINE;
 pub use compiled::Compiled;
@@ -23,8 +25,9 @@ pub use count::OFFSET_SHIFT;
 pub use front::{Front, KnownFront};
 pub use owned::OwnedStream;
 pub use plan::{
-    EXPONENTS, LENGTHS, MARKER, MAX_CHANNELS, MAX_FRACTION, MAX_VOTE, Plan, Recipe, Shared, kind,
+    EXPONENTS, LEAST_SPARED, LENGTHS, MARKER, MAX_CHANNELS, MAX_FRACTION, MAX_VOTE, Plan, QUICK_CHANNELS,
+    Recipe, case, kind,
 };
 pub use replay::{Recorded, STREAMS_MAGIC, StreamVectors, StreamsHeader};
-pub use spectrum::QUARTER_SINE;
+pub use spectrum::{TURNS, Turns};
 pub use stream::{Storage, Stream, Window};

@@ -88,6 +88,26 @@ impl<B: Body<'static>, const N: usize, const BASELINE: usize> OwnedStream<Loaded
         unsafe { self.running.as_mut().ok_or(Error::NotStarted)?.push_regress(&mut self.storage, sample) }
     }
 
+    /// As [`Stream::push_block`](crate::Stream::push_block).
+    #[inline(always)]
+    pub fn push_block<S: Sample>(&mut self, values: &mut &[S]) -> Result<Option<usize>, Error> {
+        Loaded::<B>::takes::<S>();
+        let (running, moves) =
+            (self.running.as_mut().ok_or(Error::NotStarted)?, moves(&self.baseline, self.baseline_words));
+        // SAFETY: `start` checked the storage.
+        unsafe { running.push_block(&mut self.storage, values, moves) }
+    }
+
+    /// As [`Stream::push_block_regress`](crate::Stream::push_block_regress).
+    #[inline(always)]
+    pub fn push_block_regress<S: Sample>(&mut self, values: &mut &[S]) -> Result<Option<f32>, Error> {
+        Loaded::<B>::takes::<S>();
+        // SAFETY: `start` checked the storage.
+        unsafe {
+            self.running.as_mut().ok_or(Error::NotStarted)?.push_block_regress(&mut self.storage, values)
+        }
+    }
+
     /// Forgets all samples and votes, and keeps the baseline.
     pub fn reset(&mut self) {
         self.running.iter_mut().for_each(|running| running.reset(&mut self.storage));
@@ -96,7 +116,7 @@ impl<B: Body<'static>, const N: usize, const BASELINE: usize> OwnedStream<Loaded
     /// The features of the last complete window, which are none without a model.
     pub fn features(&self) -> &[i16] {
         // SAFETY: `start` checked the storage.
-        self.running.as_ref().map_or(&[], |running| unsafe { running.ring.row(&self.storage) })
+        self.running.as_ref().map_or(&[], |running| unsafe { running.window.row(&self.storage) })
     }
 
     /// How strange the last complete window is, by the baseline if there is one.

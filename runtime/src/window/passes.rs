@@ -1,101 +1,73 @@
 //! Single passes over a channel. The bounds in the comments are for 4,096 samples at full scale.
+//!
+//! Each is unsafe, and asks for `count` samples from `first` on, which are at least one.
 
-use core::marker::PhantomData;
+use crate::assembly::inner_loop;
 
-use crate::opaque::Opaque;
+/// A pass whose result for a stretch of samples is the wrapping sum of those for its parts. It has one setting.
+pub(super) type Additive = unsafe extern "C" fn(*const i16, usize, isize) -> u64;
 
-/// The sum of the samples, and of their squares.
+#[cfg(not(cortex_m))]
 #[inline(always)]
-pub(super) fn sums(samples: &[i16]) -> (i32, u64) {
-    // Two squares still fit 32 bits, which spares half of the long additions.
-    let (pairs, rest) = samples.as_chunks();
-    let mut sum = rest.first().map_or(0, |&x| i32::from(x));
-    let mut squares = u64::from((sum * sum) as u32);
-    for &[a, b] in pairs {
-        let (a, b) = (i32::from(a), i32::from(b));
-        sum += a + b;
-        squares += u64::from((a * a) as u32 + (b * b) as u32);
-    }
-    (sum, squares)
+unsafe fn samples<'s>(first: *const i16, count: usize) -> impl Iterator<Item = i32> + 's {
+    // SAFETY: the caller's promise.
+    unsafe { core::slice::from_raw_parts(first, count) }.iter().map(|&x| x.into())
 }
 
-#[inline(always)]
-pub(super) fn products(first: &[i16], second: &[i16]) -> i64 {
-    first.iter().zip(second).map(|(&x, &y)| i64::from(i32::from(x) * i32::from(y))).sum()
-}
-
-/// The least and the greatest sample.
-#[inline(never)]
-pub(super) fn extremes(samples: &[i16]) -> (i32, i32) {
-    samples.iter().fold((i32::MAX, i32::MIN), |span, &x| widened(span, x.into()))
-}
-
-/// The least and the greatest of these and of `x`.
-#[inline(always)]
-pub(super) fn widened((least, greatest): (i32, i32), x: i32) -> (i32, i32) {
-    (if x < least { x.opaque() } else { least }, if x > greatest { x.opaque() } else { greatest })
-}
-
-/// The sum of the distances between the sums of neighbouring blocks, up to `end`: under 2^28.
-#[inline(never)]
-pub(super) fn travel(reader: &Reader<'_>, end: *const i16, size: usize) -> u32 {
-    let mut reader = *reader;
-    let (mut previous, mut total) = (reader.sum(size), 0);
-    loop {
-        let sum = reader.sum(size);
-        (total, previous) = (total + (sum - previous).unsigned_abs(), sum);
-        if reader.at == end {
-            return total;
-        }
+inner_loop! {
+    /// The sum of the samples: at most 2^27 either way.
+    pub(super) unsafe fn sample_total(first: *const i16, count: usize, _setting: isize) -> u64 {
+        // SAFETY: the caller's promise.
+        unsafe { samples(first, count) }.sum::<i32>() as u64
     }
 }
 
-/// Reads a ring from some place on, and round again.
+inner_loop! {
+    /// The sum of each sample times the one that lies so far `apart` from it, which must exist too.
+    pub(super) unsafe fn product_total(first: *const i16, count: usize, apart: isize) -> u64 {
+        // SAFETY: the caller's promise.
+        let pairs = unsafe { samples(first, count).zip(samples(first.offset(apart), count)) };
+        pairs.map(|(x, y)| i64::from(x * y)).sum::<i64>() as u64
+    }
+}
+
+/// What one look at each sample finds.
 #[derive(Clone, Copy)]
-pub(super) struct Reader<'s> {
-    /// Always at one of the ring's samples.
-    at: *const i16,
-    start: *const i16,
-    end: *const i16,
-    borrow: PhantomData<&'s [i16]>,
+pub(super) struct Span {
+    pub least: i32,
+    pub greatest: i32,
+    /// How many samples are above the level.
+    pub above: u32,
 }
 
-impl<'s> Reader<'s> {
-    /// # Safety
-    /// `place` is under twice the ring's length.
+impl Span {
+    /// `level` is from the least sample to the greatest.
     #[inline(always)]
-    pub unsafe fn new(ring: &'s [i16], place: usize) -> Self {
-        let (start, end) = (ring.as_ptr(), ring.as_ptr_range().end);
-        let at = start.wrapping_add(if place < ring.len() { place } else { place - ring.len() });
-        Self { at, start, end, borrow: PhantomData }
+    pub unsafe fn of(first: *const i16, count: usize, level: i32) -> Self {
+        // SAFETY: the caller's promise.
+        let all = unsafe { survey(first, count, level) };
+        Self { least: (all as i16).into(), greatest: all as i32 >> 16, above: (all >> 32) as u32 }
     }
+}
 
-    /// Where the next sample is.
-    #[inline(always)]
-    pub fn place(&self) -> *const i16 {
-        self.at
-    }
-
-    #[inline(always)]
-    pub fn next(&mut self) -> i32 {
-        // SAFETY: it is at a sample, and moves to another.
-        let sample = unsafe { *self.at };
-        self.at = self.at.wrapping_add(1);
-        if self.at == self.end {
-            self.at = self.start.opaque();
+inner_loop! {
+    /// The fields of a [`Span`], in 16, 16 and 32 bits from the lowest up.
+    unsafe fn survey(first: *const i16, count: usize, level: i32) -> u64 {
+        let (mut least, mut greatest, mut above) = (level, level, 0);
+        // SAFETY: the caller's promise.
+        for x in unsafe { samples(first, count) } {
+            (least, greatest, above) = (least.min(x), greatest.max(x), above + u32::from(x > level));
         }
-        sample.into()
+        u64::from(above) << 32 | u64::from((greatest << 16 | least & 0xFFFF) as u32)
     }
+}
 
-    /// The sum of the next so many samples, which are at least one.
-    #[inline(always)]
-    pub fn sum(&mut self, mut count: usize) -> i32 {
-        let mut sum = 0;
-        loop {
-            (sum, count) = (sum + self.next(), count - 1);
-            if count == 0 {
-                return sum;
-            }
+inner_loop! {
+    /// Replaces each sample by the one that lies `hop` after it, which must exist too.
+    pub(super) unsafe fn move_down(first: *mut i16, count: usize, hop: usize) {
+        for place in 0..count {
+            // SAFETY: the caller's promise. Volatile keeps this from linking `memmove`.
+            unsafe { first.add(place).write_volatile(*first.add(place + hop)) };
         }
     }
 }

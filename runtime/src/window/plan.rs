@@ -4,7 +4,6 @@ use core::ops::RangeInclusive;
 
 use crate::cast::{recast, split};
 use crate::format::Header;
-use crate::opaque::Opaque;
 
 /// In version 1, this byte and then the window follow the labels, where a table model has only zeros.
 pub const MARKER: u8 = 1;
@@ -18,6 +17,14 @@ pub const MAX_VOTE: u8 = 64;
 pub const MAX_FRACTION: u8 = 4;
 /// The powers of two that a channel can be scaled by.
 pub const EXPONENTS: RangeInclusive<i8> = -100..=100;
+/// Carrying a sum from one window to the next is worth its upkeep where it spares this many samples.
+pub const LEAST_SPARED: u16 = 48;
+/// A sample with up to so many channels has a quick way into its window.
+pub const QUICK_CHANNELS: usize = 9;
+/// From this hop on, that is worth its flash in compiled code.
+const QUICK_HOP: u16 = 8;
+/// The most sums that compiled code carries, which take 1 KiB.
+const MOST_CARRIED: u32 = 128;
 
 /// The values of [`Recipe::kind`].
 pub mod kind {
@@ -60,9 +67,31 @@ pub mod kind {
 
     /// A bit for each kind that needs its channel's sum and spread.
     pub const SUMMING: u32 = (2 << SPECTRUM) - (1 << MEAN);
-    /// A bit for each kind that needs its channel's least and greatest sample.
+    /// A bit for each kind that needs its channel's least and greatest sample, or those above its mean.
     pub const SPANNING: u32 =
-        1 << MINIMUM | 1 << MAXIMUM | 1 << RANGE | 1 << PEAK | 1 << TROUGH | 1 << SPECTRUM;
+        1 << MINIMUM | 1 << MAXIMUM | 1 << RANGE | 1 << PEAK | 1 << TROUGH | 1 << ABOVE | 1 << SPECTRUM;
+    /// The same for its mean.
+    pub const CENTRING: u32 = 1 << MEAN | 1 << CROSSINGS | 1 << ABOVE | 1 << SLICE | 1 << SPECTRUM;
+    /// The same for the logarithm of its deviation.
+    pub const LOGGING: u32 = 1 << INTENSITY | 1 << BALANCE | 1 << ROUGHNESS;
+    /// A bit for each kind that comes in runs.
+    pub const RUNNING: u32 = 1 << ROUGHNESS | 1 << SLICE | 1 << SPECTRUM;
+    /// A bit for each kind that is a distance in deviations.
+    pub const SCALING: u32 = 1 << PEAK | 1 << TROUGH | 1 << SLICE;
+}
+
+/// The bits of [`Plan::cases`]. Each needs code of its own.
+pub mod case {
+    /// A transform's segment is longer than the window.
+    pub const SHORT_SEGMENT: u32 = 1;
+    /// The window has a whole segment.
+    pub const WHOLE_SEGMENT: u32 = 2;
+    /// It has several.
+    pub const SEVERAL_SEGMENTS: u32 = 4;
+    /// A segment has only four points.
+    pub const TINY_SEGMENT: u32 = 8;
+    /// A block of a roughness has more than sixteen samples.
+    pub const LONG_BLOCK: u32 = 16;
 }
 
 /// How to compute one feature.
@@ -82,6 +111,13 @@ pub struct Recipe {
 }
 
 impl Recipe {
+    /// Whether `next` goes on a run of features that share their work with this one. Only the last three kinds have runs.
+    #[inline(always)]
+    pub fn runs_on_to(&self, next: &Self) -> bool {
+        (next.kind, next.channel) == (self.kind, self.channel)
+            && (self.kind == kind::ROUGHNESS || self.kind > kind::ROUGHNESS && next.segment == self.segment)
+    }
+
     #[inline(always)]
     const fn is_valid(&self, channels: usize, length: u16) -> bool {
         let &Self { kind, channel, fraction, detail, segment } = self;
@@ -96,35 +132,6 @@ impl Recipe {
                 kind::SLICE => detail < segment && segment >= 4 && segment as u16 <= length,
                 _ => kind < kind::SPECTRUM,
             }
-    }
-}
-
-/// The passes whose results a window still holds while it is measured. The trainer lists a model's passes with this too.
-#[derive(Clone, Copy, Debug)]
-pub struct Shared {
-    /// The channel whose extremes were found last.
-    spanned: usize,
-    /// The channel and the size of the last transform.
-    transformed: usize,
-}
-
-impl Shared {
-    /// Before the first feature.
-    pub const NOTHING: Self = Self { spanned: usize::MAX, transformed: usize::MAX };
-
-    /// Whether the recipe has to find its channel's extremes, which later ones then share.
-    #[inline(always)]
-    pub fn needs_extremes(&mut self, recipe: &Recipe) -> bool {
-        let own = usize::from(recipe.channel);
-        kind::SPANNING.wrapping_shr(recipe.kind.into()) & 1 != 0
-            && core::mem::replace(&mut self.spanned, own.opaque()) != own
-    }
-
-    /// The same for a transform.
-    #[inline(always)]
-    pub fn needs_transform(&mut self, recipe: &Recipe) -> bool {
-        let own = usize::from(recipe.channel) << 4 | usize::from(recipe.segment);
-        recipe.kind == kind::SPECTRUM && core::mem::replace(&mut self.transformed, own) != own
     }
 }
 
@@ -186,7 +193,7 @@ impl<'a> Plan<'a> {
     /// What a valid plan's recipes need between them.
     #[inline(always)]
     const fn needs(&self) -> Needs {
-        let (mut needs, mut recipes) = (Needs { kinds: 0, summed: 0, transform: 0 }, self.recipes);
+        let (mut needs, mut recipes) = (Needs { kinds: 0, summed: 0, points: 0 }, self.recipes);
         while let [Recipe { kind, channel, detail, segment, .. }, rest @ ..] = recipes {
             needs.kinds |= 1_u32.wrapping_shl(*kind as u32);
             needs.summed |= ((*kind >= kind::MEAN) as u32).wrapping_shl(*channel as u32);
@@ -195,9 +202,7 @@ impl<'a> Plan<'a> {
                 kind::BALANCE => {
                     needs.summed = u32::MAX.wrapping_shr(32_u32.wrapping_sub(self.exponents.len() as u32))
                 }
-                kind::SPECTRUM if 3 << (*segment & 15) >> 1 >= needs.transform => {
-                    needs.transform = (3 << (*segment & 15) >> 1) + 1
-                }
+                kind::SPECTRUM if 1 << (*segment & 15) > needs.points => needs.points = 1 << (*segment & 15),
                 _ => {}
             }
             recipes = rest;
@@ -210,13 +215,33 @@ impl<'a> Plan<'a> {
         self.needs().kinds
     }
 
+    /// A bit for each [`case`] that it has.
+    pub const fn cases(&self) -> u32 {
+        let (mut cases, mut recipes) = (0, self.recipes);
+        while let [Recipe { kind, segment, .. }, rest @ ..] = recipes {
+            cases |= match (*kind, self.length >> (*segment & 15)) {
+                (kind::SPECTRUM, 0) => case::SHORT_SEGMENT,
+                (kind::SPECTRUM, 1) => case::WHOLE_SEGMENT,
+                (kind::SPECTRUM, _) => case::WHOLE_SEGMENT | case::SEVERAL_SEGMENTS,
+                _ => 0,
+            };
+            cases |= match (*kind, *segment) {
+                (kind::SPECTRUM, 2) => case::TINY_SEGMENT,
+                (kind::ROUGHNESS, 5..) => case::LONG_BLOCK,
+                _ => 0,
+            };
+            recipes = rest;
+        }
+        cases
+    }
+
     /// A bit for each channel whose sum and spread some feature needs.
     #[inline(always)]
     pub const fn summed(&self) -> u32 {
         self.needs().summed
     }
 
-    /// The places that a stream keeps between two windows: the rings, the row and the votes. It counts in 32 bits,
+    /// The places that a stream keeps between two windows: the samples, the row and the votes. It counts in 32 bits,
     /// since those of a valid plan can pass the `usize` of a 16-bit core.
     #[inline(always)]
     pub const fn kept(&self) -> u32 {
@@ -233,24 +258,69 @@ impl<'a> Plan<'a> {
         self.storage_as().unwrap_or(usize::MAX)
     }
 
-    /// The words that measuring a window works in: two sums for each channel, and room for any transform.
+    /// The words that measuring a window works in: two sums for each channel, and room for any transform. One that has
+    /// several segments adds up their bins after its points.
     #[inline(always)]
     pub const fn scratch(&self) -> u32 {
-        2 * self.exponents.len() as u8 as u32 + self.needs().transform
+        let points = self.needs().points;
+        self.scratch_for(points, self.length as u32 >= 2 * points)
     }
 
     #[inline(always)]
+    const fn scratch_for(&self, points: u32, has_bins: bool) -> u32 {
+        2 * self.exponents.len() as u8 as u32
+            + points
+            + if has_bins && points > 0 { points / 2 + 1 } else { 0 }
+    }
+
+    /// It always counts room for bins, where sums are carried if no transform needs it.
+    #[inline(always)]
     fn storage_as<Size: TryFrom<u32>>(&self) -> Option<Size> {
         // The scores take the place of the scratch space later, and one more place aligns them.
-        self.kept().wrapping_add(2 * self.scratch().max(self.scores.into()) + 1).try_into().ok()
+        let words = self.scratch_for(self.needs().points, true).max(self.scores.into());
+        self.kept().wrapping_add(2 * words + 1).try_into().ok()
+    }
+
+    /// Whether windows overlap so far that it pays to carry sums from one to the next.
+    #[inline(always)]
+    pub const fn overlaps(&self) -> bool {
+        let overlap = self.length.saturating_sub(self.hop);
+        // A sum over more than a hop is kept up to date, by a pass over each end.
+        (if overlap > self.hop { overlap - self.hop } else { overlap }) >= LEAST_SPARED
+    }
+
+    /// Whether compiled code has that quick way for its samples, if they need at most a shift.
+    pub const fn copies(&self) -> bool {
+        self.hop >= QUICK_HOP && self.exponents.len() <= QUICK_CHANNELS
+    }
+
+    /// Whether each window has the same segments of 2 to the power of `bits` samples as the one before.
+    #[inline(always)]
+    pub const fn keeps_segments(&self, bits: u8) -> bool {
+        (self.length | self.hop).wrapping_shl(16_u32.wrapping_sub(bits as u32)) == 0
+    }
+
+    /// The sums that compiled code carries: two for each summed channel, and one for each correlation and band.
+    pub const fn carried(&self) -> u32 {
+        let (mut count, mut recipes) = (2 * self.summed().count_ones(), self.recipes);
+        while let [Recipe { kind, segment, .. }, rest @ ..] = recipes {
+            count +=
+                (*kind == kind::CORRELATION || *kind == kind::BAND && self.keeps_segments(*segment)) as u32;
+            recipes = rest;
+        }
+        match count {
+            _ if !self.overlaps() => 0,
+            MOST_CARRIED.. => MOST_CARRIED,
+            _ => count,
+        }
     }
 }
 
 struct Needs {
     kinds: u32,
     summed: u32,
-    /// The words that the largest transform works in.
-    transform: u32,
+    /// The points of the largest transform.
+    points: u32,
 }
 
 #[cfg(test)]

@@ -98,7 +98,7 @@ impl<'a, B: Body<'a>> Running<'a, Loaded<'a, B>> {
         host: Recorded<'_>,
         passed: &mut u32,
     ) -> Result<(), Error> {
-        let (channels, Recorded { mut answers, mut features, .. }) = (self.ring.source.channels(), host);
+        let (channels, Recorded { mut answers, mut features, .. }) = (self.window.source.channels(), host);
         self.reset(storage);
         while let Some(sample) = samples.split_off(..channels) {
             // SAFETY: the caller's promise is passed on.
@@ -107,7 +107,7 @@ impl<'a, B: Body<'a>> Running<'a, Loaded<'a, B>> {
                     0 => self.push_regress(storage, sample)?.map(f32::to_bits),
                     _ => self.push(storage, sample, None)?.map(|class| class as u32),
                 };
-                (answer, self.ring.row(storage))
+                (answer, self.window.row(storage))
             };
             let Some(answer) = answer else { continue };
             if answers.split_off_first() != Some(&answer) || features.split_off(..row.len()) != Some(row) {

@@ -1,8 +1,10 @@
 //! A loaded model that takes samples, in storage that it borrows.
 
+use core::slice;
+
 use super::Plan;
 use super::front::{Source, Stored};
-use super::ring::Ring;
+use super::sliding::Sliding;
 use crate::body::Links;
 use crate::format::{Sections, tag};
 use crate::region::Moves;
@@ -39,7 +41,7 @@ pub struct Stream<'a, M> {
 #[derive(Debug)]
 #[repr(C)]
 pub(super) struct Running<'a, M> {
-    pub ring: Ring<Stored<'a, M>>,
+    pub window: Sliding<Stored<'a, M>>,
     pub model: M,
 }
 
@@ -93,6 +95,34 @@ impl<'a, B: Body<'a>> Stream<'a, Loaded<'a, B>> {
         unsafe { self.running.push_regress(self.storage, sample) }
     }
 
+    /// [`push`](Self::push) for a block of samples one after another, such as a FIFO or DMA gives. It takes them off the
+    /// front of `values` until one gives a class, so call it again for as long as it does.
+    ///
+    /// ```no_run
+    /// # let mut storage = spinney_runtime::Storage::<512>::new();
+    /// # let mut stream = spinney_runtime::Model::from_bytes(&[])?.stream(&mut storage)?;
+    /// # let fifo = [0_i16; 96];
+    /// let mut values = &fifo[..];
+    /// while let Some(class) = stream.push_block(&mut values)? {
+    ///     println!("{:?}", stream.model().label(class));
+    /// }
+    /// # Ok::<(), spinney_runtime::Error>(())
+    /// ```
+    #[inline(always)]
+    pub fn push_block<S: Sample>(&mut self, values: &mut &[S]) -> Result<Option<usize>, Error> {
+        Loaded::<B>::takes::<S>();
+        // SAFETY: it is the stream's own storage.
+        unsafe { self.running.push_block(self.storage, values, None) }
+    }
+
+    /// [`push_block`](Self::push_block) for a model that predicts a value.
+    #[inline(always)]
+    pub fn push_block_regress<S: Sample>(&mut self, values: &mut &[S]) -> Result<Option<f32>, Error> {
+        Loaded::<B>::takes::<S>();
+        // SAFETY: it is the stream's own storage.
+        unsafe { self.running.push_block_regress(self.storage, values) }
+    }
+
     /// Forgets all samples and votes, as at the start of a recording.
     pub fn reset(&mut self) {
         self.running.reset(self.storage);
@@ -101,7 +131,7 @@ impl<'a, B: Body<'a>> Stream<'a, Loaded<'a, B>> {
     /// The features of the last complete window: a row for [`Loaded::probabilities`] and [`Loaded::learn`].
     pub fn features(&self) -> &[i16] {
         // SAFETY: it is the stream's own storage.
-        unsafe { self.running.ring.row(self.storage) }
+        unsafe { self.running.window.row(self.storage) }
     }
 
     /// How strange the last complete window is, for a model that was trained with `--anomaly` or `--unknown`.
@@ -126,12 +156,12 @@ impl<'a, B: Body<'a>> Running<'a, Loaded<'a, B>> {
     /// Checks that the storage is large enough, and only then clears it.
     #[inline(always)]
     pub fn new(model: Loaded<'a, B>, storage: &mut [i16]) -> Result<Self, Error> {
-        Ok(Self { ring: start(model.plan()?, model.sections, storage)?, model })
+        Ok(Self { window: start(model.plan()?, model.sections, storage)?, model })
     }
 
     pub fn reset(&mut self, storage: &mut [i16]) {
-        let kept = self.ring.source.front().plan.kept() as usize;
-        self.ring.reset(storage.get_mut(..kept).unwrap_or(&mut []));
+        let kept = self.window.source.front().plan.kept() as usize;
+        self.window.reset(storage.get_mut(..kept).unwrap_or(&mut []));
     }
 
     /// `moves` take the place of the model's own baseline.
@@ -143,7 +173,7 @@ impl<'a, B: Body<'a>> Running<'a, Loaded<'a, B>> {
         moves: Option<&Moves>,
     ) -> Result<Option<usize>, Error> {
         // SAFETY: the caller's promise is passed on.
-        unsafe { if self.ring.push(storage, sample)? { self.decide(storage, moves) } else { Ok(None) } }
+        unsafe { if self.window.push(storage, sample)? { self.decide(storage, moves) } else { Ok(None) } }
     }
 
     #[inline(always)]
@@ -154,8 +184,35 @@ impl<'a, B: Body<'a>> Running<'a, Loaded<'a, B>> {
     ) -> Result<Option<f32>, Error> {
         // SAFETY: the caller's promise is passed on.
         unsafe {
-            if self.ring.push(storage, sample)? { self.decide_value(storage).map(Some) } else { Ok(None) }
+            if self.window.push(storage, sample)? { self.decide_value(storage).map(Some) } else { Ok(None) }
         }
+    }
+
+    #[inline(never)]
+    pub unsafe fn push_block<S: Sample>(
+        &mut self,
+        storage: &mut [i16],
+        values: &mut &[S],
+        moves: Option<&Moves>,
+    ) -> Result<Option<usize>, Error> {
+        let mut class = None;
+        // SAFETY: the caller's promise is passed on.
+        unsafe {
+            while class.is_none() && self.window.push_block(storage, values)? {
+                class = self.decide(storage, moves)?;
+            }
+        }
+        Ok(class)
+    }
+
+    #[inline(never)]
+    pub unsafe fn push_block_regress<S: Sample>(
+        &mut self,
+        storage: &mut [i16],
+        values: &mut &[S],
+    ) -> Result<Option<f32>, Error> {
+        // SAFETY: the caller's promise is passed on.
+        unsafe { self.window.push_block(storage, values)?.then(|| self.decide_value(storage)).transpose() }
     }
 
     #[inline(never)]
@@ -163,8 +220,8 @@ impl<'a, B: Body<'a>> Running<'a, Loaded<'a, B>> {
         let model = &self.model;
         // SAFETY: the caller's promise is passed on.
         unsafe {
-            self.ring.decide(storage, |ring, storage| {
-                let (row, scores) = measure_in(ring, storage);
+            self.window.decide(storage, |window, storage| {
+                let (row, scores) = measure_in(window, storage);
                 Self::answer(model, row, moves.as_ref().unwrap_or(&model.moves), scores)
             })
         }
@@ -184,7 +241,7 @@ impl<'a, B: Body<'a>> Running<'a, Loaded<'a, B>> {
     #[inline(never)]
     unsafe fn decide_value(&mut self, storage: &mut [i16]) -> Result<f32, Error> {
         // SAFETY: the caller's promise is passed on.
-        Self::answer_value(&self.model, unsafe { measure_in(&self.ring, storage).0 })
+        Self::answer_value(&self.model, unsafe { measure_in(&mut self.window, storage).0 })
     }
 
     #[inline(never)]
@@ -193,60 +250,64 @@ impl<'a, B: Body<'a>> Running<'a, Loaded<'a, B>> {
     }
 }
 
-/// A ring for storage that has room for the plan.
+/// A window in storage that has room for the plan.
 #[inline(always)]
 fn start<'a, L: Links>(
     plan: Plan<'a>,
     sections: Sections<'a>,
     storage: &mut [i16],
-) -> Result<Ring<Stored<'a, L>>, Error> {
-    let mut ring = Ring::new(Stored::new(plan, sections).ok_or(Error::Malformed)?);
-    ring.reset(storage.get_mut(..plan.storage()).ok_or(Error::Storage)?);
-    Ok(ring)
+) -> Result<Sliding<Stored<'a, L>>, Error> {
+    let mut window = Sliding::new(Stored::new(plan, sections).ok_or(Error::Malformed)?);
+    window.reset(storage.get_mut(..plan.storage()).ok_or(Error::Storage)?);
+    Ok(window)
 }
 
-/// Measures the window in the end of the storage, and gives the row and that scratch space.
+/// Measures the window in the end of the storage, and gives the row and that scratch space. Any room after it carries sums.
 ///
 /// # Safety
-/// The storage has [`Plan::storage`] places or more.
+/// The storage has [`Plan::storage`] places or more, and is the same each time.
 #[inline(always)]
-unsafe fn measure_in<'s>(ring: &Ring<impl Source>, storage: &'s mut [i16]) -> (&'s [i16], &'s mut [i32]) {
-    // SAFETY: the caller's promise, which leaves a place to spare for alignment. Any bits are an `i16` and an `i32`.
+unsafe fn measure_in<'s, L: Links>(
+    window: &mut Sliding<Stored<'_, L>>,
+    storage: &'s mut [i16],
+) -> (&'s [i16], &'s mut [i32]) {
+    let (plan, words) = (&window.source.front().plan, window.source.words);
+    // SAFETY: the caller's promise, which leaves a place to spare for alignment. Any bits are an `i16` and a word.
     unsafe {
-        let (kept, rest) = storage.split_at_mut_unchecked(ring.source.front().plan.kept() as usize);
-        let skipped = rest.as_ptr().addr() / 2 % 2;
-        let scratch = core::slice::from_raw_parts_mut(
-            rest.as_mut_ptr().add(skipped).cast(),
-            (rest.len() - skipped) / 2,
-        );
-        ring.measure(kept, scratch);
-        (ring.row(kept), scratch)
+        let (kept, rest) = storage.split_at_mut_unchecked(plan.kept() as usize);
+        let (skipped, spare) = (rest.as_ptr().addr() / 2 % 2, (rest.len() - 1) / 2 - words);
+        let start = rest.as_mut_ptr().add(skipped).cast::<i32>();
+        let scratch = slice::from_raw_parts_mut(start, words);
+        let carried =
+            slice::from_raw_parts_mut(start.add(words).cast(), if plan.overlaps() { spare / 2 } else { 0 });
+        window.measure(kept, scratch, carried);
+        (window.row(kept), scratch)
     }
 }
 
 /// Measures features with no model, so that those which the trainer learns from come from the device's code.
 #[derive(Debug)]
 pub struct Window<'a> {
-    ring: Ring<Stored<'a, Model<'static>>>,
+    window: Sliding<Stored<'a, Model<'static>>>,
     storage: &'a mut [i16],
 }
 
 impl<'a> Window<'a> {
     /// Checks the plan, and that the storage has room for it.
     pub fn new(plan: Plan<'a>, sections: Sections<'a>, storage: &'a mut [i16]) -> Result<Self, Error> {
-        Ok(Self { ring: start(plan, sections, storage)?, storage })
+        Ok(Self { window: start(plan, sections, storage)?, storage })
     }
 
     /// Takes a value for each channel, and says whether that completes a window.
     #[inline]
     pub fn push<S: Sample>(&mut self, sample: &[S]) -> Result<bool, Error> {
         // SAFETY: `new` checked the storage.
-        unsafe { self.ring.push(self.storage, sample) }
+        unsafe { self.window.push(self.storage, sample) }
     }
 
-    /// Computes the features of the latest samples.
+    /// Computes the features of a complete window.
     pub fn measure(&mut self) -> &[i16] {
         // SAFETY: `new` checked the storage.
-        unsafe { measure_in(&self.ring, self.storage).0 }
+        unsafe { measure_in(&mut self.window, self.storage).0 }
     }
 }

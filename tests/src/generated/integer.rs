@@ -2,6 +2,7 @@
 
 use rand::RngExt;
 use rand::seq::IndexedRandom;
+use spinney_runtime::format::MOST_PLAIN;
 use spinney_trainer::Model;
 use spinney_trainer::model::tree::{Branch, Cut, Side, Tree};
 use spinney_trainer::model::{
@@ -74,6 +75,8 @@ impl Maker {
     fn quantisers(&mut self) -> Vec<Quantiser> {
         let in_order = self.random.random::<bool>();
         let count = if in_order { self.features } else { self.random.random_range(1..20) };
+        // Most trained networks have exponents that need no clamp, and those take a loop of their own.
+        let most = if in_order && !count.is_multiple_of(3) { MOST_PLAIN } else { i8::MAX };
         let quantiser = |index| {
             let feature = if in_order { index } else { self.random.random_range(0..self.features) };
             let source = if in_order {
@@ -97,7 +100,7 @@ impl Maker {
             Quantiser {
                 feature,
                 source,
-                exponent: self.pick(&[0, 0, 1, 2, 3, -3, 9, 18, -20, 100, -100]),
+                exponent: self.pick(&[0, 0, 1, 2, 3, -3, 9, 18, -20, 100, -100]).min(most),
                 offset,
             }
         };

@@ -134,6 +134,21 @@ pub fn awkward_sizes() -> Vec<(&'static str, Model)> {
     ]
 }
 
+/// Networks that are wide enough for the faster loop of compiled code, with every remainder of inputs and of units.
+pub fn wide_networks() -> Vec<Model> {
+    let shapes: [(u16, &[usize], usize); 5] =
+        [(61, &[30, 10], 5), (194, &[6], 1), (40, &[], 35), (19, &[128, 46], 2), (8, &[100], 4)];
+    let network = |(seed, (features, hidden, scores)): (u64, (u16, &[usize], usize))| {
+        let mut tries = (seed..)
+            .step_by(shapes.len())
+            .map(|seed| Maker { features, ..Maker::new(seed) }.network(scores, hidden));
+        let network =
+            tries.find(|network| network.inputs.len() == features.into()).expect("there is no end to them");
+        model(features.into(), (scores > 1).then_some(Link::Softmax), Body::Network(network))
+    };
+    (0..).zip(shapes).map(network).collect()
+}
+
 /// One random tree with this many splits, as a vote among five classes.
 pub fn large_tree(splits: usize) -> Model {
     let mut maker = Maker { features: 20, ..Maker::new(0) };

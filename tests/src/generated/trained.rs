@@ -4,13 +4,15 @@ use rand::RngExt;
 use spinney_trainer::data::Target;
 use spinney_trainer::export::Layout;
 use spinney_trainer::learn::linear::Omp;
+use spinney_trainer::learn::network::Network;
 use spinney_trainer::learn::trees::{AdaBoost, Boosting, Forest, Limits, SingleTree};
 use spinney_trainer::learn::{Learner, Run};
 use spinney_trainer::model::{Body, Link};
 use spinney_trainer::train::{Options, Scoring, train};
 use spinney_trainer::{Dataset, Model};
 
-use super::{Maker, model};
+use super::{Maker, model, wide_networks};
+use crate::windowed::{full_window, model_of, with_odd_sizes};
 
 const ROWS: usize = 900;
 
@@ -52,7 +54,7 @@ pub(super) fn trained_model(seed: u64) -> (Model, Layout) {
 }
 
 /// Bodies as code that seeds seldom give: some too long for short jumps or for one function, which take minutes to compile
-/// for every core, and single trees of values that lie far from zero.
+/// for every core, and single trees of values that lie far from zero. Then wide networks, and windows with every kind of feature.
 pub fn rare_specimens() -> Vec<(Model, Layout)> {
     let options = Options { scoring: Scoring::Skip, ..Options::default() };
     let mut maker = Maker { features: 60, ..Maker::new(0) };
@@ -73,7 +75,13 @@ pub fn rare_specimens() -> Vec<(Model, Layout)> {
         let tree = SingleTree { limits, prune: Some(0.0), ..SingleTree::default() };
         (train(rows, &tree, &options, Run::quiet(0)).expect("the rows are sound"), Layout::Fixed)
     });
-    [narrow, wide, (linear, Layout::Sums)].into_iter().chain(single).collect()
+    let windows = [(128, 64), (150, 25), (100, 100), (600, 200)].map(|(length, hop)| {
+        let learner = Network { hidden: vec![16], epochs: Some(2), ..Network::default() };
+        let window = full_window(length, hop, 1);
+        model_of(if hop == 200 { with_odd_sizes(window) } else { window }, 6, &learner)
+    });
+    let networks = wide_networks().into_iter().chain(windows).map(|model| (model, Layout::Network));
+    [narrow, wide, (linear, Layout::Sums)].into_iter().chain(single).chain(networks).collect()
 }
 
 /// What the features of generated rows are like.

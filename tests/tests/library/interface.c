@@ -51,6 +51,11 @@ int main(void) {
     EXPECT(spinney_update(&model, samples, sample_bytes, SAMPLES_FINGERPRINT, storage, SAMPLES_STORAGE) == 0);
     EXPECT(spinney_start(&stream, &model, storage, SAMPLES_STORAGE) == 0);
     EXPECT(spinney_push(&stream, sample, 2, &class_index) == SPINNEY_ROW_LENGTH);
+    {
+        const float *block = sample;
+        length = 2;
+        EXPECT(spinney_push_block(&stream, &block, &length, &class_index) == SPINNEY_ROW_LENGTH && block == sample && length == 2);
+    }
     for (int time = 1; time <= SAMPLES_WINDOW; time++) {
         EXPECT(spinney_push(&stream, sample, 3, &class_index) == 0 && (class_index == SPINNEY_NO_CLASS) == (time < SAMPLES_WINDOW));
     }

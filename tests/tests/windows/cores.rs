@@ -13,7 +13,7 @@ use spinney_trainer::export::{Optimize, blob};
 use crate::models;
 use crate::stream::peak_detector;
 
-const WARNINGS: &str =
+pub const WARNINGS: &str =
     "-Wall -Wextra -Wconversion -Wsign-conversion -Wshadow -Wdouble-promotion -pedantic -Werror";
 
 /// Each model with its rows and streams, and in turns with each form.
@@ -130,9 +130,13 @@ fn a_self_test_notices_a_changed_feature() {
 #[test]
 fn a_stream_cannot_panic_and_classifies_with_no_soft_float() {
     for board in [Board::M0, Board::RV32] {
-        Program::calling(&["Model"], &["push", "push_regress", "replay_streams"], &["f32", "i16"])
-            .build(board)
-            .unwrap();
+        Program::calling(
+            &["Model"],
+            &["push", "push_regress", "push_block", "replay_streams"],
+            &["f32", "i16"],
+        )
+        .build(board)
+        .unwrap();
         let elf = Program::calling(&["Trees"], &["push"], &["f32", "i16"]).build(board).unwrap();
         let symbols = Footprint::of(&elf).unwrap().symbols;
         let is_soft_float =

@@ -126,15 +126,16 @@ fn check(what: &str, length: u16, mut signal: impl FnMut(usize, usize) -> f64) {
     let mut windows = samples.windows(length).step_by(hop);
     window.with_plan(1, |plan| {
         let mut storage = vec![0; plan.storage()];
-        let mut ring = spinney_runtime::window::Window::new(plan, Default::default(), &mut storage).unwrap();
+        let mut sliding =
+            spinney_runtime::window::Window::new(plan, Default::default(), &mut storage).unwrap();
         for sample in &samples {
-            if !ring.push(sample).unwrap() {
+            if !sliding.push(sample).unwrap() {
                 continue;
             }
             let span = windows.next().unwrap();
             let channels: [Vec<f64>; 3] =
                 [0, 1, 2].map(|channel| span.iter().map(|sample| f64::from(sample[channel])).collect());
-            for (&measure, &found) in window.measures.iter().zip(ring.measure()) {
+            for (&measure, &found) in window.measures.iter().zip(sliding.measure()) {
                 let (mut found, x): (f64, &Vec<f64>) =
                     (found.into(), &channels[usize::from(measure.channel)]);
                 let (value, bound) = if let Statistic::Spectrum { first, last, samples } = measure.statistic {

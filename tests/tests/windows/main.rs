@@ -1,12 +1,15 @@
 //! Models that take raw samples. Every signal here is generated.
 
 mod anomalies;
+mod bits;
+mod blocks;
 mod cores;
 mod features;
 mod gestures;
 mod owned;
 mod rules;
 mod stream;
+mod sweep;
 mod training;
 
 use std::f64::consts::TAU;

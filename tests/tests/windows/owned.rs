@@ -11,7 +11,7 @@ use crate::models;
 
 static STREAM: Mutex<OwnedStream<Model<'static>, 4096, 512>> = Mutex::new(OwnedStream::new());
 
-fn loaded(model: &spinney_trainer::Model) -> Model<'static> {
+pub fn loaded(model: &spinney_trainer::Model) -> Model<'static> {
     Model::from_bytes(Box::leak(Box::new(blob::encode(model, Layout::shipped(model)).unwrap()))).unwrap()
 }
 

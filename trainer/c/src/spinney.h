@@ -60,7 +60,7 @@ enum {
 /* A checked model. It points into its blob, which must stay as it is for as long as the model is used. */
 typedef struct {
     /* Small fields first: a Cortex-M0 reaches only those in one instruction. */
-    uint8_t layout_, output_, flags_, row_rules_, key_bytes_, leaf_bytes_, is_unusual_, vote_;
+    uint8_t layout_, output_, flags_, row_rules_, key_bytes_, leaf_bytes_, is_unusual_, vote_, are_plain_;
     int8_t exponent_;
     uint16_t features; /* the length of a row */
     uint16_t classes;  /* 0 for a model that predicts a value */
@@ -81,10 +81,12 @@ typedef struct {
 /* A model that takes one sample at a time. */
 typedef struct {
     spinney_state_ state_;
+    uint16_t quick_[2][2]; /* by type of answer and of value, how many of a window's samples have a quick way */
+    uint16_t sums_;
     const spinney_model *model;
     int16_t *features; /* the last complete window's row, for spinney_probabilities_i16 and spinney_examine_i16 */
-    int16_t *rings_, *votes_;
-    void *scratch_;
+    int16_t *samples_, *votes_;
+    void *scratch_, *carried_;
     uint32_t checksum_;
 } spinney_stream;
 
@@ -131,7 +133,8 @@ uint32_t spinney_storage_length(const spinney_model *model);
 /* The samples a second that the model was trained at, or 0 if its blob does not say. */
 float spinney_rate(const spinney_model *model);
 
-/* The model and the storage must outlive the stream. A refusal leaves it with no model. */
+/* The model and the storage must outlive the stream. A refusal leaves it with no model. Where windows overlap, up to
+ * 512 places more than the least make it faster. */
 int spinney_start(spinney_stream *stream, const spinney_model *model, int16_t *storage, size_t storage_length);
 /* Forgets all samples and votes, as at the start of a recording. */
 void spinney_reset(spinney_stream *stream);
@@ -145,6 +148,13 @@ int spinney_push_i16(spinney_stream *stream, const int16_t *sample, size_t lengt
 /* The same for a model that predicts a value. `is_new` says whether it wrote one. */
 int spinney_push_regress(spinney_stream *stream, const float *sample, size_t length, float *value, int *is_new);
 int spinney_push_regress_i16(spinney_stream *stream, const int16_t *sample, size_t length, float *value, int *is_new);
+
+/* The same for a block of samples one after another, such as a FIFO or DMA gives. `length` counts its values. A call takes
+ * samples off the front until one gives an answer, and leaves `values` and `length` at the rest. Call it until `length` is 0. */
+int spinney_push_block(spinney_stream *stream, const float **values, size_t *length, int32_t *class_index);
+int spinney_push_block_i16(spinney_stream *stream, const int16_t **values, size_t *length, int32_t *class_index);
+int spinney_push_block_regress(spinney_stream *stream, const float **values, size_t *length, float *value, int *is_new);
+int spinney_push_block_regress_i16(spinney_stream *stream, const int16_t **values, size_t *length, float *value, int *is_new);
 
 /* Anomalies */
 

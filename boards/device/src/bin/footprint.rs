@@ -72,11 +72,15 @@ fn predict<'a, B: Body<'a> + Copy, S: Sample>(model: &Loaded<'a, B>) {
     if cfg!(call = "regress") {
         black_box(&model.regress(row));
     }
-    if cfg!(any(call = "push", call = "push_regress"))
+    if cfg!(any(call = "push", call = "push_regress", call = "push_block"))
         && let Ok(stream) = &mut model.stream_in(black_box(&mut []))
     {
         if cfg!(call = "push") {
             black_box(&black_box(&mut *stream).push(row));
+        }
+        if cfg!(call = "push_block") {
+            black_box(&black_box(&mut *stream).push_block(&mut &row[..]));
+            black_box(&black_box(&mut *stream).push_block_regress(&mut &row[..]));
         }
         if cfg!(call = "push_regress") {
             black_box(&black_box(stream).push_regress(row));

@@ -86,6 +86,10 @@ SPINNEY_INLINE_ int spinney_check_network_(spinney_model *m, spinney_bytes_ *bod
     if (!spinney_take_levels_(body, width, inputs)) return 0;
     m->levels_ = (uint16_t)width;
     m->tables_ = body->at;
+    for (units = 0; units < width; units++) {
+        if (spinney_u16_(m->arrays_ + 4 * width + 2 * units) != units || (int8_t)m->arrays_[4 * units] > SPINNEY_MOST_PLAIN_) break;
+    }
+    m->are_plain_ = units == width;
     for (;; hidden--, width = units) {
         units = (m->scores + 1u) & ~1u;
         if (hidden) {

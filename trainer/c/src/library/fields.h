@@ -61,6 +61,7 @@ SPINNEY_INLINE_ uint32_t spinney_known_(const spinney_model *m, uint32_t number)
 #define SPINNEY_THE_runs_(m) spinney_u16_(m->shape_ + 2)
 
 #define SPINNEY_THE_levels_(m) m->levels_
+#define SPINNEY_THE_plain_levels_(m) m->are_plain_
 #define SPINNEY_THE_layers_(m) m->tables_
 
 #define SPINNEY_THE_region_(m) m->region_
@@ -90,4 +91,7 @@ SPINNEY_INLINE_ uint32_t spinney_known_(const spinney_model *m, uint32_t number)
 #define SPINNEY_THE_large_trees_(m) 1
 #define SPINNEY_THE_categories_(m) 1
 #define SPINNEY_THE_sets_(m) 1
+#define SPINNEY_THE_together_(m) 2
+#define SPINNEY_THE_carried_(m) 1
+#define SPINNEY_THE_cases_(m) 255
 #define SPINNEY_THE_kinds_(m) 0xfffffffful

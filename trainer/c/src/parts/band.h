@@ -1,18 +1,32 @@
-/* The amplitude near one frequency: one bin of a Fourier transform, averaged over segments. */
+/* The energy near one frequency: one bin of a Fourier transform, averaged over segments. */
 
-/* `step` is the cycles in 256 samples, and a segment has 2 to the power of `bits` samples. It gives four fraction bits. */
-SPINNEY_INLINE_ uint32_t spinney_amplitude_(const int16_t *x, const int16_t *ring, const int16_t *end, unsigned step, unsigned bits) {
-    spinney_at_ sines = SPINNEY_START_(spinney_sines_);
-    unsigned segments = (unsigned)(end - ring) >> bits, done, left;
+/* A segment's sums under the cosine and the sine, in the low and the high half. `step` is the cycles in 256 samples. */
+SPINNEY_LOOP_ uint64_t spinney_band_sums_(SPINNEY_READ_ const int16_t *x, SPINNEY_READ_ unsigned half, SPINNEY_READ_ unsigned step, SPINNEY_READ_ spinney_at_ sines) {
+#ifdef SPINNEY_THUMB_
+    SPINNEY_ASSEMBLE_(SPINNEY_BAND_SUMS_);
+#else
+    /* Half a segment later the wave is the same, or its negative, so two samples share their multiplications. */
+    const int16_t *middle = x + half, *later = middle;
+    int32_t sign = half * step & 128 ? -1 : 1, real = 0, imaginary = 0;
+    unsigned phase = 0;
+    do {
+        int32_t both = *x + sign * *later++;
+        real += both * (int8_t)spinney_u8_(sines + phase + 64);
+        imaginary += both * (int8_t)spinney_u8_(sines + phase);
+        phase = (phase + step) & 255;
+    } while (++x != middle);
+    return (uint64_t)(uint32_t)imaginary << 32 | (uint32_t)real;
+#endif
+}
+
+/* The power of each segment, added up. The setting's low byte is the step, and a segment has 2 to the power of its high byte. */
+SPINNEY_APART_ uint64_t spinney_band_power_(const int16_t *x, unsigned count, int setting) {
+    const int16_t *end = x + count;
+    unsigned size = 1u << (setting >> 8);
     uint64_t power = 0;
-    for (done = 0; done < segments; done++) {
-        int32_t real = 0, imaginary = 0;
-        unsigned phase = 0;
-        for (left = 1u << bits; left; left--, phase += step, SPINNEY_NEXT_(x, ring, end)) {
-            real += (int32_t)*x * (int8_t)spinney_u8_(sines + ((phase + 64) & 255));
-            imaginary += (int32_t)*x * (int8_t)spinney_u8_(sines + (phase & 255));
-        }
-        power += spinney_square_(real / 8) + spinney_square_(imaginary / 8);
-    }
-    return spinney_root_(power * segments);
+    do {
+        uint64_t both = spinney_band_sums_(x, size / 2, (unsigned)setting & 255, SPINNEY_START_(spinney_sines_));
+        power += spinney_square_((int32_t)(uint32_t)both / 8) + spinney_square_((int32_t)(uint32_t)(both >> 32) / 8);
+    } while ((x += size) != end);
+    return power;
 }

@@ -113,6 +113,23 @@ SPINNEY_INLINE_ int32_t spinney_within_(int32_t value, int32_t least, int32_t mo
     return value < least ? least : value > most ? most : value;
 }
 
+/* GCC seldom finds the instructions that saturate by itself. */
 SPINNEY_INLINE_ int16_t spinney_saturated_(int32_t value) {
+#if defined(__GNUC__) && defined(__ARM_FEATURE_SAT)
+    __asm__("ssat %0, #16, %1" : "=r"(value) : "r"(value));
+    return (int16_t)value;
+#else
     return (int16_t)(value == (int16_t)value ? value : (value >> 31) ^ 32767);
+#endif
+}
+
+/* The nearest of 0 to `top`, which is a power of two less one. */
+SPINNEY_INLINE_ uint32_t spinney_up_to_(int32_t value, uint32_t top) {
+#if defined(__GNUC__) && defined(__ARM_FEATURE_SAT)
+    if (top == 4095) {
+        __asm__("usat %0, #12, %1" : "=r"(value) : "r"(value));
+        return (uint32_t)value;
+    }
+#endif
+    return (uint32_t)value <= top ? (uint32_t)value : ~(uint32_t)(value >> 31) & top;
 }

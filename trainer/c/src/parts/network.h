@@ -1,82 +1,74 @@
-/* A dense network. Weights are stored 128 too high, and those of two units take turns. */
+/* A dense network. */
 
-/* The sums of two units, in the low and the high half, over a multiple of four activations. */
-SPINNEY_APART_ uint64_t spinney_dot_(const uint16_t *x, const uint16_t *end, spinney_at_ w) {
-    uint32_t first = 0, second = 0;
-    do {
-#if defined(__GNUC__) && defined(__ARM_FEATURE_SIMD32) && defined(__ARM_FEATURE_UNALIGNED) && !defined(__ARM_BIG_ENDIAN) && !defined(__aarch64__)
-#define SPINNEY_PAIR_(i) { \
-        uint32_t pair, weights, own; \
-        __builtin_memcpy(&pair, x + i, 4); \
-        __builtin_memcpy(&weights, w + 2 * i, 4); \
-        __asm__("uxtb16 %2, %3\n\tsmlad %0, %2, %4, %0\n\tuxtb16 %2, %3, ror #8\n\tsmlad %1, %2, %4, %1" \
-                : "+&r"(first), "+&r"(second), "=&r"(own) : "r"(weights), "r"(pair)); }
-#else
-#ifdef __GNUC__
-/* No instruction, but it keeps the loads in an order that needs few registers. */
-#define SPINNEY_IN_ORDER_ __asm__ volatile("" : "+r"(first), "+r"(second) : : "memory");
-#else
-#define SPINNEY_IN_ORDER_
-#endif
-#define SPINNEY_ONE_(i) first += (uint32_t)x[i] * spinney_u8_(w + 2 * (i)); second += (uint32_t)x[i] * spinney_u8_(w + 2 * (i) + 1); SPINNEY_IN_ORDER_
-#define SPINNEY_PAIR_(i) SPINNEY_ONE_(i) SPINNEY_ONE_(i + 1)
-#endif
-        SPINNEY_PAIR_(0) SPINNEY_PAIR_(2)
-        w += 8;
-    } while ((x += 4) < end);
-    return (uint64_t)second << 32 | first;
+/* Writes a level or an activation, and gives it. */
+SPINNEY_INLINE_ uint32_t spinney_keep_(uint16_t *place, uint32_t level) {
+    *place = (uint16_t)level;
+    return level;
 }
 
-/* Fills the activations up to a multiple of four, and gives what the weights' being too high adds to every sum. */
-SPINNEY_APART_ uint32_t spinney_excess_(uint16_t *x, unsigned width) {
+/* Writes the levels of so many counts, whose exponents need no clamp, and gives their total. */
+SPINNEY_LOOP_ uint32_t spinney_plain_levels_(SPINNEY_READ_ const int16_t *counts, SPINNEY_READ_ spinney_at_ scales, SPINNEY_READ_ uint16_t *levels, SPINNEY_READ_ unsigned count) {
+#ifdef SPINNEY_THUMB_
+    SPINNEY_ASSEMBLE_(SPINNEY_PLAIN_LEVELS_);
+#else
+    const int16_t *end = counts + count;
     uint32_t total = 0;
-    unsigned i;
-    for (i = 0; i != width; i++) total += x[i];
-    /* Volatile, or this becomes a call of memset. */
-    for (; i & 3; i++) ((volatile uint16_t *)x)[i] = 0;
-    return total << 7;
+    do {
+        int32_t scale = (int32_t)spinney_u32_(scales), shift = 8 - (int8_t)scale;
+        total += spinney_keep_(levels++, spinney_up_to_(((int32_t)*counts * 256 >> (shift > 31 ? 31 : shift)) - (scale >> 8), SPINNEY_TOP_ACTIVATION_));
+        scales += 4;
+    } while (++counts != end);
+    return total;
+#endif
 }
 
-SPINNEY_INLINE_ uint16_t spinney_activation_(uint32_t sum, unsigned shift) {
-    int32_t level = (int32_t)sum >> shift;
-    return (uint16_t)(level >> 12 ? ~(uint32_t)(level >> 31) >> 20 : (uint32_t)level);
+/* Each hidden layer is its number of units, its shift, its bias and its weights. This writes its activations to `to`,
+ * makes them the input, and gives the next layer. */
+SPINNEY_APART_ spinney_at_ spinney_hidden_(spinney_activations_ *input, spinney_at_ layer, uint16_t *to, const spinney_model_ *m) {
+    unsigned shift = spinney_u16_(layer + 2), together = SPINNEY_OF_(m, together);
+    spinney_at_ bias = layer + 4, end = bias + 4 * spinney_u16_(layer), weights = end;
+    uint16_t *next = to;
+    uint32_t total = 0, sums[4];
+    do {
+        weights = spinney_sums_(m, input, weights, sums);
+#define SPINNEY_ACTIVATE_(unit) if (unit < together) \
+    total += spinney_keep_(next + unit, spinney_up_to_((int32_t)(sums[unit] + spinney_u32_(bias + 4 * unit)) >> shift, SPINNEY_TOP_ACTIVATION_));
+        SPINNEY_ACTIVATE_(0) SPINNEY_ACTIVATE_(1) SPINNEY_ACTIVATE_(2) SPINNEY_ACTIVATE_(3)
+        next += together;
+    } while ((bias += 4 * together) != end);
+    if (together == 2 && (next - to) & 2) next[0] = next[1] = 0;
+    input->start = to, input->end = next, input->excess = total << 7;
+    return weights + ((unsigned)(weights - end) & 2);
 }
 
-/* Each hidden layer is its number of units, its shift, its bias and its weights. Then come the scores' weights. */
-SPINNEY_APART_ void spinney_layers_(uint16_t *from, spinney_work_ *scores, const spinney_model_ *m) {
-    spinney_at_ at = SPINNEY_AT_(m, layers);
-    uint16_t *to = from + SPINNEY_ROOM_(levels), *next;
-    unsigned width = SPINNEY_OF_(m, levels), hidden, unit;
-    uint32_t excess = spinney_excess_(from, width);
-    for (hidden = SPINNEY_OF_(m, members); hidden; hidden--) {
-        unsigned units = spinney_u16_(at), shift = spinney_u16_(at + 2);
-        spinney_at_ bias = at + 4;
-        at = bias + 4 * units;
-        next = to;
-        do {
-            uint64_t sums = spinney_dot_(from, from + width, at);
-            next[0] = spinney_activation_((uint32_t)sums - excess + spinney_u32_(bias), shift);
-            next[1] = spinney_activation_((uint32_t)(sums >> 32) - excess + spinney_u32_(bias + 4), shift);
-            at += 2 * width, bias += 8;
-        } while ((next += 2) != to + units);
-        at += width * units & 2;
-        next = from, from = to, to = next, width = units;
-        excess = spinney_excess_(from, width);
-    }
-    for (unit = 0; unit < SPINNEY_OF_(m, scores); unit += 2, at += 2 * width) {
-        uint64_t sums = spinney_dot_(from, from + width, at);
-        spinney_add_to_(scores + unit, (uint32_t)sums - excess);
-        if (unit + 1 < SPINNEY_OF_(m, scores)) spinney_add_to_(scores + unit + 1, (uint32_t)(sums >> 32) - excess);
+/* Adds the sums of the last layer to the scores. */
+SPINNEY_APART_ void spinney_output_(const spinney_activations_ *input, spinney_at_ weights, spinney_work_ *scores, const spinney_model_ *m) {
+    unsigned count = SPINNEY_OF_(m, scores), together = SPINNEY_OF_(m, together), first;
+    uint32_t sums[4];
+    for (first = 0; first < count; first += together) {
+        weights = spinney_sums_(m, input, weights, sums);
+#define SPINNEY_SCORE_(unit) if (unit < together && (count % together == 0 || first + unit < count)) spinney_add_to_(scores + first + unit, sums[unit]);
+        spinney_add_to_(scores + first, sums[0]);
+        SPINNEY_SCORE_(1) SPINNEY_SCORE_(2) SPINNEY_SCORE_(3)
     }
 }
 
 SPINNEY_INLINE_ void spinney_network_(const spinney_model_ *m, const void *row, int floats, spinney_work_ *scores) {
     uint16_t room[SPINNEY_ROOM_(levels) + SPINNEY_ROOM_(units)] SPINNEY_ALIGNED_;
-    spinney_at_ scales = SPINNEY_AT_(m, arrays);
+    spinney_at_ scales = SPINNEY_AT_(m, arrays), layer = SPINNEY_AT_(m, layers);
+    spinney_activations_ input;
     unsigned i = 0, count = SPINNEY_OF_(m, levels);
-    do {
+    uint32_t total = 0;
+    if (!floats && SPINNEY_OF_(m, plain_levels) && !SPINNEY_OF_(m, row_rules)) total = spinney_plain_levels_((const int16_t *)row, scales, room, i = count);
+    else do {
         unsigned source = SPINNEY_OF_(m, in_order) ? i & SPINNEY_INPUT_ : spinney_u16_(scales + 4 * count + 2 * i);
-        room[i] = spinney_level_(m, row, floats, spinney_u32_(scales + 4 * i), source, SPINNEY_TOP_ACTIVATION_);
+        total += spinney_keep_(room + i, spinney_level_(m, row, floats, spinney_u32_(scales + 4 * i), source, SPINNEY_TOP_ACTIVATION_));
     } while (++i < count);
-    spinney_layers_(room, scores, m);
+    /* Volatile, or this becomes a call of memset. */
+    for (; i & 3; i++) ((volatile uint16_t *)room)[i] = 0;
+    input.start = room, input.end = room + (SPINNEY_OF_(m, together) == 2 ? count : i), input.excess = total << 7;
+    /* The layers write to two buffers by turns. */
+    if (SPINNEY_OF_(m, members) > 0) layer = spinney_hidden_(&input, layer, room + SPINNEY_ROOM_(levels), m);
+    if (SPINNEY_OF_(m, members) > 1) layer = spinney_hidden_(&input, layer, room, m);
+    spinney_output_(&input, layer, scores, m);
 }

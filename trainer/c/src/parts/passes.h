@@ -1,46 +1,61 @@
-/* Single passes over a channel's ring. Those that need the order of the samples start at `x`, and wrap around. */
+/* Single passes over `count` samples of a channel, which are at least one. */
 
-#define SPINNEY_NEXT_(x, ring, end) (++x == end ? x = ring : x)
+/* A header keeps only the cases that its model has. */
+#define SPINNEY_HAS_CASE_(name) (SPINNEY_OF_(m, cases) & SPINNEY_##name##_)
 
-/* Writes the sum, and the deviation times the length with four fraction bits. */
-SPINNEY_APART_ void spinney_sum_up_(const int16_t *x, spinney_work_ *moments, const spinney_model_ *m) {
-    const int16_t *end = x + SPINNEY_OF_(m, length);
+/* A pass whose result for a stretch of samples is the sum of those for its parts. It has one setting. */
+typedef uint64_t spinney_additive_(const int16_t *x, unsigned count, int setting);
+
+SPINNEY_LOOP_ uint64_t spinney_sample_total_(SPINNEY_READ_ const int16_t *x, SPINNEY_READ_ unsigned count, SPINNEY_READ_ int setting) {
+#ifdef SPINNEY_THUMB_
+    SPINNEY_ASSEMBLE_(SPINNEY_SAMPLE_TOTAL_);
+#else
+    const int16_t *end = x + count;
     int32_t sum = 0;
-    uint64_t squares = 0;
-    if (SPINNEY_OF_(m, length) % 2) sum = *x++, squares = (uint32_t)(sum * sum);
-    do {
-        int32_t a = x[0], b = x[1];
-        sum += a + b;
-        squares += (uint32_t)(a * a) + (uint32_t)(b * b);
-    } while ((x += 2) != end);
-    moments[0] = sum;
-    moments[1] = (int32_t)spinney_root_((squares * SPINNEY_OF_(m, length) - spinney_square_(sum)) << 8);
+    do sum += *x;
+    while (++x != end);
+    return (void)setting, (uint64_t)sum;
+#endif
 }
 
-SPINNEY_APART_ void spinney_extremes_(const int16_t *x, const int16_t *end, spinney_work_ *extremes) {
-    int32_t least = *x, greatest = *x;
+/* The sum of each sample times the one that lies so far `apart` from it. */
+SPINNEY_LOOP_ uint64_t spinney_product_total_(SPINNEY_READ_ const int16_t *x, SPINNEY_READ_ unsigned count, SPINNEY_READ_ int apart) {
+#ifdef SPINNEY_THUMB_
+    SPINNEY_ASSEMBLE_(SPINNEY_PRODUCT_TOTAL_);
+#else
+    const int16_t *end = x + count, *y = x + apart;
+    int64_t sum = 0;
+    do sum += (int32_t)*x * *y++;
+    while (++x != end);
+    return (uint64_t)sum;
+#endif
+}
+
+/* The least sample, the greatest, and how many are above a level that is between them: in 16, 16 and 32 bits, from the lowest up. */
+SPINNEY_LOOP_ uint64_t spinney_survey_(SPINNEY_READ_ const int16_t *x, SPINNEY_READ_ unsigned count, SPINNEY_READ_ int32_t level) {
+#ifdef SPINNEY_THUMB_
+    SPINNEY_ASSEMBLE_(SPINNEY_SURVEY_);
+#else
+    const int16_t *end = x + count;
+    int32_t least = level, greatest = level;
+    uint32_t above = 0;
     do {
         if (*x < least) least = *x;
         if (*x > greatest) greatest = *x;
+        above += *x > level;
     } while (++x != end);
-    extremes[0] = least;
-    extremes[1] = greatest;
+    return (uint64_t)above << 32 | (uint32_t)greatest << 16 | (uint16_t)least;
+#endif
 }
 
-SPINNEY_INLINE_ int32_t spinney_block_(const int16_t **x, const int16_t *ring, const int16_t *end, unsigned size) {
-    int32_t sum = 0;
-    do sum += **x, SPINNEY_NEXT_(*x, ring, end);
-    while (--size);
-    return sum;
-}
-
-/* The sum of the distances between the sums of neighbouring blocks, up to the newest sample. */
-SPINNEY_APART_ uint32_t spinney_travel_(const int16_t *x, const int16_t *ring, const int16_t *end, const int16_t *oldest, unsigned size) {
-    int32_t previous = spinney_block_(&x, ring, end, size), total = 0;
-    do {
-        int32_t step = spinney_block_(&x, ring, end, size) - previous;
-        previous += step;
-        total += step < 0 ? -step : step;
-    } while (x != oldest);
-    return (uint32_t)total;
+/* Replaces each sample by the one that lies `hop` after it. */
+SPINNEY_LOOP_ void spinney_move_down_(SPINNEY_READ_ int16_t *x, SPINNEY_READ_ unsigned count, SPINNEY_READ_ unsigned hop) {
+#ifdef SPINNEY_THUMB_
+    SPINNEY_ASSEMBLE_(SPINNEY_MOVE_DOWN_);
+#else
+    const int16_t *end = x + count, *later = x + hop;
+    /* Volatile, or this becomes a call of memmove. */
+    do *(volatile int16_t *)x = *later++;
+    while (++x != end);
+#endif
 }

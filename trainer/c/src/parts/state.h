@@ -1,5 +1,5 @@
 /* What a stream remembers beside its samples. It is private. */
 typedef struct {
     int32_t filled;
-    uint16_t latest, gesture, run, pause, still;
+    uint16_t measured, gesture, run, pause, still;
 } spinney_state_;

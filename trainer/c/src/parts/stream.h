@@ -11,31 +11,113 @@ SPINNEY_INLINE_ int16_t spinney_count_(uint32_t bits, int32_t exponent, uint32_t
     return spinney_saturated_((bits >> 31 ? -count : count) - ((int32_t)word >> 16) * SPINNEY_OFFSET_STEP_);
 }
 
-/* Takes one sample, and says whether that completes a window. A missing value repeats the one before. */
-SPINNEY_INLINE_ int spinney_push_(const spinney_model_ *m, spinney_state_ *state, int16_t *rings, const void *sample, int floats) {
-    unsigned length = SPINNEY_OF_(m, length), previous = state->latest, latest = previous + 1 == length ? 0 : previous + 1, channel;
-    int16_t *place = rings + latest;
-    for (channel = 0;; place += length) {
-        uint32_t value = 0, word = channel < SPINNEY_OF_(m, scaled_channels) ? spinney_u32_(SPINNEY_AT_(m, scales) + 4 * channel) : 32768;
-        if (!(SPINNEY_WIDE_(m, rule_words) ? spinney_by_rules_(m, sample, floats, channel, &value) : spinney_present_(sample, floats, channel, &value))) {
-            *place = rings[channel * length + previous];
-        } else {
-            *place = floats ? spinney_count_(value, (int8_t)spinney_u8_(SPINNEY_AT_(m, exponents) + channel), word) : (int16_t)value;
-        }
-        if (++channel == SPINNEY_OF_(m, width)) break;
+/* Writes the counts of a sample whose scales are powers of two, and gives 0. `places` has 6 bits for the channels, 13 for
+ * the places from one to the next, and 13 for how far from its place the previous count is, which NaN repeats. */
+SPINNEY_LOOP_ int spinney_plain_counts_(SPINNEY_READ_ const float *values, SPINNEY_READ_ int16_t *first, SPINNEY_READ_ spinney_at_ exponents, SPINNEY_READ_ int32_t places) {
+#ifdef SPINNEY_THUMB_
+    SPINNEY_ASSEMBLE_(SPINNEY_PLAIN_COUNTS_);
+#else
+    const float *end = values + (places & 63);
+    for (;; first += places >> 6 & 0x1fff) {
+        uint32_t bits = spinney_bits_(values);
+        *first = spinney_is_nan_(bits) ? first[places >> 19] : spinney_count_(bits, (int8_t)spinney_u8_(exponents), 32768);
+        if (exponents++, ++values == end) return 0;
     }
-    state->latest = (uint16_t)latest;
-    if (++state->filled < (int32_t)length) return 0;
-    state->filled -= (int32_t)SPINNEY_OF_(m, hop);
-    return 1;
+#endif
 }
 
-static inline void spinney_reset_(const spinney_model_ *m, spinney_state_ *state, int16_t *rings, int16_t *votes) {
+/* Whether a float becomes a count by a shift alone. */
+#define SPINNEY_HAS_PLAIN_SCALES_(m) (!SPINNEY_OF_(m, scaled_channels) && !SPINNEY_WIDE_(m, rule_words))
+
+SPINNEY_INLINE_ int spinney_convert_(const spinney_model_ *m, const void *sample, int16_t *place, int32_t previous) {
+    uint32_t places = (uint32_t)previous << 19 | (uint32_t)SPINNEY_OF_(m, length) << 6 | SPINNEY_OF_(m, width);
+    return spinney_plain_counts_((const float *)sample, place, SPINNEY_AT_(m, exponents), (int32_t)places);
+}
+
+/* Each channel's samples lie in their order, so that no pass has to wrap around. This goes on from a complete window to
+ * the next, and gives the place of the next sample. One that lies between two windows gets the last place, where a
+ * missing value finds it. */
+SPINNEY_APART_ unsigned spinney_make_room_(spinney_state_ *state, int16_t *samples, const spinney_model_ *m) {
+    unsigned length = SPINNEY_OF_(m, length), hop = SPINNEY_OF_(m, hop), channel;
+    if (hop <= length || state->filled > 0) {
+        state->filled = (int32_t)length - (int32_t)hop;
+        if (SPINNEY_OF_(m, carried)) state->measured = (uint16_t)(state->measured << 1);
+        for (channel = 0; hop < length && channel < SPINNEY_OF_(m, width); channel++) spinney_move_down_(samples + channel * length, length - hop, hop);
+    }
+    return hop > length && state->filled < 0 ? length - 1 : (unsigned)state->filled;
+}
+
+/* Takes one to `most` samples, and gives how many. A missing value repeats the one before. */
+SPINNEY_INLINE_ unsigned spinney_take_samples_(const spinney_model_ *m, spinney_state_ *state, int16_t *samples, const void *values, size_t most, int floats) {
+    unsigned length = SPINNEY_OF_(m, length), width = SPINNEY_OF_(m, width), start = (unsigned)state->filled, taken, channel = 0;
+    int32_t filled;
+    int16_t *first;
+    if ((uint32_t)state->filled >= length) start = spinney_make_room_(state, samples, m);
+    taken = most == 1 || most < length - start ? (unsigned)most : length - start;
+    filled = state->filled;
+    state->filled = filled + (int32_t)taken;
+    first = samples + start;
+#define SPINNEY_PREVIOUS_(place) (place != first || filled > 0 ? -1 : (int)(length - 1 - start))
+    if (floats && SPINNEY_HAS_PLAIN_SCALES_(m)) {
+        const float *sample = (const float *)values;
+        int16_t *place = first;
+        do spinney_convert_(m, sample, place, SPINNEY_PREVIOUS_(place)), sample += width;
+        while (++place != first + taken);
+        return taken;
+    }
+    for (;; first += length) {
+        uint32_t word = floats && channel < SPINNEY_OF_(m, scaled_channels) ? spinney_u32_(SPINNEY_AT_(m, scales) + 4 * channel) : 32768;
+        int32_t exponent = floats ? (int8_t)spinney_u8_(SPINNEY_AT_(m, exponents) + channel) : 0;
+        const char *sample = (const char *)values;
+        int16_t *place = first;
+        do {
+            uint32_t value = 0;
+            if (SPINNEY_WIDE_(m, rule_words) ? spinney_by_rules_(m, sample, floats, channel, &value) : spinney_present_(sample, floats, channel, &value)) {
+                *place = floats ? spinney_count_(value, exponent, word) : (int16_t)value;
+            } else {
+                *place = place[SPINNEY_PREVIOUS_(place)];
+            }
+            sample += width << (1 + floats);
+        } while (++place != first + taken);
+        if (++channel == width) return taken;
+    }
+}
+
+/* The quick way for most samples, which gives 0. The window has room for this one and is not complete with it, and it
+ * needs at most a shift. */
+SPINNEY_INLINE_ int spinney_copy_(const spinney_model_ *m, spinney_state_ *state, int16_t *samples, const void *sample, size_t width, int floats) {
+    unsigned length = SPINNEY_OF_(m, length);
+    int32_t filled = state->filled++;
+    samples += filled;
+    if (floats) return spinney_convert_(m, sample, samples, filled ? -1 : (int32_t)length - 1);
+#define SPINNEY_COPY_(at) *(uint16_t *)samples = ((const uint16_t *)sample)[at]; if (width == at + 1 || at + 1 == SPINNEY_QUICK_CHANNELS_) return 0; samples += length;
+    SPINNEY_COPY_(0) SPINNEY_COPY_(1) SPINNEY_COPY_(2) SPINNEY_COPY_(3) SPINNEY_COPY_(4) SPINNEY_COPY_(5) SPINNEY_COPY_(6) SPINNEY_COPY_(7) SPINNEY_COPY_(8)
+    return 0;
+}
+
+/* Takes one sample, and says whether that completes a window. */
+SPINNEY_INLINE_ int spinney_push_(const spinney_model_ *m, spinney_state_ *state, int16_t *samples, const void *sample, int floats) {
+    spinney_take_samples_(m, state, samples, sample, 1, floats);
+    return state->filled == (int32_t)SPINNEY_OF_(m, length);
+}
+
+/* Takes samples until none of the `count` are left or one completes a window. It says whether one did, and gives
+ * the first value that is left. */
+SPINNEY_INLINE_ const void *spinney_push_block_(const spinney_model_ *m, spinney_state_ *state, int16_t *samples, const void *values, size_t *count, int floats, int *is_complete) {
+    for (*is_complete = 0; *count && !*is_complete; *is_complete = state->filled == (int32_t)SPINNEY_OF_(m, length)) {
+        unsigned taken = spinney_take_samples_(m, state, samples, values, *count, floats);
+        values = (const char *)values + ((size_t)taken * SPINNEY_OF_(m, width) << (1 + floats));
+        *count -= taken;
+    }
+    return values;
+}
+
+static inline void spinney_reset_(const spinney_model_ *m, spinney_state_ *state, int16_t *samples, int16_t *votes) {
     unsigned i;
-    for (i = 0; i < SPINNEY_OF_(m, width); i++) rings[i * SPINNEY_OF_(m, length)] = 0;
+    for (i = 1; i <= SPINNEY_OF_(m, width); i++) samples[i * SPINNEY_OF_(m, length) - 1] = 0;
     for (i = 0; i < SPINNEY_OF_(m, vote); i++) ((volatile int16_t *)votes)[i] = 0;
     state->filled = 0;
-    state->latest = state->gesture = state->run = state->pause = state->still = 0;
+    state->measured = state->gesture = state->run = state->pause = state->still = 0;
 }
 
 /* The votes are class indices plus one, latest first. Of those that tie, the latest wins. */
@@ -57,18 +139,13 @@ SPINNEY_INLINE_ uint32_t spinney_event_rule_(const spinney_model_ *m, uint32_t i
 }
 
 /* Looks at the last hop, and says whether the whole window has been still. */
-SPINNEY_APART_ int spinney_is_still_(const spinney_model_ *m, spinney_state_ *state, const int16_t *ring) {
-    unsigned length = SPINNEY_OF_(m, length), steps = SPINNEY_OF_(m, hop) < length ? SPINNEY_OF_(m, hop) : length - 1, channel, left;
+SPINNEY_APART_ int spinney_is_still_(const spinney_model_ *m, spinney_state_ *state, const int16_t *samples) {
+    unsigned length = SPINNEY_OF_(m, length), count = SPINNEY_OF_(m, hop) < length ? SPINNEY_OF_(m, hop) + 1 : length, channel;
     if (state->still < 65535) state->still++;
     for (channel = 0; state->still && channel < SPINNEY_OF_(m, width); channel++) {
-        const int16_t *first = ring + channel * length, *x = first + state->latest;
-        int32_t least = *x, greatest = *x;
-        for (left = steps; left; left--) {
-            if (x == first) x += length;
-            if (*--x < least) least = *x;
-            if (*x > greatest) greatest = *x;
-        }
-        if ((uint32_t)(greatest - least) >= spinney_event_rule_(m, 11 + channel)) state->still = 0;
+        const int16_t *x = samples + (channel + 1) * length - count;
+        int32_t both = (int32_t)(uint32_t)spinney_survey_(x, count, *x);
+        if ((uint32_t)((both >> 16) - (int16_t)both) >= spinney_event_rule_(m, 11 + channel)) state->still = 0;
     }
     return state->still >= spinney_event_rule_(m, 2);
 }

@@ -25,31 +25,77 @@ pub(in crate::export) fn quantisers(quantisers: &[Quantiser]) -> Vec<u8> {
     bytes
 }
 
-/// The hidden layers, the scores' weights, and the bytes that the last pair of units reads past them.
-pub(in crate::export) fn layers(network: &Network, spare: usize) -> Vec<u8> {
+/// How a layer's weights follow each other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::export) enum Order {
+    /// Those of two units take turns, and so many zeros follow the last. A blob has this order.
+    Pairs { spare: usize },
+    /// Those of four units take turns. Weights of zero fill the units and their inputs up to multiples of four.
+    Fours,
+    /// The same by two inputs at a time: the first two units take turns, and then the others. Every second weight is signed.
+    FoursForDsp,
+}
+
+impl Order {
+    /// The units whose weights are stored together.
+    pub(in crate::export) fn together(self) -> usize {
+        if matches!(self, Self::Pairs { .. }) { 2 } else { 4 }
+    }
+
+    /// The input and the unit of each byte until the order repeats, and what is added to its weight.
+    fn pattern(self) -> &'static [(usize, usize, u8)] {
+        match self {
+            Self::Pairs { .. } => &[(0, 0, 128), (0, 1, 128)],
+            Self::Fours => &[(0, 0, 128), (0, 1, 128), (0, 2, 128), (0, 3, 128)],
+            Self::FoursForDsp => &[
+                (0, 0, 128),
+                (0, 1, 0),
+                (1, 0, 128),
+                (1, 1, 0),
+                (0, 2, 128),
+                (0, 3, 0),
+                (1, 2, 128),
+                (1, 3, 0),
+            ],
+        }
+    }
+}
+
+/// The hidden layers, and then the scores' weights.
+pub(in crate::export) fn layers(network: &Network, order: Order) -> Vec<u8> {
     let (hidden, output) = network.parts();
     let mut bytes = Vec::new();
     for layer in hidden {
-        bytes.extend([layer.bias.len() as u16, layer.shift.into()].into_iter().flat_map(u16::to_le_bytes));
-        bytes.extend(layer.bias.iter().flat_map(|bias| bias.to_le_bytes()));
-        write_weights(layer, &mut bytes);
+        let units = layer.bias.len().next_multiple_of(order.together());
+        bytes.extend([units as u16, layer.shift.into()].into_iter().flat_map(u16::to_le_bytes));
+        bytes.extend(
+            (0..units).flat_map(|unit| layer.bias.get(unit).map_or([0; 4], |bias| bias.to_le_bytes())),
+        );
+        write_weights(layer, order, &mut bytes);
         bytes.resize(bytes.len().next_multiple_of(4), 0);
     }
-    write_weights(output, &mut bytes);
-    bytes.resize(bytes.len() + spare, 0);
+    write_weights(output, order, &mut bytes);
+    if let Order::Pairs { spare } = order {
+        bytes.resize(bytes.len() + spare, 0);
+    }
     bytes
 }
 
-fn write_weights(layer: &Layer, bytes: &mut Vec<u8>) {
-    for pair in layer.weights.chunks(2) {
-        let weight =
-            |unit: usize, input: usize| pair.get(unit).map_or(0, |weights| weights[input]) as u8 ^ 0x80;
-        bytes.extend((0..pair[0].len()).flat_map(|input| [weight(0, input), weight(1, input)]));
+fn write_weights(layer: &Layer, order: Order, bytes: &mut Vec<u8>) {
+    let (together, pattern) = (order.together(), order.pattern());
+    for units in layer.weights.chunks(together) {
+        let width = units[0].len().next_multiple_of(if together == 2 { 1 } else { 4 });
+        for first in (0..width).step_by(pattern.len() / together) {
+            bytes.extend(pattern.iter().map(|&(input, unit, raise)| {
+                let weight = units.get(unit).and_then(|weights| weights.get(first + input));
+                weight.map_or(raise, |&weight| (weight as u8).wrapping_add(raise))
+            }));
+        }
     }
 }
 
 /// The arrays that follow the bias in a blob.
 pub(super) fn arrays(network: &Network) -> Vec<u8> {
-    [(network.inputs.len() as u32).to_le_bytes().to_vec(), quantisers(&network.inputs), layers(network, 6)]
-        .concat()
+    let count = (network.inputs.len() as u32).to_le_bytes().to_vec();
+    [count, quantisers(&network.inputs), layers(network, Order::Pairs { spare: 6 })].concat()
 }

@@ -88,7 +88,7 @@ pub(in crate::export) fn scales(window: &Window) -> Option<Vec<u32>> {
     let word = |channel: &Channel| {
         (channel.offset_steps().unwrap_or(0) as u32) << 16 | u32::from(Channel::split(channel.scale).1)
     };
-    let has_words = window.has_multipliers() || window.has_offsets();
+    let has_words = !window.has_plain_scales();
     let words = window.channels.iter().map(word).filter(|_| has_words);
     (has_words || !window.takes_counts())
         .then(|| [window.takes_counts().into()].into_iter().chain(words).collect())
@@ -148,6 +148,11 @@ fn bits(marks: &[bool]) -> impl Iterator<Item = u32> {
 }
 
 impl Window {
+    /// Whether a float becomes a count by a shift alone.
+    pub(in crate::export) fn has_plain_scales(&self) -> bool {
+        !self.has_multipliers() && !self.has_offsets()
+    }
+
     fn has_multipliers(&self) -> bool {
         self.channels.iter().any(|channel| !Channel::split(channel.scale).1.is_power_of_two())
     }

@@ -1,8 +1,9 @@
-//! The C side's tags, limits and tables of sines, written from the runtime's so that the two cannot differ.
+//! The C side's tags, limits, tables of sines and assembly, written from the runtime's so that the two cannot differ.
 
 use spinney_runtime::Finding;
+use spinney_runtime::assembly::{self, Listing};
 use spinney_runtime::format::{self, flag, layout, node, output, tag};
-use spinney_runtime::window::{self, QUARTER_SINE, SINE, kind};
+use spinney_runtime::window::{self, SINE, TURNS, case, kind};
 
 use super::parts::table;
 use crate::model::window::STATISTICS;
@@ -10,8 +11,14 @@ use crate::model::window::STATISTICS;
 const NOTICE: &str = "Written from the Rust runtime by `cargo xtask constants`: run that rather than edit.";
 
 /// The paths in the C library's folder, and the text, of the files that the runtime's constants make.
-pub fn c_constants() -> [(&'static str, String); 2] {
-    [("src/parts/constants.h", numbers()), ("src/parts/sines.h", sines())]
+pub fn c_constants() -> [(&'static str, String); 5] {
+    [
+        ("src/parts/constants.h", numbers()),
+        ("src/parts/sines.h", sines()),
+        ("src/parts/dot_assembly.h", strings(assembly::OF_NETWORKS)),
+        ("src/parts/passes_assembly.h", strings(assembly::OF_WINDOWS)),
+        ("src/parts/spectrum_assembly.h", strings(assembly::OF_SPECTRA)),
+    ]
 }
 
 fn numbers() -> String {
@@ -35,11 +42,14 @@ fn numbers() -> String {
             RIGHT_LEAF = node::RIGHT_LEAF, MAX_CUTS = format::MAX_CUTS, MAX_DEPTH = format::MAX_DEPTH),
         group!("Levels, networks and regions": INPUT = format::INPUT, NEVER_MISSING = format::NEVER_MISSING, CATEGORY = format::CATEGORY,
             CATEGORY_LEVEL = format::CATEGORY_LEVEL, MAX_LEVELS = format::MAX_LEVELS, MAX_UNITS = format::MAX_UNITS,
-            MAX_HIDDEN = format::MAX_HIDDEN, TOP_ACTIVATION = format::TOP_ACTIVATION, TOP_LEVEL = format::TOP_LEVEL,
+            MOST_PLAIN = format::MOST_PLAIN, MAX_HIDDEN = format::MAX_HIDDEN, TOP_ACTIVATION = format::TOP_ACTIVATION, TOP_LEVEL = format::TOP_LEVEL,
             GAIN_BITS = format::GAIN_BITS, MAX_DEVIATION = format::MAX_DEVIATION, FAMILIAR = Finding::THRESHOLD),
         group!("Windows": MIN_LENGTH = *window::LENGTHS.start(), MAX_LENGTH = *window::LENGTHS.end(), MAX_CHANNELS = window::MAX_CHANNELS,
             MAX_VOTE = window::MAX_VOTE, MAX_FRACTION = window::MAX_FRACTION, MAX_SCALE = *window::EXPONENTS.end(),
-            OFFSET_STEP = 1 << window::OFFSET_SHIFT, SUMMING = kind::SUMMING, SPANNING = kind::SPANNING),
+            OFFSET_STEP = 1 << window::OFFSET_SHIFT, SUMMING = kind::SUMMING, SPANNING = kind::SPANNING,
+            CENTRING = kind::CENTRING, LOGGING = kind::LOGGING, SCALING = kind::SCALING, RUNNING = kind::RUNNING,
+            QUICK_CHANNELS = window::QUICK_CHANNELS, LEAST_SPARED = window::LEAST_SPARED, SHORT_SEGMENT = case::SHORT_SEGMENT, WHOLE_SEGMENT = case::WHOLE_SEGMENT,
+            SEVERAL_SEGMENTS = case::SEVERAL_SEGMENTS, TINY_SEGMENT = case::TINY_SEGMENT, LONG_BLOCK = case::LONG_BLOCK),
         (
             "The kinds of feature",
             STATISTICS.iter().zip(0..).map(|(name, kind)| (name.to_uppercase(), kind)).collect(),
@@ -59,10 +69,27 @@ fn numbers() -> String {
 }
 
 fn sines() -> String {
-    let quarter: Vec<_> = QUARTER_SINE.iter().flat_map(|sine| sine.to_le_bytes()).collect();
+    let parts = TURNS.parts.as_flattened().iter().flat_map(|part| part.to_le_bytes());
     format!(
-        "/* {NOTICE} */\n\n/* One turn of a sine of height 127. */\n{}\n/* A quarter turn of a sine of height 2^14, in 16-bit numbers. */\n{}",
+        "/* {NOTICE} */\n\n/* One turn of a sine of height 127, and a quarter more for the cosine. */\n{}\n\
+         /* For half a turn, the cosine and the sine of height 2^14. Then the phases of a quarter, with their bits in reverse. */\n{}",
         table("sines", bytemuck::cast_slice(&SINE)),
-        table("quarter", &quarter)
+        table("turns", &parts.chain(TURNS.order).collect::<Vec<_>>())
     )
+}
+
+/// Each loop as a macro that is one string. Its comments stay behind in the runtime.
+fn strings(listings: &[Listing]) -> String {
+    let define = |name: &str, text: &str| {
+        let statements = text.lines().map(|line| line.split('@').next().unwrap_or(line).trim());
+        let statements: Vec<_> = statements.map(|line| line.replace('\\', "\\\\") + "\\n").collect();
+        let lines: String =
+            statements.chunks(5).map(|some| format!(" \\\n    \"{}\"", some.concat())).collect();
+        format!("#define SPINNEY_{}_{lines}\n", name.to_uppercase())
+    };
+    let all = |text: fn(&Listing) -> &str| {
+        listings.iter().map(|one| define(one.name, text(one))).collect::<String>()
+    };
+    let (dsp, thumb) = (all(|one| one.dsp), all(|one| one.thumb));
+    format!("/* {NOTICE} */\n\n#ifdef SPINNEY_DSP_\n{dsp}#else\n{thumb}#endif\n")
 }

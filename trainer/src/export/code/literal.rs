@@ -48,8 +48,15 @@ pub fn hex_lines<T: LowerHex>(numbers: &[T]) -> Vec<String> {
 }
 
 /// The definition of a table in a module, as words so that it is aligned.
-pub fn rust_table(Table { name, bytes }: &Table) -> String {
-    let words = words_of(bytes);
-    let lines: String = hex_lines(&words).iter().map(|line| format!("        {line}\n")).collect();
-    format!("    static {}: [u32; {}] = [\n{lines}    ];", name.to_uppercase(), words.len())
+pub fn rust_table(Table { name, bytes, for_dsp }: &Table) -> String {
+    let array = |bytes: &[u8]| {
+        let lines: String =
+            hex_lines(&words_of(bytes)).iter().map(|line| format!("        {line}\n")).collect();
+        format!("[\n{lines}    ]")
+    };
+    let value = match for_dsp {
+        Some(other) => format!("if kernel::HAS_DSP {{ {} }} else {{ {} }}", array(other), array(bytes)),
+        None => array(bytes),
+    };
+    format!("    static {}: [u32; {}] = {value};", name.to_uppercase(), bytes.len().div_ceil(4))
 }

@@ -7,9 +7,10 @@ use crate::export::kernels::{Program, Table};
 macro_rules! parts {
     ($($name:literal)*) => { [$(($name, include_str!(concat!("../../../c/src/parts/", $name, ".h")))),*] };
 }
-const PARTS: [(&str, &str); 20] = parts!(
-    "state" "base" "constants" "inputs" "answer" "packed" "terms" "regular" "levels" "network" "checksum" "region" "baseline"
-    "arithmetic" "passes" "sines" "band" "spectrum" "features" "stream"
+const PARTS: [(&str, &str); 27] = parts!(
+    "state" "base" "loops" "constants" "inputs" "answer" "packed" "terms" "regular" "levels" "dot_assembly" "dot" "network"
+    "checksum" "region" "baseline" "arithmetic" "passes_assembly" "passes" "travel" "carry" "sines" "band"
+    "spectrum_assembly" "spectrum" "features" "stream"
 );
 /// No array on an AVR can be larger.
 const AVR_BYTES: usize = 32766;
@@ -23,17 +24,22 @@ pub fn source(name: &str) -> Option<&'static str> {
 pub fn specialised(program: &Program, prefix: &str) -> String {
     let calls = || program.calls.iter();
     let is_needed = |name: &&str| calls().any(|call| call.kernel.parts.contains(name));
-    let mut parts =
-        PARTS.into_iter().filter(|(name, _)| is_needed(name)).map(|(_, source)| source.to_owned());
+    let parts = PARTS.into_iter().filter(|(name, _)| is_needed(name));
+    // These say how tables are kept, and the others read them.
+    let (first, parts): (Vec<_>, Vec<_>) = parts.partition(|(name, _)| ["base", "loops"].contains(name));
+    let [first, parts] = [first, parts].map(|some| some.into_iter().map(|(_, source)| source.to_owned()));
     let numbers = calls()
         .flat_map(|call| &call.numbers)
         .map(|(name, value)| format!("#define SPINNEY_THE_{name}_ {value}ul\n"));
-    let tables = calls().flat_map(|call| &call.tables).map(|Table { name, bytes }| {
-        let definition = table(&format!("{name}_table"), bytes);
+    let tables = calls().flat_map(|call| &call.tables).map(|Table { name, bytes, for_dsp }| {
+        let of = |bytes: &[u8]| table(&format!("{name}_table"), bytes);
+        let definition = match for_dsp {
+            Some(other) => format!("#ifdef SPINNEY_DSP_\n{}#else\n{}#endif\n", of(other), of(bytes)),
+            None => of(bytes),
+        };
         format!("{definition}#define SPINNEY_THE_{name}_ SPINNEY_START_(spinney_{name}_table_)\n")
     });
-    // The first part says how tables are kept, and the others read them.
-    let head = parts.next().into_iter().chain([KNOWN.to_owned(), numbers.collect()]);
+    let head = first.chain([KNOWN.to_owned(), numbers.collect()]);
     prefixed(&head.chain(tables).chain(parts).collect::<Vec<_>>().join("\n"), prefix)
 }
 

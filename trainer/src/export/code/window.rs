@@ -40,13 +40,17 @@ pub fn values(window: &Window, model: &Model, language: Language) -> Value {
         let Recipe { kind, channel, fraction, detail, segment } = measure.recipe();
         Measure { kind, channel, fraction, detail, segment }
     });
-    let (storage, scratch) = window.with_plan(model.scores(), |plan| (plan.storage(), plan.scratch()));
+    let (storage, scratch, carried) =
+        window.with_plan(model.scores(), |plan| (plan.storage(), plan.scratch(), plan.carried()));
     context! {
     length => window.length,
     hop => window.hop,
     vote => window.vote,
     storage,
     scratch,
+    carried,
+    has_plain_scales => window.has_plain_scales(),
+    is_quick => window.with_plan(1, |plan| plan.copies()) && model.sentinels().is_empty(),
     rate => window.rate.map(|rate| literal::float(rate as f32)),
     takes_counts => window.takes_counts(),
     events => window.events.is_some(),

@@ -147,8 +147,8 @@ impl Layout {
         model.input_types(budget.input).iter().try_fold(Cost::default(), |most, &input| {
             let mut program = Program::new(model, self, build, input)?;
             let cost = program.cost(budget.core);
-            let longest_push = model.window.as_ref().map(|window| {
-                program.keep_last_push(window.hop.into());
+            let longest_push = model.window.as_ref().map(|_| {
+                program.keep_last_push();
                 program.cycles(budget.core)
             });
             Ok(most.max(Cost { longest_push, ..cost }))

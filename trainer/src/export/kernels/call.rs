@@ -54,6 +54,8 @@ pub struct Table {
     pub name: &'static str,
     /// Its contents.
     pub bytes: Vec<u8>,
+    /// The same in another order, if a core with the DSP extension wants one.
+    pub for_dsp: Option<Vec<u8>>,
 }
 
 /// One use of a kernel, with its sizes.
@@ -108,7 +110,13 @@ impl Call {
     /// A table that takes flash only if it `is_linked`. Else the code names it, and a compiler sees that it is not needed.
     pub(super) fn table_if(&mut self, is_linked: bool, name: &'static str, bytes: &[u8]) -> &mut Self {
         self.stored += if is_linked { bytes.len().next_multiple_of(4) } else { 0 };
-        self.tables.push(Table { name, bytes: bytes.to_vec() });
+        self.tables.push(Table { name, bytes: bytes.to_vec(), for_dsp: None });
+        self
+    }
+
+    /// Gives the last table its other order.
+    pub(super) fn for_dsp(&mut self, bytes: Option<Vec<u8>>) -> &mut Self {
+        self.tables.last_mut().expect("it follows a table").for_dsp = bytes;
         self
     }
 

@@ -1,20 +1,33 @@
 //! A window's features, and the passes over its samples that they share.
+//!
+//! Cycles are those of a window that nothing was carried to, such as the first.
 
-use std::collections::BTreeSet;
+use spinney_runtime::window::{Plan, Recipe, SINE, TURNS, kind};
 
-use spinney_runtime::window::{QUARTER_SINE, SINE, Shared, kind};
-
-use super::routines::{AVERAGE, DIVIDE, IN_DEVIATIONS, LOG, LONG_MULTIPLY, ROOT, TOP_BIT, TRAVEL};
+use super::routines::{
+    CARRY, DIVIDE, LOG, LONG_MULTIPLY, OPEN_SEGMENT, OPEN_SHORT, PRODUCT_TOTAL, ROOT, SAMPLE_TOTAL, STAGES,
+    SURVEY, TOP_BIT, TRAVEL,
+};
 use super::{Kernel, Program};
 use crate::export::cost::prices::{cycles, flash, stack};
-use crate::model::window::{Measure, Statistic, Window};
+use crate::model::window::Window;
 
 static MEASURE: Kernel = Kernel {
-    parts: &["arithmetic", "passes", "sines", "band", "spectrum", "features"],
+    parts: &[
+        "loops",
+        "arithmetic",
+        "passes_assembly",
+        "passes",
+        "travel",
+        "carry",
+        "sines",
+        "band",
+        "spectrum_assembly",
+        "spectrum",
+        "features",
+    ],
     ..Kernel::entered_by(&["measure", "measure_stream"])
 };
-static MOMENTS: Kernel = Kernel::entered_by(&["sum_up"]);
-static FFT: Kernel = Kernel::entered_by(&["transform"]);
 
 /// Adds a call to the feature's function, which has prices for its flash, its stack and its cycles under one name.
 macro_rules! feature {
@@ -24,54 +37,101 @@ macro_rules! feature {
     }};
 }
 
+/// The samples at the end of a pass, which a core with the DSP extension takes one at a time.
+pub(super) fn leftover(samples: usize) -> usize {
+    samples % 8
+}
+
+/// What the formulas ask of a plan.
+struct Sizes<'p> {
+    plan: Plan<'p>,
+    length: usize,
+    kinds: u32,
+    /// Whether sums are carried from one window to the next.
+    carries: bool,
+    /// A compiler folds in the sizes of a feature that is alone.
+    has_several: bool,
+}
+
+impl Sizes<'_> {
+    /// The [`leftover`] of a pass whose sum is carried, which is made in two parts.
+    fn leftover(&self) -> usize {
+        let hop = usize::from(self.plan.hop);
+        if self.carries { leftover(hop) + leftover(self.length - hop) } else { leftover(self.length) }
+    }
+}
+
 pub(super) fn lower(program: &mut Program, window: &Window) {
-    let (channels, length) = (window.channels.len(), usize::from(window.length));
-    let recipes: Vec<_> = window.measures.iter().map(Measure::recipe).collect();
-    let (kinds, summed, scratch) =
-        window.with_plan(1, |plan| (plan.kinds(), plan.summed(), plan.scratch() as usize));
-    let (room, count, has_fft) =
-        (program.sized(4 * scratch), kinds.count_ones() as usize, kinds >> kind::SPECTRUM != 0);
-    let spanning = recipes.iter().filter(|recipe| kind::SPANNING >> recipe.kind & 1 != 0);
-    let spanned: BTreeSet<_> = spanning.map(|recipe| recipe.channel).collect();
+    window.with_plan(1, |plan| {
+        let (length, has_several) = (plan.length.into(), plan.recipes.len() > 1);
+        let sizes = Sizes { plan, length, kinds: plan.kinds(), carries: plan.carried() > 0, has_several };
+        measure(program, &sizes, &window.recipe_bytes());
+        program.within(|program| {
+            let summed = plan.summed();
+            (0..summed.count_ones()).for_each(|_| moments(program, &sizes));
+            let mut has_balance = false;
+            for of_channel in plan.recipes.chunk_by(|a, b| a.channel == b.channel) {
+                if summed >> of_channel[0].channel & 1 != 0 {
+                    enter(program, &sizes);
+                }
+                let mut has_span = false;
+                for run in of_channel.chunk_by(Recipe::runs_on_to) {
+                    let is_first_balance =
+                        run[0].kind == kind::BALANCE && !std::mem::replace(&mut has_balance, true);
+                    lower_run(program, run, &sizes, is_first_balance);
+                    if kind::SPANNING >> run[0].kind & 1 != 0 && !std::mem::replace(&mut has_span, true) {
+                        program.within(|program| find_span(program, length));
+                    }
+                }
+            }
+        });
+    });
+}
+
+fn measure(program: &mut Program, sizes: &Sizes<'_>, recipe_bytes: &[u8]) {
+    let &Sizes { plan, kinds, carries, has_several, .. } = sizes;
+    let (channels, summed, scratch) = (plan.exponents.len(), plan.summed(), plan.scratch() as usize);
+    let [singles, running] = [!kind::RUNNING, kind::RUNNING].map(|some| (kinds & some).count_ones() as usize);
+    let runs = || plan.recipes.chunk_by(Recipe::runs_on_to);
+    let long_runs = runs().filter(|run| kind::RUNNING >> run[0].kind & 1 != 0).count();
+    let (room, alone, has_logs) =
+        (program.sized(4 * scratch), runs().count() - long_runs, kinds & kind::LOGGING != 0);
     program
         .call(&MEASURE)
-        .table("recipes", &window.recipe_bytes())
-        .number("features", recipes.len())
+        .table("recipes", recipe_bytes)
+        .number("features", plan.recipes.len())
         .number("kinds", kinds)
+        .number("cases", plan.cases())
         .number("summed", summed)
         .number("scratch", scratch)
+        .number("carried", plan.carried())
         .scratch(room)
         .pay_once(&[&flash::MEASURE, &cycles::MEASURE, &stack::MEASURE])
-        .pay(&flash::KIND_OF_FEATURE, count)
-        .pay(&flash::LOOP_OF_FEATURES, recipes.len() > 1)
-        .pay(&flash::CHOICE_OF_KINDS, count > 2)
+        .pay(&flash::KIND_OF_FEATURE, singles)
+        .pay(&flash::KIND_OF_RUN, running)
+        .pay(&flash::SINGLE_FEATURES, singles > 0)
+        .pay(&flash::RUNS, running > 0)
+        .pay(&flash::LOOP_OF_FEATURES, has_several)
+        .pay(&flash::CHOICE_OF_KINDS, singles > 2)
         .pay(&flash::LOOP_OF_CHANNELS, summed != 0 && channels > 1)
-        .pay(&stack::LOOP_OF_FEATURES, recipes.len() > 1)
-        .pay(&stack::CHOICE_OF_KINDS, count > 2)
-        .pay(&stack::CALL_OF_MOMENTS, summed != 0)
-        .pay(&stack::CALL_OF_AN_FFT, has_fft)
         .pay(&flash::CALL_OF_MOMENTS, summed != 0)
-        .pay(&flash::CALL_OF_EXTREMES, !spanned.is_empty())
-        .pay(&flash::CALL_OF_AN_FFT, has_fft)
+        .pay(&flash::CALL_OF_A_LOG, has_logs)
+        .pay(&flash::START_OF_A_CARRY, carries)
+        .pay(&stack::LOOP_OF_FEATURES, has_several)
+        .pay(&stack::CHOICE_OF_KINDS, singles > 2)
+        .pay(&stack::CALL_OF_MOMENTS, summed != 0)
+        .pay(&stack::RUNS, running > 0)
+        .pay(&cycles::CALL_OF_A_LOG, has_logs)
+        .pay(&cycles::START_OF_A_CARRY, carries)
         .pay(&cycles::CHANNEL, if summed == 0 { 0 } else { channels })
         .pay(&cycles::CALL_OF_MOMENTS, summed.count_ones() as usize)
-        .pay(&cycles::FEATURE, recipes.len())
-        .pay(&cycles::FEATURE_AMONG_KINDS, if count > 2 { recipes.len() } else { 0 })
-        .pay(&cycles::TEST_FOR_EXTREMES, if spanned.is_empty() { 0 } else { recipes.len() })
-        .pay(&cycles::TEST_FOR_AN_FFT, if has_fft { recipes.len() } else { 0 });
-    program.within(|program| {
-        (0..summed.count_ones()).for_each(|_| moments(program, length));
-        let mut shared = Shared::NOTHING;
-        for (measure, recipe) in window.measures.iter().zip(&recipes) {
-            if shared.needs_extremes(recipe) {
-                feature!(program, "extremes", EXTREMES).pay(&cycles::SAMPLE_OF_EXTREMES, length);
-            }
-            if shared.needs_transform(recipe) {
-                fft(program, length, 1 << recipe.segment, recipes.len() > 1);
-            }
-            lower_feature(program, measure.statistic, window);
-        }
-    });
+        .pay(&cycles::CHANGE_OF_CHANNEL, plan.recipes.chunk_by(|a, b| a.channel == b.channel).count())
+        .pay(&cycles::FEATURE, alone)
+        .pay(&cycles::FEATURE_AMONG_KINDS, if singles > 2 { alone } else { 0 })
+        .pay(&cycles::FEATURE_BESIDE_RUNS, running * alone)
+        .pay(&cycles::RUN, long_runs);
+    program.link_if(has_logs, &LOG);
+    program.link_if(carries, &CARRY);
 }
 
 /// Whether dividing by this takes a division, which is then linked. A compiler that knows a power of two shifts.
@@ -81,128 +141,158 @@ fn divides(program: &mut Program, count: usize) -> bool {
     divides
 }
 
-fn moments(program: &mut Program, samples: usize) {
-    program
-        .call(&MOMENTS)
-        .pay_once(&[&flash::MOMENTS, &cycles::MOMENTS, &stack::MOMENTS])
-        .pay(&flash::UNEVEN_MOMENTS, !samples.is_power_of_two())
-        .pay(&cycles::UNEVEN_MOMENTS, !samples.is_power_of_two())
-        .pay(&cycles::SAMPLE_OF_MOMENTS, samples);
-    program.link(&[&ROOT, &LONG_MULTIPLY]);
+fn moments(program: &mut Program, sizes: &Sizes<'_>) {
+    feature!(program, "sum_up", MOMENTS)
+        .pay(&flash::UNEVEN_MOMENTS, !sizes.length.is_power_of_two())
+        .pay(&cycles::UNEVEN_MOMENTS, !sizes.length.is_power_of_two())
+        .pay(&stack::CARRIED_MOMENTS, sizes.carries)
+        .pay(&cycles::CARRIED_MOMENTS, sizes.carries)
+        .pay(&cycles::SAMPLE_OF_MOMENTS, sizes.length)
+        .pay(&cycles::LAST_SAMPLE_OF_MOMENTS, sizes.leftover());
+    program.link(&[&ROOT, &LONG_MULTIPLY, &SAMPLE_TOTAL, &PRODUCT_TOTAL]);
 }
 
-/// A compiler folds in the sizes of a feature that is not `among_others`.
-fn fft(program: &mut Program, length: usize, size: usize, among_others: bool) {
-    let (segments, divides) = ((length / size).max(1), divides(program, length));
-    program
-        .call(&FFT)
-        .pay_once(&[&flash::FFT, &cycles::FFT, &stack::FFT])
-        .pay(&flash::FFT_OF_ANY_SIZE, among_others)
-        .pay(&stack::FFT_OF_ANY_SIZE, among_others)
-        .pay(&cycles::DIVISION_OF_AN_FFT, divides)
-        .pay(&cycles::SEGMENT_OF_AN_FFT, segments)
-        .pay(&cycles::TAPERED_SAMPLE, segments * size.min(length))
-        .pay(&cycles::POINT, segments * size)
-        .pay(&cycles::BUTTERFLY, segments * size / 2 * size.ilog2() as usize)
-        .stored = size_of_val(&QUARTER_SINE).next_multiple_of(4);
-    program.link(&[&AVERAGE, &TOP_BIT, &DIVIDE]);
+/// What the features of a summed channel share. Code that reads a blob works all of it out.
+fn enter(program: &mut Program, sizes: &Sizes<'_>) {
+    let has = |kinds: u32| sizes.kinds & kinds != 0 || !program.build.is_compiled();
+    let [has_mean, has_log, has_divisor] = [kind::CENTRING, kind::LOGGING, kind::SCALING].map(has);
+    let divides = has_mean && divides(program, sizes.length);
+    feature!(program, "enter", ENTER)
+        .pay(&flash::AVERAGE, has_mean)
+        .pay(&flash::DIVISION_OF_A_MEAN, divides)
+        .pay(&flash::LOG_OF_A_SPREAD, has_log)
+        .pay(&flash::DIVISOR, has_divisor)
+        .pay(&stack::CALLS_OF_A_CHANNEL, divides || has_log || has_divisor)
+        .pay(&cycles::AVERAGE, has_mean)
+        .pay(&cycles::DIVISION_OF_A_MEAN, divides)
+        .pay(&cycles::LOG_OF_A_SPREAD, has_log)
+        .pay(&cycles::DIVISOR, has_divisor);
+    program.link_if(has_divisor, &TOP_BIT);
 }
 
-fn lower_feature(program: &mut Program, statistic: Statistic, window: &Window) {
-    let (channels, length, among_others) =
-        (window.channels.len(), usize::from(window.length), window.measures.len() > 1);
-    let divisor = match statistic {
-        Statistic::Mean
-        | Statistic::Deviation
-        | Statistic::Rms
-        | Statistic::Crossings
-        | Statistic::Above
-        | Statistic::Slice { .. } => length,
-        Statistic::Difference => length - 1,
-        Statistic::Balance => channels,
+fn find_span(program: &mut Program, length: usize) {
+    feature!(program, "find_span", SPAN)
+        .pay(&cycles::SAMPLE_OF_EXTREMES, length)
+        .pay(&cycles::LAST_SAMPLE_OF_EXTREMES, leftover(length));
+    program.link(&[&SURVEY]);
+}
+
+/// Adds the call for a run of features, or for one that has no runs.
+fn lower_run(program: &mut Program, run: &[Recipe], sizes: &Sizes<'_>, is_first_balance: bool) {
+    let (&Sizes { plan, length, carries, has_several, .. }, Recipe { kind, segment, .. }) = (sizes, run[0]);
+    let channels = plan.exponents.len();
+    let divisor = match kind {
+        kind::DEVIATION | kind::RMS | kind::ABOVE => length,
+        kind::DIFFERENCE => length - 1,
+        kind::BALANCE => channels,
         _ => 0,
     };
     let divides = divisor > 0 && divides(program, divisor);
-    match statistic {
-        // The pass has found these.
-        Statistic::Minimum | Statistic::Maximum | Statistic::Range => {}
-        Statistic::Mean => {
-            feature!(program, "mean", MEAN).pay(&cycles::DIVISION_OF_A_MEAN, divides);
-            program.link(&[&AVERAGE]);
+    match kind {
+        kind::MINIMUM | kind::MAXIMUM | kind::RANGE => {
+            feature!(program, "extreme", EXTREME);
         }
-        Statistic::Deviation => {
+        kind::MEAN => {
+            feature!(program, "mean", MEAN);
+        }
+        kind::DEVIATION => {
             feature!(program, "deviation", DEVIATION).pay(&cycles::DIVISION_OF_A_DEVIATION, divides);
         }
-        Statistic::Rms => {
+        kind::RMS => {
             feature!(program, "rms", RMS).pay(&cycles::DIVISION_OF_AN_RMS, divides);
         }
-        Statistic::Difference => {
+        kind::DIFFERENCE => {
             feature!(program, "difference", DIFFERENCE)
                 .pay(&cycles::DIVISION_OF_A_DIFFERENCE, divides)
-                .pay(&cycles::SAMPLE_OF_A_DIFFERENCE, length);
+                .pay(&cycles::SAMPLE_OF_A_DIFFERENCE, length)
+                .pay(&cycles::LAST_SAMPLE_OF_A_DIFFERENCE, leftover(length));
             program.link(&[&TRAVEL]);
         }
-        Statistic::Crossings => {
-            feature!(program, "crossings", CROSSINGS)
-                .pay(&cycles::DIVISION_OF_CROSSINGS, divides)
-                .pay(&cycles::SAMPLE_OF_CROSSINGS, length);
-            program.link(&[&AVERAGE]);
+        kind::CROSSINGS => {
+            feature!(program, "crossings", CROSSINGS).pay(&cycles::SAMPLE_OF_CROSSINGS, length);
         }
-        Statistic::Correlation { .. } => {
-            // Its two products are halved until they fit, and grow with the square of the length.
+        kind::CORRELATION => {
             feature!(program, "correlation", CORRELATION)
+                .pay(&stack::CARRIED_CORRELATION, carries)
+                .pay(&cycles::CARRIED_CORRELATION, carries)
                 .pay(&cycles::SAMPLE_OF_A_CORRELATION, length)
-                .pay(&cycles::OCTAVE_OF_A_CORRELATION, length.ilog2() as usize);
+                .pay(&cycles::LAST_SAMPLE_OF_A_CORRELATION, sizes.leftover());
             program.link(&[&DIVIDE]);
         }
-        Statistic::Band { samples, .. } => {
-            let segments = length / usize::from(samples);
+        kind::BAND => {
+            let is_carried = carries && plan.keeps_segments(segment);
             feature!(program, "band", BAND)
-                .pay(&flash::ANY_BAND, among_others)
-                .pay(&cycles::SEGMENT_OF_A_BAND, segments)
-                .pay(&cycles::SAMPLE_OF_A_BAND, segments * usize::from(samples))
+                .pay(&flash::ANY_BAND, has_several)
+                .pay(&flash::CARRIED_BAND, carries)
+                .pay(&stack::CARRIED_BAND, is_carried)
+                .pay(&cycles::CARRIED_BAND, is_carried)
+                .pay(&cycles::SEGMENT_OF_A_BAND, length >> segment)
+                .pay(&cycles::SAMPLE_OF_A_BAND, length >> segment << segment)
                 .stored = size_of_val(&SINE);
             program.link(&[&ROOT, &LONG_MULTIPLY, &DIVIDE]);
         }
-        Statistic::Intensity => {
+        kind::INTENSITY => {
             feature!(program, "intensity", INTENSITY);
-            program.link(&[&LOG]);
         }
-        Statistic::Balance => {
+        kind::BALANCE => {
             feature!(program, "balance", BALANCE)
-                .pay(&cycles::DIVISION_OF_A_BALANCE, divides)
-                .pay(&cycles::CHANNEL_OF_A_BALANCE, channels);
-            program.link(&[&LOG]);
+                .pay(&cycles::DIVISION_OF_A_BALANCE, divides && is_first_balance)
+                .pay(&cycles::CHANNEL_OF_A_BALANCE, if is_first_balance { channels } else { 0 });
         }
-        Statistic::Peak | Statistic::Trough => {
+        kind::PEAK | kind::TROUGH => {
             feature!(program, "peak", PEAK);
-            program.link(&[&IN_DEVIATIONS]);
+            program.link(&[&DIVIDE]);
         }
-        Statistic::Above => {
-            feature!(program, "above", ABOVE)
-                .pay(&cycles::DIVISIONS_OF_ABOVE, divides)
-                .pay(&cycles::SAMPLE_OF_ABOVE, length);
-            program.link(&[&AVERAGE]);
+        kind::ABOVE => {
+            feature!(program, "above", ABOVE).pay(&cycles::DIVISION_OF_ABOVE, divides);
         }
-        Statistic::Roughness { block } => {
-            let blocks = length / usize::from(block);
+        kind::ROUGHNESS => {
+            let long = || run.iter().map(|recipe| recipe.segment).filter(|&bits| bits > 4);
             feature!(program, "roughness", ROUGHNESS)
-                .pay(&cycles::BLOCK, blocks)
-                .pay(&cycles::SAMPLE_OF_A_BLOCK, blocks * usize::from(block));
-            program.link(&[&TRAVEL, &LOG]);
+                .pay(&flash::LONG_BLOCKS, long().count() > 0)
+                .pay(&cycles::LONG_BLOCK, long().map(|bits| length >> bits).sum::<usize>())
+                .pay(&cycles::SAMPLE_OF_A_LONG_BLOCK, long().count() * length)
+                .pay(&flash::ANY_ROUGHNESS, has_several)
+                .pay(&cycles::SIZE_OF_BLOCK, run.len())
+                .pay(&cycles::SAMPLE_OF_ROUGHNESS, length)
+                .pay(&cycles::LAST_SAMPLE_OF_ROUGHNESS, leftover(length));
+            program.link(&[&TRAVEL]);
         }
-        Statistic::Slice { of, .. } => {
-            let samples = length / usize::from(of);
-            feature!(program, "slice", SLICE)
-                .pay(&flash::ANY_SLICE, among_others)
-                .pay(&cycles::DIVISION_OF_A_SLICE, divides)
+        kind::SLICE => {
+            let samples = length / usize::from(segment);
+            feature!(program, "slices", SLICES)
+                .pay(&flash::ANY_SLICE, has_several)
                 .pay(&cycles::OCTAVE_OF_A_SLICE, samples.ilog2() as usize)
-                .pay(&cycles::SAMPLE_OF_A_SLICE, samples);
-            program.link(&[&AVERAGE, &IN_DEVIATIONS]);
+                .pay(&cycles::SLICE, run.len())
+                .pay(&cycles::SAMPLE_OF_A_SLICE, run.len() * samples)
+                .pay(&cycles::LAST_SAMPLE_OF_A_SLICE, run.len() * leftover(samples));
+            program.link(&[&SAMPLE_TOTAL, &DIVIDE]);
         }
-        Statistic::Spectrum { .. } => {
-            feature!(program, "share", SHARE);
-            program.link(&[&LOG]);
-        }
+        _ => spectrum(program, run, sizes),
     }
+}
+
+fn spectrum(program: &mut Program, run: &[Recipe], sizes: &Sizes<'_>) {
+    let (length, bits) = (sizes.length, usize::from(run[0].segment));
+    let (size, whole) = (1 << bits, length >> bits);
+    // The first two stages and the last are part of a point's price. The others go in twos, where a core can.
+    let (segments, stages) = (whole.max(1), bits.saturating_sub(3));
+    feature!(program, "spectrum", FFT)
+        .pay(&flash::FFT_OF_ANY_SIZE, sizes.has_several)
+        .pay(&flash::SEGMENTS, whole > 1)
+        .pay(&stack::SEGMENTS, whole > 1)
+        .pay(&stack::SHORT_SEGMENT, whole == 0)
+        .pay(&stack::STAGES, stages > 0)
+        .pay(&cycles::SEGMENT_OF_AN_FFT, segments)
+        .pay(&cycles::POINT, whole * size)
+        .pay(&cycles::SHORT_SEGMENT, whole == 0)
+        .pay(&cycles::POINT_OF_A_SHORT_SEGMENT, if whole == 0 { size } else { 0 })
+        .pay(&cycles::SAMPLE_OF_A_SHORT_SEGMENT, if whole == 0 { length } else { 0 })
+        .pay(&cycles::STAGE, segments * stages)
+        .pay(&cycles::BUTTERFLY, segments * stages * size / 2)
+        .pay(&cycles::BUTTERFLY_OF_A_LONE_STAGE, segments * (stages % 2) * size / 2)
+        .pay(&cycles::ADDED_BIN, if whole > 1 { whole * (size / 2 + 1) } else { 0 })
+        .pay(&cycles::SHARE, run.len())
+        .stored = size_of_val(&TURNS);
+    program.link(&[if whole == 0 { &OPEN_SHORT } else { &OPEN_SEGMENT }, &STAGES, &TOP_BIT, &LOG]);
 }

@@ -1,23 +1,29 @@
 //! A network: the levels of a row, and then each dense layer.
 
+use spinney_runtime::format::MOST_PLAIN;
+
 use super::answer::lower_reads;
 use super::call::rust;
 use super::{Build, Kernel, Kind, Program};
-use crate::export::blob::network::{layers, quantisers, scales};
+use crate::export::blob::network::{Order, layers, quantisers, scales};
 use crate::export::cost::prices::{cycles, flash, stack};
 use crate::model::{Input, Model, Network, Quantiser, Source};
 
 static LEVELS: Kernel = Kernel {
-    parts: &["levels", "network"],
+    parts: &["loops", "levels", "dot_assembly", "dot", "network"],
     rust: rust!("network"),
     kind: Some(Kind::Network),
     ..Kernel::entered_by(&["network"])
 };
-static DENSE: Kernel = Kernel::entered_by(&["layers", "hidden", "output"]);
+static DENSE: Kernel = Kernel::entered_by(&["hidden", "output"]);
+
+/// From so many weights on, the faster loop of compiled code is worth its 200 bytes and the zeros that it needs.
+const MANY_WEIGHTS: usize = 768;
 
 /// Of these exponents, how many shift an `i16` to the left, and how many so far that it needs a clamp.
 pub(super) fn shifts(input: Input, exponents: impl Iterator<Item = i8> + Clone) -> [usize; 2] {
-    [0, 8].map(|least| exponents.clone().filter(|&exponent| input == Input::I16 && exponent > least).count())
+    [0, MOST_PLAIN]
+        .map(|least| exponents.clone().filter(|&exponent| input == Input::I16 && exponent > least).count())
 }
 
 pub(super) fn lower(program: &mut Program, network: &Network, model: &Model) {
@@ -31,61 +37,81 @@ pub(super) fn lower(program: &mut Program, network: &Network, model: &Model) {
     // The last pair of units reads past its weights, up to a multiple of four activations. Rust checks for the most.
     let last = output.weights.first().map_or(0, Vec::len);
     let spare = if program.build == Build::Header { 2 * (last.next_multiple_of(4) - last) } else { 6 };
+    let weights: usize = network.layers.iter().flat_map(|layer| &layer.weights).map(Vec::len).sum();
+    let is_wide = program.build.is_compiled() && weights >= MANY_WEIGHTS;
+    let order = if is_wide { Order::Fours } else { Order::Pairs { spare } };
     let (room, is_ruled) = (program.sized(2 * (first + second)), program.checks_rules(model));
     let [raised, fine] = shifts(program.input, inputs.iter().map(|input| input.exponent));
-    program
-        .reading(&LEVELS)
-        .table("arrays", &if in_order { scales(inputs) } else { quantisers(inputs) })
-        .table("layers", &layers(network, spare))
+    let are_plain = in_order && inputs.iter().all(|input| input.exponent <= MOST_PLAIN);
+    // A loaded window model's rules are for its samples, and not for its row.
+    let has_plain_loop = are_plain && program.input == Input::I16 && !model.has_row_rules();
+    let call = program.reading(&LEVELS);
+    call.table("arrays", &if in_order { scales(inputs) } else { quantisers(inputs) })
+        .table("layers", &layers(network, order))
+        .for_dsp(is_wide.then(|| layers(network, Order::FoursForDsp)))
+        .number("together", order.together())
         .number("levels", inputs.len())
         .number("members", hidden.len())
         .number("in_order", in_order)
+        .number("plain_levels", are_plain)
         .number("room_for_levels", first)
         .number("room_for_units", second)
         .scratch(room)
-        .pay_once(&[&flash::LEVELS, &cycles::LEVELS, &stack::LEVELS])
-        .pay(&flash::SOURCES, !in_order)
-        .pay(&flash::RULED_LEVELS, is_ruled)
-        .pay(&flash::LOOP_OF_LEVELS, inputs.len() > 1)
-        .pay(&flash::FINE_LEVELS, fine > 0)
-        .pay(&stack::RULED_LEVELS, is_ruled)
-        .pay(&stack::SOURCES, !in_order)
-        .pay(&stack::CALL_OF_A_LAYER, !hidden.is_empty())
-        .pay(&cycles::RAISED_LEVEL, raised)
+        .pay(&flash::PADDING, !inputs.len().is_multiple_of(4))
+        .pay(&cycles::PADDING, inputs.len().next_multiple_of(4) - inputs.len())
         .pay(&flash::CALL_OF_A_LAYER, hidden.len())
-        .pay(&cycles::LEVEL, inputs.len())
-        .pay(&cycles::FINE_LEVEL, fine)
-        .pay(&cycles::SOURCE, if in_order { 0 } else { inputs.len() })
-        .pay(&cycles::RULED_LEVEL, if is_ruled { inputs.len() } else { 0 })
+        .pay(&stack::CALL_OF_A_LAYER, !hidden.is_empty())
         .pay(&cycles::CALL_OF_A_LAYER, hidden.len());
-    lower_reads(program, model, inputs.iter().map(|input| input.feature));
+    if has_plain_loop {
+        call.pay_once(&[&flash::PLAIN_LEVELS, &cycles::PLAIN_LEVELS, &stack::PLAIN_LEVELS])
+            .pay(&stack::PLAIN_LEVELS_BESIDE_RULES, is_ruled)
+            .pay(&cycles::PLAIN_LEVEL, inputs.len());
+    } else {
+        call.pay_once(&[&flash::LEVELS, &cycles::LEVELS, &stack::LEVELS])
+            .pay(&flash::SOURCES, !in_order)
+            .pay(&flash::RULED_LEVELS, is_ruled)
+            .pay(&flash::LOOP_OF_LEVELS, inputs.len() > 1)
+            .pay(&flash::FINE_LEVELS, fine > 0)
+            .pay(&stack::RULED_LEVELS, is_ruled)
+            .pay(&stack::SOURCES, !in_order)
+            .pay(&cycles::RAISED_LEVEL, raised)
+            .pay(&cycles::LEVEL, inputs.len())
+            .pay(&cycles::FINE_LEVEL, fine)
+            .pay(&cycles::SOURCE, if in_order { 0 } else { inputs.len() })
+            .pay(&cycles::RULED_LEVEL, if is_ruled { inputs.len() } else { 0 });
+        lower_reads(program, model, inputs.iter().map(|input| input.feature));
+    }
     program.within(|program| {
         let mut width = inputs.len();
         for (index, layer) in network.layers.iter().enumerate() {
-            dense(program, width, layer.bias.len(), (index < hidden.len()).then_some(index));
+            dense(program, width, layer.bias.len(), index < hidden.len(), order);
             width = layer.bias.len();
         }
     });
 }
 
-/// `hidden` is the layer's index, unless it is that of the scores.
-fn dense(program: &mut Program, inputs: usize, units: usize, hidden: Option<usize>) {
-    let pairs = units.div_ceil(2);
-    let call = program.call(&DENSE);
-    call.pay_once(&[&flash::DENSE, &stack::DENSE])
-        .pay(&cycles::ACTIVATION, inputs)
-        .pay(&cycles::PADDING, inputs.next_multiple_of(4) - inputs)
-        .pay(&cycles::EIGHT_WEIGHTS, pairs * inputs.div_ceil(4));
-    match hidden {
-        Some(index) => call
-            .pay_once(&[&flash::HIDDEN_LAYER, &cycles::HIDDEN_LAYER, &stack::HIDDEN_LAYER])
-            .pay(&stack::SECOND_HIDDEN_LAYER, index > 0)
-            .pay(&flash::SECOND_HIDDEN_LAYER, index > 0)
-            .pay(&cycles::HIDDEN_PAIR, pairs),
-        None => call
-            .pay_once(&[&cycles::LAST_LAYER])
-            .pay(&stack::PAIRS_OF_SCORES, units > 1)
-            .pay(&flash::PAIRS_OF_SCORES, units > 1)
-            .pay(&cycles::PAIR_OF_SCORES, pairs),
-    };
+fn dense(program: &mut Program, inputs: usize, units: usize, is_hidden: bool, order: Order) {
+    let (groups, call) = (units.div_ceil(order.together()), program.call(&DENSE));
+    // The loops take four inputs at a step, and up to four steps at a turn.
+    let (steps, turns) = (groups * inputs.div_ceil(4), groups * inputs.div_ceil(16));
+    if order == Order::Fours {
+        call.pay_once(&[&flash::DENSE_BY_FOURS, &stack::DENSE_BY_FOURS])
+            .pay(&cycles::SIXTEEN_WEIGHTS, steps)
+            .pay(&cycles::TURN_OF_FOURS, turns)
+            .pay(if is_hidden { &cycles::HIDDEN_FOUR } else { &cycles::FOUR_SCORES }, groups)
+            .pay(&flash::HIDDEN_FOURS, is_hidden)
+            .pay(&stack::HIDDEN_FOURS, is_hidden)
+            .pay(&flash::FOURS_OF_SCORES, !is_hidden && groups > 1)
+            .pay(&stack::FOURS_OF_SCORES, !is_hidden && groups > 1);
+    } else {
+        call.pay_once(&[&flash::DENSE, &stack::DENSE])
+            .pay(&cycles::EIGHT_WEIGHTS, steps)
+            .pay(&cycles::TURN_OF_PAIRS, turns)
+            .pay(if is_hidden { &cycles::HIDDEN_PAIR } else { &cycles::PAIR_OF_SCORES }, groups)
+            .pay(&flash::HIDDEN_LAYER, is_hidden)
+            .pay(&stack::HIDDEN_LAYER, is_hidden)
+            .pay(&flash::PAIRS_OF_SCORES, !is_hidden && units > 1)
+            .pay(&stack::PAIRS_OF_SCORES, !is_hidden && units > 1);
+    }
+    call.pay_once(&[if is_hidden { &cycles::HIDDEN_LAYER } else { &cycles::LAST_LAYER }]);
 }

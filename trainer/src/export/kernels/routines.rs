@@ -34,10 +34,17 @@ pub(super) static FLOAT_ARITHMETIC: Routine = routine(
 pub(super) static TOP_BIT: Routine = routine(&["top_bit"], &flash::TOP_BIT, &[]);
 pub(super) static ROOT: Routine = routine(&["root"], &flash::ROOT, &[&TOP_BIT]);
 pub(super) static LOG: Routine = routine(&["log"], &flash::LOG, &[&TOP_BIT]);
-pub(super) static IN_DEVIATIONS: Routine =
-    routine(&["in_deviations"], &flash::IN_DEVIATIONS, &[&TOP_BIT, &DIVIDE]);
-pub(super) static AVERAGE: Routine = routine(&["average"], &flash::AVERAGE, &[]);
-pub(super) static TRAVEL: Routine = routine(&["travel"], &flash::TRAVEL, &[]);
+pub(super) static PLAIN_COUNTS: Routine = routine(&["plain_counts"], &flash::PLAIN_COUNTS, &[]);
+pub(super) static SAMPLE_TOTAL: Routine = routine(&["sample_total"], &flash::SAMPLE_TOTAL, &[]);
+pub(super) static PRODUCT_TOTAL: Routine = routine(&["product_total"], &flash::PRODUCT_TOTAL, &[]);
+pub(super) static SURVEY: Routine = routine(&["survey"], &flash::SURVEY, &[]);
+pub(super) static CARRY: Routine = routine(&["carried"], &flash::CARRY, &[]);
+pub(super) static TRAVEL: Routine = routine(&["climb"], &flash::TRAVEL, &[&SAMPLE_TOTAL]);
+pub(super) static OPEN_SHORT: Routine = routine(&["open_short"], &flash::OPEN_SHORT, &[&DIVIDE]);
+/// Its portable version may call the one for short segments.
+pub(super) static OPEN_SEGMENT: Routine = routine(&["open_segment", "open_short"], &flash::OPEN_SEGMENT, &[]);
+pub(super) static STAGES: Routine =
+    routine(&["finish_segment", "butterflies", "close_segment"], &flash::STAGES, &[]);
 
 impl Program {
     pub(super) fn link(&mut self, routines: &[&'static Routine]) {

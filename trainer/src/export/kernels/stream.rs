@@ -1,7 +1,10 @@
 //! The pushes of one hop, and the vote and the events that follow its decision.
 
+use spinney_runtime::window::QUICK_CHANNELS;
+
 use super::answer::{SAMPLE_PRICES, lower_rules};
 use super::call::rust;
+use super::routines::{PLAIN_COUNTS, SURVEY};
 use super::{Build, Kernel, Kind, Program, features};
 use crate::Result;
 use crate::export::blob::sections;
@@ -15,12 +18,13 @@ static HOP: Kernel = Kernel {
     kind: Some(Kind::Windows),
     ..Kernel::entered_by(&["hop"])
 };
+static SLIDE: Kernel = Kernel::entered_by(&["make_room"]);
 static VOTE: Kernel = Kernel::entered_by(&["vote"]);
 static EVENTS: Kernel = Kernel::entered_by(&["is_still", "is_event"]);
 
 impl Program {
-    /// Leaves out the work of all but the last of a hop's pushes.
-    pub(in crate::export) fn keep_last_push(&mut self, pushes: usize) {
+    /// Leaves out the work of all but the last of a hop's pushes, which has no quick way.
+    pub(in crate::export) fn keep_last_push(&mut self) {
         let each = [
             &cycles::PUSH,
             &cycles::PUSH_OF_CHANNELS,
@@ -28,10 +32,18 @@ impl Program {
             &cycles::SCALED_VALUE,
             &cycles::VALUE_BY_RULES,
         ];
-        let terms = self.calls.iter_mut().flat_map(|call| &mut call.terms);
-        terms
-            .filter(|(price, _)| each.contains(price) || SAMPLE_PRICES.contains(price))
-            .for_each(|(_, times)| *times /= pushes);
+        let others = [&cycles::QUICK_PUSH, &cycles::QUICK_VALUE, &cycles::SKIPPED_SAMPLE];
+        let mut pushes = 1;
+        for (price, times) in self.calls.iter_mut().flat_map(|call| &mut call.terms) {
+            if *price == &cycles::PUSH {
+                pushes = *times;
+            }
+            if each.contains(price) || SAMPLE_PRICES.contains(price) {
+                *times /= pushes;
+            } else if others.contains(price) {
+                *times = 0;
+            }
+        }
     }
 }
 
@@ -42,18 +54,32 @@ pub(super) fn lower(
     model: &Model,
     lower_row: impl FnOnce(&mut Program) -> Result<()>,
 ) -> Result<()> {
-    let (channels, pushes, vote) = (window.channels.len(), usize::from(window.hop), usize::from(window.vote));
+    let (channels, length, hop) =
+        (window.channels.len(), usize::from(window.length), usize::from(window.hop));
     let (scales, events) =
         (sections::scales(window).unwrap_or_default(), sections::events(model).unwrap_or_default());
-    let (values, has_sentinels, floats) =
-        (pushes * channels, !model.sentinels().is_empty(), program.input == Input::F32);
-    let (is_scaled, is_header) = (floats && scales.len() > 1, program.build == Build::Header);
-    let (exponents, kept, storage) = window
-        .with_plan(model.scores(), |plan| (plan.exponents.to_vec(), plan.kept() as usize, plan.storage()));
-    let kept = 2 * if program.build.is_compiled() { kept } else { storage };
+    let (vote, has_sentinels, floats) =
+        (usize::from(window.vote), !model.sentinels().is_empty(), program.input == Input::F32);
+    let (is_scaled, is_header) = (floats && !window.has_plain_scales(), program.build == Build::Header);
+    let (exponents, kept, carried, storage, copies) = window.with_plan(model.scores(), |plan| {
+        (
+            plan.exponents.to_vec(),
+            plan.kept() as usize,
+            plan.carried() as usize,
+            plan.storage(),
+            plan.copies(),
+        )
+    });
+    let is_compiled = program.build.is_compiled();
+    let (bytes, is_plain) =
+        (if is_compiled { 2 * kept + 8 * carried } else { 2 * storage }, !is_scaled && !has_sentinels);
+    let is_quick = is_plain && if is_compiled { copies } else { channels <= QUICK_CHANNELS };
+    // A push that starts a window, lies between two or ends one has no quick way.
+    let quick = if is_quick { hop.saturating_sub(2).min(length - 1) } else { 0 };
+    let (pushes, values) = (hop - quick, (hop - quick) * channels);
     program
         .reading(&HOP)
-        .table_if(floats && channels > 1, "exponents", bytemuck::cast_slice(&exponents))
+        .table_if(floats && (channels > 1 || is_plain), "exponents", bytemuck::cast_slice(&exponents))
         .table_if(
             is_scaled,
             "scales",
@@ -63,14 +89,20 @@ pub(super) fn lower(
         .number("length", window.length)
         .number("hop", window.hop)
         .number("vote", window.vote)
-        .number("kept", kept / 2)
+        .number("kept", kept)
         .number("scaled_channels", scales.len().saturating_sub(1))
         .number("event_words", events.len())
         .pay_once(&[&flash::STREAM, &cycles::HOP, &stack::STREAM])
         .pay(&flash::CHANNELS, channels > 1)
-        .pay(&flash::HOPS, pushes > 1)
-        .pay(&flash::LONG_WINDOW, usize::from(window.length) * channels > 60)
+        .pay(&flash::HOPS, hop > 1)
+        .pay(&flash::LONG_WINDOW, length * channels > 60)
         .pay(&flash::SCALES, is_scaled)
+        .pay(&flash::QUICK_WAY, is_quick)
+        .pay(&flash::COPIED_CHANNEL, if is_quick && !floats { channels } else { 0 })
+        .pay(&stack::QUICK_WAY, is_quick)
+        .pay(&stack::SCALES, is_scaled)
+        .pay(&cycles::QUICK_PUSH, quick)
+        .pay(&cycles::QUICK_VALUE, quick * channels)
         .pay(&flash::PUSH_BY_RULES, has_sentinels)
         .pay(&flash::CALL_OF_EVENTS, !events.is_empty())
         .pay(&cycles::CALL_OF_EVENTS, !events.is_empty())
@@ -80,24 +112,29 @@ pub(super) fn lower(
         .pay(&cycles::SCALED_VALUE, if is_scaled { values } else { 0 })
         .pay(&cycles::VALUE_BY_RULES, if has_sentinels { values } else { 0 })
         .pay(&stack::STREAM_OF_CLASSES, !model.output.labels().is_empty())
-        .pay(&stack::HOPS, pushes > 1)
+        .pay(&stack::HOPS, hop > 1)
         .pay(&stack::CHANNELS, channels > 1)
         .pay(&stack::CALL_OF_EVENTS, !events.is_empty())
         .pay(&stack::PUSH_BY_RULES, has_sentinels)
-        .kept = kept.next_multiple_of(4);
+        .kept = bytes.next_multiple_of(4);
+    program.link_if(floats && is_plain, &PLAIN_COUNTS);
     if has_sentinels {
         lower_rules(program, model, [values, values, 0]);
     }
     program.within(|program| {
         // The features are `i16`, whatever the samples were.
         program.input = Input::I16;
+        slide(program, channels, length, hop);
         if !events.is_empty() {
+            let looked_at = (hop + 1).min(length);
             program
                 .call(&EVENTS)
                 .pay_once(&[&flash::EVENTS, &cycles::EVENTS, &stack::EVENTS])
                 .pay(&flash::STILL_CHANNELS, channels > 1)
                 .pay(&cycles::STILL_CHANNEL, channels)
-                .pay(&cycles::STILL_SAMPLE, channels * pushes.min(usize::from(window.length) - 1));
+                .pay(&cycles::STILL_SAMPLE, channels * looked_at)
+                .pay(&cycles::LAST_STILL_SAMPLE, channels * features::leftover(looked_at));
+            program.link(&[&SURVEY]);
         }
         features::lower(program, window);
         lower_row(program)?;
@@ -113,4 +150,21 @@ pub(super) fn lower(
         }
         Ok(())
     })
+}
+
+/// The way from one complete window to the start of the next.
+fn slide(program: &mut Program, channels: usize, length: usize, hop: usize) {
+    let (overlap, skipped) = (length.saturating_sub(hop), hop.saturating_sub(length));
+    program
+        .call(&SLIDE)
+        .pay_once(&[&flash::SLIDE, &cycles::SLIDE, &stack::SLIDE])
+        .pay(&flash::OVERLAP, overlap > 0)
+        .pay(&flash::OVERLAP_OF_CHANNELS, overlap > 0 && channels > 1)
+        .pay(&flash::SKIPPING, skipped > 0)
+        .pay(&stack::OVERLAP, overlap > 0)
+        .pay(&stack::OVERLAP_OF_CHANNELS, overlap > 0 && channels > 1)
+        .pay(&cycles::SKIPPED_SAMPLE, skipped)
+        .pay(&cycles::MOVED_CHANNEL, if overlap > 0 { channels } else { 0 })
+        .pay(&cycles::MOVED_SAMPLE, channels * overlap)
+        .pay(&cycles::LAST_MOVED_SAMPLE, channels * features::leftover(overlap));
 }
