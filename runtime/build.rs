@@ -9,7 +9,8 @@ fn main() {
     let target = env::var("TARGET").unwrap_or_default();
     let is_any = |cores: &[&str]| cores.iter().any(|core| target.starts_with(core));
     let thumb2 = is_any(&["thumbv7m-", "thumbv7em-", "thumbv8m.main-"]);
-    let dsp = is_any(&["thumbv7em-"]) || is_any(&["thumbv8m.main-"]) && flags_ask_for_dsp();
+    let by_flags = is_any(&["thumbv8m.main-"]) && flags_ask_for_dsp();
+    let dsp = is_any(&["thumbv7em-"]) || by_flags;
     for (option, holds) in
         [("thumb2", thumb2), ("dsp", dsp), ("cortex_m", thumb2 || is_any(&["thumbv6m-", "thumbv8m.base-"]))]
     {
@@ -19,6 +20,8 @@ fn main() {
         }
     }
     println!("cargo::rustc-env=SPINNEY_ASSEMBLY={}", if dsp { "dsp" } else { "thumb" });
+    // The assembler knows only the target, and not the flags.
+    println!("cargo::rustc-env=SPINNEY_DIRECTIVE={}", if by_flags { ".cpu cortex-m33" } else { "" });
     println!("cargo::rerun-if-changed=build.rs");
 }
 

@@ -103,7 +103,7 @@ fn is_root() -> bool {
 
 /// Installs what the tests need to build the runtime for Arm cores that they do not run.
 pub fn install_other_arm_targets() -> Result<()> {
-    install_targets(&["armv7-unknown-linux-gnueabihf"])?;
+    install_targets(&["armv7-unknown-linux-gnueabihf", "thumbv8m.main-none-eabihf"])?;
     if succeeds(r#"test -d "$(rustc --print sysroot)/lib/rustlib/src""#) {
         Ok(())
     } else {

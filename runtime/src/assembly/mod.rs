@@ -16,6 +16,7 @@ macro_rules! inner_loop {
         #[unsafe(naked)]
         $visibility unsafe extern "C" fn $name($($argument: $type),*) $(-> $result)? {
             core::arch::naked_asm!(
+                env!("SPINNEY_DIRECTIVE"),
                 include_str!(concat!("../assembly/", env!("SPINNEY_ASSEMBLY"), "/", stringify!($name), ".s")),
                 options(raw)
             )

@@ -130,6 +130,17 @@ fn top_bit_by_halves(mut x: u32) -> u32 {
 /// 256 times the binary logarithm, to within 4. That of 0 is 0.
 #[inline(never)]
 pub(super) fn log(x: u32) -> i32 {
+    log_here(x)
+}
+
+/// Where the highest bit takes one instruction, a call would take about as long as the work.
+#[inline(always)]
+pub(super) fn log_in_a_loop(x: u32) -> i32 {
+    if COUNTS_ZEROS { log_here(x) } else { log(x) }
+}
+
+#[inline(always)]
+fn log_here(x: u32) -> i32 {
     let whole = if COUNTS_ZEROS { top_bit(x) } else { top_bit_by_halves(x) };
     let fraction = x << (31 - whole) << 1 >> 20;
     // The logarithm bows above the straight line between two powers of two.

@@ -3,7 +3,7 @@
 //! Every stage halves, so that no value grows: after the first, none is much over 2^13. The first two stages multiply by
 //! nothing but 1 and -i, and are done with the taper. Of the last, only the half with the lower bins is needed.
 
-use super::arithmetic::{divide, log, top_bit};
+use super::arithmetic::{divide, log, log_in_a_loop, top_bit};
 use super::case::{SEVERAL_SEGMENTS, SHORT_SEGMENT, TINY_SEGMENT, WHOLE_SEGMENT};
 use super::front::Source;
 use crate::assembly::inner_loop;
@@ -269,7 +269,7 @@ impl Power {
         // SAFETY: the caller's promise.
         let up_to = |bin: usize| unsafe { *self.totals.add(bin) };
         let before = usize::from(first).checked_sub(1).map_or(0, up_to);
-        log(up_to(last.into()).wrapping_sub(before).wrapping_add(self.floor)) - self.log_of_all
+        log_in_a_loop(up_to(last.into()).wrapping_sub(before).wrapping_add(self.floor)) - self.log_of_all
     }
 }
 

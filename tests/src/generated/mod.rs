@@ -142,8 +142,9 @@ pub fn wide_networks() -> Vec<Model> {
         let mut tries = (seed..)
             .step_by(shapes.len())
             .map(|seed| Maker { features, ..Maker::new(seed) }.network(scores, hidden));
-        let network =
-            tries.find(|network| network.inputs.len() == features.into()).expect("there is no end to them");
+        let network = tries
+            .find(|network| network.inputs.len() == usize::from(features))
+            .expect("there is no end to them");
         model(features.into(), (scores > 1).then_some(Link::Softmax), Body::Network(network))
     };
     (0..).zip(shapes).map(network).collect()

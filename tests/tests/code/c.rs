@@ -93,7 +93,8 @@ fn main() {
 
 #[test]
 fn every_kind_of_model_on_the_host_with_no_undefined_behaviour() {
-    let subjects = [subjects::learned(), subjects::shortcuts(), subjects::random(0..48)].concat();
+    let subjects =
+        [subjects::learned(), subjects::shortcuts(), subjects::wide(), subjects::random(0..48)].concat();
     let batch = Batch::new(&subjects);
     batch.assert_passes_on_host("clang -std=c99 -O0 -fsanitize=undefined -fsanitize-trap=undefined");
     for compiler in ["gcc -std=c99", "g++ -std=c++11", "clang++ -std=c++20 -x c++"] {
@@ -135,7 +136,7 @@ fn awkward_sizes_on_the_host() {
 /// Each core takes another level. GCC fuses multiply-add on the Cortex-M4F.
 #[test]
 fn every_learner_on_the_four_cores() {
-    let batch = Batch::new(&subjects::learned());
+    let batch = Batch::new(&[subjects::learned(), subjects::wide()].concat());
     for (board, flags) in Board::ALL.into_iter().zip(["-Os", "-O0", "-O2 -ffp-contract=fast", "-O1"]) {
         batch.assert_passes_on(board, flags);
     }

@@ -98,8 +98,14 @@ impl Crate {
 /// The build is a debug one, in which any overflow would panic.
 #[test]
 fn every_kind_of_model_on_the_host() {
-    let subjects =
-        [subjects::learned(), subjects::shortcuts(), subjects::random(0..36), subjects::awkward()].concat();
+    let subjects = [
+        subjects::learned(),
+        subjects::shortcuts(),
+        subjects::random(0..36),
+        subjects::wide(),
+        subjects::awkward(),
+    ]
+    .concat();
     let host = Crate::new("modules", "");
     let mut files = String::new();
     for subject in &subjects {
@@ -118,7 +124,7 @@ fn every_kind_of_model_on_the_host() {
 
 #[test]
 fn every_learner_on_the_four_cores() {
-    let subjects = subjects::learned();
+    let subjects = [subjects::learned(), subjects::wide()].concat();
     let main = "spinney_device::entry!(main);\n\
         fn main() { replay(spinney_device::parts(), |n| spinney_device::println!(\"{n}\")); }";
     let program =

@@ -59,11 +59,14 @@ pub fn random(seeds: std::ops::Range<u64>) -> Vec<Subject> {
 pub fn awkward() -> Vec<Subject> {
     let mut models = awkward_sizes();
     models.push(("cut_into_functions", large_tree(7600)));
-    models.extend(
-        ["wide_a", "wide_b", "wide_c", "wide_d", "wide_e"].into_iter().zip(generated::wide_networks()),
-    );
     let subjects = models.iter().flat_map(|(name, model)| every_form(name, model, &[]));
     subjects.filter(|subject| !subject.form.is_code() || !subject.name.starts_with("nodes")).collect()
+}
+
+/// Networks whose weights have another order in compiled code, and a third on a core with the DSP extension.
+pub fn wide() -> Vec<Subject> {
+    let networks = generated::wide_networks().into_iter().enumerate();
+    networks.flat_map(|(index, model)| every_form(&format!("wide_{index}"), &model, &[])).collect()
 }
 
 /// Models for the shortcuts of the speed form, with every row that matters to them.

@@ -9,13 +9,21 @@
     .endr
     subs r1, #8
     bne 1b
-2:  asrs r1, r0, #31
+    asrs r1, r0, #31
     bx lr
-3:  subs r1, #1             @ What is over a multiple of eight, one at a time from the end.
-    ldrsh r3, [r2, r1, lsl #1]
-    add r0, r3
-    lsls r3, r1, #29
-    bne 3b
-    cmp r1, #0
+3:  itttt mi                @ What is over a multiple of eight: four, two and one.
+    ldrmi r3, [r2], #4
+    smladmi r0, r3, r12, r0
+    ldrmi r3, [r2], #4
+    smladmi r0, r3, r12, r0
+    lsls r3, r1, #31
+    itt cs
+    ldrcs r3, [r2], #4
+    smladcs r0, r3, r12, r0
+    itt mi
+    ldrshmi r3, [r2], #2
+    addmi r0, r3
+    bics r1, r1, #7
     bne 1b
-    b 2b
+    asrs r1, r0, #31
+    bx lr

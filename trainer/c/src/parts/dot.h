@@ -31,7 +31,7 @@ SPINNEY_LOOP_ uint64_t spinney_dot_of_two_(SPINNEY_READ_ const uint16_t *x, SPIN
     SPINNEY_ASSEMBLE_(SPINNEY_DOT_OF_TWO_);
 #else
     SPINNEY_DOT_(2)
-    return (uint64_t)second << 32 | first;
+    return (void)third, (void)fourth, (uint64_t)second << 32 | first;
 #endif
 }
 

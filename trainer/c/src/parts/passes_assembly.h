@@ -4,9 +4,10 @@
 #define SPINNEY_SAMPLE_TOTAL_ \
     "mov r2, r0\nmovs r0, #0\nmov r12, #0x10001\nlsls r3, r1, #29\nbne 3f\n" \
     "1:  .rept 4\nldr r3, [r2], #4\nsmlad r0, r3, r12, r0\n.endr\nsubs r1, #8\n" \
-    "bne 1b\n2:  asrs r1, r0, #31\nbx lr\n3:  subs r1, #1\nldrsh r3, [r2, r1, lsl #1]\n" \
-    "add r0, r3\nlsls r3, r1, #29\nbne 3b\ncmp r1, #0\nbne 1b\n" \
-    "b 2b\n"
+    "bne 1b\nasrs r1, r0, #31\nbx lr\n3:  itttt mi\nldrmi r3, [r2], #4\n" \
+    "smladmi r0, r3, r12, r0\nldrmi r3, [r2], #4\nsmladmi r0, r3, r12, r0\nlsls r3, r1, #31\nitt cs\n" \
+    "ldrcs r3, [r2], #4\nsmladcs r0, r3, r12, r0\nitt mi\nldrshmi r3, [r2], #2\naddmi r0, r3\n" \
+    "bics r1, r1, #7\nbne 1b\nasrs r1, r0, #31\nbx lr\n"
 #define SPINNEY_PRODUCT_TOTAL_ \
     "push {r4-r10, lr}\nadd r2, r0, r2, lsl #1\nmov r3, r0\norr r4, r2, r3\nsubs r12, r1, #8\n" \
     "mov r0, #0\nmov r1, #0\nblo 3f\nlsls r4, r4, #30\nbeq 2f\n" \

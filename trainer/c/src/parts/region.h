@@ -6,7 +6,7 @@ SPINNEY_INLINE_ unsigned spinney_region_source_(const spinney_model_ *m, unsigne
 }
 
 SPINNEY_INLINE_ uint16_t spinney_region_level_(const spinney_model_ *m, const void *row, int floats, unsigned level) {
-    return spinney_level_(m, row, floats, spinney_u32_(SPINNEY_AT_(m, region) + 12 + 4 * level), spinney_region_source_(m, level), SPINNEY_TOP_LEVEL_);
+    return (uint16_t)spinney_level_(m, row, floats, spinney_u32_(SPINNEY_AT_(m, region) + 12 + 4 * level), spinney_region_source_(m, level), SPINNEY_TOP_LEVEL_);
 }
 
 SPINNEY_INLINE_ uint16_t spinney_shifted_(uint16_t level, uint32_t shift) {

@@ -437,6 +437,7 @@ super::price::prices! {
         WHOLE_SCORES               [      0      0      0      8      0      0      0      0      0      0      0      0]
     }
     cycles: Cycles {
+        END_OF_A_SLICE [0 0 0 0 0 0 0 0 0 0 0 0]
         LONG_BLOCK [0 0 0 0 0 0 0 0 0 0 0 0]
         QUICK_PUSH [0 0 0 0 0 0 0 0 0 0 0 0]
         QUICK_VALUE [0 0 0 0 0 0 0 0 0 0 0 0]
@@ -461,7 +462,6 @@ super::price::prices! {
         LAST_MOVED_SAMPLE [0 0 0 0 0 0 0 0 0 0 0 0]
         LAST_SAMPLE_OF_A_CORRELATION [0 0 0 0 0 0 0 0 0 0 0 0]
         LAST_SAMPLE_OF_A_DIFFERENCE [0 0 0 0 0 0 0 0 0 0 0 0]
-        LAST_SAMPLE_OF_A_SLICE [0 0 0 0 0 0 0 0 0 0 0 0]
         LAST_SAMPLE_OF_EXTREMES [0 0 0 0 0 0 0 0 0 0 0 0]
         LAST_SAMPLE_OF_MOMENTS [0 0 0 0 0 0 0 0 0 0 0 0]
         LAST_SAMPLE_OF_ROUGHNESS [0 0 0 0 0 0 0 0 0 0 0 0]

@@ -265,7 +265,7 @@ fn lower_run(program: &mut Program, run: &[Recipe], sizes: &Sizes<'_>, is_first_
                 .pay(&cycles::OCTAVE_OF_A_SLICE, samples.ilog2() as usize)
                 .pay(&cycles::SLICE, run.len())
                 .pay(&cycles::SAMPLE_OF_A_SLICE, run.len() * samples)
-                .pay(&cycles::LAST_SAMPLE_OF_A_SLICE, run.len() * leftover(samples));
+                .pay(&cycles::END_OF_A_SLICE, run.len() * leftover(samples).min(1));
             program.link(&[&SAMPLE_TOTAL, &DIVIDE]);
         }
         _ => spectrum(program, run, sizes),
