@@ -77,7 +77,7 @@ SPINNEY_LOOP_ unsigned spinney_butterflies_(SPINNEY_READ_ const spinney_transfor
     spinney_work_ *work = t->work;
     spinney_at_ turn = t->turns;
     unsigned span = 1u << stage, last = (1u << t->bits) - 2 * span, first;
-    for (first = 0; first < span; first++, turn += 512 >> stage) {
+    for (first = 0; first < span; first++, turn += 512u >> stage) {
         int32_t cosine = spinney_i16_(turn), sine = spinney_i16_(turn + 2);
         spinney_work_ *even = work + first, *end = even + last;
         for (;; even += 2 * span) {

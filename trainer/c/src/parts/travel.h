@@ -41,7 +41,8 @@ SPINNEY_APART_ void spinney_climb_(const int16_t *x, spinney_blocks_ *blocks, co
     /* Volatile, or the zeros become a call of memset. */
 #define SPINNEY_START_LEVEL_(level, more) \
     if (level < 3 || length >> level) sum += more; \
-    blocks->first[level] = blocks->last[level] = sum, ((volatile int32_t *)blocks->rises)[level] = 0;
+    blocks->first[level] = blocks->last[level] = sum; \
+    ((volatile int32_t *)blocks->rises)[level] = 0;
     SPINNEY_START_LEVEL_(0, end[-1])
     SPINNEY_START_LEVEL_(1, end[-2])
     SPINNEY_START_LEVEL_(2, (int32_t)end[-3] + end[-4])
