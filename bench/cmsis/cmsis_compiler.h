@@ -6,8 +6,8 @@
 #define __STATIC_INLINE static inline
 #define __STATIC_FORCEINLINE static inline __attribute__((always_inline))
 #define __WEAK
-#define __CLZ __clz
-#define __ROR __ror
+#define __ASM __asm__
+#define __CLZ __builtin_clz
 
 #ifdef __ARM_FEATURE_DSP
 #define __SSAT __ssat
