@@ -39,7 +39,8 @@ pub(super) fn places(channels: usize, length: usize, previous: isize) -> i32 {
 }
 
 inner_loop! {
-    /// Writes the counts of a sample whose scales are all [`PLAIN`], and gives 0. NaN repeats the previous count.
+    /// Writes the counts of a sample whose scales are all [`PLAIN`], and gives 0 so that a push in C can end
+    /// with it. NaN repeats the previous count.
     pub(super) unsafe fn plain_counts(values: *const f32, first: *mut i16, exponents: *const i8, places: i32) -> i32 {
         for channel in 0..places as usize & 63 {
             // SAFETY: the caller promises a value, an exponent and both places for each channel.

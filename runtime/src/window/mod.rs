@@ -10,6 +10,7 @@ mod count;
 mod events;
 mod features;
 mod front;
+mod intake;
 mod owned;
 mod passes;
 mod plan;
