@@ -99,7 +99,7 @@ impl Layout {
 
     /// The size of the model's blob.
     pub fn blob_bytes(self, model: &Model) -> Result<usize> {
-        Ok(blob::encode(model, self)?.len())
+        blob::size(model, self)
     }
 
     /// The error for a model that it does not hold.

@@ -122,8 +122,10 @@ impl Fit {
     /// saw them.
     pub fn check(&self, fitted_on: &Dataset, model: &Model, data: &Dataset) -> Result<()> {
         let promise = match &self.fitted.body {
-            FittedBody::Ensemble(trees) => Some(Promise::of_fit(fitted_on, |row| {
-                answer(self.fitted.link, &trees.scores(|feature| fitted_on.columns[feature][row]))
+            FittedBody::Ensemble(trees) => Some(Promise::of_fit_by_rows(fitted_on, |rows| {
+                let scores =
+                    trees.scores(rows.len(), |place, feature| fitted_on.columns[feature][rows[place]]);
+                scores.iter().map(|scores| answer(self.fitted.link, scores)).collect()
             })),
             FittedBody::Rounded(_) => self.promise,
         };

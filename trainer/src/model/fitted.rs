@@ -69,24 +69,34 @@ pub fn answer(link: Option<Link>, scores: &[f64]) -> f64 {
 }
 
 impl FittedEnsemble {
-    /// The scores of a row, where `value` gives its value of a feature.
-    pub fn scores(&self, value: impl Fn(usize) -> f32) -> Vec<f64> {
-        let mut scores = self.bias.clone();
+    /// The scores of each of so many rows, where `value` gives a row's value of a feature.
+    pub fn scores(&self, rows: usize, value: impl Fn(usize, usize) -> f32 + Copy) -> Vec<Vec<f64>> {
+        let mut scores = vec![self.bias.clone(); rows];
         match &self.trees {
             FittedTrees::Votes { voters, second_wins_ties } => {
-                voters
-                    .iter()
-                    .for_each(|(weight, tree)| scores[usize::from(*tree.leaf_for(&value))] += weight);
-                if let (true, Some(second)) = (second_wins_ties, scores.get_mut(1)) {
+                for (weight, tree) in voters {
+                    let votes = scores.iter_mut().zip(tree.leaves_for(rows, value));
+                    votes.for_each(|(scores, &class)| scores[usize::from(class)] += weight);
+                }
+                for second in
+                    scores.iter_mut().filter_map(|scores| scores.get_mut(1)).filter(|_| *second_wins_ties)
+                {
                     *second = second.next_up();
                 }
             }
             FittedTrees::Numbers(trees) => {
-                trees.iter().for_each(|(score, tree)| scores[*score] += tree.leaf_for(&value))
+                for (score, tree) in trees {
+                    scores
+                        .iter_mut()
+                        .zip(tree.leaves_for(rows, value))
+                        .for_each(|(scores, leaf)| scores[*score] += leaf);
+                }
             }
             FittedTrees::Vectors(trees) => {
-                for leaf in trees.iter().map(|tree| tree.leaf_for(&value)) {
-                    scores.iter_mut().zip(leaf).for_each(|(score, part)| *score += part);
+                for tree in trees {
+                    for (scores, leaf) in scores.iter_mut().zip(tree.leaves_for(rows, value)) {
+                        scores.iter_mut().zip(leaf).for_each(|(score, part)| *score += part);
+                    }
                 }
             }
         }

@@ -1,5 +1,8 @@
 //! A binary decision tree as a flat list, with any kind of leaf. Nothing here recurses.
 
+use std::hint::select_unpredictable;
+use std::sync::Arc;
+
 /// One of a split's two children.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Side {
@@ -22,14 +25,10 @@ pub struct Cut {
 
 impl Cut {
     /// The side that `value` goes to.
+    #[inline]
     pub fn side(&self, value: f32) -> Side {
-        if value.is_nan() {
-            self.missing
-        } else if value < self.threshold {
-            Side::Left
-        } else {
-            Side::Right
-        }
+        let goes_left = (value < self.threshold) | (value.is_nan() & (self.missing == Side::Left));
+        select_unpredictable(goes_left, Side::Left, Side::Right)
     }
 }
 
@@ -60,12 +59,35 @@ pub enum Branch<Id, L> {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Tree<L> {
     nodes: Vec<Node<L>>,
+    /// The indices of the splits, and then of the leaves. No processor can guess which of the two a node is, so a
+    /// pass over one kind is several times as fast by these.
+    by_kind: Arc<[u32]>,
+    depth: usize,
 }
 
 impl<L> Tree<L> {
     /// A tree that always gives one answer.
     pub fn leaf(answer: L) -> Self {
-        Self { nodes: vec![Node::Leaf(answer)] }
+        Self::of_whole(vec![Node::Leaf(answer)])
+    }
+
+    /// Takes nodes that are known to be one whole tree in preorder.
+    fn of_whole(nodes: Vec<Node<L>>) -> Self {
+        let count = nodes.len();
+        // A leaf's children are a spare place at the end, which saves a branch.
+        let (mut by_kind, mut depths) = (vec![0; count], vec![0_u32; count + 1]);
+        let (mut next_split, mut next_leaf) = (0, count / 2);
+        for (index, node) in nodes.iter().enumerate() {
+            let right = if let Node::Split { right, .. } = node { *right as usize } else { count };
+            let (is_split, below) = (right < count, depths[index] + 1);
+            depths[right] = below;
+            depths[select_unpredictable(is_split, index + 1, count)] = below;
+            by_kind[select_unpredictable(is_split, next_split, next_leaf)] = index as u32;
+            next_split += usize::from(is_split);
+            next_leaf += usize::from(!is_split);
+        }
+        let depth = depths[..count].iter().fold(0, |most, &depth| depth.max(most)) as usize;
+        Self { nodes, by_kind: by_kind.into(), depth }
     }
 
     /// Builds a tree by asking `describe` about each node from `root` down, in preorder.
@@ -94,7 +116,7 @@ impl<L> Tree<L> {
                 }
             });
         }
-        Ok(Self { nodes })
+        Ok(Self::of_whole(nodes))
     }
 
     /// Takes nodes that are already in preorder, or gives `None` if they are not one whole tree.
@@ -108,7 +130,7 @@ impl<L> Tree<L> {
                 expected.extend([*right as usize, index + 1]);
             }
         }
-        expected.is_empty().then_some(Self { nodes })
+        expected.is_empty().then(|| Self::of_whole(nodes))
     }
 
     /// The nodes, root first.
@@ -126,18 +148,23 @@ impl<L> Tree<L> {
 
     /// The leaves, from left to right.
     pub fn leaves(&self) -> impl Iterator<Item = &L> + Clone {
-        self.nodes.iter().filter_map(|node| match node {
+        self.by_kind[self.splits()..].iter().filter_map(|&index| match self.nodes.get(index as usize)? {
             Node::Leaf(answer) => Some(answer),
             Node::Split { .. } => None,
         })
     }
 
-    /// The splits' questions, in preorder.
-    pub fn cuts(&self) -> impl Iterator<Item = &Cut> + Clone {
-        self.nodes.iter().filter_map(|node| match node {
-            Node::Split { cut, .. } => Some(cut),
+    /// Each split's index, question and right child, in preorder.
+    pub fn forks(&self) -> impl DoubleEndedIterator<Item = (usize, &Cut, usize)> + Clone {
+        self.by_kind[..self.splits()].iter().filter_map(|&index| match self.nodes.get(index as usize)? {
+            Node::Split { cut, right } => Some((index as usize, cut, *right as usize)),
             Node::Leaf(_) => None,
         })
+    }
+
+    /// The splits' questions, in preorder.
+    pub fn cuts(&self) -> impl Iterator<Item = &Cut> + Clone {
+        self.forks().map(|(_, cut, _)| cut)
     }
 
     /// The splits' questions, to be changed.
@@ -155,28 +182,28 @@ impl<L> Tree<L> {
 
     /// The most comparisons on the way to a leaf.
     pub fn depth(&self) -> usize {
-        let mut depths = vec![0; self.nodes.len()];
-        for index in 0..self.nodes.len() {
-            if let Branch::Split(_, left, right) = self.branch(index) {
-                depths[left] = depths[index] + 1;
-                depths[right] = depths[index] + 1;
-            }
-        }
-        depths.into_iter().max().unwrap_or(0)
+        self.depth
     }
 
     /// The leaf that a row reaches, where `value` gives the row's value of a feature.
     pub fn leaf_for(&self, value: impl Fn(usize) -> f32) -> &L {
-        let mut index = 0;
-        loop {
-            index = match self.branch(index) {
-                Branch::Leaf(answer) => return answer,
-                Branch::Split(cut, left, right) => match cut.side(value(cut.feature.into())) {
-                    Side::Left => left,
-                    Side::Right => right,
-                },
-            };
+        self.leaves_for(1, |_, feature| value(feature))[0]
+    }
+
+    /// The leaf that each of so many rows reaches, where `value` gives a row's value of a feature.
+    pub fn leaves_for(&self, rows: usize, value: impl Fn(usize, usize) -> f32) -> Vec<&L> {
+        // All rows take a step in turn, so that none waits for its own last comparison.
+        let (mut reached, mut walking) = (vec![0; rows], (0..rows).collect::<Vec<_>>());
+        for _ in 0..self.depth {
+            walking.retain(|&row| {
+                let Branch::Split(cut, left, right) = self.branch(reached[row]) else { return false };
+                let goes_left = cut.side(value(row, cut.feature.into())) == Side::Left;
+                reached[row] = select_unpredictable(goes_left, left, right);
+                true
+            });
         }
+        let leaf = |index| if let Branch::Leaf(answer) = self.branch(index) { Some(answer) } else { None };
+        reached.into_iter().filter_map(leaf).collect()
     }
 
     /// The same splits with other leaves. `convert` is called from left to right.
@@ -185,13 +212,19 @@ impl<L> Tree<L> {
             Node::Split { cut, right } => Node::Split { cut: *cut, right: *right },
             Node::Leaf(answer) => Node::Leaf(convert(answer)),
         });
-        Tree { nodes: nodes.collect() }
+        Tree { nodes: nodes.collect(), by_kind: self.by_kind.clone(), depth: self.depth }
     }
 }
 
 impl<L: Clone + PartialEq> Tree<L> {
     /// The same predictions, with every subtree that has one outcome folded into a leaf.
     pub fn folded(&self) -> Self {
+        let are_equal_leaves = |left: usize, right: usize| {
+            right == left + 1 && matches!(&self.nodes[left..], [Node::Leaf(a), Node::Leaf(b), ..] if a == b)
+        };
+        if !self.forks().any(|(index, _, right)| are_equal_leaves(index + 1, right)) {
+            return self.clone();
+        }
         let mut outcomes: Vec<Option<&L>> = vec![None; self.nodes.len()];
         for index in (0..self.nodes.len()).rev() {
             outcomes[index] = match self.branch(index) {

@@ -29,10 +29,17 @@ pub struct Promise {
 impl Promise {
     /// What a fit promises for [`Promise::sample`]. `answer` gives a row's class index or value before any rounding.
     pub fn of_fit(data: &Dataset, answer: impl Fn(usize) -> f64 + Sync) -> Self {
+        Self::of_fit_by_rows(data, |rows| rows.iter().map(|&row| answer(row)).collect())
+    }
+
+    /// [`Promise::of_fit`] for a fit that answers many rows at once.
+    pub fn of_fit_by_rows(data: &Dataset, answers: impl Fn(&[usize]) -> Vec<f64> + Sync) -> Self {
         let rows = Self::sample(data);
+        let parts = rows.par_chunks(rows.len().div_ceil(rayon::current_num_threads()).max(1));
+        let answers: Vec<_> = parts.flat_map_iter(&answers).map(Some).collect();
         // The model meets these very rows again, so their groups add no doubt.
         let truth = Dataset::from_columns(Vec::new(), data.target.subset(&rows));
-        Self::new("its fit", &truth, &rows.into_par_iter().map(|row| Some(answer(row))).collect::<Vec<_>>())
+        Self::new("its fit", &truth, &answers)
     }
 
     /// Enough of the rows to judge a model on, evenly spaced in each class.

@@ -1,10 +1,11 @@
 //! Writes trees as fixed-width nodes, with each leaf folded into its parent.
 
+use rayon::prelude::*;
 use spinney_runtime::format::flag;
 use spinney_runtime::format::node::{LEFT_LEAF, MISSING_LEFT, RIGHT_LEAF, SPECIAL, Sizes};
 
 use super::threshold_key;
-use crate::model::tree::{Branch, Cut, Side, Tree};
+use crate::model::tree::{Cut, Node, Side, Tree};
 use crate::model::{Ensemble, Leaves};
 
 pub(super) fn needs_long_leaves(ensemble: &Ensemble) -> bool {
@@ -24,94 +25,102 @@ fn majority(ensemble: &Ensemble) -> i32 {
     head_start.and_then(|start| i32::try_from(i64::from(start) + votes / 2).ok()).unwrap_or(i32::MAX)
 }
 
-/// Appends the majority, the table of trees, their nodes, and the table of vectors.
-pub(super) fn write(ensemble: &Ensemble, flags: u8, body: &mut Vec<u8>) {
-    let mut writer =
-        Writer { sizes: Sizes::of(flags), whole: flags & flag::FLOAT_KEYS == 0, bytes: Vec::new() };
-    body.extend(majority(ensemble).to_le_bytes());
-    for member in &ensemble.trees {
-        body.extend((writer.bytes.len() as u32).to_le_bytes());
-        body.extend(member.weight.to_le_bytes());
-        body.extend(member.score.to_le_bytes());
-        writer.tree(&member.tree);
-    }
-    vector_entries(ensemble).for_each(|&entry| writer.number(entry, writer.sizes.leaf));
-    body.extend(writer.bytes);
-}
-
-struct Writer {
+/// An ensemble whose nodes are measured, but not yet written.
+pub(super) struct Fixed<'e> {
+    ensemble: &'e Ensemble,
     sizes: Sizes,
     whole: bool,
-    bytes: Vec<u8>,
+    /// The size of a node of each kind.
+    node_bytes: [usize; TWO_LEAVES as usize + 1],
+    /// For each tree, the bytes of each node with all below it. A leaf has none, since it is part of its parent.
+    subtree_bytes: Vec<Vec<u32>>,
 }
 
-/// What follows a node's head.
-enum Payload {
-    /// The distance in bytes to the right child.
-    Link(usize),
-    Leaves(Option<i32>, Option<i32>),
-}
+/// The kind of a node with two leaves, which is the greatest.
+const TWO_LEAVES: u16 = SPECIAL | LEFT_LEAF | RIGHT_LEAF;
 
-impl Writer {
-    fn tree(&mut self, tree: &Tree<i32>) {
-        let leaf =
-            |index: usize| if let Branch::Leaf(&leaf) = tree.branch(index) { Some(leaf) } else { None };
+impl<'e> Fixed<'e> {
+    pub fn new(ensemble: &'e Ensemble, flags: u8) -> Self {
+        let sizes = Sizes::of(flags);
+        let node_bytes = std::array::from_fn(|kind| sizes.node(kind as u16));
+        let whole = flags & flag::FLOAT_KEYS == 0;
+        let mut fixed = Self { ensemble, sizes, whole, node_bytes, subtree_bytes: Vec::new() };
+        fixed.subtree_bytes = ensemble.trees.par_iter().map(|member| fixed.measure(&member.tree)).collect();
+        fixed
+    }
+
+    /// How much [`Fixed::write`] appends.
+    pub fn bytes(&self) -> usize {
+        let trees: usize = self.subtree_bytes.iter().map(|bytes| 8 + bytes[0] as usize).sum();
+        4 + trees + vector_entries(self.ensemble).count() * usize::from(self.sizes.leaf)
+    }
+
+    /// Appends the majority, the table of trees, their nodes, and the table of vectors.
+    pub fn write(&self, body: &mut Vec<u8>) {
+        let (trees, mut start) = (&self.ensemble.trees, 0);
+        body.reserve(self.bytes());
+        body.extend(majority(self.ensemble).to_le_bytes());
+        for (member, bytes) in trees.iter().zip(&self.subtree_bytes) {
+            body.extend(u32::to_le_bytes(start));
+            body.extend(member.weight.to_le_bytes());
+            body.extend(member.score.to_le_bytes());
+            start += bytes[0];
+        }
+        let nodes =
+            trees.par_iter().zip(&self.subtree_bytes).map(|(member, bytes)| self.tree(&member.tree, bytes));
+        nodes.collect::<Vec<_>>().iter().for_each(|nodes| body.extend(nodes));
+        vector_entries(self.ensemble).for_each(|&entry| push(body, entry, self.sizes.leaf));
+    }
+
+    /// From the last node back, so that each link's length is known, and with it its width.
+    fn measure(&self, tree: &Tree<i32>) -> Vec<u32> {
+        let mut bytes = vec![0; tree.nodes().len()];
+        bytes[0] = self.node_bytes[usize::from(TWO_LEAVES)] as u32;
+        for (index, _, right) in tree.forks().rev() {
+            let (left, right) = (bytes[index + 1], bytes[right]);
+            bytes[index] = self.node_bytes[usize::from(self.kind(left, right))] as u32 + left + right;
+        }
+        bytes
+    }
+
+    /// The bits of the head that say what follows it, for children of so many bytes: leaves, or a near or far link.
+    fn kind(&self, left: u32, right: u32) -> u16 {
+        let leaves = u16::from(left == 0) * LEFT_LEAF + u16::from(right == 0) * RIGHT_LEAF;
+        let is_far = self.node_bytes[0] + left as usize > u16::MAX.into();
+        leaves | (u16::from((leaves != 0) | is_far) * SPECIAL)
+    }
+
+    fn tree(&self, tree: &Tree<i32>, subtree_bytes: &[u32]) -> Vec<u8> {
+        let mut out = Vec::with_capacity(subtree_bytes[0] as usize + size_of::<i32>());
+        let leaf = |index: usize| if let Node::Leaf(leaf) = tree.nodes()[index] { Some(leaf) } else { None };
         if let Some(only) = leaf(0) {
             let cut = Cut { feature: 0, threshold: 0.0, missing: Side::Right };
-            return self.node(cut, &Payload::Leaves(Some(only), Some(only)));
+            self.node(&cut, TWO_LEAVES, [Some(only); 2], 0, &mut out);
         }
-        // From the last node back, so that each link's length is known, and with it its width.
-        let mut subtree_bytes = vec![0; tree.nodes().len()];
-        let mut nodes = Vec::with_capacity(tree.splits());
-        for index in (0..tree.nodes().len()).rev() {
-            let Branch::Split(cut, left, right) = tree.branch(index) else { continue };
-            let payload = match (leaf(left), leaf(right)) {
-                (None, None) => {
-                    let near = self.sizes.node(0) + subtree_bytes[left];
-                    Payload::Link(if near <= u16::MAX.into() {
-                        near
-                    } else {
-                        self.sizes.node(SPECIAL) + subtree_bytes[left]
-                    })
-                }
-                (left, right) => Payload::Leaves(left, right),
-            };
-            subtree_bytes[index] =
-                self.sizes.node(payload.kind()) + subtree_bytes[left] + subtree_bytes[right];
-            nodes.push((cut, payload));
+        for (index, cut, right) in tree.forks() {
+            let left_bytes = subtree_bytes[index + 1];
+            let kind = self.kind(left_bytes, subtree_bytes[right]);
+            self.node(cut, kind, [leaf(index + 1), leaf(right)], left_bytes, &mut out);
         }
-        nodes.iter().rev().for_each(|(cut, payload)| self.node(*cut, payload));
+        out
     }
 
-    fn node(&mut self, cut: Cut, payload: &Payload) {
-        let kind = payload.kind();
-        let end = self.bytes.len() + self.sizes.node(kind);
-        let missing = if cut.missing == Side::Left { MISSING_LEFT } else { 0 };
-        self.number(threshold_key(cut.threshold, self.whole), self.sizes.threshold);
-        self.bytes.extend((cut.feature << self.sizes.feature_shift(kind) | kind | missing).to_le_bytes());
-        match *payload {
-            Payload::Link(distance) => self.number(distance as i32, if kind == SPECIAL { 4 } else { 2 }),
-            Payload::Leaves(left, right) => {
-                left.into_iter().chain(right).for_each(|leaf| self.number(leaf, self.sizes.leaf))
-            }
+    fn node(&self, cut: &Cut, kind: u16, leaves: [Option<i32>; 2], left_bytes: u32, out: &mut Vec<u8>) {
+        let size = self.node_bytes[usize::from(kind)];
+        let (end, missing) = (out.len() + size, if cut.missing == Side::Left { MISSING_LEFT } else { 0 });
+        push(out, threshold_key(cut.threshold, self.whole), self.sizes.threshold);
+        out.extend((cut.feature << self.sizes.feature_shift(kind) | kind | missing).to_le_bytes());
+        if leaves == [None; 2] {
+            push(out, (size as u32 + left_bytes) as i32, if kind == SPECIAL { 4 } else { 2 });
         }
-        self.bytes.resize(end, 0);
-    }
-
-    fn number(&mut self, number: i32, size: u8) {
-        self.bytes.extend(&number.to_le_bytes()[..size.into()]);
+        leaves.into_iter().flatten().for_each(|leaf| push(out, leaf, self.sizes.leaf));
+        out.resize(end, 0);
     }
 }
 
-impl Payload {
-    /// The bits of the head that announce this payload.
-    fn kind(&self) -> u16 {
-        match *self {
-            Self::Link(distance) if distance <= u16::MAX.into() => 0,
-            Self::Link(_) => SPECIAL,
-            Self::Leaves(left, right) => {
-                SPECIAL | left.map_or(0, |_| LEFT_LEAF) | right.map_or(0, |_| RIGHT_LEAF)
-            }
-        }
-    }
+fn push(out: &mut Vec<u8>, number: i32, size: u8) {
+    // A copy of a fixed length needs no call.
+    let end = out.len() + usize::from(size);
+    out.extend(number.to_le_bytes());
+    out.truncate(end);
 }

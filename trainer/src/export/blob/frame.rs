@@ -2,8 +2,6 @@
 
 use std::ops::Deref;
 
-use spinney_runtime::format::crc32;
-
 use crate::{Error, Result};
 
 /// Bytes that start at a multiple of four, as the runtime needs them to.
@@ -13,11 +11,21 @@ pub struct Aligned {
     length: usize,
 }
 
+impl Aligned {
+    fn joined(parts: &[&[u8]]) -> Self {
+        let length = parts.iter().map(|part| part.len()).sum::<usize>();
+        let mut words = vec![0; length.div_ceil(4)];
+        let mut rest: &mut [u8] = bytemuck::cast_slice_mut(&mut words);
+        for part in parts {
+            rest.split_off_mut(..part.len()).expect("the words hold all parts").copy_from_slice(part);
+        }
+        Self { words, length }
+    }
+}
+
 impl From<&[u8]> for Aligned {
     fn from(bytes: &[u8]) -> Self {
-        let mut words = vec![0; bytes.len().div_ceil(4)];
-        bytemuck::cast_slice_mut(&mut words)[..bytes.len()].copy_from_slice(bytes);
-        Self { words, length: bytes.len() }
+        Self::joined(&[bytes])
     }
 }
 
@@ -35,12 +43,34 @@ pub(crate) fn seal(
     version: u8,
     padded: impl Fn(usize) -> postcard::Result<Vec<u8>>,
 ) -> Result<Aligned> {
-    let too_large = || Error::model("the file would be larger than the limit of 4 GiB".into());
+    seal_with(magic, version, padded, &[])
+}
+
+/// [`seal`] for contents that go on with `words`, which are copied only once.
+pub(super) fn seal_with(
+    magic: [u8; 3],
+    version: u8,
+    padded: impl Fn(usize) -> postcard::Result<Vec<u8>>,
+    words: &[u8],
+) -> Result<Aligned> {
+    let (contents, length) = fitting(padded, words.len())?;
+    let mut sealed = Aligned::joined(&[&magic, &[version], &length.to_le_bytes(), &contents, words, &[0; 4]]);
+    if let Some((checksum, before)) = sealed.words.split_last_mut() {
+        *checksum = crc32fast::hash(bytemuck::cast_slice(before)).to_le();
+    }
+    Ok(sealed)
+}
+
+/// The contents with the padding that they need, and the frame's length with so many `more` bytes of whole words.
+pub(super) fn fitting(
+    padded: impl Fn(usize) -> postcard::Result<Vec<u8>>,
+    more: usize,
+) -> Result<(Vec<u8>, u32)> {
     // Padding can lengthen the varint that counts it, so try each amount.
     let contents = (0..8).filter_map(|padding| padded(padding).ok()).find(|contents| contents.len() % 4 == 0);
-    let contents = contents.ok_or_else(too_large)?;
-    let length = u32::try_from(contents.len() + 12).map_err(|_| too_large())?;
-    let mut bytes = [&magic[..], &[version], &length.to_le_bytes(), &contents].concat();
-    bytes.extend(crc32(&bytes).to_le_bytes());
-    Ok(bytes.as_slice().into())
+    let with_length =
+        |contents: Vec<u8>| u32::try_from(contents.len() + more + 12).ok().map(|length| (contents, length));
+    contents
+        .and_then(with_length)
+        .ok_or_else(|| Error::model("the file would be larger than the limit of 4 GiB".into()))
 }

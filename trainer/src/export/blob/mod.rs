@@ -7,7 +7,7 @@ pub mod packed;
 pub mod regular;
 pub(super) mod sections;
 
-use spinney_runtime::format::{self, Envelope, Header, flag, layout, output};
+use spinney_runtime::format::{self, Header, flag, layout, output};
 
 use spinney_runtime::window::MARKER;
 
@@ -50,6 +50,46 @@ pub fn region_bytes(region: &crate::model::Region) -> usize {
 
 /// The model as a blob, in the oldest version of the format that holds it.
 pub fn encode(model: &Model, choice: impl ChooseLayout) -> Result<Aligned> {
+    let mut parts = parts(model, choice)?;
+    let mut words = std::mem::take(&mut parts.body);
+    parts.fixed.iter().for_each(|fixed| fixed.write(&mut words));
+    words.resize(parts.body_bytes, 0);
+    words.extend(bytemuck::cast_slice::<_, u8>(&parts.sections));
+    frame::seal_with(format::MODEL_MAGIC, parts.version, |padding| parts.envelope(padding), &words)
+}
+
+/// The length of what [`encode`] gives, in a fraction of its time.
+pub(super) fn size(model: &Model, layout: Layout) -> Result<usize> {
+    let parts = parts(model, layout)?;
+    Ok(
+        frame::fitting(
+            |padding| parts.envelope(padding),
+            parts.body_bytes + size_of_val(&parts.sections[..]),
+        )?
+        .1 as usize,
+    )
+}
+
+/// What a blob is joined from.
+struct Parts<'m> {
+    version: u8,
+    labels: Vec<u8>,
+    /// All of the body but any fixed-width trees, which follow it. They are large, so only a real blob writes them.
+    body: Vec<u8>,
+    fixed: Option<fixed::Fixed<'m>>,
+    /// The length of the whole body, in whole words.
+    body_bytes: usize,
+    sections: Vec<u32>,
+}
+
+impl Parts<'_> {
+    /// The runtime's `Envelope` as far as its body's length, since postcard would copy the body byte by byte.
+    fn envelope(&self, padding: usize) -> postcard::Result<Vec<u8>> {
+        postcard::to_stdvec(&([&self.labels[..], &vec![0; padding]].concat(), self.body_bytes))
+    }
+}
+
+fn parts(model: &Model, choice: impl ChooseLayout) -> Result<Parts<'_>> {
     model.check()?;
     let layout = choice.layout_for(model)?;
     let labels =
@@ -95,11 +135,10 @@ pub fn encode(model: &Model, choice: impl ChooseLayout) -> Result<Aligned> {
     );
     body.extend(bias(&model.body).into_iter().flat_map(u32::to_le_bytes));
     body.extend(arrays);
-    body.resize(body.len().next_multiple_of(4), 0);
-    frame::seal(format::MODEL_MAGIC, version, |padding| {
-        let envelope = Envelope { labels: &[&labels[..], &vec![0; padding]].concat(), body: &body };
-        Ok([&postcard::to_stdvec(&envelope)?, bytemuck::cast_slice(&sections)].concat())
-    })
+    let is_fixed = |_: &&Ensemble| layout == Layout::Fixed;
+    let fixed = model.body.ensemble().filter(is_fixed).map(|trees| fixed::Fixed::new(trees, header.flags));
+    let body_bytes = (body.len() + fixed.as_ref().map_or(0, fixed::Fixed::bytes)).next_multiple_of(4);
+    Ok(Parts { version, labels, body, fixed, body_bytes, sections })
 }
 
 /// The header's number for what the model predicts.
@@ -147,7 +186,6 @@ fn encode_ensemble(
             if fixed::needs_long_leaves(ensemble) {
                 header.flags |= flag::LONG_LEAVES;
             }
-            fixed::write(ensemble, header.flags, &mut body);
         }
         Layout::Packed => {
             header.layout = layout::PACKED;
