@@ -5,4 +5,6 @@ pub mod files;
 pub mod phrases;
 pub mod progress;
 pub mod random;
+#[cfg(feature = "training")]
+pub(crate) mod simd;
 pub mod statistics;

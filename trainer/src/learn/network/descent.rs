@@ -1,14 +1,17 @@
 //! Adam with decoupled weight decay (Loshchilov and Hutter, 2019) and a cosine schedule.
 //!
-//! Each unit holds a whole batch, so every loop is over the batch and has the same order of sums on any processor.
+//! Vectors run along a batch or across units, and never along a sum, so sums have the same order on any processor.
 
 use rand::RngExt;
 use rand::seq::SliceRandom;
 
 use crate::model::Link;
 use crate::support::random::{self, Random};
+use crate::support::simd;
 
 const BATCH: usize = 32;
+/// The floats in the widest vector.
+const LANES: usize = 16;
 const PEAK_RATE: f32 = 0.01;
 /// The share of the steps over which the rate rises to its peak.
 const WARM_UP: f32 = 0.03;
@@ -51,6 +54,7 @@ impl Slopes {
         Self([(); 3].map(|()| vec![0.0; count]))
     }
 
+    #[inline(always)]
     fn step(&mut self, numbers: &mut [f32], rate: f32, decay: f32) {
         let [slopes, means, squares] = &mut self.0;
         for (((number, &slope), mean), square) in numbers.iter_mut().zip(&*slopes).zip(means).zip(squares) {
@@ -62,24 +66,101 @@ impl Slopes {
     }
 }
 
-/// `start` plus each weight times its batch.
-#[inline]
-fn combine<'a>(start: f32, terms: impl Iterator<Item = (f32, &'a Batch)>) -> Batch {
-    let mut sums = [start; BATCH];
-    for (weight, batch) in terms {
-        sums.iter_mut().zip(batch).for_each(|(sum, value)| *sum += weight * value);
+/// Each start, plus each batch times its weight for that sum. Sums side by side share their reads, and do not wait for
+/// each other.
+#[inline(always)]
+fn combine<const N: usize>(
+    starts: [f32; N],
+    batches: &[Batch],
+    weight: impl Fn(usize, usize) -> f32,
+) -> [Batch; N] {
+    let mut sums = [[0.0; BATCH]; N];
+    sums.iter_mut().zip(starts).for_each(|(sums, start)| *sums = [start; BATCH]);
+    for (term, batch) in batches.iter().enumerate() {
+        for (sum, sums) in sums.iter_mut().enumerate() {
+            let weight = weight(sum, term);
+            sums.iter_mut().zip(batch).for_each(|(sum, value)| *sum += weight * value);
+        }
     }
     sums
 }
 
-#[inline]
-fn dot(a: &Batch, b: &Batch) -> f32 {
-    let mut lanes = [0.0; 8];
-    for (a, b) in a.as_chunks::<8>().0.iter().zip(b.as_chunks::<8>().0) {
-        lanes = std::array::from_fn(|lane| lanes[lane] + a[lane] * b[lane]);
+/// Shows `finish` each of `outputs`, with what [`combine`] gives for it.
+#[inline(always)]
+fn combine_each(
+    outputs: &mut [Batch],
+    start: impl Fn(usize) -> f32,
+    batches: &[Batch],
+    weight: impl Fn(usize, usize) -> f32,
+    finish: impl Fn(f32, f32) -> f32,
+) {
+    let finish = |output: &mut Batch, sums: &Batch| {
+        output.iter_mut().zip(sums).for_each(|(output, &sum)| *output = finish(*output, sum))
+    };
+    let (pairs, odd) = outputs.as_chunks_mut::<2>();
+    for (pair, first) in pairs.iter_mut().zip((0..).step_by(2)) {
+        let sums = combine([start(first), start(first + 1)], batches, |sum, term| weight(first + sum, term));
+        pair.iter_mut().zip(&sums).for_each(|(output, sums)| finish(output, sums));
     }
-    let halves: [f32; 4] = std::array::from_fn(|lane| lanes[lane] + lanes[lane + 4]);
-    (halves[0] + halves[2]) + (halves[1] + halves[3])
+    for (output, last) in odd.iter_mut().zip(2 * pairs.len()..) {
+        finish(output, &combine([start(last)], batches, |_, term| weight(last, term))[0]);
+    }
+}
+
+/// The products of one batch with each of `N` others, which are given place by place.
+#[inline(always)]
+fn dots<const N: usize>(batch: &Batch, others: &[[f32; N]; BATCH]) -> [f32; N] {
+    const PARTS: usize = 8;
+    let mut parts = [[0.0; N]; PARTS];
+    for (first, part) in parts.iter_mut().enumerate() {
+        for place in (0..BATCH / PARTS).map(|step| first + step * PARTS) {
+            part.iter_mut().zip(&others[place]).for_each(|(sum, other)| *sum += batch[place] * other);
+        }
+    }
+    let mut sums = [0.0; N];
+    for (lane, sum) in sums.iter_mut().enumerate() {
+        let half = |part: usize| parts[part][lane] + parts[part + PARTS / 2][lane];
+        *sum = (half(0) + half(2)) + (half(1) + half(3));
+    }
+    sums
+}
+
+/// Shows `store` the product of each of `few` with each of `many`, as the index of one, that of the first of some
+/// others, and their products.
+#[inline(always)]
+fn all_dots(few: &[Batch], many: &[Batch], mut store: impl FnMut(usize, usize, &[f32])) {
+    let mut by_place = [[0.0; LANES]; BATCH];
+    for (others, first) in many.chunks(LANES).zip((0..).step_by(LANES)) {
+        for (lane, other) in others.iter().enumerate() {
+            by_place.iter_mut().zip(other).for_each(|(values, &value)| values[lane] = value);
+        }
+        for (index, batch) in few.iter().enumerate() {
+            store(index, first, &dots(batch, &by_place)[..others.len()]);
+        }
+    }
+}
+
+/// The slope of each unit's weights, one unit after another. Vectors run across the wider side of the layer.
+#[inline(always)]
+fn weight_slopes(inputs: &[Batch], errors: &[Batch], slopes: &mut [f32]) {
+    let width = inputs.len();
+    if width >= errors.len().min(LANES) {
+        all_dots(errors, inputs, |unit, first, dots| match <&[f32; LANES]>::try_from(dots) {
+            // A copy of a fixed length needs no call.
+            Ok(dots) => slopes[unit * width + first..][..LANES].copy_from_slice(dots),
+            Err(_) => slopes[unit * width + first..][..dots.len()].copy_from_slice(dots),
+        });
+    } else {
+        all_dots(inputs, errors, |input, first, dots| {
+            (first..).zip(dots).for_each(|(unit, &dot)| slopes[unit * width + input] = dot)
+        });
+    }
+}
+
+/// The sum of a batch, in the order of [`dots`].
+#[inline(always)]
+fn total(batch: &Batch) -> f32 {
+    dots(batch, &[[1.0]; BATCH])[0]
 }
 
 /// Trains layers between these widths.
@@ -112,32 +193,51 @@ pub fn train(widths: &[usize], examples: &Examples, schedule: Schedule) -> Vec<D
                 .zip(inputs)
                 .for_each(|(values, (input, noise))| values[place] = input + noise);
         }
-        forward(&layers, &mut values);
-        to_errors(&mut values[layers.len()], examples, batch);
         let progress = (step as f32 + 0.5) / steps as f32;
         let rate =
             PEAK_RATE * (progress / WARM_UP).min(0.5 + 0.5 * libm::cosf(progress * std::f32::consts::PI));
-        for (number, (layer, [of_weights, of_bias])) in layers.iter_mut().zip(&mut slopes).enumerate().rev() {
-            let [inputs, errors] =
-                values.get_disjoint_mut([number, number + 1]).expect("a layer lies between two widths");
-            for ((slopes, of_bias), error) in
-                of_weights.0[0].chunks_exact_mut(inputs.len()).zip(&mut of_bias.0[0]).zip(&*errors)
-            {
-                slopes.iter_mut().zip(&*inputs).for_each(|(slope, input)| *slope = dot(error, input));
-                *of_bias = dot(error, &[1.0; BATCH]);
-            }
-            // The activations of a hidden layer give way to their errors.
-            for (unit, activations) in inputs.iter_mut().enumerate().filter(|_| number > 0) {
-                let back =
-                    combine(0.0, layer.weights[unit..].iter().step_by(widths[number]).copied().zip(&*errors));
-                *activations =
-                    std::array::from_fn(|place| if activations[place] > 0.0 { back[place] } else { 0.0 });
-            }
-            of_weights.step(&mut layer.weights, rate, schedule.weight_decay);
-            of_bias.step(&mut layer.bias, rate, 0.0);
-        }
+        simd::widest(
+            #[inline(always)]
+            || forward(&layers, &mut values),
+        );
+        to_errors(&mut values[layers.len()], examples, batch);
+        simd::widest(
+            #[inline(always)]
+            || backward(&mut layers, &mut slopes, &mut values, rate, schedule.weight_decay),
+        );
     }
     layers
+}
+
+/// Takes one step down the errors that the last of `values` holds.
+#[inline(always)]
+fn backward(
+    layers: &mut [Dense],
+    slopes: &mut [[Slopes; 2]],
+    values: &mut [Vec<Batch>],
+    rate: f32,
+    decay: f32,
+) {
+    for (number, (layer, [of_weights, of_bias])) in layers.iter_mut().zip(slopes).enumerate().rev() {
+        let [inputs, errors] =
+            values.get_disjoint_mut([number, number + 1]).expect("a layer lies between two widths");
+        weight_slopes(inputs, errors, &mut of_weights.0[0]);
+        of_bias.0[0].iter_mut().zip(&*errors).for_each(|(slope, error)| *slope = total(error));
+        if number > 0 {
+            // The activations of a hidden layer give way to their errors.
+            let (weights, width) = (&layer.weights[..], inputs.len());
+            let weight = |input: usize, unit: usize| weights[unit * width + input];
+            combine_each(
+                inputs,
+                |_| 0.0,
+                errors,
+                weight,
+                |activation, error| if activation > 0.0 { error } else { 0.0 },
+            );
+        }
+        of_weights.step(&mut layer.weights, rate, decay);
+        of_bias.step(&mut layer.bias, rate, 0.0);
+    }
 }
 
 /// The scores of one row of standardised inputs.
@@ -158,17 +258,21 @@ fn initial(inputs: usize, units: usize, random: &mut Random) -> Dense {
     Dense { weights: draw(inputs * units), bias: draw(units) }
 }
 
+#[inline(always)]
 fn forward(layers: &[Dense], values: &mut [Vec<Batch>]) {
     for (number, layer) in layers.iter().enumerate() {
         let [inputs, outputs] =
             values.get_disjoint_mut([number, number + 1]).expect("a layer lies between two widths");
         let least = if number + 1 < layers.len() { 0.0 } else { f32::MIN };
-        for ((output, weights), &bias) in
-            outputs.iter_mut().zip(layer.weights.chunks_exact(inputs.len())).zip(&layer.bias)
-        {
-            *output = combine(bias, weights.iter().copied().zip(&*inputs))
-                .map(|sum| if sum > least { sum } else { least });
-        }
+        let (weights, width) = (&layer.weights[..], inputs.len());
+        let weight = |unit: usize, input: usize| weights[unit * width + input];
+        combine_each(
+            outputs,
+            |unit| layer.bias[unit],
+            inputs,
+            weight,
+            |_, sum| if sum > least { sum } else { least },
+        );
     }
 }
 
