@@ -1,7 +1,7 @@
 //! Exact classification and regression trees, as single trees, forests and AdaBoost grow them.
 
 use super::grow::{
-    Classes, Criterion, Draw, Exact, Grown, Impurity, Problem, Ranked, Squares, TwoClasses, Weighted,
+    Classes, Criterion, Draw, Exact, Grown, Impurity, Problem, Ranked, Samples, Squares, TwoClasses, Weighted,
 };
 use super::{Limits, check, unit_weights};
 use crate::Result;
@@ -34,33 +34,30 @@ impl<'a> Cart<'a> {
                 let by_class = |(&class, &weight): (&u16, &f64)| {
                     [weight * f64::from(1 - class), weight * f64::from(class)]
                 };
-                self.grow_by(&TwoClasses, indices.iter().zip(weights).map(by_class).collect(), rows, draw)
+                self.grow_by(
+                    Samples(TwoClasses, indices.iter().zip(weights).map(by_class).collect()),
+                    rows,
+                    draw,
+                )
             }
             Target::Classes { labels, indices } => {
                 let criterion = Classes { count: labels.len(), impurity: self.impurity };
-                self.grow_by(&criterion, weighted(indices, weights), rows, draw)
+                self.grow_by(Samples(criterion, weighted(indices, weights)), rows, draw)
             }
-            Target::Values(values) => self.grow_by(&Squares, weighted(values, weights), rows, draw),
+            Target::Values(values) => self.grow_by(Samples(Squares, weighted(values, weights)), rows, draw),
         }
     }
 
-    fn grow_by<C: Criterion>(
-        &self,
-        criterion: &C,
-        samples: Vec<C::Sample>,
-        rows: Vec<u32>,
-        draw: Option<Draw>,
-    ) -> Grown {
+    fn grow_by<C: Criterion>(&self, samples: Samples<C>, rows: Vec<u32>, draw: Option<Draw>) -> Grown {
         let problem = Problem {
             columns: &self.ranked.columns,
-            criterion,
-            samples: &samples,
+            answers: &samples,
             weights: self.weights.as_deref(),
             max_depth: self.limits.max_depth,
             max_leaves: self.limits.max_leaves,
             min_leaf: self.limits.min_leaf.unwrap_or(1),
         };
-        problem.grow(Exact::new(&problem, &self.ranked, draw), rows)
+        problem.grow(Exact::new(&samples, &self.ranked, draw), rows)
     }
 }
 

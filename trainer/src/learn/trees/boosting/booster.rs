@@ -11,8 +11,7 @@ use super::{Boosting, Compaction, Shape};
 use crate::Dataset;
 use crate::learn::Fit;
 use crate::learn::trees::grow::{
-    Binned, Criterion, CutPrices, Derivatives, Grown, Histograms, KnownCuts, Newton, Priced, Problem,
-    SharedNewton, by_score,
+    Binned, CutPrices, Derivatives, Grown, Histograms, KnownCuts, Newton, Priced, Problem, Workspace,
 };
 use crate::learn::trees::loss::Loss;
 use crate::learn::trees::rounds::Trial;
@@ -36,8 +35,8 @@ pub struct Prepared<'a> {
     pub weights: Vec<f64>,
     loss: Loss<'a>,
     seed: u64,
-    /// Histograms that no tree is using, as one set for each tree that has grown at the same time.
-    spare: Mutex<Vec<Vec<Vec<f64>>>>,
+    /// The workspaces that no tree is using, of which there is one for each tree that has grown at the same time.
+    spare: Mutex<Vec<Workspace>>,
 }
 
 impl<'a> Prepared<'a> {
@@ -53,14 +52,13 @@ impl<'a> Prepared<'a> {
 
     /// What a leaf with these sums adds to each of its tree's scores, before any rounding.
     fn changes(&self, sums: &[f64]) -> impl Iterator<Item = f64> {
-        by_score(sums).map(|sums| self.settings.learning_rate * self.loss.change(self.newton().step(&sums)))
+        self.newton().steps(sums).map(|step| self.settings.learning_rate * self.loss.change(step))
     }
 
     /// Grows the tree that has this number. With `known` cuts, it pays for new ones and for splits that gain little.
-    fn grow<C: Criterion>(
+    fn grow(
         &self,
-        criterion: &C,
-        samples: &[C::Sample],
+        derivatives: &[Vec<Derivatives>],
         rows: &[u32],
         number: usize,
         known: Option<(&KnownCuts, f64)>,
@@ -74,8 +72,7 @@ impl<'a> Prepared<'a> {
         };
         let problem = Problem {
             columns: &self.binned.columns,
-            criterion,
-            samples,
+            answers: &derivatives,
             weights: self.data.weights.is_some().then_some(&self.weights[..]),
             max_depth,
             max_leaves: max_leaves.or(max_depth.is_none().then_some(DEFAULT_LEAVES)),
@@ -89,15 +86,15 @@ impl<'a> Prepared<'a> {
         );
         let shelf = || self.spare.lock().unwrap_or_else(PoisonError::into_inner);
         let mut spare = shelf().pop().unwrap_or_default();
-        let histograms = Histograms::new(&problem, &self.binned, &features, &mut spare);
+        let histograms = Histograms::new(&self.binned, features, derivatives, self.newton(), &mut spare);
         let grown = match compaction.zip(known) {
             None => problem.grow(histograms, rows.to_vec()),
             Some((Compaction { shape, thinning, .. }, (cuts, recent_gain))) => {
                 let least_gain =
                     if matches!(shape, Shape::Free | Shape::Shared) { LEAST_GAIN * recent_gain } else { 0.0 };
-                let prices = CutPrices::new(cuts, thinning, least_gain, &mut random);
+                let prices = CutPrices::new(cuts, &histograms, thinning, least_gain, &mut random);
                 if shape == Shape::Oblivious {
-                    problem.grow_oblivious(histograms, prices, rows.to_vec())
+                    problem.grow_oblivious(Priced(histograms, prices), rows.to_vec())
                 } else {
                     problem.grow(Priced(histograms, prices), rows.to_vec())
                 }
@@ -222,19 +219,20 @@ impl<'a> Booster<'a> {
         }
         self.begin_round();
         let (prepared, (seen, unseen), first) = (self.prepared, &self.drawn, self.attempts);
-        let grow = |(score, (scores, samples)): (usize, (&mut [Vec<f64>], &Vec<Derivatives>))| {
-            let grown = prepared.grow(&prepared.newton(), samples, seen, first + score, None);
+        // A booster that is validated is only asked for its loss.
+        let keeps_trees = self.test.is_empty();
+        let grow = |(score, (scores, derivatives)): (usize, (&mut [Vec<f64>], &[Vec<Derivatives>]))| {
+            let grown = prepared.grow(derivatives, seen, first + score, None);
             prepared.apply(&grown, unseen, scores, |leaf| prepared.changes(grown.sums(leaf)));
-            grown
+            keeps_trees.then(|| (grown.tree(|sums| prepared.changes(sums).sum::<f64>()), gains(&grown)))
         };
         let round: Vec<_> =
-            self.scores.par_chunks_mut(1).zip(&self.derivatives).enumerate().map(grow).collect();
+            self.scores.par_chunks_mut(1).zip(self.derivatives.par_chunks(1)).enumerate().map(grow).collect();
         self.attempts += round.len();
-        // A booster that is validated is only asked for its loss.
-        if let (Trees::Real(sum), true) = (&mut self.trees, self.test.is_empty()) {
-            for (score, grown) in round.iter().enumerate() {
-                sum.add(score, grown.tree(|sums| prepared.changes(sums).sum()));
-                self.gains.extend(Some(gains(grown)).filter(|gains| !gains.is_empty()));
+        if let Trees::Real(sum) = &mut self.trees {
+            for (score, (tree, gains)) in round.into_iter().flatten().enumerate() {
+                sum.add(score, tree);
+                self.gains.extend(Some(gains).filter(|gains| !gains.is_empty()));
             }
         }
     }
@@ -249,21 +247,8 @@ impl<'a> Booster<'a> {
         self.attempts += 1;
         let Trees::Narrow(rounding, cuts, recent_gain) = &mut self.trees else { return false };
         let (known, (seen, unseen)) = (Some((&*cuts, *recent_gain)), &self.drawn);
-        let grown = if is_shared {
-            let by_row: Vec<_> = (0..prepared.data.rows())
-                .flat_map(|row| self.derivatives.iter().map(move |score| score[row]))
-                .collect();
-            let samples: Vec<_> = by_row.chunks_exact(self.scores.len()).collect();
-            prepared.grow(
-                &SharedNewton::new(prepared.newton(), self.scores.len()),
-                &samples,
-                seen,
-                self.attempts,
-                known,
-            )
-        } else {
-            prepared.grow(&prepared.newton(), &self.derivatives[score], seen, self.attempts, known)
-        };
+        let derivatives = if is_shared { &self.derivatives } else { &self.derivatives[score..=score] };
+        let grown = prepared.grow(derivatives, seen, self.attempts, known);
         let Some(NarrowTree { tree, scale, .. }) =
             rounding.add(&grown, score, |sums| prepared.changes(sums).collect())
         else {

@@ -18,12 +18,18 @@ pub struct Column<Code> {
     /// The least and the greatest value in each bin, from code 1 on.
     bounds: Vec<(f32, f32)>,
     whole: bool,
+    has_gaps: bool,
 }
 
 impl<Code> Column<Code> {
     /// The number of bins, which is also the highest code.
     pub fn bins(&self) -> usize {
         self.bounds.len()
+    }
+
+    /// Whether any value is missing.
+    pub fn has_gaps(&self) -> bool {
+        self.has_gaps
     }
 
     /// A threshold that has the bin `below` on its left and the bin `above` on its right.
@@ -62,7 +68,7 @@ impl<Code> Column<Code> {
             bin.iter().for_each(|entry| codes[entry.position()] = narrow(bounds.len() as u32));
             rest = later;
         }
-        Self { codes, bounds, whole: threshold::is_whole(values) }
+        Self { codes, bounds, whole: threshold::is_whole(values), has_gaps: entries.len() < values.len() }
     }
 }
 

@@ -1,13 +1,14 @@
-//! How good a split is, judged from running sums.
+//! How good an exact split is, judged from running sums.
+
+use super::Answers;
+use crate::model::MAX_CLASSES;
 
 /// Scores splits from sums over rows.
 ///
 /// A node's sums are [`width`](Self::width) numbers that add up over its rows. The first counts the rows.
-pub trait Criterion: Sync {
+pub trait Criterion: Copy {
     /// What one row adds.
-    type Sample: Copy + Sync;
-    /// Whether a split that gains nothing is still made, since those below it may gain.
-    const SPLITS_WITHOUT_GAIN: bool;
+    type Sample: Copy;
     /// Whether there are three sums, whose merit is so cheap that it is not worth a branch to skip it.
     const IS_SMALL: bool = true;
 
@@ -16,7 +17,13 @@ pub trait Criterion: Sync {
         SMALL
     }
     /// Adds one row to `sums`.
-    fn add(&self, sums: &mut [f64], sample: Self::Sample);
+    #[inline(always)]
+    fn add(&self, sums: &mut [f64], sample: Self::Sample) {
+        sums[0] += 1.0;
+        self.add_weight(sums, sample);
+    }
+    /// Adds one row to all of `sums` but the first.
+    fn add_weight(&self, sums: &mut [f64], sample: Self::Sample);
     /// The fall in loss from splitting `left` off `total`, plus [`baseline`](Self::baseline).
     fn merit(&self, left: &[f64], total: &[f64]) -> f64;
     /// The merit of leaving `total` whole.
@@ -24,6 +31,10 @@ pub trait Criterion: Sync {
     /// Whether two rows want the same answer, so that nothing is won by parting them.
     fn agree(&self, a: Self::Sample, b: Self::Sample) -> bool;
 
+    /// A criterion with the same merits from fewer sums, for a node whose samples and sums are changed to suit it.
+    fn narrowed(&self, _samples: &mut [Self::Sample], _total: &mut Vec<f64>) -> Self {
+        *self
+    }
     /// How far a node's answers lie from their mean at most, or `None` if the criterion has no ceiling.
     fn reach(&self, _samples: &[Self::Sample], _total: &[f64]) -> Option<f64> {
         None
@@ -31,6 +42,28 @@ pub trait Criterion: Sync {
     /// A merit that no cut can pass which has `left` and any part of `bin` on its left.
     fn ceiling(&self, _left: &[f64], _bin: &[f64], _total: &[f64], _reach: f64) -> f64 {
         f64::INFINITY
+    }
+}
+
+/// A criterion, with what each row of the data adds to its sums.
+pub struct Samples<C: Criterion>(pub C, pub Vec<C::Sample>);
+
+impl<C: Criterion> Answers for Samples<C> {
+    fn width(&self) -> usize {
+        self.0.width()
+    }
+
+    fn sum(&self, rows: &[u32], sums: &mut [f64]) {
+        let Self(criterion, samples) = self;
+        in_registers::<C, _>(sums, |sums| {
+            rows.iter().for_each(|&row| criterion.add_weight(sums, samples[row as usize]))
+        });
+        sums[0] = rows.len() as f64;
+    }
+
+    fn agree(&self, rows: &[u32]) -> bool {
+        let Self(criterion, samples) = self;
+        rows[1..].iter().all(|&row| criterion.agree(samples[row as usize], samples[rows[0] as usize]))
     }
 }
 
@@ -42,8 +75,8 @@ const SMALL: usize = 3;
 
 #[inline(always)]
 fn add_small(sums: &mut [f64], [a, b]: [f64; 2]) {
-    let [rows, first, second] = [sums[0], sums[1], sums[2]];
-    sums[..SMALL].copy_from_slice(&[rows + 1.0, first + a, second + b]);
+    let [first, second] = [sums[1], sums[2]];
+    sums[1..SMALL].copy_from_slice(&[first + a, second + b]);
 }
 
 /// Adds the sums of some rows to those of others.
@@ -115,6 +148,7 @@ pub struct Weighted<T> {
 }
 
 /// Weighted impurity. The sums are the rows, then each class's weight.
+#[derive(Clone, Copy)]
 pub struct Classes {
     /// The number of classes.
     pub count: usize,
@@ -125,15 +159,13 @@ pub struct Classes {
 impl Criterion for Classes {
     type Sample = Weighted<u16>;
     const IS_SMALL: bool = false;
-    const SPLITS_WITHOUT_GAIN: bool = true;
 
     fn width(&self) -> usize {
         1 + self.count
     }
 
     #[inline]
-    fn add(&self, sums: &mut [f64], sample: Self::Sample) {
-        sums[0] += 1.0;
+    fn add_weight(&self, sums: &mut [f64], sample: Self::Sample) {
         sums[1 + usize::from(sample.answer)] += sample.weight;
     }
 
@@ -152,6 +184,20 @@ impl Criterion for Classes {
         a.answer == b.answer
     }
 
+    /// Deep in a tree few classes are left, and the others only add zeros.
+    fn narrowed(&self, samples: &mut [Self::Sample], total: &mut Vec<f64>) -> Self {
+        let (mut places, mut count) = ([0_u8; MAX_CLASSES], 0);
+        for class in 0..self.count {
+            (places[class], total[1 + count]) = (count as u8, total[1 + class]);
+            count += usize::from(total[1 + class] > 0.0);
+        }
+        if count < self.count {
+            samples.iter_mut().for_each(|sample| sample.answer = places[usize::from(sample.answer)].into());
+            total.truncate(1 + count);
+        }
+        Self { count, ..*self }
+    }
+
     fn reach(&self, _samples: &[Self::Sample], _total: &[f64]) -> Option<f64> {
         (self.impurity == Impurity::Gini).then_some(1.0)
     }
@@ -166,14 +212,15 @@ impl Criterion for Classes {
 }
 
 /// Gini impurity of two classes, with the sums of [`Classes`] and several times its speed.
+#[derive(Clone, Copy)]
 pub struct TwoClasses;
 
 impl Criterion for TwoClasses {
     /// The row's weight in its class's place, and 0 in the other.
     type Sample = [f64; 2];
-    const SPLITS_WITHOUT_GAIN: bool = true;
+
     #[inline]
-    fn add(&self, sums: &mut [f64], sample: Self::Sample) {
+    fn add_weight(&self, sums: &mut [f64], sample: Self::Sample) {
         add_small(sums, sample);
     }
 
@@ -227,13 +274,14 @@ fn indicator_ceiling(left: [f64; 2], bin: [f64; 2], total: [f64; 2]) -> f64 {
 }
 
 /// The residual sum of squares. The sums are the rows, their weight, and their weighted values.
+#[derive(Clone, Copy)]
 pub struct Squares;
 
 impl Criterion for Squares {
     type Sample = Weighted<f64>;
-    const SPLITS_WITHOUT_GAIN: bool = true;
+
     #[inline]
-    fn add(&self, sums: &mut [f64], sample: Self::Sample) {
+    fn add_weight(&self, sums: &mut [f64], sample: Self::Sample) {
         add_small(sums, [sample.weight, sample.weight * sample.answer]);
     }
 
@@ -258,58 +306,5 @@ impl Criterion for Squares {
     #[inline]
     fn ceiling(&self, left: &[f64], bin: &[f64], total: &[f64], reach: f64) -> f64 {
         squares_ceiling([left[1], left[2]], [bin[1], bin[2]], [total[1], total[2]], bin[1] * reach)
-    }
-}
-
-/// The slope and curvature of a row's weighted loss at its present score.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub struct Derivatives {
-    /// The first derivative.
-    pub gradient: f32,
-    /// The second derivative.
-    pub hessian: f32,
-}
-
-/// A second-order estimate of any loss. The sums are the rows, their hessians and their gradients.
-#[derive(Clone, Copy)]
-pub struct Newton {
-    /// Each leaf costs `l2 · value² / 2`.
-    pub l2: f64,
-}
-
-impl Newton {
-    /// Keeps the step finite where the loss has no curvature left.
-    const DAMPING: f64 = 1e-6;
-
-    /// The leaf value that minimises the estimate.
-    pub fn step(&self, sums: &[f64]) -> f64 {
-        -sums[2] / (sums[1] + (self.l2 + Self::DAMPING))
-    }
-}
-
-impl Criterion for Newton {
-    type Sample = Derivatives;
-    const SPLITS_WITHOUT_GAIN: bool = false;
-    #[inline]
-    fn add(&self, sums: &mut [f64], sample: Self::Sample) {
-        add_small(sums, [sample.hessian.into(), sample.gradient.into()]);
-    }
-
-    #[inline]
-    fn merit(&self, left: &[f64], total: &[f64]) -> f64 {
-        let penalty = self.l2 + Self::DAMPING;
-        let (left_curve, right_curve) = (left[1] + penalty, (total[1] + penalty) - left[1]);
-        let (left_slope, right_slope) = (left[2], total[2] - left[2]);
-        (left_slope * left_slope * right_curve + right_slope * right_slope * left_curve)
-            / (left_curve * right_curve)
-    }
-
-    #[inline]
-    fn baseline(&self, total: &[f64]) -> f64 {
-        -total[2] * self.step(total)
-    }
-
-    fn agree(&self, a: Self::Sample, b: Self::Sample) -> bool {
-        a == b
     }
 }

@@ -29,7 +29,7 @@ pub struct Grown {
 }
 
 impl Grown {
-    /// The criterion's sums over a node's rows.
+    /// The sums over a leaf's rows, or over those of any node if the finder read them.
     pub fn sums(&self, node: usize) -> &[f64] {
         &self.sums[node * self.width..][..self.width]
     }

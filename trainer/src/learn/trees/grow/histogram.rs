@@ -1,144 +1,239 @@
 //! The finder that sums rows into a few bins per feature, and cuts between bins.
+//!
+//! The cuts of all features stand in one list, and a node holds the sums to the left of each. So one plain loop gives
+//! all gains, and only the smaller child of a split is summed: the other is what remains.
 
-use std::ops::Range;
-
+use super::bins::{Adder, Bin, Pair, Units};
 use super::coded::Binned;
-use super::criterion::{Criterion, add_sums};
-use super::sweep::{Sweep, next_filled};
-use super::{Finder, Problem, Split};
+use super::newton::{Derivatives, Newton};
+use super::{Finder, Node, Split};
+use crate::model::tree::Side;
+use crate::support::simd;
 
-/// Searches binned columns. Only the smaller child of a split is summed: the other is what remains.
-pub struct Histograms<'a, C: Criterion> {
-    problem: &'a Problem<'a, C, u8>,
+/// A cut that every node is offered.
+#[derive(Clone, Copy)]
+pub(super) struct Offer {
+    pub feature: u16,
+    /// The highest code that goes left, which is 0 where only missing values do.
+    pub below: u8,
+    /// Where missing values go, if the column has any.
+    missing: Option<Side>,
+}
+
+/// A node's sums to the left of each offer, and then those of the whole node.
+#[derive(Default)]
+pub struct LeftSums {
+    rows: Vec<i32>,
+    /// One score after another.
+    pairs: Vec<Pair>,
+}
+
+/// The memory that one tree leaves to the next on the same data.
+#[derive(Default)]
+pub struct Workspace {
+    adder: Adder,
+    features: Vec<usize>,
+    offers: Vec<Offer>,
+    gains: Vec<f32>,
+    spare: Vec<LeftSums>,
+}
+
+/// Searches binned columns.
+pub struct Histograms<'a> {
     binned: &'a Binned,
-    features: &'a [usize],
-    left: Vec<f64>,
-    spare: &'a mut Vec<Vec<f64>>,
+    scores: usize,
+    units: Units,
+    penalty: f64,
+    workspace: &'a mut Workspace,
 }
 
-/// The bins set aside for each feature: one for any `u8`, so that no index needs a check, and one
-/// more, so that the features do not compete for the same lines of the cache.
-const STRIDE: usize = 257;
-/// Data of more rows than this does not stay in the cache, and is read ahead by blocks of rows.
-const CACHED_ROWS: usize = 1 << 16;
-const BLOCK: usize = 64;
-
-impl<'a, C: Criterion> Histograms<'a, C> {
-    /// Searches only `features`, which ascend. `spare` keeps the histograms' memory from one tree to the next.
+impl<'a> Histograms<'a> {
+    /// For a tree on `derivatives[score][row]` that reads only `features`, which ascend.
     pub fn new(
-        problem: &'a Problem<'a, C, u8>,
         binned: &'a Binned,
-        features: &'a [usize],
-        spare: &'a mut Vec<Vec<f64>>,
+        features: Vec<usize>,
+        derivatives: &[Vec<Derivatives>],
+        newton: Newton,
+        workspace: &'a mut Workspace,
     ) -> Self {
-        Self { problem, binned, features, left: vec![0.0; problem.criterion.width()], spare }
-    }
-
-    /// Each feature, with the part of a histogram that it uses.
-    pub(super) fn parts(&self) -> impl Iterator<Item = (usize, Range<usize>)> + use<'a, C> {
-        let (width, columns) = (self.problem.criterion.width(), self.problem.columns);
-        let starts = (0..).step_by(STRIDE * width);
-        let part = move |(&feature, start): (&usize, usize)| {
-            (feature, start..start + (columns[feature].bins() + 1) * width)
-        };
-        self.features.iter().zip(starts).map(part)
-    }
-
-    /// The best of the cuts that `allowed` admits, given a feature and the highest code that goes left.
-    pub(super) fn best_among(
-        &mut self,
-        histogram: &[f64],
-        sums: &[f64],
-        allowed: impl Fn(usize, usize) -> bool,
-    ) -> Option<Split> {
-        let (width, parts) = (self.problem.criterion.width(), self.parts());
-        let mut sweep = Sweep::new(self.problem.criterion, self.problem.min_leaf, sums, &mut self.left);
-        let mut best = None;
-        for (feature, part) in parts {
-            let (missing, bins) = histogram[part].split_at(width);
-            let steps = bins.chunks_exact(width).zip(1..bins.len() / width);
-            let place = sweep.over(missing, steps, |left, (bin, below)| {
-                if C::IS_SMALL || bin[0] > 0.0 {
-                    add_sums(left, bin);
-                }
-                allowed(feature, below)
-            });
-            best = place.map(|place| (feature as u16, place)).or(best);
+        if workspace.features != features {
+            workspace.offers = offers(binned, &features);
+            workspace.features = features;
         }
-        let (feature, place) = best?;
-        let below = place.steps as u32;
-        Some(Split { feature, below, above: below + 1, missing: place.missing, gain: sweep.gain() })
+        let units = workspace.adder.load(derivatives);
+        Self { binned, scores: derivatives.len(), units, penalty: newton.penalty(), workspace }
     }
 
-    fn add_rows(&self, rows: &[u32], histogram: &mut [f64]) {
-        let Problem { criterion, samples, .. } = *self.problem;
-        let width = criterion.width();
-        let add = |bins: &mut [f64], code: u8, sample| {
-            criterion.add(&mut bins[usize::from(code) * width..][..width], sample)
-        };
-        for (index, &row) in rows.iter().enumerate() {
-            // Reading a block of scattered rows at once lets their waits for memory overlap.
-            if index % BLOCK == 0 && samples.len() > CACHED_ROWS {
-                for &row in rows[index..].iter().take(BLOCK) {
-                    let codes = self.binned.row(row);
-                    std::hint::black_box((codes[0], codes[codes.len() - 1], samples[row as usize]));
-                }
-            }
-            let (codes, sample) = (self.binned.row(row), samples[row as usize]);
-            let parts = histogram.chunks_exact_mut(STRIDE * width);
-            if self.features.len() == codes.len() {
-                parts.zip(codes).for_each(|(bins, &code)| add(bins, code, sample));
-            } else {
-                parts.zip(self.features).for_each(|(bins, &feature)| add(bins, codes[feature], sample));
-            }
+    pub(super) fn offers(&self) -> &[Offer] {
+        &self.workspace.offers
+    }
+
+    /// Each offer's gain, summed over the nodes that were rated since [`Histograms::clear_gains`].
+    pub(super) fn gains(&self) -> &[f32] {
+        &self.workspace.gains
+    }
+
+    pub(super) fn clear_gains(&mut self) {
+        let Workspace { gains, offers, .. } = self.workspace;
+        gains.clear();
+        gains.resize(offers.len(), 0.0);
+    }
+
+    /// Adds a node's gains for the offers that leave `min_leaf` rows on each side, and gives the most that rounding
+    /// could pass off as a gain.
+    pub(super) fn rate(&mut self, sums: &LeftSums, min_leaf: usize) -> f32 {
+        let (gains, mut noise) = (&mut self.workspace.gains[..], 0.0);
+        let (count, min_leaf) = (gains.len(), i32::try_from(min_leaf).unwrap_or(i32::MAX));
+        let most_rows = sums.rows[count] - min_leaf;
+        for pairs in sums.pairs.chunks_exact(count + 1) {
+            let (total, hessian, gradient) = (pairs[count], pairs[count].hessian(), pairs[count].gradient());
+            // With curvatures a and b, G_l²/a + G_r²/b is G²/(a + b) + (G_l·b - G_r·a)² / (ab(a + b)). Only the last
+            // term depends on the cut, and an `f32` holds it well, since it subtracts before it squares.
+            let whole = f64::from(hessian) * self.units.hessian + self.penalty;
+            let both = whole + self.penalty;
+            let baseline = f64::from(gradient) * f64::from(gradient) / whole;
+            let [per_unit, least, scale, price] =
+                [self.units.hessian, self.penalty, 1.0, baseline * self.penalty]
+                    .map(|part| (part / both) as f32);
+            noise += (1e-9 * baseline) as f32;
+            simd::widest(
+                #[inline(always)]
+                || {
+                    for ((sum, &rows), &left) in gains.iter_mut().zip(&sums.rows).zip(pairs) {
+                        let right = total.minus(left);
+                        let [a, b] = [
+                            left.hessian() as f32 * per_unit + least,
+                            right.hessian() as f32 * per_unit + least,
+                        ];
+                        let excess = left.gradient() as f32 * b - right.gradient() as f32 * a;
+                        let gain = excess * excess / (a * b) * scale - price;
+                        *sum += if (min_leaf <= rows) & (rows <= most_rows) { gain } else { 0.0 };
+                    }
+                },
+            );
         }
+        noise
+    }
+
+    /// The split that an offer makes, with its gain in the loss's own unit.
+    pub(super) fn split(&self, offer: usize) -> Split {
+        let Offer { feature, below, missing } = self.offers()[offer];
+        let gain = f64::from(self.gains()[offer]) * self.units.gradient * self.units.gradient;
+        Split { feature, below: below.into(), above: u32::from(below) + 1, missing, gain }
+    }
+
+    /// [`Histograms::split`] of a node, which says nothing of missing values unless the node has some.
+    pub(super) fn split_of(&self, sums: &LeftSums, offer: usize) -> Split {
+        let split = self.split(offer);
+        let missing_rows = || sums.rows[self.offers().partition_point(|other| other.feature < split.feature)];
+        Split { missing: split.missing.filter(|_| missing_rows() > 0), ..split }
     }
 }
 
-impl<C: Criterion> Finder for Histograms<'_, C> {
-    type Memo = Vec<f64>;
-
-    fn root(&mut self, rows: &[u32]) -> Vec<f64> {
-        let mut histogram = self.spare.pop().unwrap_or_default();
-        histogram.resize(self.features.len() * STRIDE * self.problem.criterion.width(), 0.0);
-        self.parts().for_each(|(_, part)| histogram[part].fill(0.0));
-        self.add_rows(rows, &mut histogram);
-        histogram
-    }
-
-    fn divide(&mut self, parent: &mut Vec<f64>, smaller: &[u32]) -> Vec<f64> {
-        let histogram = self.root(smaller);
-        for (_, part) in self.parts() {
-            parent[part.clone()].iter_mut().zip(&histogram[part]).for_each(|(sum, taken)| *sum -= taken);
-        }
-        histogram
-    }
-
-    fn best(&mut self, histogram: &Vec<f64>, _rows: &[u32], sums: &[f64]) -> Option<Split> {
-        let (width, parts) = (self.problem.criterion.width(), self.parts());
-        let mut sweep = Sweep::new(self.problem.criterion, self.problem.min_leaf, sums, &mut self.left);
-        let mut best = None;
-        for (feature, part) in parts {
-            let bins = &histogram[part];
-            best = sweep.over_bins(bins).map(|place| (feature, bins, place)).or(best);
-        }
-        let (feature, bins, place) = best?;
-        // Cutting at a bin's edge, amid any empty bins, lets all trees share a few thresholds.
-        let below = if place.steps == 0 {
-            0
+/// The cuts of these features. Of those that gain the same, the first is taken.
+fn offers(binned: &Binned, features: &[usize]) -> Vec<Offer> {
+    let mut offers = Vec::new();
+    for &feature in features {
+        let column = &binned.columns[feature];
+        let offer = |below: usize, missing| Offer { feature: feature as u16, below: below as u8, missing };
+        let between_bins = |missing| (1..column.bins()).map(move |below| offer(below, missing));
+        if column.has_gaps() {
+            offers.push(offer(0, Some(Side::Left)));
+            offers.extend(between_bins(Some(Side::Right)).chain(between_bins(Some(Side::Left))));
         } else {
-            (place.steps + next_filled(bins, width, place.steps)) as u32 / 2
-        };
-        Some(Split {
-            feature: feature as u16,
-            below,
-            above: below + 1,
-            missing: place.missing,
-            gain: sweep.gain(),
-        })
+            offers.extend(between_bins(None));
+        }
+    }
+    offers
+}
+
+/// The first place of the greatest gain, if that is above `noise`, which is not negative.
+pub(super) fn greatest(gains: &[f32], noise: f32) -> Option<usize> {
+    const STRETCH: usize = 64;
+    simd::widest(
+        #[inline(always)]
+        || {
+            // Positive floats order as their bits do, and only integers have a maximum that vectors may reorder.
+            let most = |gains: &[f32]| gains.iter().fold(0, |most, gain| most.max(gain.to_bits() as i32));
+            let best = Some(f32::from_bits(most(gains) as u32)).filter(|&best| best > noise)?;
+            let holds_it =
+                |gains: &[f32; STRETCH]| gains.iter().fold(false, |any, &gain| any | (gain == best));
+            let before = STRETCH * gains.as_chunks().0.iter().take_while(|gains| !holds_it(gains)).count();
+            Some(before + gains[before..].iter().position(|&gain| gain == best)?)
+        },
+    )
+}
+
+/// The part of one score's [`LeftSums`] that is not filled yet.
+struct Unfilled<'a>(&'a mut [i32], &'a mut [Pair]);
+
+impl Unfilled<'_> {
+    /// Fills in the running sums of `bins`, and gives the last.
+    fn accumulate(&mut self, start: Bin, bins: &[Bin]) -> Bin {
+        let places = self.0.split_off_mut(..bins.len()).zip(self.1.split_off_mut(..bins.len()));
+        let ((rows, pairs), mut sum) = (places.expect("each offer has a place"), start);
+        for ((bin, rows), pair) in bins.iter().zip(rows).zip(pairs) {
+            sum = sum.plus(*bin);
+            (*rows, *pair) = (sum.rows as i32, sum.pair);
+        }
+        sum
+    }
+}
+
+impl Finder for Histograms<'_> {
+    type Memo = LeftSums;
+    const READS_SUMS: bool = false;
+
+    fn root(&mut self, rows: &[u32]) -> LeftSums {
+        let Workspace { adder, features, offers, spare, .. } = self.workspace;
+        let (mut sums, length) = (spare.pop().unwrap_or_default(), offers.len() + 1);
+        sums.rows.resize(length, 0);
+        sums.pairs.resize(self.scores * length, Pair::default());
+        for (score, pairs) in sums.pairs.chunks_exact_mut(length).enumerate() {
+            let mut unfilled = Unfilled(&mut sums.rows, pairs);
+            let (empty, mut total) = (Bin::default(), Bin::default());
+            adder.add(self.binned, features, score, rows, |feature, bins| {
+                let (missing, last) = (bins[0], bins[1..].last().copied().unwrap_or(empty));
+                let before_last = bins.get(1..bins.len() - 1).unwrap_or_default();
+                if self.binned.columns[feature].has_gaps() {
+                    unfilled.accumulate(empty, &[missing]);
+                    unfilled.accumulate(empty, before_last);
+                }
+                total = unfilled.accumulate(missing, before_last).plus(last);
+            });
+            unfilled.accumulate(empty, &[total]);
+        }
+        sums
     }
 
-    fn recycle(&mut self, histogram: Vec<f64>) {
-        self.spare.push(histogram);
+    fn divide(&mut self, parent: &mut LeftSums, smaller: &[u32]) -> LeftSums {
+        let sums = self.root(smaller);
+        simd::widest(
+            #[inline(always)]
+            || {
+                parent
+                    .rows
+                    .iter_mut()
+                    .zip(&sums.rows)
+                    .for_each(|(rows, taken)| *rows = rows.wrapping_sub(*taken));
+                parent.pairs.iter_mut().zip(&sums.pairs).for_each(|(pair, taken)| *pair = pair.minus(*taken));
+            },
+        );
+        sums
+    }
+
+    fn best(&mut self, sums: &LeftSums, node: Node<'_>) -> Option<Split> {
+        self.clear_gains();
+        let noise = self.rate(sums, node.min_leaf);
+        let first = greatest(self.gains(), noise)?;
+        // Cutting at a bin's edge, amid any empty bins, lets all trees share a few thresholds.
+        let later = self.offers()[first + 1..].iter().zip(&sums.rows[first + 1..]);
+        let is_same = |(offer, rows): &(&Offer, &i32)| offer.below > 1 && **rows == sums.rows[first];
+        let middle = first + later.take_while(is_same).count().div_ceil(2);
+        Some(self.split_of(sums, middle))
+    }
+
+    fn recycle(&mut self, sums: LeftSums) {
+        self.workspace.spare.push(sums);
     }
 }

@@ -1,17 +1,19 @@
 //! The one tree grower.
 //!
-//! A [`Criterion`] scores a cut from running sums, a [`Finder`] searches a node's features for the
-//! best, and [`Problem::grow`] decides the order of splits and when to stop. A node's rows are a
+//! [`Answers`] sum what the rows want, a [`Finder`] searches a node's features for the best
+//! cut, and [`Problem::grow`] decides the order of splits and when to stop. A node's rows are a
 //! range of one array and stay in ascending order, so that columns are always read forwards.
 
+mod bins;
 mod coded;
 mod criterion;
 mod exact;
+mod feature;
 mod grown;
 mod histogram;
+mod newton;
 mod oblivious;
 mod priced;
-mod shared;
 mod sort;
 mod sweep;
 
@@ -19,23 +21,31 @@ use std::collections::BinaryHeap;
 use std::ops::Range;
 
 pub use coded::{Binned, Column, MAX_BINS, Ranked};
-pub use criterion::{Classes, Criterion, Derivatives, Impurity, Newton, Squares, TwoClasses, Weighted};
+pub use criterion::{Classes, Criterion, Impurity, Samples, Squares, TwoClasses, Weighted};
 pub use exact::{Draw, Exact};
 pub use grown::{Fork, Grown};
-pub use histogram::Histograms;
+pub use histogram::{Histograms, Workspace};
+pub use newton::{Derivatives, Newton};
 pub use priced::{CutPrices, KnownCuts, Priced};
-pub use shared::{SharedNewton, by_score};
 
 use crate::model::tree::{Cut, Side};
 
+/// What the rows of the data want a tree to say.
+pub trait Answers {
+    /// How many sums a node has. The first counts the rows.
+    fn width(&self) -> usize;
+    /// Fills in the sums of some rows, which are 0 before.
+    fn sum(&self, rows: &[u32], sums: &mut [f64]);
+    /// Whether some rows, at least one, all want the same, so that nothing is won by parting them.
+    fn agree(&self, rows: &[u32]) -> bool;
+}
+
 /// What one tree is grown from.
-pub struct Problem<'a, C: Criterion, Code> {
+pub struct Problem<'a, Code> {
     /// The features.
     pub columns: &'a [Column<Code>],
-    /// Scores the cuts.
-    pub criterion: &'a C,
-    /// What each row of the data adds to the criterion's sums.
-    pub samples: &'a [C::Sample],
+    /// What the rows want.
+    pub answers: &'a dyn Answers,
     /// The data's own weights. A split that saw no missing value sends them to its heavier child.
     pub weights: Option<&'a [f64]>,
     /// The most splits on the way to a leaf.
@@ -61,26 +71,39 @@ pub struct Split {
     pub gain: f64,
 }
 
+/// A leaf whose best cut is wanted.
+#[derive(Clone, Copy)]
+pub struct Node<'a> {
+    /// Its rows, which ascend.
+    pub rows: &'a [u32],
+    /// Their sums, for a finder that reads them.
+    pub sums: &'a [f64],
+    /// The fewest rows on either side.
+    pub min_leaf: usize,
+}
+
 /// Searches nodes for their best cut.
 pub trait Finder {
     /// What is kept about a node until it is split.
     type Memo;
+    /// Whether it needs each node's sums. Otherwise only the finished leaves are summed.
+    const READS_SUMS: bool;
 
     /// The memo of a node with these rows.
     fn root(&mut self, rows: &[u32]) -> Self::Memo;
     /// Gives the smaller child's memo, and turns the parent's into the larger child's.
     fn divide(&mut self, parent: &mut Self::Memo, smaller: &[u32]) -> Self::Memo;
     /// The best cut of a node, if it has any.
-    fn best(&mut self, memo: &Self::Memo, rows: &[u32], sums: &[f64]) -> Option<Split>;
+    fn best(&mut self, memo: &Self::Memo, node: Node<'_>) -> Option<Split>;
     /// Takes back a memo that is no longer needed.
     fn recycle(&mut self, _memo: Self::Memo) {}
 }
 
-impl<C: Criterion, Code: Copy + Into<u32>> Problem<'_, C, Code> {
+impl<Code: Copy + Into<u32>> Problem<'_, Code> {
     /// Grows a tree on `rows`, which ascend and are not empty.
     pub fn grow<F: Finder>(&self, finder: F, rows: Vec<u32>) -> Grown {
         let (mut growth, memo) = self.start(finder, rows);
-        growth.consider(0, 0, memo);
+        growth.consider(0, 0, growth.can_split(0, 0), memo);
         while let Some(open) = growth.frontier.pop() {
             if growth.is_full() {
                 growth.finder.recycle(open.memo);
@@ -88,13 +111,15 @@ impl<C: Criterion, Code: Copy + Into<u32>> Problem<'_, C, Code> {
                 growth.split(open);
             }
         }
-        growth.tree
+        growth.finish()
     }
 
     /// A tree that is its root, and the root's memo.
-    fn start<F: Finder>(&self, mut finder: F, rows: Vec<u32>) -> (Growth<'_, C, Code, F>, F::Memo) {
-        let (count, width, memo) = (rows.len(), self.criterion.width(), finder.root(&rows));
-        let tree = Grown { forks: Vec::new(), spans: Vec::new(), rows, sums: Vec::new(), width };
+    fn start<F: Finder>(&self, mut finder: F, rows: Vec<u32>) -> (Growth<'_, Code, F>, F::Memo) {
+        let (count, width, memo) = (rows.len(), self.answers.width(), finder.root(&rows));
+        let nodes = 2 * self.max_leaves.unwrap_or(1).min(count);
+        let (forks, spans) = (Vec::with_capacity(nodes), Vec::with_capacity(nodes));
+        let tree = Grown { forks, spans, rows, sums: Vec::new(), width };
         let frontier = Frontier { open: Vec::new(), by_gain: self.max_leaves.map(|_| BinaryHeap::new()) };
         let mut growth = Growth { problem: self, finder, tree, frontier, spare: vec![0; count] };
         growth.add_node(0..count);
@@ -133,47 +158,59 @@ impl<Memo> Frontier<Memo> {
     }
 }
 
-struct Growth<'a, C: Criterion, Code, F: Finder> {
-    problem: &'a Problem<'a, C, Code>,
+struct Growth<'a, Code, F: Finder> {
+    problem: &'a Problem<'a, Code>,
     finder: F,
     tree: Grown,
     frontier: Frontier<F::Memo>,
     spare: Vec<u32>,
 }
 
-impl<C: Criterion, Code: Copy + Into<u32>, F: Finder> Growth<'_, C, Code, F> {
+impl<Code: Copy + Into<u32>, F: Finder> Growth<'_, Code, F> {
     fn is_full(&self) -> bool {
         self.problem.max_leaves.is_some_and(|most| self.tree.forks.len().div_ceil(2) >= most)
     }
 
     fn add_node(&mut self, span: Range<usize>) -> usize {
-        let Problem { criterion, samples, .. } = *self.problem;
-        let tree = &mut self.tree;
-        let start = tree.sums.len();
-        tree.sums.resize(start + criterion.width(), 0.0);
-        let sums = &mut tree.sums[start..][..criterion.width()];
-        criterion::in_registers::<C, _>(sums, |sums| {
-            tree.rows[span.clone()].iter().for_each(|&row| criterion.add(sums, samples[row as usize]))
-        });
-        tree.spans.push(span);
-        tree.forks.push(None);
-        tree.forks.len() - 1
+        let node = self.tree.forks.len();
+        self.tree.spans.push(span);
+        self.tree.forks.push(None);
+        if F::READS_SUMS {
+            self.sum(node);
+        }
+        node
+    }
+
+    /// Sums the rows of a node that comes after all that have sums so far.
+    fn sum(&mut self, node: usize) {
+        let Grown { rows, spans, sums, width, .. } = &mut self.tree;
+        sums.resize((node + 1) * *width, 0.0);
+        self.problem.answers.sum(&rows[spans[node].clone()], &mut sums[node * *width..]);
+    }
+
+    fn finish(mut self) -> Grown {
+        for node in (0..self.tree.forks.len()).filter(|_| !F::READS_SUMS) {
+            if self.tree.forks[node].is_none() {
+                self.sum(node);
+            }
+        }
+        self.tree
     }
 
     fn can_split(&self, node: usize, depth: usize) -> bool {
-        let Problem { criterion, samples, max_depth, min_leaf, .. } = *self.problem;
+        let Problem { answers, max_depth, min_leaf, .. } = *self.problem;
         let rows = self.tree.rows(node);
         !self.is_full()
             && max_depth.is_none_or(|most| depth < most)
             && rows.len() / 2 >= min_leaf
-            && rows[1..].iter().any(|&row| !criterion.agree(samples[row as usize], samples[rows[0] as usize]))
+            && !answers.agree(rows)
     }
 
-    /// Puts a leaf on the frontier, if it has a cut.
-    fn consider(&mut self, node: usize, depth: usize, memo: F::Memo) {
-        let can_split = self.can_split(node, depth);
-        match can_split.then(|| self.finder.best(&memo, self.tree.rows(node), self.tree.sums(node))).flatten()
-        {
+    /// Puts a leaf on the frontier, if it may be split and has a cut.
+    fn consider(&mut self, node: usize, depth: usize, can_split: bool, memo: F::Memo) {
+        let sums = if F::READS_SUMS { self.tree.sums(node) } else { &[] };
+        let leaf = Node { rows: self.tree.rows(node), sums, min_leaf: self.problem.min_leaf };
+        match can_split.then(|| self.finder.best(&memo, leaf)).flatten() {
             Some(split) => self.frontier.push(Open { node, depth, split, memo }),
             None => self.finder.recycle(memo),
         }
@@ -199,12 +236,13 @@ impl<C: Criterion, Code: Copy + Into<u32>, F: Finder> Growth<'_, C, Code, F> {
 
     fn split(&mut self, Open { node, depth, split, mut memo }: Open<F::Memo>) {
         let (smaller, larger) = self.fork(node, split);
-        if !self.can_split(smaller, depth + 1) && !self.can_split(larger, depth + 1) {
+        let [smaller_can, larger_can] = [smaller, larger].map(|child| self.can_split(child, depth + 1));
+        if !smaller_can && !larger_can {
             return self.finder.recycle(memo);
         }
         let smaller_memo = self.finder.divide(&mut memo, self.tree.rows(smaller));
-        self.consider(larger, depth + 1, memo);
-        self.consider(smaller, depth + 1, smaller_memo);
+        self.consider(larger, depth + 1, larger_can, memo);
+        self.consider(smaller, depth + 1, smaller_can, smaller_memo);
     }
 
     fn weight(&self, node: usize) -> f64 {
@@ -217,7 +255,7 @@ impl<C: Criterion, Code: Copy + Into<u32>, F: Finder> Growth<'_, C, Code, F> {
 
 /// Moves the rows that go left to the front and counts them. Both sides keep their order.
 fn partition(rows: &mut [u32], spare: &mut [u32], goes_left: impl Fn(usize) -> bool) -> usize {
-    let mut left = 0;
+    let (mut left, spare) = (0, &mut spare[..rows.len()]);
     for index in 0..rows.len() {
         // Writing to both sides avoids a branch that no processor could predict.
         let row = rows[index];

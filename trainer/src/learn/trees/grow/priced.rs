@@ -2,11 +2,13 @@
 
 use rand_core::Rng;
 
-use super::{Criterion, Finder, Histograms, MAX_BINS, Split};
+use super::histogram::{LeftSums, Offer, greatest};
+use super::{Finder, Histograms, MAX_BINS, Node, Split};
 use crate::support::random::Random;
+use crate::support::simd;
 
 /// How many times the gain of the best known cut a new one must have. It takes more bytes at first, but is then shared.
-const NEW_CUT_PREMIUM: f64 = 1.35;
+const NEW_CUT_PREMIUM: f32 = 1.35;
 
 /// The cuts that an ensemble's table holds so far.
 pub struct KnownCuts {
@@ -31,7 +33,6 @@ impl KnownCuts {
 
 /// Chooses among the cuts of one tree, and prefers those that are known.
 pub struct CutPrices<'a> {
-    cuts: &'a KnownCuts,
     new_cuts_left: usize,
     /// Each node below the root sees one cut in 2 to the power of this, at random.
     thinning: u32,
@@ -39,80 +40,93 @@ pub struct CutPrices<'a> {
     least_gain: f64,
     at_root: bool,
     random: &'a mut Random,
+    /// For each offer: what it is drawn by, and whether the table has it.
+    keys: Vec<u32>,
+    is_known: Vec<bool>,
+    /// The gains of the offers that may be taken, and else 0.
+    open_gains: Vec<f32>,
 }
 
 impl<'a> CutPrices<'a> {
-    /// The prices for one tree.
-    pub fn new(cuts: &'a KnownCuts, thinning: u32, least_gain: f64, random: &'a mut Random) -> Self {
+    /// The prices for the tree that `histograms` are for.
+    pub fn new(
+        cuts: &'a KnownCuts,
+        histograms: &Histograms<'_>,
+        thinning: u32,
+        least_gain: f64,
+        random: &'a mut Random,
+    ) -> Self {
+        let offers = histograms.offers();
+        // Asking whether a value is missing is always allowed, and the key 0 says so.
+        let key = |offer: &Offer| {
+            if offer.below == 0 { 0 } else { u32::from(offer.feature) << 8 | u32::from(offer.below) }
+        };
+        let is_known = |offer: &Offer| {
+            offer.below == 0 || cuts.known[usize::from(offer.feature)][usize::from(offer.below)]
+        };
         Self {
-            cuts,
             new_cuts_left: cuts.capacity.saturating_sub(cuts.count),
             thinning,
             least_gain,
             at_root: true,
             random,
+            keys: offers.iter().map(key).collect(),
+            is_known: offers.iter().map(is_known).collect(),
+            open_gains: vec![0.0; offers.len()],
         }
     }
 
-    /// The split to make, of the best that `search` finds among the cuts that it is allowed.
-    pub(super) fn choose(&mut self, mut search: impl FnMut(Allowed<'_>) -> Option<Split>) -> Option<Split> {
+    /// The offer to take, by the gains that `histograms` have rated.
+    pub(super) fn choose(&mut self, histograms: &Histograms<'_>, noise: f32) -> Option<usize> {
         // A root sees every cut, so that no round is lost to chance.
         let at_root = std::mem::take(&mut self.at_root);
-        let seen = Allowed {
-            known: None,
-            salt: self.random.next_u64() | 1,
-            thinning: if at_root { 0 } else { self.thinning },
-        };
-        let mut best = search(Allowed { known: Some(&self.cuts.known), ..seen });
-        if self.new_cuts_left > 0 {
-            let to_beat = best.map_or(0.0, |known| known.gain * NEW_CUT_PREMIUM);
-            if let Some(new) = search(seen).filter(|new| new.gain > to_beat) {
-                // Counted when it is offered, since the grower does not say which offers it takes.
-                self.new_cuts_left -= 1;
-                best = Some(new);
-            }
-        }
-        best.filter(|split| at_root || split.gain >= self.least_gain)
-    }
-}
-
-/// The cuts that one search may make.
-#[derive(Clone, Copy)]
-pub(super) struct Allowed<'a> {
-    known: Option<&'a [[bool; MAX_BINS + 1]]>,
-    salt: u64,
-    thinning: u32,
-}
-
-impl Allowed<'_> {
-    #[inline]
-    pub fn admits(&self, feature: usize, below: usize) -> bool {
-        let hash = ((feature << 8 | below) as u64).wrapping_add(self.salt >> 32).wrapping_mul(self.salt);
-        self.known.is_none_or(|known| known[feature][below]) && hash.leading_zeros() >= self.thinning
+        let (salt, last_seen) =
+            (self.random.next_u64() | 1, u64::MAX >> if at_root { 0 } else { self.thinning });
+        let (open, gains) = (&mut self.open_gains[..], histograms.gains());
+        simd::widest(
+            #[inline(always)]
+            || {
+                for ((open, &gain), &key) in open.iter_mut().zip(gains).zip(&self.keys) {
+                    let hash = (u64::from(key) + (salt >> 32)).wrapping_mul(salt);
+                    *open = if (key == 0) | (hash <= last_seen) { gain } else { 0.0 };
+                }
+            },
+        );
+        let any = (self.new_cuts_left > 0).then(|| greatest(open, noise)).flatten();
+        open.iter_mut()
+            .zip(&self.is_known)
+            .for_each(|(gain, &is_known)| *gain = if is_known { *gain } else { 0.0 });
+        let known = greatest(open, noise);
+        let new = any.filter(|&any| gains[any] > known.map_or(0.0, |known| gains[known] * NEW_CUT_PREMIUM));
+        // Counted when it is offered, since the grower does not say which offers it takes.
+        self.new_cuts_left -= usize::from(new.is_some());
+        new.or(known).filter(|&offer| at_root || histograms.split(offer).gain >= self.least_gain)
     }
 }
 
 /// Searches histograms at these prices.
-pub struct Priced<'a, C: Criterion>(pub Histograms<'a, C>, pub CutPrices<'a>);
+pub struct Priced<'a>(pub Histograms<'a>, pub CutPrices<'a>);
 
-impl<C: Criterion> Finder for Priced<'_, C> {
-    type Memo = Vec<f64>;
+impl Finder for Priced<'_> {
+    type Memo = LeftSums;
+    const READS_SUMS: bool = false;
 
-    fn root(&mut self, rows: &[u32]) -> Vec<f64> {
+    fn root(&mut self, rows: &[u32]) -> LeftSums {
         self.0.root(rows)
     }
 
-    fn divide(&mut self, parent: &mut Vec<f64>, smaller: &[u32]) -> Vec<f64> {
+    fn divide(&mut self, parent: &mut LeftSums, smaller: &[u32]) -> LeftSums {
         self.0.divide(parent, smaller)
     }
 
-    fn best(&mut self, histogram: &Vec<f64>, _rows: &[u32], sums: &[f64]) -> Option<Split> {
-        self.1.choose(|allowed| {
-            self.0.best_among(histogram, sums, |feature, below| allowed.admits(feature, below))
-        })
+    fn best(&mut self, sums: &LeftSums, node: Node<'_>) -> Option<Split> {
+        let Self(histograms, prices) = self;
+        histograms.clear_gains();
+        let noise = histograms.rate(sums, node.min_leaf);
+        prices.choose(histograms, noise).map(|offer| histograms.split_of(sums, offer))
     }
 
-    fn recycle(&mut self, histogram: Vec<f64>) {
-        self.0.recycle(histogram);
+    fn recycle(&mut self, sums: LeftSums) {
+        self.0.recycle(sums);
     }
 }

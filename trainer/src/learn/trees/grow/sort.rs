@@ -1,5 +1,7 @@
 //! Sorts positions by an integer key, in linear time.
 
+use crate::support::simd;
+
 /// A key and the position that it belongs to, packed so that entries order by key.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Entry(u64);
@@ -19,7 +21,10 @@ impl Entry {
 }
 
 /// Up to this many entries, comparing beats counting.
-const FEW: usize = 48;
+const FEW: usize = 96;
+/// Up to this many, vectors are not worth filling.
+const FEWEST: usize = 8;
+const LANES: usize = 16;
 /// A wider digit would scatter to more places than the first-level cache holds.
 const WIDEST_DIGIT: u32 = 11;
 
@@ -33,39 +38,75 @@ pub struct Sorter {
 impl Sorter {
     /// Sorts entries that are in order of position, and whose keys are in `least..=most`.
     pub fn sort(&mut self, entries: &mut [Entry], least: u32, most: u32) {
+        if entries.len() <= FEWEST {
+            let mut unsorted = [Entry(u64::MAX); FEWEST];
+            unsorted.iter_mut().zip(&*entries).for_each(|(copy, entry)| *copy = *entry);
+            for &entry in &unsorted[..entries.len()] {
+                entries[unsorted.iter().filter(|&&other| other < entry).count()] = entry;
+            }
+            return;
+        }
         if entries.len() <= FEW {
-            return entries.sort_unstable();
+            let has_short_keys = most - least < i32::MAX as u32 / FEW as u32;
+            return if has_short_keys { by_ranks(entries, least) } else { entries.sort_unstable() };
         }
         let bits = (most - least).max(1).ilog2() + 1;
         let passes = bits.div_ceil((entries.len().ilog2() + 2).min(WIDEST_DIGIT));
         let width = bits.div_ceil(passes);
-        for pass in 0..passes {
-            let digit =
-                |entry: Entry| ((entry.key() - least) >> (pass * width)) as usize & ((1 << width) - 1);
-            self.count(entries, 1 << width, digit);
-            let (starts, spare) = (&mut self.starts[..], &mut self.spare[..entries.len()]);
-            for &entry in entries.iter() {
-                let start = &mut starts[digit(entry)];
-                spare[*start as usize] = entry;
-                *start += 1;
-            }
-            entries.copy_from_slice(spare);
-        }
-    }
-
-    /// Finds where the entries with each digit will start, and makes room for them.
-    #[inline(always)]
-    fn count(&mut self, entries: &[Entry], digits: usize, digit: impl Fn(Entry) -> usize) {
         self.spare.resize(self.spare.len().max(entries.len()), Entry::default());
         self.starts.clear();
-        self.starts.resize(digits, 0);
-        let starts = &mut self.starts[..];
-        entries.iter().for_each(|&entry| starts[digit(entry)] += 1);
-        let mut next = 0;
-        for start in starts {
-            next += std::mem::replace(start, next);
+        self.starts.resize((passes as usize) << width, 0);
+        let (mut from, mut to) = (&mut self.spare[..entries.len()], entries);
+        // The last pass must end in `entries`.
+        if passes % 2 == 1 {
+            from.copy_from_slice(to);
+        } else {
+            std::mem::swap(&mut from, &mut to);
+        }
+        for (pass, starts) in (0..).zip(self.starts.chunks_exact_mut(1 << width)) {
+            let last = starts.len() - 1;
+            let digit = |entry: Entry| ((entry.key() - least) >> (pass * width)) as usize & last;
+            from.iter().for_each(|&entry| starts[digit(entry)] += 1);
+            let mut next = 0;
+            for start in starts.iter_mut() {
+                next += std::mem::replace(start, next);
+            }
+            for &entry in from.iter() {
+                let start = &mut starts[digit(entry)];
+                to[*start as usize] = entry;
+                *start += 1;
+            }
+            std::mem::swap(&mut from, &mut to);
         }
     }
+}
+
+/// Puts each of a few entries after as many as are less. Vectors count those faster than a sort can guess its branches.
+fn by_ranks(entries: &mut [Entry], least: u32) {
+    simd::widest(
+        #[inline(always)]
+        || {
+            let (mut keys, mut positions) = ([0; FEW], [0; FEW]);
+            for (((key, position), entry), index) in
+                keys.iter_mut().zip(&mut positions).zip(&*entries).zip(0..)
+            {
+                (*key, *position) =
+                    (((entry.key() - least) * FEW as u32 + index) as i32, entry.position() as u32);
+            }
+            let all = &keys[..entries.len()];
+            for (own, positions) in
+                keys.as_chunks::<LANES>().0.iter().zip(positions[..all.len()].chunks(LANES))
+            {
+                let mut ranks = [0; LANES];
+                for other in all {
+                    ranks = std::array::from_fn(|lane| ranks[lane] + u32::from(*other < own[lane]));
+                }
+                for ((&position, rank), &key) in positions.iter().zip(ranks).zip(own) {
+                    entries[rank as usize] = Entry::new(key as u32 / FEW as u32 + least, position as usize);
+                }
+            }
+        },
+    );
 }
 
 #[cfg(test)]
@@ -74,7 +115,7 @@ mod tests {
 
     #[test]
     fn few_and_many_entries_come_out_as_a_stable_sort_leaves_them() {
-        for count in [10, 1000, 100_000_u32] {
+        for count in (0..=FEW as u32 + 1).chain([1000, 100_000]) {
             let entry =
                 |index: u32| Entry::new(5 + index.wrapping_mul(2_654_435_761) % 70_001, index as usize);
             let mut entries: Vec<_> = (0..count).map(entry).collect();

@@ -1,4 +1,6 @@
-//! Moves a cut across one feature's values and keeps the best place. Both finders end here.
+//! Moves a cut across one feature's values and keeps the best place.
+
+use std::hint::select_unpredictable;
 
 use super::criterion::{Criterion, add_sums, in_registers};
 use crate::model::tree::Side;
@@ -25,10 +27,8 @@ pub struct Place {
 impl<'a, C: Criterion> Sweep<'a, C> {
     /// Starts on a node whose sums are `total`. `scratch` has the same length.
     pub fn new(criterion: &'a C, min_leaf: usize, total: &'a [f64], scratch: &'a mut [f64]) -> Self {
-        // The margin keeps rounding noise from passing as gain.
-        let best =
-            if C::SPLITS_WITHOUT_GAIN { f64::NEG_INFINITY } else { criterion.baseline(total) * (1.0 + 1e-9) };
-        Self { criterion, min_leaf: min_leaf as f64, total, left: scratch, best }
+        // A split that gains nothing is still made, since those below it may gain.
+        Self { criterion, min_leaf: min_leaf as f64, total, left: scratch, best: f64::NEG_INFINITY }
     }
 
     /// The fall in loss at the best cut so far.
@@ -47,7 +47,7 @@ impl<'a, C: Criterion> Sweep<'a, C> {
         steps: impl Iterator<Item = T> + Clone,
         advance: impl Fn(&mut [f64], T) -> bool,
     ) -> Option<Place> {
-        self.left.fill(0.0);
+        self.left[..self.criterion.width()].fill(0.0);
         let any_missing = missing[0] > 0.0;
         let place = self.pass(steps.clone(), &advance);
         let place = place.map(|steps| Place { steps, missing: any_missing.then_some(Side::Right) });
@@ -112,26 +112,30 @@ impl<'a, C: Criterion> Sweep<'a, C> {
     ) -> Option<usize> {
         let width = self.criterion.width();
         let (criterion, total) = (self.criterion, &self.total[..width]);
-        let allowed = self.min_leaf..=total[0] - self.min_leaf;
+        let (fewest, most) = (self.min_leaf, total[0] - self.min_leaf);
         let (best, found) = in_registers::<C, _>(
             &mut self.left[..width],
             #[inline(always)]
             |left| {
-                let (mut best, mut found) = (self.best, None);
+                let (mut best, mut found) = (self.best, 0);
                 for (index, step) in steps.enumerate() {
                     let may_cut = advance(left, step);
                     if C::IS_SMALL || may_cut {
                         let merit = criterion.merit(left, total);
-                        if merit > best && may_cut && allowed.contains(&left[0]) {
-                            (best, found) = (merit, Some(index + 1));
-                        }
+                        let merit = select_unpredictable(
+                            may_cut & (fewest <= left[0]) & (left[0] <= most),
+                            merit,
+                            f64::NEG_INFINITY,
+                        );
+                        found = select_unpredictable(merit > best, index + 1, found);
+                        best = if merit > best { merit } else { best };
                     }
                 }
                 (best, found)
             },
         );
         self.best = best;
-        found
+        (found > 0).then_some(found)
     }
 }
 
