@@ -1,5 +1,7 @@
 //! Runs loops on the widest vectors that the host has.
 
+use fearless_simd::{Level, dispatch};
+
 /// Adding this rounds a number to a whole one, and leaves that in the lowest bits. Unlike `as`, it works on vectors.
 pub const NO_FRACTIONS: f64 = (3_u64 << 51) as f64;
 
@@ -7,10 +9,6 @@ pub const NO_FRACTIONS: f64 = (3_u64 << 51) as f64;
 /// closure and its hot callees are `#[inline(always)]`.
 ///
 /// Rust neither fuses nor reorders operations on floats, so every copy gives the same bits.
-#[multiversion::multiversion(targets(
-    "x86_64+avx512f+avx512vl+avx512bw+avx512dq+bmi1+bmi2+lzcnt+popcnt",
-    "x86_64+avx2+bmi1+bmi2+lzcnt+popcnt",
-))]
-pub fn widest<T, F: FnOnce() -> T>(work: F) -> T {
-    work()
+pub fn widest<T>(work: impl FnOnce() -> T) -> T {
+    dispatch!(Level::new(), _simd => work())
 }

@@ -1,17 +1,13 @@
 //! Adam with decoupled weight decay (Loshchilov and Hutter, 2019) and a cosine schedule.
-//!
-//! Vectors run along a batch or across units, and never along a sum, so sums have the same order on any processor.
 
+use fearless_simd::{Level, Simd, dispatch};
 use rand::RngExt;
 use rand::seq::SliceRandom;
 
+use super::batch::{BATCH, Batch, Finish, combine, dots};
 use crate::model::Link;
 use crate::support::random::{self, Random};
-use crate::support::simd;
 
-const BATCH: usize = 32;
-/// The floats in the widest vector.
-const LANES: usize = 16;
 const PEAK_RATE: f32 = 0.01;
 /// The share of the steps over which the rate rises to its peak.
 const WARM_UP: f32 = 0.03;
@@ -19,8 +15,6 @@ const WARM_UP: f32 = 0.03;
 const MOMENTUM: [f32; 2] = [0.9, 0.99];
 /// The random numbers that noise is cut from.
 const NOISE_POOL: usize = 4096;
-
-type Batch = [f32; BATCH];
 
 /// Standardised rows.
 pub struct Examples {
@@ -66,103 +60,6 @@ impl Slopes {
     }
 }
 
-/// Each start, plus each batch times its weight for that sum. Sums side by side share their reads, and do not wait for
-/// each other.
-#[inline(always)]
-fn combine<const N: usize>(
-    starts: [f32; N],
-    batches: &[Batch],
-    weight: impl Fn(usize, usize) -> f32,
-) -> [Batch; N] {
-    let mut sums = [[0.0; BATCH]; N];
-    sums.iter_mut().zip(starts).for_each(|(sums, start)| *sums = [start; BATCH]);
-    for (term, batch) in batches.iter().enumerate() {
-        for (sum, sums) in sums.iter_mut().enumerate() {
-            let weight = weight(sum, term);
-            sums.iter_mut().zip(batch).for_each(|(sum, value)| *sum += weight * value);
-        }
-    }
-    sums
-}
-
-/// Shows `finish` each of `outputs`, with what [`combine`] gives for it.
-#[inline(always)]
-fn combine_each(
-    outputs: &mut [Batch],
-    start: impl Fn(usize) -> f32,
-    batches: &[Batch],
-    weight: impl Fn(usize, usize) -> f32,
-    finish: impl Fn(f32, f32) -> f32,
-) {
-    let finish = |output: &mut Batch, sums: &Batch| {
-        output.iter_mut().zip(sums).for_each(|(output, &sum)| *output = finish(*output, sum))
-    };
-    let (pairs, odd) = outputs.as_chunks_mut::<2>();
-    for (pair, first) in pairs.iter_mut().zip((0..).step_by(2)) {
-        let sums = combine([start(first), start(first + 1)], batches, |sum, term| weight(first + sum, term));
-        pair.iter_mut().zip(&sums).for_each(|(output, sums)| finish(output, sums));
-    }
-    for (output, last) in odd.iter_mut().zip(2 * pairs.len()..) {
-        finish(output, &combine([start(last)], batches, |_, term| weight(last, term))[0]);
-    }
-}
-
-/// The products of one batch with each of `N` others, which are given place by place.
-#[inline(always)]
-fn dots<const N: usize>(batch: &Batch, others: &[[f32; N]; BATCH]) -> [f32; N] {
-    const PARTS: usize = 8;
-    let mut parts = [[0.0; N]; PARTS];
-    for (first, part) in parts.iter_mut().enumerate() {
-        for place in (0..BATCH / PARTS).map(|step| first + step * PARTS) {
-            part.iter_mut().zip(&others[place]).for_each(|(sum, other)| *sum += batch[place] * other);
-        }
-    }
-    let mut sums = [0.0; N];
-    for (lane, sum) in sums.iter_mut().enumerate() {
-        let half = |part: usize| parts[part][lane] + parts[part + PARTS / 2][lane];
-        *sum = (half(0) + half(2)) + (half(1) + half(3));
-    }
-    sums
-}
-
-/// Shows `store` the product of each of `few` with each of `many`, as the index of one, that of the first of some
-/// others, and their products.
-#[inline(always)]
-fn all_dots(few: &[Batch], many: &[Batch], mut store: impl FnMut(usize, usize, &[f32])) {
-    let mut by_place = [[0.0; LANES]; BATCH];
-    for (others, first) in many.chunks(LANES).zip((0..).step_by(LANES)) {
-        for (lane, other) in others.iter().enumerate() {
-            by_place.iter_mut().zip(other).for_each(|(values, &value)| values[lane] = value);
-        }
-        for (index, batch) in few.iter().enumerate() {
-            store(index, first, &dots(batch, &by_place)[..others.len()]);
-        }
-    }
-}
-
-/// The slope of each unit's weights, one unit after another. Vectors run across the wider side of the layer.
-#[inline(always)]
-fn weight_slopes(inputs: &[Batch], errors: &[Batch], slopes: &mut [f32]) {
-    let width = inputs.len();
-    if width >= errors.len().min(LANES) {
-        all_dots(errors, inputs, |unit, first, dots| match <&[f32; LANES]>::try_from(dots) {
-            // A copy of a fixed length needs no call.
-            Ok(dots) => slopes[unit * width + first..][..LANES].copy_from_slice(dots),
-            Err(_) => slopes[unit * width + first..][..dots.len()].copy_from_slice(dots),
-        });
-    } else {
-        all_dots(inputs, errors, |input, first, dots| {
-            (first..).zip(dots).for_each(|(unit, &dot)| slopes[unit * width + input] = dot)
-        });
-    }
-}
-
-/// The sum of a batch, in the order of [`dots`].
-#[inline(always)]
-fn total(batch: &Batch) -> f32 {
-    dots(batch, &[[1.0]; BATCH])[0]
-}
-
 /// Trains layers between these widths.
 pub fn train(widths: &[usize], examples: &Examples, schedule: Schedule) -> Vec<Dense> {
     let (mut random, rows) = (random::stream(schedule.seed, "network", 0), examples.targets.len());
@@ -175,7 +72,7 @@ pub fn train(widths: &[usize], examples: &Examples, schedule: Schedule) -> Vec<D
         .map(|_| schedule.noise * 12_f32.sqrt() * (random.random::<f32>() - 0.5))
         .collect();
     let (mut order, steps) = ((0..rows as u32).collect::<Vec<_>>(), (schedule.epochs * rows).div_ceil(BATCH));
-    let mut next = rows;
+    let (mut next, level) = (rows, Level::new());
     for step in 0..steps {
         let batch: [usize; BATCH] = std::array::from_fn(|_| {
             if next == rows {
@@ -196,15 +93,9 @@ pub fn train(widths: &[usize], examples: &Examples, schedule: Schedule) -> Vec<D
         let progress = (step as f32 + 0.5) / steps as f32;
         let rate =
             PEAK_RATE * (progress / WARM_UP).min(0.5 + 0.5 * libm::cosf(progress * std::f32::consts::PI));
-        simd::widest(
-            #[inline(always)]
-            || forward(&layers, &mut values),
-        );
+        dispatch!(level, simd => forward(simd, &layers, &mut values));
         to_errors(&mut values[layers.len()], examples, batch);
-        simd::widest(
-            #[inline(always)]
-            || backward(&mut layers, &mut slopes, &mut values, rate, schedule.weight_decay),
-        );
+        dispatch!(level, simd => backward(simd, &mut layers, &mut slopes, &mut values, rate, schedule.weight_decay));
     }
     layers
 }
@@ -212,6 +103,7 @@ pub fn train(widths: &[usize], examples: &Examples, schedule: Schedule) -> Vec<D
 /// Takes one step down the errors that the last of `values` holds.
 #[inline(always)]
 fn backward(
+    simd: impl Simd,
     layers: &mut [Dense],
     slopes: &mut [[Slopes; 2]],
     values: &mut [Vec<Batch>],
@@ -221,19 +113,13 @@ fn backward(
     for (number, (layer, [of_weights, of_bias])) in layers.iter_mut().zip(slopes).enumerate().rev() {
         let [inputs, errors] =
             values.get_disjoint_mut([number, number + 1]).expect("a layer lies between two widths");
-        weight_slopes(inputs, errors, &mut of_weights.0[0]);
-        of_bias.0[0].iter_mut().zip(&*errors).for_each(|(slope, error)| *slope = total(error));
+        dots(simd, errors, inputs, &mut of_weights.0[0]);
+        dots(simd, &[[1.0; BATCH]], errors, &mut of_bias.0[0]);
         if number > 0 {
             // The activations of a hidden layer give way to their errors.
             let (weights, width) = (&layer.weights[..], inputs.len());
             let weight = |input: usize, unit: usize| weights[unit * width + input];
-            combine_each(
-                inputs,
-                |_| 0.0,
-                errors,
-                weight,
-                |activation, error| if activation > 0.0 { error } else { 0.0 },
-            );
+            combine(simd, inputs, |_| 0.0, errors, weight, Finish::WhereActive);
         }
         of_weights.step(&mut layer.weights, rate, decay);
         of_bias.step(&mut layer.bias, rate, 0.0);
@@ -259,20 +145,14 @@ fn initial(inputs: usize, units: usize, random: &mut Random) -> Dense {
 }
 
 #[inline(always)]
-fn forward(layers: &[Dense], values: &mut [Vec<Batch>]) {
+fn forward(simd: impl Simd, layers: &[Dense], values: &mut [Vec<Batch>]) {
     for (number, layer) in layers.iter().enumerate() {
         let [inputs, outputs] =
             values.get_disjoint_mut([number, number + 1]).expect("a layer lies between two widths");
         let least = if number + 1 < layers.len() { 0.0 } else { f32::MIN };
         let (weights, width) = (&layer.weights[..], inputs.len());
         let weight = |unit: usize, input: usize| weights[unit * width + input];
-        combine_each(
-            outputs,
-            |unit| layer.bias[unit],
-            inputs,
-            weight,
-            |_, sum| if sum > least { sum } else { least },
-        );
+        combine(simd, outputs, |unit| layer.bias[unit], inputs, weight, Finish::AtLeast(least));
     }
 }
 
@@ -284,25 +164,56 @@ fn forward(layers: &[Dense], values: &mut [Vec<Batch>]) {
 fn to_errors(scores: &mut [Batch], examples: &Examples, batch: [usize; BATCH]) {
     const WIDEST_MARGIN: f32 = 20.0;
     let odds = |log_odds: f32| if log_odds < -WIDEST_MARGIN { 0.0 } else { libm::expf(log_odds) };
-    for (place, row) in batch.into_iter().enumerate() {
-        let (target, weight) = (examples.targets[row], examples.weights[row]);
-        match examples.link {
-            None => scores[0][place] = weight * (scores[0][place] - target),
-            Some(Link::Sigmoid) => {
+    let (targets, weights) = (batch.map(|row| examples.targets[row]), batch.map(|row| examples.weights[row]));
+    let rows = targets.into_iter().zip(weights);
+    match examples.link {
+        None => scores[0]
+            .iter_mut()
+            .zip(rows)
+            .for_each(|(score, (target, weight))| *score = weight * (*score - target)),
+        Some(Link::Sigmoid) => {
+            for (score, (target, weight)) in scores[0].iter_mut().zip(rows) {
                 let towards_wrong = 1.0 - 2.0 * target;
-                let wrong = odds((towards_wrong * scores[0][place]).min(WIDEST_MARGIN));
-                scores[0][place] = towards_wrong * weight * wrong / (1.0 + wrong);
-            }
-            Some(_) => {
-                let top = scores.iter().fold(f32::MIN, |top, scores| top.max(scores[place]));
-                scores.iter_mut().for_each(|scores| scores[place] = odds(scores[place] - top));
-                let share = weight / scores.iter().map(|scores| scores[place]).sum::<f32>();
-                scores[target as usize][place] = 0.0;
-                scores.iter_mut().for_each(|scores| scores[place] *= share);
-                scores[target as usize][place] = -scores.iter().map(|scores| scores[place]).sum::<f32>();
+                let wrong = odds((towards_wrong * *score).min(WIDEST_MARGIN));
+                *score = towards_wrong * weight * wrong / (1.0 + wrong);
             }
         }
+        Some(_) => {
+            let tops = over_classes(scores, f32::MIN, |top, score| if score > top { score } else { top });
+            for scores in scores.iter_mut() {
+                // The rows that have odds are listed first, which avoids a branch that no processor could predict.
+                let (mut log_odds, mut places, mut count) = ([0.0; BATCH], [0; BATCH], 0);
+                for (place, (score, top)) in std::mem::take(scores).into_iter().zip(tops).enumerate() {
+                    (log_odds[count], places[count]) = (score - top, place);
+                    count += usize::from(score - top >= -WIDEST_MARGIN);
+                }
+                places[..count]
+                    .iter()
+                    .zip(log_odds)
+                    .for_each(|(&place, log_odds)| scores[place] = odds(log_odds));
+            }
+            let mut shares = over_classes(scores, 0.0, |sum, odds| sum + odds);
+            shares.iter_mut().zip(weights).for_each(|(share, weight)| *share = weight / *share);
+            targets.iter().enumerate().for_each(|(place, &target)| scores[target as usize][place] = 0.0);
+            for scores in scores.iter_mut() {
+                scores.iter_mut().zip(shares).for_each(|(score, share)| *score *= share);
+            }
+            let wrong = over_classes(scores, 0.0, |sum, share| sum + share);
+            targets
+                .iter()
+                .enumerate()
+                .for_each(|(place, &target)| scores[target as usize][place] = -wrong[place]);
+        }
     }
+}
+
+/// Folds each row's numbers, class by class.
+fn over_classes(scores: &[Batch], start: f32, fold: impl Fn(f32, f32) -> f32) -> Batch {
+    let mut folded = [start; BATCH];
+    for scores in scores {
+        folded.iter_mut().zip(scores).for_each(|(folded, &score)| *folded = fold(*folded, score));
+    }
+    folded
 }
 
 #[cfg(test)]

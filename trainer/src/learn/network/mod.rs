@@ -1,5 +1,6 @@
 //! Small dense networks. They are trained in floats on the device's own levels, and then rounded to 8-bit weights.
 
+mod batch;
 mod descent;
 mod round;
 

@@ -6,6 +6,7 @@ use spinney_runtime::format::TOP_ACTIVATION;
 
 use super::descent::Dense;
 use crate::model::{EXPONENTS, Layer, Network, Quantiser};
+use crate::support::simd;
 use crate::support::statistics::moments;
 use crate::{Error, Result};
 
@@ -37,14 +38,18 @@ pub fn round(
             .collect();
         let mut layer = in_steps(&units, &steps, &activations);
         let sums = |(weights, &bias): (&Vec<i8>, &i32)| {
-            let sum = |row: usize| {
-                weights
-                    .iter()
-                    .zip(&activations)
-                    .map(|(&weight, levels)| i64::from(weight) * levels[row])
-                    .sum::<i64>()
-            };
-            (0..activations[0].len()).map(|row| sum(row) + i64::from(bias)).collect::<Vec<_>>()
+            let mut sums = vec![i64::from(bias); activations[0].len()];
+            simd::widest(
+                #[inline(always)]
+                || {
+                    for (&weight, levels) in weights.iter().zip(&activations) {
+                        sums.iter_mut()
+                            .zip(levels)
+                            .for_each(|(sum, level)| *sum += i64::from(weight) * level);
+                    }
+                },
+            );
+            sums
         };
         let sums: Vec<_> = layer.weights.iter().zip(&layer.bias).map(sums).collect();
         let most = sums.iter().flatten().copied().max().unwrap_or(0) * HEADROOM;

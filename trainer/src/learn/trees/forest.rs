@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::answer::{LeafValue, average};
 use super::cart::Cart;
-use super::grow::Draw;
+use super::grow::{Draw, parted};
 use super::out_of_bag::{OutOfBag, Variance};
 use super::{Impurity, Limits, check, curve, unit_weights};
 use crate::Result;
@@ -138,8 +138,7 @@ impl Planter<'_> {
         let counts = self.bootstrap.draw(&mut random);
         let weights: Vec<_> =
             counts.iter().zip(&self.weights).map(|(&count, weight)| f64::from(count) * weight).collect();
-        let (seen, unseen): (Vec<_>, Vec<_>) =
-            (0..data.rows() as u32).partition(|&row| counts[row as usize] > 0);
+        let (seen, unseen) = parted((0..data.rows() as u32).collect(), |row| counts[row] > 0);
         let draw = Draw { features: self.features, random_cuts: self.settings.extra_random, random };
         let grown = self.cart.grow(seen, &weights, Some(draw));
 

@@ -11,11 +11,11 @@ use super::{Boosting, Compaction, Shape};
 use crate::Dataset;
 use crate::learn::Fit;
 use crate::learn::trees::grow::{
-    Binned, CutPrices, Derivatives, Grown, Histograms, KnownCuts, Newton, Priced, Problem, Workspace,
+    Binned, CutPrices, Derivatives, Grown, Histograms, KnownCuts, Newton, Priced, Problem, Workspace, parted,
 };
 use crate::learn::trees::loss::Loss;
 use crate::learn::trees::rounds::Trial;
-use crate::learn::trees::{Limits, unit_weights};
+use crate::learn::trees::{Limits, narrow, unit_weights};
 use crate::model::Findings;
 use crate::model::fitted::{Fitted, FittedBody};
 use crate::support::random::{self, Random};
@@ -79,11 +79,9 @@ impl<'a> Prepared<'a> {
             min_leaf: min_leaf.unwrap_or(usual_leaf.max(1)),
         };
         let mut random = random::stream(self.seed, "boosting features", number);
-        let (features, _) = draw(
-            &(0..self.data.columns.len()).collect::<Vec<_>>(),
-            self.settings.feature_fraction,
-            &mut random,
-        );
+        let (features, _) =
+            draw(narrow(0..self.data.columns.len()), self.settings.feature_fraction, &mut random);
+        let features = features.into_iter().map(|feature| feature as usize).collect();
         let shelf = || self.spare.lock().unwrap_or_else(PoisonError::into_inner);
         let mut spare = shelf().pop().unwrap_or_default();
         let histograms = Histograms::new(&self.binned, features, derivatives, self.newton(), &mut spare);
@@ -125,13 +123,13 @@ impl<'a> Prepared<'a> {
 }
 
 /// Draws a share of `items`, at least one, and gives them and the rest, both in order.
-fn draw<T: Copy>(items: &[T], share: f64, random: &mut Random) -> (Vec<T>, Vec<T>) {
+fn draw(items: Vec<u32>, share: f64, random: &mut Random) -> (Vec<u32>, Vec<u32>) {
     let mut wanted = ((items.len() as f64 * share).round() as u32).max(1);
     let mut left = items.len() as u32;
     if wanted == left {
-        return (items.to_vec(), Vec::new());
+        return (items, Vec::new());
     }
-    items.iter().partition(|_| {
+    parted(items, |_| {
         let taken = random.random_range(0..left) < wanted;
         (left, wanted) = (left - 1, wanted - u32::from(taken));
         taken
@@ -205,7 +203,7 @@ impl<'a> Booster<'a> {
         let Prepared { settings, loss, weights, seed, .. } = self.prepared;
         loss.differentiate(&self.scores, weights, &mut self.derivatives);
         self.drawn = draw(
-            &self.train,
+            self.train.clone(),
             settings.row_fraction,
             &mut random::stream(*seed, "boosting rows", self.attempts / self.trees_a_round()),
         );

@@ -3,7 +3,7 @@
 
 use rayon::prelude::*;
 
-use super::coded::Binned;
+use super::coded::Column;
 use super::newton::Derivatives;
 use crate::support::simd::{self, NO_FRACTIONS};
 
@@ -25,6 +25,12 @@ impl Pair {
     #[inline(always)]
     pub fn gradient(self) -> i32 {
         (self.0 >> 32) as i32
+    }
+
+    /// The gradient's bits above the hessian's.
+    #[inline(always)]
+    pub fn bits(self) -> u64 {
+        self.0
     }
 
     /// What is left without some of the same rows.
@@ -105,9 +111,14 @@ fn nearest(number: f64) -> i32 {
     (number + NO_FRACTIONS).to_bits() as i32
 }
 
-/// What each row adds to a bin, and the bins.
+/// What each row adds and to which bins, and the bins.
 #[derive(Default)]
 pub struct Adder {
+    /// The features that are read, and how many of them make a group.
+    features: Vec<usize>,
+    group: usize,
+    /// Row by row, the codes of each group.
+    codes: Vec<[u8; GROUP]>,
     /// `samples[score][row]`.
     samples: Vec<Vec<Bin>>,
     /// For each thread, the bins of each feature. They are empty between calls.
@@ -115,6 +126,29 @@ pub struct Adder {
 }
 
 impl Adder {
+    /// Has the next trees read these features, and says whether the last read others.
+    pub fn read(&mut self, columns: &[Column<u8>], features: Vec<usize>) -> bool {
+        if features == self.features {
+            return false;
+        }
+        let groups = features.len().div_ceil(GROUP);
+        self.group = features.len().div_ceil(groups);
+        self.codes.resize(columns[0].codes.len() * groups, [0; GROUP]);
+        for (block, codes) in self.codes.chunks_mut(BLOCK * groups).enumerate() {
+            for (place, &feature) in features.iter().enumerate() {
+                let byte = place / self.group * GROUP + place % self.group;
+                let rows = codes.as_flattened_mut().chunks_exact_mut(groups * GROUP);
+                rows.zip(&columns[feature].codes[block * BLOCK..]).for_each(|(row, &code)| row[byte] = code);
+            }
+        }
+        self.features = features;
+        true
+    }
+
+    pub fn features(&self) -> &[usize] {
+        &self.features
+    }
+
     /// Takes the derivatives that the next tree is grown on.
     pub fn load(&mut self, derivatives: &[Vec<Derivatives>]) -> Units {
         let units = Units::of(derivatives);
@@ -139,48 +173,48 @@ impl Adder {
         units
     }
 
-    /// Shows `read` the bins of each of `features` in turn, with these rows of one score in them.
+    /// Shows `visit` each feature's column in turn, and its bins with these rows of one score in them.
     pub fn add(
         &mut self,
-        binned: &Binned,
-        features: &[usize],
+        columns: &[Column<u8>],
         score: usize,
         rows: &[u32],
-        mut read: impl FnMut(usize, &[Bin]),
+        mut visit: impl FnMut(&Column<u8>, &[Bin]),
     ) {
+        let Self { features, group, codes, samples, bins } = self;
         let threads = (rows.len() * features.len() / WORK_A_THREAD).clamp(1, rayon::current_num_threads());
-        self.bins.resize_with(self.bins.len().max(threads), Vec::new);
-        let (bins, samples) = (&mut self.bins[..threads], &self.samples[score]);
+        bins.resize_with(bins.len().max(threads), Vec::new);
+        let bins = &mut bins[..threads];
         bins.iter_mut().for_each(|bins| bins.resize_with(features.len(), || [Bin::default(); _]));
-        let add = |(bins, rows): (&mut Vec<_>, &[u32])| add_rows(binned, features, samples, rows, bins);
+        let add = |(bins, rows): (&mut Vec<_>, &[u32])| add_rows(codes, *group, &samples[score], rows, bins);
         match bins {
             [only] => add((only, rows)),
             _ => bins.par_iter_mut().zip(rows.par_chunks(rows.len().div_ceil(threads))).for_each(add),
         }
         let (first, others) = bins.split_at_mut(1);
-        for (place, &feature) in features.iter().enumerate() {
-            let sums = &mut first[0][place][..=binned.columns[feature].bins()];
+        for (place, column) in features.iter().map(|&feature| &columns[feature]).enumerate() {
+            let sums = &mut first[0][place][..=column.bins()];
             for other in others.iter_mut() {
                 let parts = sums.iter_mut().zip(&mut other[place]);
                 parts.for_each(|(sum, part)| *sum = sum.plus(std::mem::take(part)));
             }
-            read(feature, sums);
+            visit(column, sums);
             sums.fill(Bin::default());
         }
     }
 }
 
-fn add_rows(binned: &Binned, features: &[usize], samples: &[Bin], rows: &[u32], bins: &mut [FeatureBins]) {
-    let is_cached = samples.len() <= CACHED_ROWS;
-    let group = features.len().div_ceil(features.len().div_ceil(GROUP));
+fn add_rows(codes: &[[u8; GROUP]], group: usize, samples: &[Bin], rows: &[u32], bins: &mut [FeatureBins]) {
+    let (is_cached, groups) = (samples.len() <= CACHED_ROWS, codes.len() / samples.len());
     for rows in rows.chunks(if is_cached { CACHED_ROWS } else { BLOCK }) {
         // Reading a block of scattered rows at once lets their waits for memory overlap.
-        for &row in rows.iter().take_while(|_| !is_cached) {
-            let codes = binned.row(row);
-            std::hint::black_box((codes[0], codes[codes.len() - 1], samples[row as usize].rows));
+        for row in rows.iter().map(|&row| row as usize).take_while(|_| !is_cached) {
+            std::hint::black_box(
+                codes[row * groups][0] ^ codes[(row + 1) * groups - 1][0] ^ samples[row].rows as u8,
+            );
         }
-        for (features, bins) in features.chunks(group).zip(bins.chunks_mut(group)) {
-            let add = match features.len() {
+        for (first, bins) in bins.chunks_mut(group).enumerate() {
+            let add = match bins.len() {
                 1 => add_group::<1>,
                 2 => add_group::<2>,
                 3 => add_group::<3>,
@@ -190,26 +224,24 @@ fn add_rows(binned: &Binned, features: &[usize], samples: &[Bin], rows: &[u32], 
                 7 => add_group::<7>,
                 _ => add_group::<GROUP>,
             };
-            add(binned, features, samples, rows, bins);
+            add(&codes[first..], groups, samples, rows, bins);
         }
     }
 }
 
-/// With their number known, the features' places stay in registers.
+/// Adds rows to the bins of `N` features, whose codes are in every `stride`th of `codes`.
 fn add_group<const N: usize>(
-    binned: &Binned,
-    features: &[usize],
+    codes: &[[u8; GROUP]],
+    stride: usize,
     samples: &[Bin],
     rows: &[u32],
     bins: &mut [FeatureBins],
 ) {
-    let (features, bins): ([usize; N], _) = (std::array::from_fn(|place| features[place]), &mut bins[..N]);
-    // Checked here, so that the loop need not.
-    assert!(features.iter().all(|&feature| feature < binned.columns.len()));
-    for &row in rows {
-        let (codes, sample) = (binned.row(row), samples[row as usize]);
-        for (bins, feature) in bins.iter_mut().zip(features) {
-            let bin = &mut bins[usize::from(codes[feature])];
+    let bins = &mut bins[..N];
+    for row in rows.iter().map(|&row| row as usize) {
+        let sample = samples[row];
+        for (bins, &code) in bins.iter_mut().zip(&codes[row * stride]) {
+            let bin = &mut bins[usize::from(code)];
             *bin = bin.plus(sample);
         }
     }

@@ -72,51 +72,42 @@ impl<Code> Column<Code> {
     }
 }
 
-/// Coded columns, with the same codes by row for those who read much of a row at once.
-pub struct Coded<Code> {
-    /// The codes by column.
-    pub columns: Vec<Column<Code>>,
-    by_row: Vec<Code>,
-}
-
-/// Columns in which every distinct value has a code of its own, for the exact finder.
-pub type Ranked = Coded<u32>;
 /// Columns cut into a few bins of about equally many rows, for the histogram finder.
-pub type Binned = Coded<u8>;
-
-impl Ranked {
-    /// Ranks each column's values.
-    pub fn new(data: &Dataset) -> Self {
-        Self::with_bins(data, usize::MAX, |code| code)
-    }
+pub struct Binned {
+    /// The codes by column.
+    pub columns: Vec<Column<u8>>,
 }
 
 impl Binned {
     /// Gives each column at most `max_bins` bins, and never more than [`MAX_BINS`].
     pub fn new(data: &Dataset, max_bins: usize) -> Self {
-        Self::with_bins(data, max_bins.clamp(1, MAX_BINS), |code| code as u8)
+        let column = |values: &Vec<f32>| Column::new(values, max_bins.clamp(1, MAX_BINS), |code| code as u8);
+        Self { columns: data.columns.par_iter().map(column).collect() }
     }
 }
 
-impl<Code: Copy + Send> Coded<Code> {
-    fn with_bins(data: &Dataset, max_bins: usize, narrow: impl Fn(u32) -> Code + Sync) -> Self {
+/// Columns in which every distinct value has a code of its own, for the exact finder.
+pub struct Ranked {
+    /// The codes by column.
+    pub columns: Vec<Column<u32>>,
+    by_row: Vec<u32>,
+}
+
+impl Ranked {
+    /// Ranks each column's values.
+    pub fn new(data: &Dataset) -> Self {
         let columns: Vec<_> =
-            data.columns.par_iter().map(|values| Column::new(values, max_bins, &narrow)).collect();
+            data.columns.par_iter().map(|values| Column::new(values, usize::MAX, |code| code)).collect();
         let mut by_row = Vec::with_capacity(data.rows() * columns.len());
         (0..data.rows()).for_each(|row| by_row.extend(columns.iter().map(|column| column.codes[row])));
         Self { columns, by_row }
-    }
-
-    /// One row's codes.
-    pub fn row(&self, row: u32) -> &[Code] {
-        &self.by_row[row as usize * self.columns.len()..][..self.columns.len()]
     }
 
     /// One feature's codes, for each of `rows`, which ascend.
     ///
     /// Rows that lie far apart in a column take a cache line each. They are read by row instead,
     /// where the node's other features and its children find the same lines again.
-    pub fn gather(&self, feature: usize, rows: &[u32]) -> impl Iterator<Item = Code> {
+    pub fn gather(&self, feature: usize, rows: &[u32]) -> impl Iterator<Item = u32> {
         let column = &self.columns[feature].codes;
         let (codes, stride) = if rows.len() * 24 < column.len() {
             (&self.by_row[feature..], self.columns.len())

@@ -5,6 +5,7 @@
 
 use super::bins::{Adder, Bin, Pair, Units};
 use super::coded::Binned;
+use super::gain::{LANES, Rating, greatest};
 use super::newton::{Derivatives, Newton};
 use super::{Finder, Node, Split};
 use crate::model::tree::Side;
@@ -20,7 +21,7 @@ pub(super) struct Offer {
     missing: Option<Side>,
 }
 
-/// A node's sums to the left of each offer, and then those of the whole node.
+/// A node's sums to the left of each offer, then those of the whole node, and then no rows up to a whole vector.
 #[derive(Default)]
 pub struct LeftSums {
     rows: Vec<i32>,
@@ -32,7 +33,6 @@ pub struct LeftSums {
 #[derive(Default)]
 pub struct Workspace {
     adder: Adder,
-    features: Vec<usize>,
     offers: Vec<Offer>,
     gains: Vec<f32>,
     spare: Vec<LeftSums>,
@@ -56,9 +56,8 @@ impl<'a> Histograms<'a> {
         newton: Newton,
         workspace: &'a mut Workspace,
     ) -> Self {
-        if workspace.features != features {
-            workspace.offers = offers(binned, &features);
-            workspace.features = features;
+        if workspace.adder.read(&binned.columns, features) {
+            workspace.offers = offers(binned, workspace.adder.features());
         }
         let units = workspace.adder.load(derivatives);
         Self { binned, scores: derivatives.len(), units, penalty: newton.penalty(), workspace }
@@ -70,47 +69,28 @@ impl<'a> Histograms<'a> {
 
     /// Each offer's gain, summed over the nodes that were rated since [`Histograms::clear_gains`].
     pub(super) fn gains(&self) -> &[f32] {
-        &self.workspace.gains
+        &self.workspace.gains[..self.offers().len()]
     }
 
     pub(super) fn clear_gains(&mut self) {
-        let Workspace { gains, offers, .. } = self.workspace;
-        gains.clear();
-        gains.resize(offers.len(), 0.0);
+        let length = self.length();
+        self.workspace.gains.clear();
+        self.workspace.gains.resize(length, 0.0);
+    }
+
+    /// That of one score's [`LeftSums`].
+    fn length(&self) -> usize {
+        (self.offers().len() + 1).next_multiple_of(LANES)
     }
 
     /// Adds a node's gains for the offers that leave `min_leaf` rows on each side, and gives the most that rounding
     /// could pass off as a gain.
     pub(super) fn rate(&mut self, sums: &LeftSums, min_leaf: usize) -> f32 {
-        let (gains, mut noise) = (&mut self.workspace.gains[..], 0.0);
-        let (count, min_leaf) = (gains.len(), i32::try_from(min_leaf).unwrap_or(i32::MAX));
-        let most_rows = sums.rows[count] - min_leaf;
-        for pairs in sums.pairs.chunks_exact(count + 1) {
-            let (total, hessian, gradient) = (pairs[count], pairs[count].hessian(), pairs[count].gradient());
-            // With curvatures a and b, G_l²/a + G_r²/b is G²/(a + b) + (G_l·b - G_r·a)² / (ab(a + b)). Only the last
-            // term depends on the cut, and an `f32` holds it well, since it subtracts before it squares.
-            let whole = f64::from(hessian) * self.units.hessian + self.penalty;
-            let both = whole + self.penalty;
-            let baseline = f64::from(gradient) * f64::from(gradient) / whole;
-            let [per_unit, least, scale, price] =
-                [self.units.hessian, self.penalty, 1.0, baseline * self.penalty]
-                    .map(|part| (part / both) as f32);
-            noise += (1e-9 * baseline) as f32;
-            simd::widest(
-                #[inline(always)]
-                || {
-                    for ((sum, &rows), &left) in gains.iter_mut().zip(&sums.rows).zip(pairs) {
-                        let right = total.minus(left);
-                        let [a, b] = [
-                            left.hessian() as f32 * per_unit + least,
-                            right.hessian() as f32 * per_unit + least,
-                        ];
-                        let excess = left.gradient() as f32 * b - right.gradient() as f32 * a;
-                        let gain = excess * excess / (a * b) * scale - price;
-                        *sum += if (min_leaf <= rows) & (rows <= most_rows) { gain } else { 0.0 };
-                    }
-                },
-            );
+        let (whole, mut noise) = (self.offers().len(), 0.0);
+        for pairs in sums.pairs.chunks_exact(self.length()) {
+            let rating = Rating::new(sums.rows[whole], pairs[whole], self.units, self.penalty, min_leaf);
+            rating.add_gains(&sums.rows, pairs, &mut self.workspace.gains);
+            noise += rating.noise;
         }
         noise
     }
@@ -147,23 +127,6 @@ fn offers(binned: &Binned, features: &[usize]) -> Vec<Offer> {
     offers
 }
 
-/// The first place of the greatest gain, if that is above `noise`, which is not negative.
-pub(super) fn greatest(gains: &[f32], noise: f32) -> Option<usize> {
-    const STRETCH: usize = 64;
-    simd::widest(
-        #[inline(always)]
-        || {
-            // Positive floats order as their bits do, and only integers have a maximum that vectors may reorder.
-            let most = |gains: &[f32]| gains.iter().fold(0, |most, gain| most.max(gain.to_bits() as i32));
-            let best = Some(f32::from_bits(most(gains) as u32)).filter(|&best| best > noise)?;
-            let holds_it =
-                |gains: &[f32; STRETCH]| gains.iter().fold(false, |any, &gain| any | (gain == best));
-            let before = STRETCH * gains.as_chunks().0.iter().take_while(|gains| !holds_it(gains)).count();
-            Some(before + gains[before..].iter().position(|&gain| gain == best)?)
-        },
-    )
-}
-
 /// The part of one score's [`LeftSums`] that is not filled yet.
 struct Unfilled<'a>(&'a mut [i32], &'a mut [Pair]);
 
@@ -185,23 +148,24 @@ impl Finder for Histograms<'_> {
     const READS_SUMS: bool = false;
 
     fn root(&mut self, rows: &[u32]) -> LeftSums {
-        let Workspace { adder, features, offers, spare, .. } = self.workspace;
-        let (mut sums, length) = (spare.pop().unwrap_or_default(), offers.len() + 1);
+        let (length, Workspace { adder, spare, .. }) = (self.length(), &mut *self.workspace);
+        let mut sums = spare.pop().unwrap_or_default();
         sums.rows.resize(length, 0);
         sums.pairs.resize(self.scores * length, Pair::default());
         for (score, pairs) in sums.pairs.chunks_exact_mut(length).enumerate() {
             let mut unfilled = Unfilled(&mut sums.rows, pairs);
             let (empty, mut total) = (Bin::default(), Bin::default());
-            adder.add(self.binned, features, score, rows, |feature, bins| {
+            adder.add(&self.binned.columns, score, rows, |column, bins| {
                 let (missing, last) = (bins[0], bins[1..].last().copied().unwrap_or(empty));
                 let before_last = bins.get(1..bins.len() - 1).unwrap_or_default();
-                if self.binned.columns[feature].has_gaps() {
+                if column.has_gaps() {
                     unfilled.accumulate(empty, &[missing]);
                     unfilled.accumulate(empty, before_last);
                 }
                 total = unfilled.accumulate(missing, before_last).plus(last);
             });
             unfilled.accumulate(empty, &[total]);
+            unfilled.0.fill(0);
         }
         sums
     }

@@ -9,6 +9,7 @@ mod coded;
 mod criterion;
 mod exact;
 mod feature;
+mod gain;
 mod grown;
 mod histogram;
 mod newton;
@@ -17,7 +18,7 @@ mod priced;
 mod sort;
 mod sweep;
 
-use std::collections::BinaryHeap;
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 pub use coded::{Binned, Column, MAX_BINS, Ranked};
@@ -105,10 +106,10 @@ impl<Code: Copy + Into<u32>> Problem<'_, Code> {
         let (mut growth, memo) = self.start(finder, rows);
         growth.consider(0, 0, growth.can_split(0, 0), memo);
         while let Some(open) = growth.frontier.pop() {
-            if growth.is_full() {
+            growth.split(open);
+            // A leaf that can never have its turn gives back its memo, so that fewer compete for the cache.
+            while let Some(open) = growth.frontier.pop_beyond(growth.splits_left()) {
                 growth.finder.recycle(open.memo);
-            } else {
-                growth.split(open);
             }
         }
         growth.finish()
@@ -120,7 +121,7 @@ impl<Code: Copy + Into<u32>> Problem<'_, Code> {
         let nodes = 2 * self.max_leaves.unwrap_or(1).min(count);
         let (forks, spans) = (Vec::with_capacity(nodes), Vec::with_capacity(nodes));
         let tree = Grown { forks, spans, rows, sums: Vec::new(), width };
-        let frontier = Frontier { open: Vec::new(), by_gain: self.max_leaves.map(|_| BinaryHeap::new()) };
+        let frontier = Frontier { open: Vec::new(), by_gain: self.max_leaves.map(|_| BTreeSet::new()) };
         let mut growth = Growth { problem: self, finder, tree, frontier, spare: vec![0; count] };
         growth.add_node(0..count);
         (growth, memo)
@@ -139,22 +140,28 @@ struct Open<Memo> {
 struct Frontier<Memo> {
     open: Vec<Option<Open<Memo>>>,
     /// The bits of a gain, which order as it does, and the complement of an index into `open`.
-    by_gain: Option<BinaryHeap<(u64, usize)>>,
+    by_gain: Option<BTreeSet<(u64, usize)>>,
 }
 
 impl<Memo> Frontier<Memo> {
     fn push(&mut self, open: Open<Memo>) {
-        if let Some(heap) = &mut self.by_gain {
-            heap.push((open.split.gain.abs().to_bits(), !self.open.len()));
+        if let Some(by_gain) = &mut self.by_gain {
+            by_gain.insert((open.split.gain.abs().to_bits(), !self.open.len()));
         }
         self.open.push(Some(open));
     }
 
     fn pop(&mut self) -> Option<Open<Memo>> {
         match &mut self.by_gain {
-            Some(heap) => self.open[!heap.pop()?.1].take(),
+            Some(by_gain) => self.open[!by_gain.pop_last()?.1].take(),
             None => self.open.pop()?,
         }
+    }
+
+    /// Takes the worst leaf, if more than `most` wait by their gain.
+    fn pop_beyond(&mut self, most: usize) -> Option<Open<Memo>> {
+        let by_gain = self.by_gain.as_mut().filter(|by_gain| by_gain.len() > most)?;
+        self.open[!by_gain.pop_first()?.1].take()
     }
 }
 
@@ -167,8 +174,8 @@ struct Growth<'a, Code, F: Finder> {
 }
 
 impl<Code: Copy + Into<u32>, F: Finder> Growth<'_, Code, F> {
-    fn is_full(&self) -> bool {
-        self.problem.max_leaves.is_some_and(|most| self.tree.forks.len().div_ceil(2) >= most)
+    fn splits_left(&self) -> usize {
+        self.problem.max_leaves.unwrap_or(usize::MAX).saturating_sub(self.tree.forks.len().div_ceil(2))
     }
 
     fn add_node(&mut self, span: Range<usize>) -> usize {
@@ -200,7 +207,7 @@ impl<Code: Copy + Into<u32>, F: Finder> Growth<'_, Code, F> {
     fn can_split(&self, node: usize, depth: usize) -> bool {
         let Problem { answers, max_depth, min_leaf, .. } = *self.problem;
         let rows = self.tree.rows(node);
-        !self.is_full()
+        self.splits_left() > 0
             && max_depth.is_none_or(|most| depth < most)
             && rows.len() / 2 >= min_leaf
             && !answers.agree(rows)
@@ -253,8 +260,17 @@ impl<Code: Copy + Into<u32>, F: Finder> Growth<'_, Code, F> {
     }
 }
 
+/// The rows that are `taken`, and the others, both in order.
+pub(super) fn parted(mut rows: Vec<u32>, taken: impl FnMut(usize) -> bool) -> (Vec<u32>, Vec<u32>) {
+    let mut others = vec![0; rows.len()];
+    let count = partition(&mut rows, &mut others, taken);
+    others.truncate(rows.len() - count);
+    rows.truncate(count);
+    (rows, others)
+}
+
 /// Moves the rows that go left to the front and counts them. Both sides keep their order.
-fn partition(rows: &mut [u32], spare: &mut [u32], goes_left: impl Fn(usize) -> bool) -> usize {
+fn partition(rows: &mut [u32], spare: &mut [u32], mut goes_left: impl FnMut(usize) -> bool) -> usize {
     let (mut left, spare) = (0, &mut spare[..rows.len()]);
     for index in 0..rows.len() {
         // Writing to both sides avoids a branch that no processor could predict.

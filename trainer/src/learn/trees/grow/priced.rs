@@ -2,7 +2,8 @@
 
 use rand_core::Rng;
 
-use super::histogram::{LeftSums, Offer, greatest};
+use super::gain::greatest;
+use super::histogram::{LeftSums, Offer};
 use super::{Finder, Histograms, MAX_BINS, Node, Split};
 use crate::support::random::Random;
 use crate::support::simd;

@@ -1,6 +1,7 @@
 //! Sorts positions by an integer key, in linear time.
 
-use crate::support::simd;
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, i32x16};
 
 /// A key and the position that it belongs to, packed so that entries order by key.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -48,7 +49,11 @@ impl Sorter {
         }
         if entries.len() <= FEW {
             let has_short_keys = most - least < i32::MAX as u32 / FEW as u32;
-            return if has_short_keys { by_ranks(entries, least) } else { entries.sort_unstable() };
+            return if has_short_keys {
+                dispatch!(Level::new(), simd => by_ranks(simd, entries, least))
+            } else {
+                entries.sort_unstable()
+            };
         }
         let bits = (most - least).max(1).ilog2() + 1;
         let passes = bits.div_ceil((entries.len().ilog2() + 2).min(WIDEST_DIGIT));
@@ -82,31 +87,22 @@ impl Sorter {
 }
 
 /// Puts each of a few entries after as many as are less. Vectors count those faster than a sort can guess its branches.
-fn by_ranks(entries: &mut [Entry], least: u32) {
-    simd::widest(
-        #[inline(always)]
-        || {
-            let (mut keys, mut positions) = ([0; FEW], [0; FEW]);
-            for (((key, position), entry), index) in
-                keys.iter_mut().zip(&mut positions).zip(&*entries).zip(0..)
-            {
-                (*key, *position) =
-                    (((entry.key() - least) * FEW as u32 + index) as i32, entry.position() as u32);
-            }
-            let all = &keys[..entries.len()];
-            for (own, positions) in
-                keys.as_chunks::<LANES>().0.iter().zip(positions[..all.len()].chunks(LANES))
-            {
-                let mut ranks = [0; LANES];
-                for other in all {
-                    ranks = std::array::from_fn(|lane| ranks[lane] + u32::from(*other < own[lane]));
-                }
-                for ((&position, rank), &key) in positions.iter().zip(ranks).zip(own) {
-                    entries[rank as usize] = Entry::new(key as u32 / FEW as u32 + least, position as usize);
-                }
-            }
-        },
-    );
+#[inline(always)]
+fn by_ranks(simd: impl Simd, entries: &mut [Entry], least: u32) {
+    // Its index makes each key distinct, and keeps equal ones in order.
+    let (mut keys, mut unsorted, count) = ([0; FEW], [Entry::default(); FEW], entries.len());
+    unsorted[..count].copy_from_slice(entries);
+    for ((key, entry), index) in keys.iter_mut().zip(&*entries).zip(0..) {
+        *key = ((entry.key() - least) * FEW as u32 + index) as i32;
+    }
+    for (own, unsorted) in keys.chunks_exact(LANES).zip(unsorted[..count].chunks(LANES)) {
+        let (own, mut ranks) = (i32x16::from_slice(simd, own), i32x16::splat(simd, 0));
+        for &other in &keys[..count] {
+            // The sign of the difference is -1 where the other is less.
+            ranks -= (i32x16::splat(simd, other) - own) >> 31;
+        }
+        unsorted.iter().zip(ranks.as_slice()).for_each(|(&entry, &rank)| entries[rank as usize] = entry);
+    }
 }
 
 #[cfg(test)]
