@@ -25,7 +25,7 @@ impl Layout {
     /// Whether the model can be laid out in this way.
     pub fn holds(self, model: &Model) -> bool {
         match self {
-            Self::Regular => model.body.ensemble().and_then(Regular::new).is_some(),
+            Self::Regular => model.body.ensemble().is_some_and(Regular::holds),
             _ => {
                 [Optimize::Speed, Optimize::Size].into_iter().any(|goal| Self::optimized(model, goal) == self)
             }

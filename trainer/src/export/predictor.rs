@@ -3,9 +3,9 @@
 use rayon::prelude::*;
 use spinney_runtime::{Finding, Sample};
 
-use super::Optimize;
 use super::baseline::{Baseline, loaded};
 use super::blob::{self, Aligned};
+use super::{ChooseLayout, Optimize};
 use crate::model::MAX_CLASSES;
 use crate::{Error, Model, Result};
 
@@ -61,7 +61,12 @@ pub struct Predictor {
 impl Predictor {
     /// Exports the model. Both layouts give the same answers, so this takes the faster.
     pub fn new(model: &Model) -> Result<Self> {
-        Ok(Self { blob: blob::encode(model, Optimize::Speed)?, baseline: None })
+        Self::laid_out(model, Optimize::Speed)
+    }
+
+    /// Exports the model in a layout of the caller's choice.
+    pub fn laid_out(model: &Model, choice: impl ChooseLayout) -> Result<Self> {
+        Ok(Self { blob: blob::encode(model, choice)?, baseline: None })
     }
 
     /// The same, judging rows by a baseline if there is one.

@@ -31,9 +31,12 @@ impl Model {
     pub fn from_json(json: &[u8]) -> Result<Self> {
         // An editor may have added a byte-order mark.
         let (text, ..) = encoding_rs::UTF_8.decode(json);
-        let stored = match version(&text).map_err(Error::model)? {
+        // Nearly every file is of today's version, and finding the version first would read all of it once more.
+        let usual = serde_json::from_str::<v3::Model>(&text);
+        let known = usual.as_ref().ok().map(|stored| stored.spinney);
+        let stored = match known.map_or_else(|| version(&text), Ok).map_err(Error::model)? {
             v1::VERSION => serde_json::from_str::<v1::Model>(&text).map(Into::into),
-            version if v3::VERSIONS.contains(&version) => serde_json::from_str::<v3::Model>(&text),
+            version if v3::VERSIONS.contains(&version) => usual,
             other => {
                 let newest = v3::VERSIONS.end();
                 return Err(Error::model(format!(

@@ -102,7 +102,8 @@ impl<L> Tree<L> {
         mut describe: impl FnMut(Id) -> Result<Branch<Id, L>, E>,
     ) -> Result<Self, E> {
         let mut nodes = Vec::new();
-        let mut pending: Vec<(Id, Option<usize>)> = vec![(root, None)];
+        let mut pending: Vec<(Id, Option<usize>)> = Vec::with_capacity(16);
+        pending.push((root, None));
         while let Some((id, right_child_of)) = pending.pop() {
             let index = nodes.len();
             if let Some(Node::Split { right, .. }) = right_child_of.map(|parent| &mut nodes[parent]) {
@@ -195,12 +196,15 @@ impl<L> Tree<L> {
         // All rows take a step in turn, so that none waits for its own last comparison.
         let (mut reached, mut walking) = (vec![0; rows], (0..rows).collect::<Vec<_>>());
         for _ in 0..self.depth {
-            walking.retain(|&row| {
-                let Branch::Split(cut, left, right) = self.branch(reached[row]) else { return false };
+            let mut kept = 0;
+            for place in 0..walking.len() {
+                let row = walking[place];
+                let Branch::Split(cut, left, right) = self.branch(reached[row]) else { continue };
                 let goes_left = cut.side(value(row, cut.feature.into())) == Side::Left;
-                reached[row] = select_unpredictable(goes_left, left, right);
-                true
-            });
+                (reached[row], walking[kept]) = (select_unpredictable(goes_left, left, right), row);
+                kept += 1;
+            }
+            walking.truncate(kept);
         }
         let leaf = |index| if let Branch::Leaf(answer) = self.branch(index) { Some(answer) } else { None };
         reached.into_iter().filter_map(leaf).collect()

@@ -12,7 +12,7 @@ use crate::Dataset;
 use crate::export::cost::Cost;
 use crate::export::{Answer, Predictor};
 use crate::learn::Run;
-use crate::model::Budget;
+use crate::model::{Budget, Layout};
 use crate::score::{Loss, Promise, Validation};
 
 const LOWEST_RUNG: usize = 96;
@@ -239,7 +239,12 @@ impl<'a> Ladder<'a> {
         };
         let mut fits: Vec<_> = self.folds.par_iter().map(fit).collect::<Option<_>>()?;
         let answers = self.validation.answers(self.sample.rows(), |fold| {
-            Predictor::new(&fits[fold.number].0)?.answers_by_column(&self.folds[fold.number].1)
+            // Regular trees give the same answers several times as fast.
+            let (model, needs) = &fits[fold.number];
+            let is_regular = needs.layout == Layout::Regular;
+            let predictor =
+                if is_regular { Predictor::laid_out(model, needs.layout) } else { Predictor::new(model) };
+            predictor?.answers_by_column(&self.folds[fold.number].1)
         });
         let answers = answers.ok()?;
         let Loss { value, standard_error, score } = Loss::of(&self.sample, &answers);

@@ -273,10 +273,9 @@ impl Sizing<'_> {
         let scores =
             if data.target.classes() > 2 && shape != Shape::Shared { data.target.classes() } else { 1 };
         let fill = |fitted: &Fitted| {
-            let model = grid.restored(data, fitted)?;
-            let is_out_of_shape = regular && !Layout::Regular.holds(&model);
             let layout = regular.then_some(Layout::Regular).or(self.layout);
-            Ok(if is_out_of_shape { f64::INFINITY } else { Self { layout, ..*self }.needs(&model)?.fill })
+            let needs = Self { layout, ..*self }.needs(&grid.restored(data, fitted)?)?;
+            Ok(if regular && needs.layout != Layout::Regular { f64::INFINITY } else { needs.fill })
         };
         let mut size = tuning.step(Scale::Size);
         loop {

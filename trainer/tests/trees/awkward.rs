@@ -3,6 +3,7 @@
 use proptest::collection::vec;
 use proptest::prelude::*;
 use spinney_trainer::cli::wording::sentence;
+use spinney_trainer::export::{Layout, blob};
 use spinney_trainer::learn::trees::{AdaBoost, Boosting, Forest};
 
 use super::*;
@@ -61,6 +62,17 @@ fn heavier_rows_win_and_the_unit_of_weight_changes_nothing() {
         let [small, large] =
             [1e-200, 1e200].map(|unit| Dataset { weights: weights(unit), ..three_classes(60) });
         assert_eq!(fit(&*learner, &small).fitted, fit(&*learner, &large).fitted);
+    }
+}
+
+#[test]
+fn the_stated_size_of_a_blob_is_its_length() {
+    for data in [noisy_step(300), three_classes(300)] {
+        for model in learners(&data).iter().map(|learner| model(&**learner, &data)) {
+            for layout in Layout::holding(&model) {
+                assert_eq!(layout.blob_bytes(&model).unwrap(), blob::encode(&model, layout).unwrap().len());
+            }
+        }
     }
 }
 

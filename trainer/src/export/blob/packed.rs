@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use spinney_runtime::format::Widths;
 
 use super::threshold_key;
-use crate::model::tree::{Branch, Cut, Side};
+use crate::model::tree::{Branch, Side};
 use crate::model::{Ensemble, Leaves, Member};
 use crate::support::error::Exporting;
 use crate::{Error, Result};
@@ -39,14 +39,31 @@ fn widest(numbers: impl Iterator<Item = impl Into<u32>>) -> u8 {
     width_of(numbers.map(Into::into).max().unwrap_or(0) as usize)
 }
 
+/// The distinct features and thresholds in order, and the index of each split's among them.
+fn distinct_cuts(ensemble: &Ensemble) -> (Vec<(u16, i32)>, Vec<u32>) {
+    let (whole, mut by_feature, mut count) = (ensemble.has_whole_thresholds(), Vec::<Vec<i64>>::new(), 0);
+    for cut in ensemble.cuts() {
+        let feature = usize::from(cut.feature);
+        by_feature.resize_with(by_feature.len().max(feature + 1), Vec::new);
+        // With its number below it, a threshold sorts as one integer.
+        by_feature[feature].push(i64::from(threshold_key(cut.threshold, whole)) << 32 | count);
+        count += 1;
+    }
+    let (mut cuts, mut indices) = (Vec::new(), vec![0; count as usize]);
+    for (feature, mut splits) in by_feature.into_iter().enumerate() {
+        splits.sort_unstable();
+        for equal in splits.chunk_by(|a, b| a >> 32 == b >> 32) {
+            equal.iter().for_each(|&split| indices[split as u32 as usize] = cuts.len() as u32);
+            cuts.push((feature as u16, (equal[0] >> 32) as i32));
+        }
+    }
+    (cuts, indices)
+}
+
 impl Packed {
     /// Packs an ensemble that has passed [`Model::check`](crate::Model::check).
     pub fn new(ensemble: &Ensemble, features: usize) -> Result<Self> {
-        let whole = ensemble.has_whole_thresholds();
-        let key = |cut: &Cut| (cut.feature, threshold_key(cut.threshold, whole));
-        let mut cuts: Vec<_> = ensemble.cuts().map(key).collect();
-        cuts.sort_unstable();
-        cuts.dedup();
+        let (cuts, indices) = distinct_cuts(ensemble);
 
         let widths = choose_widths(ensemble, features, &cuts);
         let mut packed = Self { widths, stream: Vec::new(), bits: 0 };
@@ -59,8 +76,11 @@ impl Packed {
             table.iter().for_each(|vector| packed.put_numbers(vector));
         }
         packed.widths.trees_at = packed.bits as u32;
+        let mut indices = indices.into_iter();
         for member in &ensemble.trees {
-            packed.put_tree(member, &ensemble.leaves, |cut| cuts.partition_point(|other| *other < key(cut)));
+            let mut by_node = vec![0; member.tree.nodes().len()];
+            member.tree.forks().zip(&mut indices).for_each(|((node, ..), index)| by_node[node] = index);
+            packed.put_tree(member, &ensemble.leaves, &by_node);
             if packed.bits > MAX_BITS {
                 return Err(Error::model("a packed model is limited to 128 MiB".into())
                     .advise(Exporting::OptimizeForSpeed));
@@ -88,7 +108,8 @@ impl Packed {
         body.extend(&self.stream);
     }
 
-    fn put_tree(&mut self, member: &Member, kind: &Leaves, index_of: impl Fn(&Cut) -> usize) {
+    /// `cut_indices` has the index of each node's cut.
+    fn put_tree(&mut self, member: &Member, kind: &Leaves, cut_indices: &[u32]) {
         let (mut shape, mut cuts, mut leaves) = (Vec::new(), Vec::new(), Vec::new());
         let mut level_order = VecDeque::from([0]);
         while let Some(index) = level_order.pop_front() {
@@ -98,7 +119,7 @@ impl Packed {
                     shape.extend(
                         [left, right].map(|child| matches!(member.tree.branch(child), Branch::Split(..))),
                     );
-                    cuts.push(cut);
+                    cuts.push(cut_indices[index] << 1 | u32::from(cut.missing == Side::Left));
                     level_order.extend([left, right]);
                 }
             }
@@ -108,9 +129,7 @@ impl Packed {
         self.put(member.weight.into(), widths.weight);
         self.put(member.score.into(), widths.score);
         shape.into_iter().for_each(|is_split| self.put(is_split.into(), 1));
-        for cut in &cuts {
-            self.put((index_of(cut) as u32) << 1 | u32::from(cut.missing == Side::Left), widths.split);
-        }
+        cuts.into_iter().for_each(|cut| self.put(cut, widths.split));
         for leaf in leaves {
             match kind {
                 Leaves::Vectors(_) if widths.indexed == 1 => self.put(leaf as u32, widths.leaf as u8),
@@ -127,11 +146,11 @@ impl Packed {
     }
 
     fn put(&mut self, value: u32, width: u8) {
-        let first = self.bits / 8;
-        let shifted = (u64::from(value) << (self.bits % 8)).to_le_bytes();
+        let begun = self.bits % 8;
+        let last = if begun > 0 { self.stream.pop().unwrap_or(0) } else { 0 };
+        self.stream.extend((u64::from(value) << begun | u64::from(last)).to_le_bytes());
         self.bits += usize::from(width);
-        self.stream.resize(self.bits.div_ceil(8), 0);
-        self.stream[first..].iter_mut().zip(shifted).for_each(|(byte, bits)| *byte |= bits);
+        self.stream.truncate(self.bits.div_ceil(8));
     }
 }
 
