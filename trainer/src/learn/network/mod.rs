@@ -30,7 +30,7 @@ const OVERHEAD: usize = 400;
 pub struct Network {
     /// The units in each hidden layer: none, one or two even numbers.
     pub hidden: Vec<usize>,
-    /// The passes over the rows; by default, as many as a second or two allow.
+    /// The passes over the rows; by default, as many as about a second allows.
     pub epochs: Option<usize>,
     /// How hard the weights are pulled towards zero.
     pub weight_decay: f64,

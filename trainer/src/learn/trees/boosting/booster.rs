@@ -219,13 +219,12 @@ impl<'a> Booster<'a> {
         let (prepared, (seen, unseen), first) = (self.prepared, &self.drawn, self.attempts);
         // A booster that is validated is only asked for its loss.
         let keeps_trees = self.test.is_empty();
-        let grow = |(score, (scores, derivatives)): (usize, (&mut [Vec<f64>], &[Vec<Derivatives>]))| {
-            let grown = prepared.grow(derivatives, seen, first + score, None);
+        let grow = |(score, scores): (usize, &mut [Vec<f64>])| {
+            let grown = prepared.grow(&self.derivatives[score..=score], seen, first + score, None);
             prepared.apply(&grown, unseen, scores, |leaf| prepared.changes(grown.sums(leaf)));
             keeps_trees.then(|| (grown.tree(|sums| prepared.changes(sums).sum::<f64>()), gains(&grown)))
         };
-        let round: Vec<_> =
-            self.scores.par_chunks_mut(1).zip(self.derivatives.par_chunks(1)).enumerate().map(grow).collect();
+        let round: Vec<_> = self.scores.par_chunks_mut(1).enumerate().map(grow).collect();
         self.attempts += round.len();
         if let Trees::Real(sum) = &mut self.trees {
             for (score, (tree, gains)) in round.into_iter().flatten().enumerate() {

@@ -35,6 +35,9 @@ pub struct Exact<'a, C: Criterion> {
 
 /// A node of this many rows is screened before it is sorted.
 const MANY_ROWS: usize = 512;
+/// Merits of many classes are slow, so those are screened even where they could be counted, once the square of the
+/// codes' span is over this many times the rows.
+const MANY_CODES: usize = 256;
 /// So many features are counted side by side. Alone, one with a common value would wait for each sum in turn.
 const BATCH: usize = 8;
 /// A batch takes no more features once its histograms have so many sums, which would leave the cache.
@@ -98,8 +101,13 @@ impl<C: Criterion> Finder for Exact<'_, C> {
                         most,
                         random,
                     )),
-                    _ if is_dense => Method::Count,
-                    _ => reach.map_or(Method::Sort, Method::Screen),
+                    _ => match reach {
+                        Some(reach) if !is_dense || !C::IS_SMALL && span * span > MANY_CODES * rows.len() => {
+                            Method::Screen(reach)
+                        }
+                        _ if is_dense => Method::Count,
+                        _ => Method::Sort,
+                    },
                 };
                 bins += own.plan(ranked, method, bins, total.len());
                 loaded += 1;

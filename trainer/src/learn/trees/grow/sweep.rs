@@ -5,6 +5,8 @@ use std::hint::select_unpredictable;
 use super::criterion::{Criterion, add_sums, in_registers};
 use crate::model::tree::Side;
 
+const LARGE_NODE: f64 = 1024.0;
+
 /// The search for one node's best cut, over any number of features.
 pub struct Sweep<'a, C> {
     criterion: &'a C,
@@ -113,6 +115,8 @@ impl<'a, C: Criterion> Sweep<'a, C> {
         let width = self.criterion.width();
         let (criterion, total) = (self.criterion, &self.total[..width]);
         let (fewest, most) = (self.min_leaf, total[0] - self.min_leaf);
+        // In a large node a better cut is rare, and a branch is quickest. In a small one no processor could predict it.
+        let is_large = total[0] >= LARGE_NODE;
         let (best, found) = in_registers::<C, _>(
             &mut self.left[..width],
             #[inline(always)]
@@ -122,6 +126,9 @@ impl<'a, C: Criterion> Sweep<'a, C> {
                     let may_cut = advance(left, step);
                     if C::IS_SMALL || may_cut {
                         let merit = criterion.merit(left, total);
+                        if is_large && merit <= best {
+                            continue;
+                        }
                         let merit = select_unpredictable(
                             may_cut & (fewest <= left[0]) & (left[0] <= most),
                             merit,
