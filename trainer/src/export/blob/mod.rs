@@ -61,13 +61,9 @@ pub fn encode(model: &Model, choice: impl ChooseLayout) -> Result<Aligned> {
 /// The length of what [`encode`] gives, in a fraction of its time.
 pub(super) fn size(model: &Model, layout: Layout) -> Result<usize> {
     let parts = parts(model, layout)?;
-    Ok(
-        frame::fitting(
-            |padding| parts.envelope(padding),
-            parts.body_bytes + size_of_val(&parts.sections[..]),
-        )?
-        .1 as usize,
-    )
+    let words = parts.body_bytes + size_of_val(&parts.sections[..]);
+    let (_, length) = frame::fitting(|padding| parts.envelope(padding), words)?;
+    Ok(length as usize)
 }
 
 /// What a blob is joined from.
