@@ -22,6 +22,14 @@ RESULTS = ROOT / "bench" / "results"
 # Its test period drifts, so the seed alone moves a forest's accuracy by 0.03.
 UNSCORED = "occupancy"
 Row = Mapping[str, object]
+# A child's peak memory starts at its parent's, so the trainer is started from a small process.
+METER = """
+import os, sys, time
+start, quiet = time.perf_counter(), [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
+_, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ, file_actions=quiet), 0)
+print(usage.ru_utime + usage.ru_stime, time.perf_counter() - start, usage.ru_maxrss / 1024)
+sys.exit(os.waitstatus_to_exitcode(status))
+"""
 
 
 @dataclass
@@ -121,6 +129,23 @@ def trainer(*arguments: object) -> str:
 def report(*arguments: object) -> dict[str, Any]:
     """What a command of the trainer prints as JSON."""
     return dict(json.loads(trainer(*arguments, "--json")))
+
+
+@dataclass
+class Cost:
+    cpu_seconds: float
+    wall_seconds: float
+    peak_mib: float
+
+
+def timed(threads: int, *arguments: object, output: Path | None = None) -> Cost:
+    """Runs the trainer. Any `output` is deleted first, since replacing a file waits for the disk."""
+    if output:
+        output.unlink(missing_ok=True)
+        arguments = (*arguments, *(() if arguments[0] == "export" else ("-o",)), output)
+    command = [sys.executable, "-S", "-c", METER, *map(str, (trainer_path(), "--quiet", *arguments))]
+    environment = os.environ | {"RAYON_NUM_THREADS": str(threads)}
+    return Cost(*map(float, subprocess.check_output(command, env=environment).split()))
 
 
 def child_seconds() -> float:

@@ -2,16 +2,13 @@
 
 Our time is the whole `trainer train --no-score` command, and a peer's is its `fit` alone. Both have one
 thread, and a time is the least over the seeds. The Hitters job needs textbook/hitters.csv in the data folder.
+The job `shapes` is the job `peers` on generated tables.
 """
 
 import json
-import os
-import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -22,16 +19,9 @@ from sklearn import ensemble, tree
 from threadpoolctl import threadpool_limits
 
 import common
-from common import Data, Row
+import shapes
+from common import Cost, Data, Row
 
-# A child's peak memory starts at its parent's, so the trainer is started from a small process.
-METER = """
-import os, sys, time
-start = time.perf_counter()
-_, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)
-print(usage.ru_utime + usage.ru_stime, time.perf_counter() - start, usage.ru_maxrss / 1024)
-sys.exit(os.waitstatus_to_exitcode(status))
-"""
 STUMP = tree.DecisionTreeClassifier(max_depth=1)
 # Our flags, and the peer's module, class and options.
 MATCHES: dict[str, tuple[str, Any, str, dict[str, Any]]] = {
@@ -41,20 +31,10 @@ MATCHES: dict[str, tuple[str, Any, str, dict[str, Any]]] = {
 }
 
 
-@dataclass
-class Cost:
-    cpu_seconds: float
-    wall_seconds: float
-    peak_mib: float
-
-
 def train(rows: Path, task: str, flags: str, threads: int = 1) -> Cost:
     """Trains into model.json beside `rows`."""
-    command = [common.trainer_path(), "--quiet", "train", rows, "--target", "target", "--task", task, "--no-score"]
-    command += ["-o", rows.with_name("model.json"), *flags.split()]
-    environment = os.environ | {"RAYON_NUM_THREADS": str(threads)}
-    output = subprocess.check_output([sys.executable, "-S", "-c", METER, *map(str, command)], env=environment)
-    return Cost(*map(float, output.splitlines()[-1].split()))
+    command = ["train", rows, "--target", "target", "--task", task, "--no-score", *flags.split()]
+    return common.timed(threads, *command, output=rows.with_name("model.json"))
 
 
 def hitters(source: Path, folder: Path) -> Iterator[Row]:
@@ -114,12 +94,13 @@ def beside_peers(sets: list[Data], seeds: int, folder: Path) -> Iterator[Row]:
 
 def summary(table: pd.DataFrame) -> Iterator[Row]:
     for learner, rows in table.groupby("learner", sort=False):
-        scored = rows[rows["set"] != common.UNSCORED]
+        scored, ratios = rows[rows["set"] != common.UNSCORED], rows["peer_cpu_seconds"] / rows["cpu_seconds"]
         yield {
             "learner": learner,
             "mean_score": round(scored["score"].mean(), 4),
             "peer_mean_score": round(scored["peer_score"].mean(), 4),
-            "times_faster": round(common.geometric_mean(rows["peer_cpu_seconds"] / rows["cpu_seconds"]), 2),
+            "times_faster": round(common.geometric_mean(ratios), 2),
+            "on_the_worst_set": round(ratios.min(), 2),
         }
 
 
@@ -160,7 +141,7 @@ def scaling(folder: Path) -> Iterator[Row]:
 
 
 def main() -> None:
-    jobs = ["hitters", "peers", "threads", "scaling"]
+    jobs = ["hitters", "peers", "shapes", "threads", "scaling"]
     parser = common.parser(__doc__)
     parser.add_argument("--jobs", nargs="+", choices=jobs, default=jobs, help="only these jobs")
     parser.add_argument("--seeds", type=int, default=5, help="how many seeds the scores are averaged over")
@@ -172,6 +153,9 @@ def main() -> None:
         if "peers" in arguments.jobs:
             table = common.write_results("fit", beside_peers(common.tabular_sets(arguments), arguments.seeds, folder))
             common.write_results("fit_summary", summary(table))
+        if "shapes" in arguments.jobs:
+            table = common.write_results("fit_shapes", beside_peers(shapes.usual_sets(), arguments.seeds, folder))
+            common.write_results("fit_shapes_summary", summary(table))
         if "threads" in arguments.jobs:
             common.write_results("fit_threads", two_threads(common.tabular_sets(arguments), folder))
         if "scaling" in arguments.jobs:
