@@ -24,10 +24,8 @@ pub const MOST_PLAIN: i8 = 8;
 #[derive(Clone, Copy, Debug)]
 pub struct Quantisers<'a, const IN_ORDER: bool = false> {
     /// For each level, an exponent in the low byte and a signed offset above it.
-    scales: &'a [u32],
+    pub(crate) scales: &'a [u32],
     sources: &'a [u16],
-    /// Whether they are in order, and no exponent is over [`MOST_PLAIN`].
-    are_plain: bool,
 }
 
 impl<'a, const IN_ORDER: bool> Quantisers<'a, IN_ORDER> {
@@ -37,17 +35,14 @@ impl<'a, const IN_ORDER: bool> Quantisers<'a, IN_ORDER> {
         some!(require(count.wrapping_sub(1) < MAX_LEVELS as u32));
         let count = count as usize;
         let scales = some!(split(words, count));
-        let mut all = Self {
+        let all = Self {
             scales,
-            are_plain: true,
             sources: recast(some!(split(words, if IN_ORDER { 0 } else { (count + 1) >> 1 }))),
         };
         let mut level = 0;
         while level < count {
             // SAFETY: it is one of the levels.
-            let (source, scale) = unsafe { (all.source(level), *scales.as_ptr().add(level)) };
-            some!(require(((source & INPUT) as usize) < inputs));
-            all.are_plain &= source as usize == level && scale as i8 <= MOST_PLAIN;
+            some!(require(((unsafe { all.source(level) } & INPUT) as usize) < inputs));
             level += 1;
         }
         Some(all)
@@ -73,11 +68,18 @@ impl<'a, const IN_ORDER: bool> Quantisers<'a, IN_ORDER> {
         if level < self.len() { usize::from(unsafe { self.source(level) } & INPUT) } else { 0 }
     }
 
-    /// The scales and the row, if the levels need nothing but shifts of its counts.
+    /// Whether the levels need nothing but shifts of a row's counts, in their order.
     #[inline(always)]
-    pub(crate) fn plain<S: Sample>(&self, row: Inputs<'_, S>) -> Option<(*const u32, *const i16)> {
-        (S::WHOLE && self.are_plain && row.rules.is_empty() && row.values.len() >= self.len())
-            .then(|| (self.scales.as_ptr(), row.values.as_ptr().cast()))
+    pub(crate) const fn are_plain(&self) -> bool {
+        let (mut level, mut scales) = (0, self.scales);
+        // SAFETY: it is one of the levels.
+        while let [scale, rest @ ..] = scales
+            && unsafe { self.source(level) } as usize == level
+            && *scale as i8 <= MOST_PLAIN
+        {
+            (level, scales) = (level + 1, rest);
+        }
+        scales.is_empty()
     }
 
     /// Each level, from 0 to `top`: the floor of the value times 2 to the power of the exponent, less the offset.

@@ -52,6 +52,7 @@ fn few_costs_are_stated_far_over() {
             || firmware.input == Input::F32
             || firmware.model.body.ensemble().unwrap().has_whole_thresholds()
     };
+    let mut too_many = Vec::new();
     for (figure, of_branches, percent) in [
         (Figure::Cycles, false, 3),
         (Figure::Ram, false, 0),
@@ -71,8 +72,10 @@ fn few_costs_are_stated_far_over() {
             .map(|(case, _)| fault(case, figure))
             .collect();
         println!("{figure:?}: {} of {}\n{}", over.len(), bounded.len(), over.join("\n"));
-        assert!(bounded.len() > 100 && over.len() * 100 <= bounded.len() * percent, "{figure:?}");
+        assert!(bounded.len() > 100);
+        too_many.extend((over.len() * 100 > bounded.len() * percent).then_some(figure));
     }
+    assert_eq!(too_many, []);
 }
 
 #[test]

@@ -35,6 +35,8 @@ pub struct Layers<
     layers: &'a [u32],
     hidden: u32,
     scores: usize,
+    /// Whether the quantisers [are plain](Quantisers::are_plain).
+    is_plain: bool,
 }
 
 /// Aligned as words, so that two activations can be loaded at once.
@@ -74,7 +76,8 @@ impl<'a, const FIRST: usize, const SECOND: usize, const IN_ORDER: bool, const UN
             let (bytes, spare) = (weighted::<UNITS>(width) as u32 * units, if UNITS == 2 { 6 } else { 0 });
             some!(require((bytes as u64 + spare + 3) >> 2 <= rest.len() as u64));
             if layer == hidden {
-                return Some(Self { quantisers, layers, hidden, scores: scores as usize });
+                let is_plain = quantisers.are_plain();
+                return Some(Self { quantisers, layers, hidden, scores: scores as usize, is_plain });
             }
             some!(split(&mut rest, ((bytes + 3) >> 2) as usize));
             (width, layer) = (units as usize, layer + 1);
@@ -92,12 +95,14 @@ impl<'a, const FIRST: usize, const SECOND: usize, const IN_ORDER: bool, const UN
         // SAFETY: `new` found room for each layer's activations, its weights, and the bytes that are read past them.
         unsafe {
             let mut total = 0;
-            match self.quantisers.plain(row) {
-                Some((scales, counts)) => total = plain_levels(counts, scales, from, width),
-                None => self.quantisers.for_each(row, TOP_ACTIVATION, |place, level| {
+            if S::WHOLE && self.is_plain && row.rules.is_empty() && row.values.len() >= width {
+                total =
+                    plain_levels(row.values.as_ptr().cast(), self.quantisers.scales.as_ptr(), from, width);
+            } else {
+                self.quantisers.for_each(row, TOP_ACTIVATION, |place, level| {
                     *from.add(place) = level;
                     total += u32::from(level);
-                }),
+                });
             }
             // Volatile keeps the zeros from linking `memset`.
             (width..width.next_multiple_of(4)).for_each(|place| from.add(place).write_volatile(0));
@@ -205,8 +210,12 @@ unsafe fn output<const UNITS: usize>(input: &Activations, mut weights: *const u8
     while scores.len() > 0 {
         // SAFETY: the caller's promise.
         let sums = unsafe { input.sums::<UNITS>(&mut weights) };
-        for (&sum, score) in sums.iter().zip(&mut scores) {
-            *score = score.wrapping_add(sum as i32);
+        macro_rules! add {
+            ($($unit:literal)*) => {$(if let Some(&sum) = sums.get($unit) {
+                let Some(score) = scores.next() else { return };
+                *score = score.wrapping_add(sum as i32);
+            })*};
         }
+        add!(0 1 2 3);
     }
 }

@@ -141,6 +141,9 @@ pub(super) unsafe fn measure<F: Source>(source: &F, storage: *mut i16, scratch: 
             } else {
                 left.write(if Frame::<F>::SINGLES == 0 { 0 } else { saturated(frame.single(recipe)) });
             }
+            if F::IS_ALONE {
+                return;
+            }
         }
     }
 }
@@ -289,7 +292,8 @@ impl<F: Source> Frame<'_, F> {
             }
         };
         // The amplitude with all fraction bits, times half of the samples.
-        divide(root(power * segments as u64) >> (MAX_FRACTION - fraction), taken as u32 / 2) as i32
+        let (total, half) = (root(power * segments as u64) >> (MAX_FRACTION - fraction), taken as u32 / 2);
+        (if F::IS_ALONE { divide_by_size::<F>(total, half) } else { divide(total, half) }) as i32
     }
 
     #[inline(never)]

@@ -36,6 +36,8 @@ pub(super) trait Source {
     const CASES: u32;
     /// Whether the front is a constant.
     const IS_KNOWN: bool;
+    /// Whether it is one with a single feature, whose recipe is then a constant too.
+    const IS_ALONE: bool = false;
     /// Whether there is code to carry sums from one window to the next.
     const MAY_CARRY: bool;
     /// Whether there is a quick way for samples that only need copying.
@@ -109,6 +111,7 @@ impl<K: KnownFront> Source for Known<K> {
     const KINDS: u32 = K::FRONT.plan.kinds();
     const CASES: u32 = K::FRONT.plan.cases();
     const IS_KNOWN: bool = true;
+    const IS_ALONE: bool = K::FRONT.plan.recipes.len() == 1;
     const MAY_CARRY: bool = K::FRONT.plan.carried() > 0;
     const MAY_COPY: bool = K::FRONT.plan.copies() && K::FRONT.rules.is_empty();
 

@@ -442,6 +442,11 @@ super::price::prices! {
         WHOLE_SCORES               [      4      0      0      8      0      0      0      0      0      0      0      0]
     }
     cycles: Cycles {
+        LAST_SAMPLE_OF_A_CORRELATION [0 0 0 0 0 0 0 0 0 0 0 0]
+        LAST_SAMPLE_OF_A_DIFFERENCE [0 0 0 0 0 0 0 0 0 0 0 0]
+        PLAIN_PUSH [0 0 0 0 0 0 0 0 0 0 0 0]
+        PLAIN_VALUE [0 0 0 0 0 0 0 0 0 0 0 0]
+        PUSH_APART [0 0 0 0 0 0 0 0 0 0 0 0]
         //                                        model.h            C library             model.rs         blob in Rust
         //                               m0    m4f   rv32     m0    m4f   rv32     m0    m4f   rv32     m0    m4f   rv32
         ABOVE                      [   25.9     27     29    123   44.6   72.5     29   31.1     29    149   48.7   72.5]

@@ -185,6 +185,7 @@ fn lower_run(program: &mut Program, run: &[Recipe], sizes: &Sizes<'_>, is_first_
         kind::DEVIATION | kind::RMS | kind::ABOVE => length,
         kind::DIFFERENCE => length - 1,
         kind::BALANCE => channels,
+        kind::BAND if !has_several => length >> segment << segment,
         _ => 0,
     };
     let divides = divisor > 0 && divides(program, divisor);
@@ -229,7 +230,8 @@ fn lower_run(program: &mut Program, run: &[Recipe], sizes: &Sizes<'_>, is_first_
                 .pay(&cycles::SEGMENT_OF_A_BAND, length >> segment)
                 .pay(&cycles::SAMPLE_OF_A_BAND, length >> segment << segment)
                 .stored = size_of_val(&SINE);
-            program.link(&[&ROOT, &LONG_MULTIPLY, &DIVIDE]);
+            program.link(&[&ROOT, &LONG_MULTIPLY]);
+            program.link_if(has_several, &DIVIDE);
         }
         kind::INTENSITY => {
             feature!(program, "intensity", INTENSITY);

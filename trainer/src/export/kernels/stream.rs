@@ -25,20 +25,21 @@ static EVENTS: Kernel = Kernel::entered_by(&["is_still", "is_event"]);
 impl Program {
     /// Leaves out the work of all but the last of a hop's pushes, which has no quick way.
     pub(in crate::export) fn keep_last_push(&mut self) {
+        let pushes_of = [&cycles::PUSH, &cycles::PLAIN_PUSH];
         let each = [
-            &cycles::PUSH,
             &cycles::PUSH_OF_CHANNELS,
             &cycles::PUSHED_VALUE,
             &cycles::SCALED_VALUE,
             &cycles::VALUE_BY_RULES,
+            &cycles::PLAIN_VALUE,
+            &cycles::PUSH_APART,
         ];
         let others = [&cycles::QUICK_PUSH, &cycles::QUICK_VALUE, &cycles::SKIPPED_SAMPLE];
         let mut pushes = 1;
         for (price, times) in self.calls.iter_mut().flat_map(|call| &mut call.terms) {
-            if *price == &cycles::PUSH {
-                pushes = *times;
-            }
-            if each.contains(price) || SAMPLE_PRICES.contains(price) {
+            if pushes_of.contains(price) {
+                pushes = std::mem::replace(times, 1);
+            } else if each.contains(price) || SAMPLE_PRICES.contains(price) {
                 *times /= pushes;
             } else if others.contains(price) {
                 *times = 0;
@@ -106,9 +107,10 @@ pub(super) fn lower(
         .pay(&flash::PUSH_BY_RULES, has_sentinels)
         .pay(&flash::CALL_OF_EVENTS, !events.is_empty())
         .pay(&cycles::CALL_OF_EVENTS, !events.is_empty())
-        .pay(&cycles::PUSH, pushes)
+        .pay(if is_plain { &cycles::PLAIN_PUSH } else { &cycles::PUSH }, pushes)
+        .pay(&cycles::PUSH_APART, if is_quick { pushes } else { 0 })
         .pay(&cycles::PUSH_OF_CHANNELS, if channels > 1 { pushes } else { 0 })
-        .pay(&cycles::PUSHED_VALUE, values)
+        .pay(if is_plain { &cycles::PLAIN_VALUE } else { &cycles::PUSHED_VALUE }, values)
         .pay(&cycles::SCALED_VALUE, if is_scaled { values } else { 0 })
         .pay(&cycles::VALUE_BY_RULES, if has_sentinels { values } else { 0 })
         .pay(&stack::STREAM_OF_CLASSES, !model.output.labels().is_empty())
