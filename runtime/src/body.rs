@@ -56,11 +56,11 @@ pub struct Unchecked<'a> {
 }
 
 /// One prediction.
+#[repr(C)] // Bytes first: Thumb reaches only the first 32 of them in one instruction.
 pub struct Work<'w, S> {
     /// Whether to leave out the trees that cannot change the winner.
     pub(crate) may_stop: bool,
     pub(crate) row: Inputs<'w, S>,
-    pub(crate) bias: &'w [i32],
     /// They start as the bias.
     pub(crate) scores: &'w mut [i32],
     /// Stack for the row's keys.

@@ -295,8 +295,7 @@ impl<'a, B: Body<'a>> Loaded<'a, B> {
     ) -> Result<&'r [i32], Error> {
         let scores = cast::fill(room, self.bias).ok_or(Error::TooManyClasses)?;
         // SAFETY: a row comes from `inputs`, which checks its length, and the bias has the header's number of scores.
-        unsafe { self.body.add::<B, S>(Work { may_stop, bias: self.bias, row, scores, spare }) }
-            .ok_or(Error::Malformed)?;
+        unsafe { self.body.add::<B, S>(Work { may_stop, row, scores, spare }) }.ok_or(Error::Malformed)?;
         Ok(scores)
     }
 

@@ -51,7 +51,7 @@ impl Reading {
         for (class, &score) in scores.iter().enumerate() {
             let rank = if self.floats { float_key(self.logit(score)) } else { score };
             if rank > best {
-                (winner, best) = (class, rank);
+                (winner, best) = (class.opaque(), rank);
             }
         }
         if self.output == output::SIGMOID { usize::from(best > 0) } else { winner }

@@ -41,6 +41,8 @@ pub(crate) mod keys {
         fn is_missing(self) -> bool;
         /// The floor, saturated. It is under a threshold of -32767..=32767 just when the value is.
         fn whole_key(self) -> i16;
+        /// The whole key by a short way, if the value is from 1 up to 32767 as counts are.
+        fn count(self) -> Option<i16>;
         fn float_key(self) -> i32;
         fn to_f32(self) -> f32;
 
@@ -62,12 +64,15 @@ pub(crate) mod keys {
             // The floor of -x is the complement of the floor of the float just under x.
             let negative = self.to_bits() > SIGN;
             let magnitude = (self.to_bits() & !SIGN) - u32::from(negative);
-            let floor = match magnitude >> 23 {
-                ..127 => 0,
-                exponent @ 127..142 => ((magnitude << 8 | SIGN) >> (158 - exponent)) as i16,
-                _ => i16::MAX,
-            };
+            let floor =
+                f32::from_bits(magnitude).count().unwrap_or(if magnitude >> 23 < 127 { 0 } else { i16::MAX });
             if negative { !floor } else { floor }
+        }
+
+        #[inline(always)]
+        fn count(self) -> Option<i16> {
+            let (bits, exponent) = (self.to_bits(), self.to_bits() >> 23);
+            (127..142).contains(&exponent).then(|| ((bits << 8 | SIGN) >> (158 - exponent)) as i16)
         }
 
         fn float_key(self) -> i32 {
@@ -103,6 +108,10 @@ pub(crate) mod keys {
 
         fn whole_key(self) -> i16 {
             self
+        }
+
+        fn count(self) -> Option<i16> {
+            (self > 0).then_some(self)
         }
 
         #[cfg_attr(cortex_m, inline(never))]

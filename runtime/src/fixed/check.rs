@@ -14,7 +14,8 @@ use crate::format::Header;
 pub(super) struct Checked {
     /// The byte offset at which the last tree ends.
     pub end: usize,
-    pub has_far_links: bool,
+    /// Whether a link is far, or a tree of votes names a score, which no trainer's does.
+    pub is_unusual: bool,
     /// The greatest leaf, taken as an index.
     pub greatest_leaf: u32,
 }
@@ -29,7 +30,7 @@ pub(super) fn trees(
 ) -> Option<Checked> {
     let mut checker = Checker {
         sizes,
-        has_far_links: false,
+        is_unusual: false,
         head: 0,
         inputs,
         greatest_leaf: 0,
@@ -39,6 +40,9 @@ pub(super) fn trees(
     let mut at = 0;
     for tree in trees {
         require(tree.root as usize == at && tree.score < header.scores)?;
+        if sizes.leaf == 1 && tree.score != 0 {
+            checker.is_unusual = true;
+        }
         let end = checker.end_of_subtree(at)?;
         while at < end {
             let right = checker.visit(at)?;
@@ -46,13 +50,13 @@ pub(super) fn trees(
             require(node::leaves(checker.head) != 0 || checker.end_of_subtree(at)? == right)?;
         }
     }
-    Some(Checked { end: at, has_far_links: checker.has_far_links, greatest_leaf: checker.greatest_leaf })
+    Some(Checked { end: at, is_unusual: checker.is_unusual, greatest_leaf: checker.greatest_leaf })
 }
 
 #[repr(C)] // Bytes first: Thumb reaches only the first 32 of them in one instruction.
 struct Checker<'a> {
     sizes: Sizes,
-    has_far_links: bool,
+    is_unusual: bool,
     /// Of the node that was visited last.
     head: u16,
 
@@ -79,7 +83,7 @@ impl Checker<'_> {
             require(head >> 2 & u16::from(sizes.threshold).wrapping_sub(1) == 0)?;
             distance = first.into();
         } else if node::leaves(head) == 0 {
-            self.has_far_links = true;
+            self.is_unusual = true;
             distance = join(first, *rest.first()?) as usize;
         } else {
             let leaves = cast::recast::<_, u8>(payload)

@@ -21,7 +21,7 @@ use walk::Place;
 #[repr(C)] // Bytes first: Thumb reaches only the first 32 of them in one instruction.
 pub struct Fixed<'a> {
     sizes: Sizes,
-    /// Whether all links are short and no leaf is a vector, as the fast walks need.
+    /// Whether all links are short, no leaf is a vector and no tree of votes names a score, as the fast walks need.
     simple: bool,
     has_vectors: bool,
     trees: &'a [Record],
@@ -71,7 +71,7 @@ impl<'a> Scorer<'a> for Fixed<'a> {
                 table = table.get(usize::try_from(greatest).ok()?..)?.get(1..)?;
             }
         }
-        let (simple, vectors) = (!checked.has_far_links && !has_vectors, checked.end / 2);
+        let (simple, vectors) = (!checked.is_unusual && !has_vectors, checked.end / 2);
         Some(Self { sizes, simple, has_vectors, trees, nodes, vectors, majority: majority as i32 })
     }
 

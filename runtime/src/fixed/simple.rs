@@ -1,7 +1,9 @@
-//! The common case of a prediction: short links, no vectors, and nothing missing on the way.
+//! The common case of a prediction: short links, no vectors and no rules.
 //!
-//! A short row is turned into keys first. A wide one has more values than a prediction reads, so its keys are
-//! made as they are needed.
+//! A short row is turned into keys first. A wide one has more values than a prediction reads, so its floats are
+//! compared where they lie. So are those of a row with a value missing.
+
+use core::mem::MaybeUninit;
 
 use super::Fixed;
 #[cfg(not(cortex_m))]
@@ -11,56 +13,46 @@ use super::thumb::walk;
 use crate::Sample;
 use crate::body::{Links, Work, require};
 
-/// From this many values on, a row of floats is read in place.
-const WIDE: usize = 28;
+/// So many whole keys take about as long to make as keys save in one tree. So does one float key.
+const WHOLE_KEYS: usize = if cfg!(cortex_m) { 2 } else { 4 };
 
-/// What a walk finds at a feature's place.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Keys {
-    Whole,
-    Float,
-    /// The bits of a float, which may be NaN.
-    Bits,
-}
-
-/// Adds all trees to the scores, or gives `None`, with the scores as they were, for a model or row that does not suit.
+/// Adds all trees to the scores, or gives `None` and adds nothing for a model or row that does not suit.
 ///
 /// # Safety
 /// As for [`Scorer::add`](crate::body::Scorer::add).
 #[inline(always)]
 pub(super) unsafe fn add<L: Links, S: Sample>(trees: &Fixed<'_>, work: &mut Work<'_, S>) -> Option<()> {
-    let Work { may_stop, row, scores, spare, bias, .. } = work;
+    let Work { may_stop, row, scores, spare } = work;
     require(trees.simple && row.for_type::<L>().is_as_given())?;
-    let (mut keys, mut kind) = (
-        row.values.as_ptr().cast::<u8>(),
-        if trees.sizes.threshold == 4 { Keys::Float } else { Keys::Whole },
-    );
-    let has_room = row.values.len().wrapping_mul(trees.sizes.threshold.into()) <= size_of_val(*spare);
-    if !S::WHOLE && kind == Keys::Float && (row.values.len() >= WIDE || !has_room) {
-        kind = Keys::Bits;
-    } else if kind == Keys::Float || !S::WHOLE {
-        require(has_room)?;
-        let mut key = spare.as_mut_ptr().cast::<u8>();
-        keys = key;
-        for &sample in row.values {
-            require(!sample.is_missing())?;
-            // SAFETY: there is room for a key of the thresholds' size for each sample, as was just checked.
-            unsafe {
-                if kind == Keys::Float {
-                    key.cast::<i32>().write(sample.float_key())
-                } else {
-                    key.cast::<i16>().write(sample.whole_key())
-                }
-                key = key.add(trees.sizes.threshold.into());
+    let (values, size) = (row.values, trees.sizes.threshold);
+    let (features, count) = (values.len(), trees.trees.len());
+    let wants_keys =
+        if S::WHOLE { size == 4 } else { features <= WHOLE_KEYS * count && (size == 2 || features <= count) };
+    let has_keys = wants_keys && write_keys(values, size, spare).is_some();
+    require(!S::WHOLE || has_keys == wants_keys)?;
+    let keys = if has_keys { spare.as_ptr().cast() } else { values.as_ptr().cast() };
+    // SAFETY: there is a key or a float for each feature, and the check found every vote and every tree's score in range.
+    unsafe { walk::<S>(trees, keys, !has_keys, scores, if *may_stop { trees.majority } else { i32::MAX }) };
+    Some(())
+}
+
+/// Writes a key of `size` bytes for each value, unless one is missing or there is no room.
+#[inline(always)]
+fn write_keys<S: Sample>(values: &[S], size: u8, room: &mut [MaybeUninit<i32>]) -> Option<()> {
+    require(values.len().wrapping_mul(size.into()) <= size_of_val(room))?;
+    let mut key = room.as_mut_ptr().cast::<u8>();
+    for &value in values {
+        // SAFETY: there is room for each key, as was just checked.
+        unsafe {
+            if size == 4 {
+                require(!value.is_missing())?;
+                key.cast::<i32>().write(value.float_key());
+            } else {
+                key.cast::<i16>()
+                    .write(value.count().or_else(|| (!value.is_missing()).then(|| value.whole_key()))?);
             }
+            key = key.add(size.into());
         }
     }
-    // SAFETY: there is a key for each feature, and the check found every vote and every tree's score in range.
-    if unsafe { walk::<S>(trees, keys, kind, scores, if *may_stop { trees.majority } else { i32::MAX }) }
-        || S::WHOLE
-    {
-        return Some(());
-    }
-    crate::cast::fill(scores, bias);
-    None
+    Some(())
 }

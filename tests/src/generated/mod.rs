@@ -1,5 +1,6 @@
 //! Models that no learner made: random ones of every form, and ones of awkward sizes.
 
+mod edges;
 mod integer;
 mod shaped;
 mod trained;
@@ -12,6 +13,7 @@ use spinney_trainer::model::tree::{Branch, Cut, Side, Tree};
 use spinney_trainer::model::{Body, Ensemble, Feature, Leaves, Linear, Link, Member, Output, Term};
 use spinney_trainer::support::random::{Random, stream};
 
+pub use edges::edges;
 pub use trained::rare_specimens;
 
 /// Models with their layouts, of every kind and of the sizes that people ship. Costs are measured and tested on them.

@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 use spinney_runtime::{Model as Loaded, Sample};
-use spinney_tests::generated::{any_model, awkward_sizes, large_tree, stump, vote};
+use spinney_tests::generated::{any_model, awkward_sizes, edges, large_tree, stump, vote};
 use spinney_tests::naive::Naive;
 use spinney_tests::seeded;
 use spinney_trainer::Model;
@@ -46,6 +46,16 @@ proptest! {
     #[test]
     fn on_generated_models(seed: u64) {
         assert_agreement(&any_model(seed), 80);
+    }
+}
+
+#[test]
+fn at_awkward_values_with_keys_and_without() {
+    for (name, model, rows) in edges() {
+        println!("{name}");
+        let (naive, bytes) = (Naive::new(&model), blob::encode(&model, Layout::Fixed).unwrap());
+        let loaded = Loaded::from_bytes(&bytes).unwrap();
+        rows.floats.iter().for_each(|row| naive.assert_agrees(row, &answer(&loaded, row)));
     }
 }
 

@@ -1,6 +1,7 @@
-//! Tiny trained trees with known answers, at the thresholds and missing values that exporters get wrong.
+//! Tiny trees with known answers, at the thresholds and missing values that exporters get wrong.
 
 use spinney_boards::{Board, Trial};
+use spinney_tests::generated::edges;
 use spinney_trainer::Dataset;
 use spinney_trainer::data::Target;
 use spinney_trainer::export::vectors::Rows;
@@ -69,4 +70,9 @@ fn a_missing_value_goes_the_way_it_learned_or_else_to_the_larger_child() {
         case("larger left", &[(1.0, A), (2.0, A), (3.0, B)], &nans(A)),
         case("larger right", &[(1.0, A), (2.0, B), (3.0, B)], &nans(B)),
     ]);
+}
+
+#[test]
+fn every_awkward_value_takes_its_side_with_keys_and_without() {
+    assert_right_everywhere(edges().iter().map(|(name, model, rows)| export(name, model, rows)));
 }

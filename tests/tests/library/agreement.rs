@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 
 use spinney_boards::{Board, Program, root};
 use spinney_tests::generated;
-use spinney_trainer::export::blob::Aligned;
+use spinney_trainer::export::blob::{self, Aligned};
+use spinney_trainer::export::{Layout, vectors};
 
 use crate::{Named, Project, WARNINGS, assert_same_as_rust, blobs, joined, models, vectors_of};
 
@@ -36,7 +37,12 @@ static UPDATES: LazyLock<Vec<Named>> = LazyLock::new(|| {
         let vectors = vectors_of(&named.1, 16);
         blobs(&named).into_iter().map(move |(name, blob)| (name, [&blob[..], &vectors[..]].concat()))
     });
-    updates.chain(released()).collect()
+    let edges = generated::edges().into_iter().map(|(name, model, rows)| {
+        let (blob, vectors) =
+            (blob::encode(&model, Layout::Fixed).unwrap(), vectors::encode(&model, &rows).unwrap());
+        (name, [&blob[..], &vectors[..]].concat())
+    });
+    updates.chain(edges).chain(released()).collect()
 });
 
 pub fn assert_all_pass(how: &str, run: impl FnOnce(&[Named]) -> String) {

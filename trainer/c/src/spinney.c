@@ -40,6 +40,7 @@
 #include "parts/features.h"
 #include "parts/stream.h"
 #include "library/frame.h"
+#include "library/fixed_thumb.h"
 #include "library/fixed.h"
 #include "library/check_fixed.h"
 #include "library/check_bodies.h"

@@ -47,17 +47,25 @@ SPINNEY_INLINE_ void spinney_walk_any_(const spinney_model *m, const void *row, 
     }
 }
 
-/* Compares with a row of 16-bit keys or, where a key has four bytes, of floats as they are. */
-SPINNEY_INLINE_ int spinney_goes_left_(spinney_at_ value, spinney_at_ node, unsigned key) {
+/* From 1 up to 32767, as counts are, a float's floor takes one shift. */
+SPINNEY_INLINE_ int spinney_is_count_(uint32_t bits) {
+    return (bits >> 23) - 127 < 15;
+}
+
+SPINNEY_INLINE_ int32_t spinney_floor_of_count_(uint32_t bits) {
+    return (int32_t)((bits << 8 | 0x80000000u) >> (158 - (bits >> 23)));
+}
+
+/* Compares with a row of 16-bit keys, or of `floats` as they are. `offset` is that of a key of the thresholds' size. */
+SPINNEY_INLINE_ int spinney_goes_left_(spinney_at_ row, int floats, unsigned offset, spinney_at_ node, unsigned key) {
     uint32_t bits;
-    if (key == 2) return spinney_i16_(value) < spinney_i16_(node);
-    bits = spinney_u32_(value);
-    /* Most values are positive, and are their own keys. */
-    if (bits > 0x7f800000u) {
-        if (spinney_is_nan_(bits)) return spinney_u8_(node + 4) & SPINNEY_MISSING_LEFT_;
-        bits = 0x80000000u - bits;
-    }
-    return (int32_t)bits < (int32_t)spinney_u32_(node);
+    if (!floats) return spinney_i16_(row + offset) < spinney_i16_(node);
+    bits = spinney_u32_(row + offset * (4 / key));
+    if (key == 2 && spinney_is_count_(bits)) return spinney_floor_of_count_(bits) < spinney_i16_(node);
+    /* Most values are positive, and are their own float keys. */
+    if (key == 4 && bits <= 0x7f800000u) return (int32_t)bits < (int32_t)spinney_u32_(node);
+    if (spinney_is_nan_(bits)) return spinney_u8_(node + key) & SPINNEY_MISSING_LEFT_;
+    return key == 2 ? spinney_whole_key_(bits, 1) < spinney_i16_(node) : (int32_t)(0x80000000u - bits) < (int32_t)spinney_u32_(node);
 }
 
 /* No instruction, but it keeps the compiler from holding the old place in a second register. */
@@ -69,7 +77,7 @@ SPINNEY_INLINE_ spinney_at_ spinney_moved_(spinney_at_ node) {
 }
 
 /* The common case: short links, no vectors and no rules. Votes end once a score passes `majority`. */
-SPINNEY_INLINE_ void spinney_walk_simple_(const spinney_model *m, spinney_at_ row, unsigned key, spinney_work_ *scores, int32_t majority) {
+SPINNEY_INLINE_ void spinney_walk_simple_(const spinney_model *m, spinney_at_ row, int floats, unsigned key, spinney_work_ *scores, int32_t majority) {
     unsigned bytes = m->leaf_bytes_, step = spinney_node_bytes_(key, bytes);
     spinney_at_ tree, nodes = m->arrays_;
     for (tree = m->shape_ + 4; tree != nodes; tree += 8) {
@@ -78,7 +86,7 @@ SPINNEY_INLINE_ void spinney_walk_simple_(const spinney_model *m, spinney_at_ ro
             unsigned head = spinney_u16_(node + key);
             /* Each side has its own test of the next head, which spares it a jump. */
             if (!(head & SPINNEY_SPECIAL_)) for (;;) {
-                if (spinney_goes_left_(row + (head >> 2), node, key)) {
+                if (spinney_goes_left_(row, floats, head >> 2, node, key)) {
                     node = spinney_moved_(node + key + 4);
                     if ((head = spinney_u16_(node + key)) & SPINNEY_SPECIAL_) break;
                 } else {
@@ -86,7 +94,7 @@ SPINNEY_INLINE_ void spinney_walk_simple_(const spinney_model *m, spinney_at_ ro
                     if ((head = spinney_u16_(node + key)) & SPINNEY_SPECIAL_) break;
                 }
             }
-            if (spinney_goes_left_(row + (head >> 4) * key, node, key)) {
+            if (spinney_goes_left_(row, floats, (head >> 4) * key, node, key)) {
                 if (head & SPINNEY_LEFT_LEAF_) break;
             } else if (head & SPINNEY_RIGHT_LEAF_) {
                 if (head & SPINNEY_LEFT_LEAF_) node += bytes;
@@ -105,24 +113,30 @@ SPINNEY_INLINE_ void spinney_walk_simple_(const spinney_model *m, spinney_at_ ro
 }
 
 SPINNEY_APART_ void spinney_walk_by_keys_(const spinney_model *m, const int16_t *keys, spinney_work_ *scores, int32_t majority) {
-    spinney_walk_simple_(m, (spinney_at_)keys, 2, scores, majority);
+    spinney_walk_simple_(m, (spinney_at_)keys, 0, 2, scores, majority);
 }
 
 SPINNEY_APART_ void spinney_walk_by_bits_(const spinney_model *m, const void *row, spinney_work_ *scores, int32_t majority) {
-    spinney_walk_simple_(m, (spinney_at_)row, 4, scores, majority);
+#ifdef SPINNEY_WALKS_IN_THUMB_
+    spinney_walk_in_thumb_(m, row, scores, majority);
+#else
+    spinney_walk_simple_(m, (spinney_at_)row, 1, 4, scores, majority);
+#endif
 }
 
-/* Gives 0 for a row that is too long for keys, or that has a value missing. */
+SPINNEY_APART_ void spinney_walk_by_floors_(const spinney_model *m, const void *row, spinney_work_ *scores, int32_t majority) {
+    spinney_walk_simple_(m, (spinney_at_)row, 1, 2, scores, majority);
+}
+
+/* Gives 0 for a row with a value missing, or one too long for keys. Four take about as long to make as keys save in a tree. */
 SPINNEY_APART_ int spinney_walk_by_new_keys_(const spinney_model *m, const void *row, spinney_work_ *scores, int32_t majority) {
     int16_t keys[SPINNEY_MOST_KEYS_];
     unsigned i = m->features;
-    if (i - 1 >= SPINNEY_MOST_KEYS_) return 0;
+    if (i - 1 >= SPINNEY_MOST_KEYS_ || i > 4 * m->members_) return 0;
     do {
-        uint32_t value, exponent;
+        uint32_t value;
         if (!spinney_present_(row, 1, --i, &value)) return 0;
-        /* From 1 up to 32767, as counts are, it takes one shift. */
-        exponent = value >> 23;
-        keys[i] = (int16_t)(exponent - 127 < 15 ? (int32_t)((value << 8 | 0x80000000u) >> (158 - exponent)) : spinney_whole_key_(value, 1));
+        keys[i] = (int16_t)(spinney_is_count_(value) ? spinney_floor_of_count_(value) : spinney_whole_key_(value, 1));
     } while (i);
     spinney_walk_by_keys_(m, keys, scores, majority);
     return 1;
@@ -136,11 +150,11 @@ SPINNEY_INLINE_ void spinney_fixed_trees_(const spinney_model *m, const void *ro
             spinney_walk_by_keys_(m, (const int16_t *)row, scores, majority);
             return;
         }
-        if (floats && m->key_bytes_ == 4) {
-            spinney_walk_by_bits_(m, row, scores, majority);
+        if (floats) {
+            if (m->key_bytes_ == 4) spinney_walk_by_bits_(m, row, scores, majority);
+            else if (!spinney_walk_by_new_keys_(m, row, scores, majority)) spinney_walk_by_floors_(m, row, scores, majority);
             return;
         }
-        if (floats && spinney_walk_by_new_keys_(m, row, scores, majority)) return;
     }
     spinney_walk_any_(m, row, floats, scores);
 }

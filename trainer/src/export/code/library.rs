@@ -8,8 +8,9 @@ macro_rules! files {
 }
 const SOURCES: [(&str, &str); 2] = files!("src/spinney.h" "src/spinney.c");
 /// What the library adds to the parts that it shares with headers.
-const OWN_PARTS: [(&str, &str); 11] = files!(
+const OWN_PARTS: [(&str, &str); 12] = files!(
     "src/library/fields.h" "src/library/frame.h" "src/library/fixed.h" "src/library/check_fixed.h"
+    "src/library/fixed_thumb.h"
     "src/library/check_bodies.h" "src/library/load.h" "src/library/rows.h" "src/library/anomalies.h"
     "src/library/streams.h" "src/library/replay.h" "src/library/errors.h"
 );

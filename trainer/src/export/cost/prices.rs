@@ -442,6 +442,7 @@ super::price::prices! {
         WHOLE_SCORES               [      4      0      0      8      0      0      0      0      0      0      0      0]
     }
     cycles: Cycles {
+        FLOORED_SPLIT [0 0 0 0 0 0 0 0 0 0 0 0]
         LAST_SAMPLE_OF_A_CORRELATION [0 0 0 0 0 0 0 0 0 0 0 0]
         LAST_SAMPLE_OF_A_DIFFERENCE [0 0 0 0 0 0 0 0 0 0 0 0]
         PLAIN_PUSH [0 0 0 0 0 0 0 0 0 0 0 0]

@@ -1,5 +1,7 @@
 //! Trees as tables: regular, packed, or of fixed-width nodes.
 
+use spinney_runtime::STACK_CLASSES;
+
 use super::answer::{lower_reads, lower_rules};
 use super::call::rust;
 use super::network::shifts;
@@ -161,10 +163,13 @@ fn packed(program: &mut Program, ensemble: &Ensemble, model: &Model, packed: Pac
     lower_any_reads(program, model, comparisons);
 }
 
-/// The fast walk is for plain models. A row with a value missing takes the slow one, perhaps after most of the fast one.
+/// The fast walk is for plain models. It reads floats in place if their row is wide or has a value missing, which it
+/// may find out only after making most keys.
 fn fixed(program: &mut Program, ensemble: &Ensemble, model: &Model) {
-    /// No longer row is turned into keys first.
-    const MOST_KEYS: usize = 104;
+    /// The words that Rust shares between keys and scores. No row of more whole keys than fit them gets any.
+    const ROOM: usize = 52;
+    /// Nor does one with more of them than this for each tree.
+    const WHOLE_KEYS_OF_A_TREE: usize = 4;
     /// No smaller tree has far links.
     const NEAR_SPLITS: usize = 4000;
     let (features, comparisons, trees) = (model.features.len(), model.comparisons(), ensemble.trees.len());
@@ -174,11 +179,15 @@ fn fixed(program: &mut Program, ensemble: &Ensemble, model: &Model) {
     let searched = if is_rust && model.has_row_rules() { features } else { 0 };
     let is_plain = !matches!(ensemble.leaves, Leaves::Vectors(_))
         && (is_rust || !model.has_row_rules() && (floats || !float_keys));
-    let makes_keys = is_plain && if float_keys { is_rust } else { floats };
+    let may_make_keys = is_plain && if float_keys { is_rust } else { floats };
+    let most_keys = match (float_keys, floats) {
+        (false, _) => (WHOLE_KEYS_OF_A_TREE * trees).min(2 * ROOM),
+        (true, true) => trees.min(ROOM),
+        (true, false) => ROOM,
+    };
     let may_be_slow = !is_plain
-        || floats && (is_rust || !float_keys)
+        || may_make_keys && !floats && features + model.scores().min(STACK_CLASSES) > ROOM
         || model.has_row_rules()
-        || makes_keys && 2 * features > MOST_KEYS
         || ensemble.trees.iter().any(|member| member.tree.splits() > NEAR_SPLITS);
     let (key, split) = if float_keys {
         (&cycles::FLOAT_KEY, &cycles::FIXED_FLOAT_SPLIT)
@@ -188,19 +197,19 @@ fn fixed(program: &mut Program, ensemble: &Ensemble, model: &Model) {
     let is_ruled = program.checks_rules(model);
     let call = program.reading(&FIXED);
     call.pay_once(&[&cycles::FIXED, &stack::FIXED])
-        .pay(key, if makes_keys { features.min(MOST_KEYS) } else { 0 })
+        .pay(key, if may_make_keys && features <= most_keys { features } else { 0 })
         .pay(&stack::RULED_WALK, is_ruled)
         .pay(&cycles::RULED_SPLIT, if model.has_row_rules() { comparisons } else { 0 })
         .pay(&cycles::SEARCHED_VALUE, searched)
-        .pay(&stack::NEW_KEYS, makes_keys && !is_rust);
+        .pay(&stack::NEW_KEYS, may_make_keys && !is_rust);
     if may_be_slow {
         call.pay_once(&[&cycles::SLOW_WALK, &stack::SLOW_WALK])
             .pay(&cycles::FIXED_TREE, trees)
             .pay(&cycles::FIXED_NUMBER, addends(ensemble))
             .pay(split, comparisons);
-    }
-    if is_plain && (!may_be_slow || floats && float_keys && is_rust) {
-        call.pay(&cycles::FAST_TREE, trees).pay(&cycles::FAST_SPLIT, comparisons);
+    } else {
+        let split = if floats && !float_keys { &cycles::FLOORED_SPLIT } else { &cycles::FAST_SPLIT };
+        call.pay(&cycles::FAST_TREE, trees).pay(split, comparisons);
     }
     lower_any_reads(program, model, comparisons + searched);
 }
