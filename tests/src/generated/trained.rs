@@ -54,7 +54,8 @@ pub(super) fn trained_model(seed: u64) -> (Model, Layout) {
 }
 
 /// Bodies as code that seeds seldom give: some too long for short jumps or for one function, which take minutes to compile
-/// for every core, and single trees of values that lie far from zero. Then wide networks, and windows with every kind of feature.
+/// for every core, single trees of values that lie far from zero, and forests that read floats from far along a row.
+/// Then wide networks, and windows with every kind of feature.
 pub fn rare_specimens() -> Vec<(Model, Layout)> {
     let options = Options { scoring: Scoring::Skip, ..Options::default() };
     let mut maker = Maker { features: 60, ..Maker::new(0) };
@@ -75,13 +76,20 @@ pub fn rare_specimens() -> Vec<(Model, Layout)> {
         let tree = SingleTree { limits, prune: Some(0.0), ..SingleTree::default() };
         (train(rows, &tree, &options, Run::quiet(0)).expect("the rows are sound"), Layout::Fixed)
     });
+    let far = [(3, 300, 20, 6), (0, 600, 60, 3)].map(|(classes, features, trees, depth)| {
+        let rows =
+            maker.rows(classes, Columns { features, is_whole: false, scale: 1.5, level: 0.0, apart: 0.2 });
+        let limits = Limits { max_depth: Some(depth), ..Limits::default() };
+        let forest = Forest { trees: Some(trees), limits, ..Forest::default() };
+        (train(rows, &forest, &options, Run::quiet(0)).expect("the rows are sound"), Layout::Fixed)
+    });
     let windows = [(128, 64), (150, 25), (100, 100), (600, 200)].map(|(length, hop)| {
         let learner = Network { hidden: vec![16], epochs: Some(2), ..Network::default() };
         let window = full_window(length, hop, 1);
         model_of(if hop == 200 { with_odd_sizes(window) } else { window }, 6, &learner)
     });
     let networks = wide_networks().into_iter().chain(windows).map(|model| (model, Layout::Network));
-    [narrow, wide, (linear, Layout::Sums)].into_iter().chain(single).chain(networks).collect()
+    [narrow, wide, (linear, Layout::Sums)].into_iter().chain(single).chain(far).chain(networks).collect()
 }
 
 /// What the features of generated rows are like.

@@ -93,8 +93,14 @@ fn main() {
 
 #[test]
 fn every_kind_of_model_on_the_host_with_no_undefined_behaviour() {
-    let subjects =
-        [subjects::learned(), subjects::shortcuts(), subjects::wide(), subjects::random(0..48)].concat();
+    let subjects = [
+        subjects::learned(),
+        subjects::shortcuts(),
+        subjects::edges(),
+        subjects::wide(),
+        subjects::random(0..48),
+    ]
+    .concat();
     let batch = Batch::new(&subjects);
     batch.assert_passes_on_host("clang -std=c99 -O0 -fsanitize=undefined -fsanitize-trap=undefined");
     for compiler in ["gcc -std=c99", "g++ -std=c++11", "clang++ -std=c++20 -x c++"] {
@@ -212,7 +218,7 @@ fn fused_multiply_add_changes_no_linear_model() {
 
 #[test]
 fn fast_math_changes_no_tree() {
-    let subjects = [subjects::shortcuts(), subjects::random(0..16)].concat();
+    let subjects = [subjects::shortcuts(), subjects::edges(), subjects::random(0..16)].concat();
     let batch = Batch::new(subjects.iter().filter(|subject| subject.has_trees()));
     batch.assert_passes_on_host("clang -O2 -ffast-math");
     batch.assert_passes_on(Board::M4F, "-O3 -ffast-math");

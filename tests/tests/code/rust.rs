@@ -101,6 +101,7 @@ fn every_kind_of_model_on_the_host() {
     let subjects = [
         subjects::learned(),
         subjects::shortcuts(),
+        subjects::edges(),
         subjects::random(0..36),
         subjects::wide(),
         subjects::awkward(),
@@ -124,16 +125,23 @@ fn every_kind_of_model_on_the_host() {
 
 #[test]
 fn every_learner_on_the_four_cores() {
-    let subjects = [subjects::learned(), subjects::wide()].concat();
+    assert_pass_on_the_four_cores("modules", &[subjects::learned(), subjects::wide()].concat());
+}
+
+#[test]
+fn awkward_values_on_the_four_cores() {
+    assert_pass_on_the_four_cores("edges", &subjects::edges());
+}
+
+fn assert_pass_on_the_four_cores(name: &str, subjects: &[Subject]) {
     let main = "spinney_device::entry!(main);\n\
         fn main() { replay(spinney_device::parts(), |n| spinney_device::println!(\"{n}\")); }";
-    let program =
-        Program::new("modules", &format!("#![no_std]\n#![no_main]{}{main}", replay_source(&subjects)));
+    let program = Program::new(name, &format!("#![no_std]\n#![no_main]{}{main}", replay_source(subjects)));
     let program =
         subjects.iter().map(module).fold(program, |program, (name, source)| program.file(&name, source));
     let files: Vec<_> = subjects.iter().map(vectors_of).collect();
     let input = join(&files.iter().map(Vec::as_slice).collect::<Vec<_>>());
     for board in Board::ALL {
-        assert_all_zero(&subjects, board.core, &board.run(&program.build(board).unwrap(), &input).unwrap());
+        assert_all_zero(subjects, board.core, &board.run(&program.build(board).unwrap(), &input).unwrap());
     }
 }

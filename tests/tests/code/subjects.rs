@@ -69,6 +69,14 @@ pub fn wide() -> Vec<Subject> {
     networks.flat_map(|(index, model)| every_form(&format!("wide_{index}"), &model, &[])).collect()
 }
 
+/// Branches with keys and without, at every awkward value. One is large enough for Rust to hide its limits from LLVM.
+pub fn edges() -> Vec<Subject> {
+    let edges = generated::edges().into_iter().filter(|(name, ..)| !name.ends_with("long_leaves"));
+    let forms = edges.flat_map(|(name, model, rows)| every_form(&name, &model, &rows.floats));
+    let large = every_form("large_in_place", &large_tree(450), &[]);
+    forms.chain(large).filter(|subject| subject.form.is_code()).collect()
+}
+
 /// Models for the shortcuts of the speed form, with every row that matters to them.
 pub fn shortcuts() -> Vec<Subject> {
     let around = |x: f32| [x.next_down(), x, x.next_up()].map(|x| vec![x]);

@@ -4,7 +4,7 @@ use std::hint::select_unpredictable;
 use std::sync::Arc;
 
 /// One of a split's two children.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Side {
     /// Values under the threshold.
     Left,

@@ -4,6 +4,10 @@
 
 super::price::prices! {
     flash: Flash {
+        FAR_FLOAT [0 0 0 0 0 0 0 0 0 0 0 0]
+        FLOAT_TEST [0 0 0 0 0 0 0 0 0 0 0 0]
+        LONG_LIMIT [0 0 0 0 0 0 0 0 0 0 0 0]
+        VERY_FAR_FLOAT [0 0 0 0 0 0 0 0 0 0 0 0]
         //                                        model.h            C library             model.rs         blob in Rust
         //                               m0    m4f   rv32     m0    m4f   rv32     m0    m4f   rv32     m0    m4f   rv32
         ABOVE                      [   32.2   32.2   38.2      0      0      0   36.2   40.2   52.3      0      0      0]
@@ -297,6 +301,7 @@ super::price::prices! {
                                    [      0      0      0      0      0      0      0      0      0     26     26     26]
     }
     stack: Stack {
+        HELD_FLOAT [0 0 0 0 0 0 0 0 0 0 0 0]
         //                                        model.h            C library             model.rs         blob in Rust
         //                               m0    m4f   rv32     m0    m4f   rv32     m0    m4f   rv32     m0    m4f   rv32
         ABOVE                      [      8      8     16     16     16     16     32     16     16     32     16     16]
@@ -442,6 +447,7 @@ super::price::prices! {
         WHOLE_SCORES               [      4      0      0      8      0      0      0      0      0      0      0      0]
     }
     cycles: Cycles {
+        FLOAT_BRANCH [0 0 0 0 0 0 0 0 0 0 0 0]
         FLOORED_SPLIT [0 0 0 0 0 0 0 0 0 0 0 0]
         LAST_SAMPLE_OF_A_CORRELATION [0 0 0 0 0 0 0 0 0 0 0 0]
         LAST_SAMPLE_OF_A_DIFFERENCE [0 0 0 0 0 0 0 0 0 0 0 0]

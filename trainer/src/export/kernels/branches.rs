@@ -6,7 +6,7 @@ use super::call::rust;
 use super::{Build, Kernel, Program, answer};
 use crate::export::cost::prices::{cycles, flash, stack};
 use crate::export::lower::{self, Line, Operand, Test, Walk};
-use crate::model::{Ensemble, Model};
+use crate::model::{Ensemble, Input, Model};
 
 static BRANCHES: Kernel =
     Kernel { rust: rust!("branches"), is_unsteady: true, ..Kernel::entered_by(answer::FUNCTIONS) };
@@ -73,21 +73,27 @@ pub(super) fn lower(program: &mut Program, ensemble: &Ensemble, model: &Model) {
         Ensemble { trees, leaves: ensemble.leaves.clone(), bias: ensemble.bias.clone(), ..*ensemble };
     let sampled = sample.cuts().count().max(1);
     let scaled = |count: usize| (count * splits.max(1)).div_ceil(sampled);
-    let (tally, walk) = lower::walk(&sample, &model.output, program.input, program.build == Build::Header);
+    let (in_place, may_jump) = (lower::read_in_place(ensemble), program.build == Build::Header);
+    let (tally, walk) = lower::walk(&sample, &model.output, program.input, &in_place, may_jump);
     let Statements { tests, additions, leaves, first_leaves, exits } = Statements::of(&walk);
     let (read, sums) = (distinct(ensemble.cuts().map(|cut| cut.feature)), tally.start.len());
-    let (mut loads, mut used) = (Vec::new(), BTreeSet::new());
+    let (mut loads, mut floats, mut used) = (Vec::new(), Vec::new(), BTreeSet::new());
     for test in &tests {
         match test.operand {
             Operand::Row(feature) => loads.push(feature),
+            Operand::Float(feature, _) => floats.push(feature),
             Operand::Key(key) | Operand::UnsignedKey(key) => used.extend([key]),
         }
     }
     // The trees that were not laid out may read any feature.
-    let keys = if sampled < splits { walk.keys.len().max(read) } else { used.len() };
+    let with_keys = if program.input == Input::F32 { read - in_place.len() } else { read };
+    let keys = if sampled < splits { walk.keys.len().max(with_keys) } else { used.len() };
+    let floats_from = |first: u16| scaled(floats.iter().filter(|&&feature| feature >= first).count());
     let bases = || used.iter().map(|&key| walk.keys[key].base);
     let (count, is_cut_up) = (scaled(tests.len()), splits > lower::ONE_FUNCTION);
-    let large_tests = tests.iter().filter(|test| is_large(test.limit)).map(|test| (test.operand, test.limit));
+    let of_integers = || tests.iter().filter(|test| !matches!(test.operand, Operand::Float(..)));
+    let large_tests =
+        of_integers().filter(|test| is_large(test.limit)).map(|test| (test.operand, test.limit));
     let in_memory = sums > SUMS_IN_REGISTERS || is_cut_up;
     program
         .reading(&BRANCHES)
@@ -102,9 +108,14 @@ pub(super) fn lower(program: &mut Program, ensemble: &Ensemble, model: &Model) {
             (count as f64 * libm::log2((count.min(lower::ONE_FUNCTION) + 1) as f64)) as usize,
         )
         .pay(&flash::LARGE_TEST, scaled(distinct(large_tests)))
-        .pay(&flash::NEGATIVE_TEST, scaled(tests.iter().filter(|test| test.limit < 0).count()))
+        .pay(&flash::NEGATIVE_TEST, scaled(of_integers().filter(|test| test.limit < 0).count()))
         .pay(&flash::LOAD, scaled(loads.len()))
         .pay(&flash::LOADED_FEATURE, distinct(&loads))
+        .pay(&flash::FLOAT_TEST, floats_from(0))
+        // A short load reaches 32 floats, and Cortex-M0 makes the offset of 256 without a constant in flash.
+        .pay(&flash::FAR_FLOAT, floats_from(32))
+        .pay(&flash::VERY_FAR_FLOAT, floats_from(256))
+        .pay(&flash::LONG_LIMIT, scaled(walk.long_limits().len()))
         .pay(&flash::TEST_IN_A_PART, if is_cut_up { count } else { 0 })
         .pay(&flash::LOAD_IN_A_PART, if is_cut_up { scaled(loads.len()) } else { 0 })
         .pay(&flash::LEAF, scaled(leaves.len()))
@@ -128,12 +139,15 @@ pub(super) fn lower(program: &mut Program, ensemble: &Ensemble, model: &Model) {
         .pay(&flash::TALLIED_SCORE, ensemble.bias.len())
         .pay(&cycles::KEY, keys)
         .pay(&cycles::BRANCH, model.comparisons())
+        .pay(&cycles::FLOAT_BRANCH, model.comparisons().min(floats_from(0)))
         .pay(&cycles::ADDITION, super::trees::addends(ensemble))
         .pay(&cycles::CHECK_OF_A_SUM, scaled(exits) * sums)
         .pay(&cycles::TALLIED_SCORE, ensemble.bias.len())
         .pay(&cycles::ADDITION_IN_MEMORY, if in_memory { super::trees::addends(ensemble) } else { 0 })
         .pay(&stack::KEY, keys)
         .pay(&stack::SPILLED_VALUE, read.min(16))
+        // Compilers keep what a root has loaded for the trees after it.
+        .pay(&stack::HELD_FLOAT, ensemble.trees.len().min(floats_from(0)))
         .pay(&stack::TALLIED_SUM, sums)
         .pay(&stack::PART, if walk.parts.is_empty() { 0 } else { 1 + lower::nested_parts(ensemble) });
 }

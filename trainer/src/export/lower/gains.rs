@@ -81,7 +81,7 @@ impl Stage {
 }
 
 /// For each node, an estimate of the share of rows that reach it.
-pub fn shares(tree: &Tree<Gain>) -> Vec<f64> {
+pub fn shares<L>(tree: &Tree<L>) -> Vec<f64> {
     let mut shares = vec![1.0; tree.nodes().len()];
     for index in 0..shares.len() {
         if let Branch::Split(cut, left, right) = tree.branch(index) {
@@ -93,7 +93,7 @@ pub fn shares(tree: &Tree<Gain>) -> Vec<f64> {
 }
 
 /// Each split, with its share of the rows.
-pub fn visits(tree: &Tree<Gain>) -> impl Iterator<Item = (Cut, f64)> {
+pub fn visits<L>(tree: &Tree<L>) -> impl Iterator<Item = (Cut, f64)> {
     tree.nodes().iter().zip(shares(tree)).filter_map(|(node, share)| match node {
         Node::Split { cut, .. } => Some((*cut, share)),
         Node::Leaf(_) => None,

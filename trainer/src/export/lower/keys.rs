@@ -3,7 +3,7 @@
 //! A float's key is never negative, except that a missing value's is -1. A signed comparison then
 //! sends missing values left and an unsigned one sends them right, at no cost in either case.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use serde::Serialize;
@@ -19,7 +19,7 @@ const OFTEN: f64 = 6.0;
 /// A number that is made once from a feature. For floats it is `(max(float_key, base) - base) >> shift`.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Key {
-    feature: u16,
+    pub feature: u16,
     pub base: i32,
     shift: u32,
     /// Whether its limits are too large for a byte, and it has a byte to spare: see `STEP` in `branches.rs`.
@@ -32,6 +32,8 @@ pub enum Operand {
     Row(u16),
     Key(usize),
     UnsignedKey(usize),
+    /// A float of the row that has no key, and the side that it takes if it is missing. Its limit is a `float_key`.
+    Float(u16, Side),
 }
 
 /// `operand < limit`, or without `under` its opposite.
@@ -40,6 +42,11 @@ pub struct Test {
     pub operand: Operand,
     pub under: bool,
     pub limit: i32,
+}
+
+/// The bits of the float with this `float_key`. Zero is given a sign, since it is compared as negative thresholds are.
+pub fn bits_of_limit(limit: i32) -> u32 {
+    limit.unsigned_abs() | u32::from(limit <= 0) << 31
 }
 
 /// The range that the tests on the way to a node leave for each operand.
@@ -84,28 +91,22 @@ impl Keys {
         Self { keys: keys.collect(), floats: false }
     }
 
-    pub fn for_floats(gains: &Gains) -> Self {
-        let mut thresholds = BTreeMap::<u16, Vec<i32>>::new();
-        for cut in gains.cuts() {
-            let finite = (cut.threshold != f32::NEG_INFINITY).then(|| float_key(cut.threshold));
-            thresholds.entry(cut.feature).or_default().extend(finite);
-        }
-        let keys = thresholds.into_iter().flat_map(|(feature, thresholds)| float_keys(feature, &thresholds));
-        Self { keys: keys.collect(), floats: true }
+    pub fn for_floats(gains: &Gains, in_place: &BTreeSet<u16>) -> Self {
+        Self { keys: float_keys(gains.cuts().filter(|cut| !in_place.contains(&cut.feature))), floats: true }
     }
 
     /// The test that holds for the rows that go left, or the side that all rows of this type go to.
     pub fn test(&self, cut: Cut) -> Result<Test, Side> {
         let first = self.keys.partition_point(|key| key.feature < cut.feature);
+        let has_key = self.keys.get(first).is_some_and(|key| key.feature == cut.feature);
         let (operand, limit) = if self.floats {
-            let (index, limit) = self.float_limit(first, cut.threshold);
-            match cut.missing {
-                Side::Left => (Operand::Key(index), limit),
-                Side::Right if limit == 0 => return Err(Side::Right),
-                Side::Right => (Operand::UnsignedKey(index), limit),
+            match (cut.missing, has_key.then(|| self.float_limit(first, cut.threshold))) {
+                (Side::Right, _) if cut.threshold == f32::NEG_INFINITY => return Err(Side::Right),
+                (missing, None) => (Operand::Float(cut.feature, missing), float_key(cut.threshold)),
+                (Side::Left, Some((index, limit))) => (Operand::Key(index), limit),
+                (Side::Right, Some((index, limit))) => (Operand::UnsignedKey(index), limit),
             }
         } else {
-            let has_key = self.keys.get(first).is_some_and(|key| key.feature == cut.feature);
             match cut.threshold.ceil() as i32 {
                 ..=-32768 => return Err(Side::Right),
                 32768.. => return Err(Side::Left),
@@ -126,8 +127,18 @@ impl Keys {
     }
 }
 
+/// The keys that serve these cuts, in the order of their features.
+pub fn float_keys<'c>(cuts: impl Iterator<Item = &'c Cut>) -> Vec<Key> {
+    let mut thresholds = BTreeMap::<u16, Vec<i32>>::new();
+    for cut in cuts {
+        let finite = (cut.threshold != f32::NEG_INFINITY).then(|| float_key(cut.threshold));
+        thresholds.entry(cut.feature).or_default().extend(finite);
+    }
+    thresholds.into_iter().flat_map(|(feature, thresholds)| keys_of_feature(feature, &thresholds)).collect()
+}
+
 /// The one or two keys that serve a feature's thresholds.
-fn float_keys(feature: u16, thresholds: &[i32]) -> Vec<Key> {
+fn keys_of_feature(feature: u16, thresholds: &[i32]) -> Vec<Key> {
     let key = |base, shift| Key { feature, base, shift, spread: shift >= 9 };
     let (Some(&least), Some(&most)) = (thresholds.iter().min(), thresholds.iter().max()) else {
         return vec![key(0, 0)];

@@ -1,0 +1,43 @@
+//! Which features of a row of floats are compared where they lie, with no key.
+//!
+//! A key is made for every row, whether or not the row meets its feature. A test without one takes a little
+//! longer and nearly twice the flash, since it has to look out for NaN.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::gains::visits;
+use super::keys::{Key, float_keys};
+use crate::model::Ensemble;
+
+/// The instructions of a test with a key on a Cortex-M4, and what one without takes more on average.
+const TEST: f64 = 4.0;
+const LOOK_FOR_NAN: f64 = 0.6;
+/// The least share of a prediction's time that is worth the flash.
+const WORTHWHILE: f64 = 0.2;
+
+/// The features whose keys would take longer to make than they save, or none if that is little in all.
+pub fn read_in_place(ensemble: &Ensemble) -> BTreeSet<u16> {
+    let mut reads = BTreeMap::<u16, f64>::new();
+    for (cut, share) in ensemble.trees.iter().flat_map(|member| visits(&member.tree)) {
+        *reads.entry(cut.feature).or_default() += share;
+    }
+    let mut waste: BTreeMap<_, _> =
+        reads.iter().map(|(&feature, reads)| (feature, -LOOK_FOR_NAN * reads)).collect();
+    let mut time = TEST * reads.values().sum::<f64>();
+    for key in float_keys(ensemble.cuts()) {
+        *waste.entry(key.feature).or_default() += instructions(key);
+        time += instructions(key);
+    }
+    waste.retain(|_, waste| *waste > 0.0);
+    let is_worthwhile = waste.values().sum::<f64>() >= WORTHWHILE * time;
+    waste.into_keys().filter(|_| is_worthwhile).collect()
+}
+
+/// What it takes to make a key.
+fn instructions(key: Key) -> f64 {
+    match key.base {
+        0 => 5.0,
+        1.. => 10.0,
+        _ => 13.0,
+    }
+}
