@@ -76,7 +76,7 @@ pub fn rare_specimens() -> Vec<(Model, Layout)> {
         let tree = SingleTree { limits, prune: Some(0.0), ..SingleTree::default() };
         (train(rows, &tree, &options, Run::quiet(0)).expect("the rows are sound"), Layout::Fixed)
     });
-    let far = [(3, 300, 20, 6), (0, 600, 60, 3)].map(|(classes, features, trees, depth)| {
+    let far = [(3, 300, 20, 8), (0, 600, 60, 3)].map(|(classes, features, trees, depth)| {
         let rows =
             maker.rows(classes, Columns { features, is_whole: false, scale: 1.5, level: 0.0, apart: 0.2 });
         let limits = Limits { max_depth: Some(depth), ..Limits::default() };

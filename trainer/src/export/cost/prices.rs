@@ -4,10 +4,11 @@
 
 super::price::prices! {
     flash: Flash {
-        FAR_FLOAT [0 0 0 0 0 0 0 0 0 0 0 0]
+        FAR_LOAD [0 0 0 0 0 0 0 0 0 0 0 0]
+        OCTAVE_OF_A_FLOAT_TEST [0 0 0 0 0 0 0 0 0 0 0 0]
+        VERY_FAR_LOAD [0 0 0 0 0 0 0 0 0 0 0 0]
         FLOAT_TEST [0 0 0 0 0 0 0 0 0 0 0 0]
         LONG_LIMIT [0 0 0 0 0 0 0 0 0 0 0 0]
-        VERY_FAR_FLOAT [0 0 0 0 0 0 0 0 0 0 0 0]
         //                                        model.h            C library             model.rs         blob in Rust
         //                               m0    m4f   rv32     m0    m4f   rv32     m0    m4f   rv32     m0    m4f   rv32
         ABOVE                      [   32.2   32.2   38.2      0      0      0   36.2   40.2   52.3      0      0      0]
@@ -301,6 +302,7 @@ super::price::prices! {
                                    [      0      0      0      0      0      0      0      0      0     26     26     26]
     }
     stack: Stack {
+        FAR_FEATURE [0 0 0 0 0 0 0 0 0 0 0 0]
         HELD_FLOAT [0 0 0 0 0 0 0 0 0 0 0 0]
         //                                        model.h            C library             model.rs         blob in Rust
         //                               m0    m4f   rv32     m0    m4f   rv32     m0    m4f   rv32     m0    m4f   rv32

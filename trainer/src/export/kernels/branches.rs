@@ -15,6 +15,9 @@ static BRANCHES: Kernel =
 const ENOUGH_SPLITS: usize = 8000;
 /// More sums than these do not stay in registers.
 const SUMS_IN_REGISTERS: usize = 2;
+/// The first features whose places in a row are too far for the shortest load, and for an offset of one byte.
+const FAR: u16 = 32;
+const VERY_FAR: u16 = 128;
 
 /// The statements of a walk, by what they cost.
 #[derive(Default)]
@@ -88,9 +91,14 @@ pub(super) fn lower(program: &mut Program, ensemble: &Ensemble, model: &Model) {
     // The trees that were not laid out may read any feature.
     let with_keys = if program.input == Input::F32 { read - in_place.len() } else { read };
     let keys = if sampled < splits { walk.keys.len().max(with_keys) } else { used.len() };
-    let floats_from = |first: u16| scaled(floats.iter().filter(|&&feature| feature >= first).count());
+    let from_row = || loads.iter().chain(&floats);
+    let loads_from = |first: u16| scaled(from_row().filter(|&&feature| feature >= first).count());
     let bases = || used.iter().map(|&key| walk.keys[key].base);
     let (count, is_cut_up) = (scaled(tests.len()), splits > lower::ONE_FUNCTION);
+    let of_floats = scaled(floats.len());
+    // Jumps grow longer, and registers scarcer, as a function does.
+    let octaves =
+        |tests: usize| (tests as f64 * libm::log2((count.min(lower::ONE_FUNCTION) + 1) as f64)) as usize;
     let of_integers = || tests.iter().filter(|test| !matches!(test.operand, Operand::Float(..)));
     let large_tests =
         of_integers().filter(|test| is_large(test.limit)).map(|test| (test.operand, test.limit));
@@ -101,20 +109,17 @@ pub(super) fn lower(program: &mut Program, ensemble: &Ensemble, model: &Model) {
         .pay(&flash::KEY, keys)
         .pay(&flash::OFFSET_KEY, bases().filter(|&base| base != 0).count())
         .pay(&flash::SIGNED_KEY, bases().filter(|&base| base < 0).count())
-        .pay(&flash::TEST, count)
-        // Jumps grow longer, and registers scarcer, as a function does.
-        .pay(
-            &flash::OCTAVE_OF_A_TEST,
-            (count as f64 * libm::log2((count.min(lower::ONE_FUNCTION) + 1) as f64)) as usize,
-        )
+        .pay(&flash::TEST, count - of_floats)
+        .pay(&flash::OCTAVE_OF_A_TEST, octaves(count - of_floats))
+        .pay(&flash::FLOAT_TEST, of_floats)
+        .pay(&flash::OCTAVE_OF_A_FLOAT_TEST, octaves(of_floats))
         .pay(&flash::LARGE_TEST, scaled(distinct(large_tests)))
         .pay(&flash::NEGATIVE_TEST, scaled(of_integers().filter(|test| test.limit < 0).count()))
         .pay(&flash::LOAD, scaled(loads.len()))
         .pay(&flash::LOADED_FEATURE, distinct(&loads))
-        .pay(&flash::FLOAT_TEST, floats_from(0))
-        // A short load reaches 32 floats, and Cortex-M0 makes the offset of 256 without a constant in flash.
-        .pay(&flash::FAR_FLOAT, floats_from(32))
-        .pay(&flash::VERY_FAR_FLOAT, floats_from(256))
+        // The further along the row a value lies, the more it takes to name its place.
+        .pay(&flash::FAR_LOAD, loads_from(FAR))
+        .pay(&flash::VERY_FAR_LOAD, loads_from(VERY_FAR))
         .pay(&flash::LONG_LIMIT, scaled(walk.long_limits().len()))
         .pay(&flash::TEST_IN_A_PART, if is_cut_up { count } else { 0 })
         .pay(&flash::LOAD_IN_A_PART, if is_cut_up { scaled(loads.len()) } else { 0 })
@@ -139,15 +144,16 @@ pub(super) fn lower(program: &mut Program, ensemble: &Ensemble, model: &Model) {
         .pay(&flash::TALLIED_SCORE, ensemble.bias.len())
         .pay(&cycles::KEY, keys)
         .pay(&cycles::BRANCH, model.comparisons())
-        .pay(&cycles::FLOAT_BRANCH, model.comparisons().min(floats_from(0)))
+        .pay(&cycles::FLOAT_BRANCH, model.comparisons().min(of_floats))
         .pay(&cycles::ADDITION, super::trees::addends(ensemble))
         .pay(&cycles::CHECK_OF_A_SUM, scaled(exits) * sums)
         .pay(&cycles::TALLIED_SCORE, ensemble.bias.len())
         .pay(&cycles::ADDITION_IN_MEMORY, if in_memory { super::trees::addends(ensemble) } else { 0 })
         .pay(&stack::KEY, keys)
         .pay(&stack::SPILLED_VALUE, read.min(16))
-        // Compilers keep what a root has loaded for the trees after it.
-        .pay(&stack::HELD_FLOAT, ensemble.trees.len().min(floats_from(0)))
+        // Compilers keep what a root has loaded for the trees after it, and the places of far values.
+        .pay(&stack::HELD_FLOAT, ensemble.trees.len().min(of_floats))
+        .pay(&stack::FAR_FEATURE, distinct(from_row().filter(|&&feature| feature >= FAR)))
         .pay(&stack::TALLIED_SUM, sums)
         .pay(&stack::PART, if walk.parts.is_empty() { 0 } else { 1 + lower::nested_parts(ensemble) });
 }

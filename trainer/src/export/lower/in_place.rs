@@ -12,6 +12,8 @@ use crate::model::Ensemble;
 /// The instructions of a test with a key on a Cortex-M4, and what one without takes more on average.
 const TEST: f64 = 4.0;
 const LOOK_FOR_NAN: f64 = 0.6;
+/// Trees that read no more features than these keep their keys, which then take little time.
+const NARROW: usize = 16;
 /// The least share of a prediction's time that is worth the flash.
 const WORTHWHILE: f64 = 0.2;
 
@@ -29,7 +31,7 @@ pub fn read_in_place(ensemble: &Ensemble) -> BTreeSet<u16> {
         time += instructions(key);
     }
     waste.retain(|_, waste| *waste > 0.0);
-    let is_worthwhile = waste.values().sum::<f64>() >= WORTHWHILE * time;
+    let is_worthwhile = reads.len() > NARROW && waste.values().sum::<f64>() >= WORTHWHILE * time;
     waste.into_keys().filter(|_| is_worthwhile).collect()
 }
 
