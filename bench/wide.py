@@ -17,9 +17,18 @@ from common import Data, Row
 WIDTHS = (40, 57, 120, 400)
 
 
-def measure(width: int) -> Row:
-    x, y = datasets.make_classification(4100, width, n_informative=width // 3, n_classes=3, random_state=0)
-    data = Data(str(width), x[100:].astype("<f4"), y[100:], x[:100].astype("<f4"), y[:100], regression=False)
+def table(task: str, width: int) -> Data:
+    """Features of either sign, of which a third tell something."""
+    options = {"n_informative": width // 3, "random_state": 0}
+    if task == "values":
+        x, y = datasets.make_regression(4100, width, noise=5, **options)
+    else:
+        x, y = datasets.make_classification(4100, width, n_classes=3, **options)
+    return Data(str(width), x[100:].astype("<f4"), y[100:], x[:100].astype("<f4"), y[:100], task == "values")
+
+
+def measure(task: str, width: int) -> Row:
+    data = table(task, width)
     forest = data.estimator(ensemble, "RandomForest", n_estimators=20, max_depth=8)
     source = peers.emlearn_source(forest, data, "inline", "float")
 
@@ -29,12 +38,17 @@ def measure(width: int) -> Row:
     theirs = {cpu: least(*(peers.build(source, cpu, level) for level in ("s", "2"))) for cpu in mcu.CPUS}
     with tempfile.TemporaryDirectory() as tmp:
         model = data.train(Path(tmp), "--model", "forest", "--trees", 20, "--max-depth", 8)
-        walked = least(blob.link(model, data, "m0"))
-        compiled = least(*(speed.link(model, "C", data, "m4f", level) for level in "s2"))
-    fewer = {"blob_m0": theirs["m0"] / walked, "compiled_m4f": theirs["m4f"] / compiled}
-    return {"features": width, **{f"{name}_times_fewer": round(ratio, 2) for name, ratio in fewer.items()}}
+        fewer = {
+            "blob_m0": theirs["m0"] / least(blob.link(model, data, "m0")),
+            "library_m0": theirs["m0"] / least(*(mcu.firmware(model, "library", "m0", level=level) for level in "s2")),
+        }
+        for language, levels in speed.LEVELS.items():
+            images = (speed.link(model, language, data, "m4f", level) for level in levels)
+            fewer[f"{speed.BUILDS[language]}_m4f"] = theirs["m4f"] / least(*images)
+    ratios = {f"{name}_times_fewer": round(ratio, 2) for name, ratio in fewer.items()}
+    return {"task": task, "features": width, **ratios}
 
 
 if __name__ == "__main__":
     argparse.ArgumentParser(description=__doc__).parse_args()
-    common.write_results("wide", map(measure, WIDTHS))
+    common.write_results("wide", (measure(task, width) for task in ("classes", "values") for width in WIDTHS))
