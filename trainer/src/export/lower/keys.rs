@@ -76,6 +76,8 @@ impl Bounds {
 pub struct Keys {
     pub keys: Vec<Key>,
     floats: bool,
+    /// Whether some floats have none.
+    pub leave_some_in_place: bool,
 }
 
 impl Keys {
@@ -88,11 +90,15 @@ impl Keys {
         }
         let often = uses.into_iter().filter(|&(_, (reads, _))| reads >= OFTEN);
         let keys = often.map(|(feature, (_, spread))| Key { feature, base: 0, shift: 0, spread });
-        Self { keys: keys.collect(), floats: false }
+        Self { keys: keys.collect(), floats: false, leave_some_in_place: false }
     }
 
     pub fn for_floats(gains: &Gains, in_place: &BTreeSet<u16>) -> Self {
-        Self { keys: float_keys(gains.cuts().filter(|cut| !in_place.contains(&cut.feature))), floats: true }
+        Self {
+            keys: float_keys(gains.cuts().filter(|cut| !in_place.contains(&cut.feature))),
+            floats: true,
+            leave_some_in_place: !in_place.is_empty(),
+        }
     }
 
     /// The test that holds for the rows that go left, or the side that all rows of this type go to.

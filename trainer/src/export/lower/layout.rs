@@ -61,6 +61,8 @@ pub fn lay_out(
             let lines = std::mem::take(&mut run);
             main.extend(if large { layout.call(lines).lines } else { lines });
         }
+        // GCC would copy a check into the leaves before it. That spares a jump, but trees that read in place are large enough.
+        main.extend((keys.leave_some_in_place && may_jump && !exits.is_empty()).then_some(Line::Fence));
         main.extend(exits.iter().copied().map(Line::Exit));
     }
     (main, layout.parts)
