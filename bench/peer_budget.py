@@ -37,9 +37,7 @@ def best_emlearn(data: Data, budget: int) -> tuple[float, int, str]:
         for method in ("inline", "loadable"):
             splits = budget // 7
             for _ in range(5):
-                image = peers.build(
-                    peers.emlearn_source(fit(name, trees, splits), ints, method, "int16_t"), "m4f", "s"
-                )
+                image = peers.build(peers.emlearn_source(fit(name, trees, splits), ints, method, "int16_t"), "m4f", "s")
                 if image.flash <= budget:
                     score = ints.score(mcu.run(image, ints.test_x, data.regression).answers)
                     best = max(best, (score, image.flash, f"{name} x{trees} {method}"))

@@ -3,9 +3,9 @@
 
 Get the peer's source with `pip download --no-deps --no-binary cmsisdsp cmsisdsp==1.10.3`, and unpack it.
 
-Spinney's figure is the whole way from counts to the power of each bin: it centres, scales and tapers them too. Each peer
-has a figure for its FFT alone, and one for that whole way. Spinney's longest segment is 256, so 512 samples make two.
-Every figure is the best of -Os, -O2 and -O3.
+Spinney's figure is the whole way from counts to the power of each bin: it centres, scales and tapers them too.
+Each peer has a figure for its FFT alone, and one for that whole way. Spinney's longest segment is 256, so 512 samples
+make two. Every figure is the best of -Os, -O2 and -O3.
 """
 
 import argparse
@@ -63,7 +63,9 @@ def cycles(source: str, cpu: str, flags: list[str], samples: np.ndarray) -> int:
 
 
 def rows(cmsis: Path) -> Iterator[Row]:
-    peer_flags = [f"-I{folder}" for folder in (cmsis / "Include", cmsis / "PrivateInclude", common.ROOT / "bench/cmsis")]
+    peer_flags = [
+        f"-I{folder}" for folder in (cmsis / "Include", cmsis / "PrivateInclude", common.ROOT / "bench/cmsis")
+    ]
     for cpu in mcu.CPUS:
         for size in SIZES:
             samples, points = np.random.default_rng(0).normal(0, 900, (1, size)).round(), f"-DPOINTS={size}"

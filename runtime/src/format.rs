@@ -75,16 +75,6 @@ pub mod flag {
     pub const KNOWN: u8 = 63;
 }
 
-/// What a model's frame holds. From version 2 on, [`Sections`] follow it.
-#[derive(Clone, Copy, Debug, Serialize)]
-pub struct Envelope<'a> {
-    /// The labels, as postcard strings one after another, and zeros that bring `body` to a
-    /// multiple of four. In version 1, any [window](crate::window::Plan) stands before the zeros.
-    pub labels: &'a [u8],
-    /// The [`Header`], the scores' bias, and the layout's arrays.
-    pub body: &'a [u8],
-}
-
 /// A model's shape. It is read in place, since decoding its fields would cost 800 bytes of flash.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C)]

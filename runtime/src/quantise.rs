@@ -72,8 +72,8 @@ impl<'a, const IN_ORDER: bool> Quantisers<'a, IN_ORDER> {
     #[inline(always)]
     pub(crate) const fn are_plain(&self) -> bool {
         let (mut level, mut scales) = (0, self.scales);
-        // SAFETY: it is one of the levels.
         while let [scale, rest @ ..] = scales
+            // SAFETY: it is one of the levels.
             && unsafe { self.source(level) } as usize == level
             && *scale as i8 <= MOST_PLAIN
         {

@@ -9,6 +9,7 @@ const SIGN: u32 = 1 << 31;
 const INFINITY: u32 = 0x7F80_0000;
 
 /// An integer that orders as `value` does, for any value but NaN. Both zeros give 0.
+#[inline]
 pub fn float_key(value: f32) -> i32 {
     let bits = value.to_bits() as i32;
     if bits < 0 { i32::MIN.wrapping_sub(bits) } else { bits }
@@ -54,6 +55,7 @@ pub(crate) mod keys {
     impl Keys for f32 {
         const WHOLE: bool = false;
 
+        #[inline]
         fn is_missing(self) -> bool {
             // `is_nan` would be a call to soft float.
             self.to_bits() << 1 > INFINITY << 1
@@ -75,6 +77,7 @@ pub(crate) mod keys {
             (127..142).contains(&exponent).then(|| ((bits << 8 | SIGN) >> (158 - exponent)) as i16)
         }
 
+        #[inline]
         fn float_key(self) -> i32 {
             super::float_key(self)
         }
@@ -102,6 +105,7 @@ pub(crate) mod keys {
     impl Keys for i16 {
         const WHOLE: bool = true;
 
+        #[inline]
         fn is_missing(self) -> bool {
             false
         }

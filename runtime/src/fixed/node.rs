@@ -33,6 +33,7 @@ impl Sizes {
     }
 
     /// How far a head is shifted from its feature's index.
+    #[inline]
     pub fn feature_shift(self, head: u16) -> u8 {
         if head & SPECIAL == 0 { 2 + (self.threshold >> 1) } else { 4 }
     }
@@ -44,11 +45,13 @@ impl Sizes {
     }
 
     /// Where a node's link or leaves start.
+    #[inline]
     pub fn payload(self) -> usize {
         usize::from(self.threshold) + 2
     }
 
     /// The size of the node with this head.
+    #[inline]
     pub fn node(self, head: u16) -> usize {
         let leaf = usize::from(self.leaf);
         let payload = match leaves(head) {

@@ -38,7 +38,7 @@ pub(super) unsafe fn walk<S: Sample>(
         to_threshold: threshold.wrapping_neg(),
         first_weight: trees.trees.as_ptr().cast::<u32>().wrapping_add(1),
         scores: scores.as_mut_ptr(),
-        descent: descents[threshold / 4 & 1],
+        descent: descents[(threshold / 4) & 1],
         majority,
         first_head: trees.nodes.as_ptr().wrapping_byte_add(threshold),
     };

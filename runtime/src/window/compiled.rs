@@ -48,8 +48,8 @@ impl<K: KnownFront, const KEPT: usize, const SCRATCH: usize, const CARRIED: usiz
         mut decide: impl FnMut(&mut Self) -> Option<T>,
     ) -> Option<T> {
         let (mut values, mut answer) = (samples.as_flattened(), None);
-        // SAFETY: `NEW` checked the storage's size.
         while answer.is_none()
+            // SAFETY: `NEW` checked the storage's size.
             && unsafe { self.window.push_block(&mut self.storage, &mut values) } == Ok(true)
         {
             answer = decide(self);

@@ -59,7 +59,7 @@ impl Random {
         match signal {
             0 => self.under(65536) as i16,
             1 => rail(self.under(2) == 0),
-            2 => rail(time / 3 % 2 == 0),
+            2 => rail(time % 6 < 3),
             3 => rail(self.under(60) == 0),
             4 => i16::MIN,
             5 => 30_000 + self.under(4) as i16,

@@ -79,7 +79,8 @@ struct Parts<'m> {
 }
 
 impl Parts<'_> {
-    /// The runtime's `Envelope` as far as its body's length, since postcard would copy the body byte by byte.
+    /// The labels and the body are two of postcard's strings of bytes. This goes as far as the body's length, since postcard
+    /// would copy the body byte by byte.
     fn envelope(&self, padding: usize) -> postcard::Result<Vec<u8>> {
         postcard::to_stdvec(&([&self.labels[..], &vec![0; padding]].concat(), self.body_bytes))
     }

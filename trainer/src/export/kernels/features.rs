@@ -148,7 +148,7 @@ fn moments(program: &mut Program, sizes: &Sizes<'_>) {
         .pay(&stack::CARRIED_MOMENTS, sizes.carries)
         .pay(&cycles::CARRIED_MOMENTS, sizes.carries)
         .pay(&cycles::SAMPLE_OF_MOMENTS, sizes.length)
-        .pay(&cycles::LAST_SAMPLE_OF_MOMENTS, sizes.leftover());
+        .pay(&cycles::LEFTOVER_OF_MOMENTS, sizes.leftover());
     program.link(&[&ROOT, &LONG_MULTIPLY, &SAMPLE_TOTAL, &PRODUCT_TOTAL]);
 }
 
@@ -173,7 +173,7 @@ fn enter(program: &mut Program, sizes: &Sizes<'_>) {
 fn find_span(program: &mut Program, length: usize) {
     feature!(program, "find_span", SPAN)
         .pay(&cycles::SAMPLE_OF_EXTREMES, length)
-        .pay(&cycles::LAST_SAMPLE_OF_EXTREMES, leftover(length));
+        .pay(&cycles::LEFTOVER_OF_EXTREMES, leftover(length));
     program.link(&[&SURVEY]);
 }
 
@@ -206,7 +206,7 @@ fn lower_run(program: &mut Program, run: &[Recipe], sizes: &Sizes<'_>, is_first_
             feature!(program, "difference", DIFFERENCE)
                 .pay(&cycles::DIVISION_OF_A_DIFFERENCE, divides)
                 .pay(&cycles::SAMPLE_OF_A_DIFFERENCE, length)
-                .pay(&cycles::LAST_SAMPLE_OF_A_DIFFERENCE, leftover(length));
+                .pay(&cycles::LEFTOVER_OF_A_DIFFERENCE, leftover(length));
             program.link(&[&TRAVEL]);
         }
         kind::CROSSINGS => {
@@ -217,7 +217,7 @@ fn lower_run(program: &mut Program, run: &[Recipe], sizes: &Sizes<'_>, is_first_
                 .pay(&stack::CARRIED_CORRELATION, carries)
                 .pay(&cycles::CARRIED_CORRELATION, carries)
                 .pay(&cycles::SAMPLE_OF_A_CORRELATION, length)
-                .pay(&cycles::LAST_SAMPLE_OF_A_CORRELATION, sizes.leftover());
+                .pay(&cycles::LEFTOVER_OF_A_CORRELATION, sizes.leftover());
             program.link(&[&DIVIDE]);
         }
         kind::BAND => {
@@ -257,7 +257,7 @@ fn lower_run(program: &mut Program, run: &[Recipe], sizes: &Sizes<'_>, is_first_
                 .pay(&flash::ANY_ROUGHNESS, has_several)
                 .pay(&cycles::SIZE_OF_BLOCK, run.len())
                 .pay(&cycles::SAMPLE_OF_ROUGHNESS, length)
-                .pay(&cycles::LAST_SAMPLE_OF_ROUGHNESS, leftover(length));
+                .pay(&cycles::LEFTOVER_OF_ROUGHNESS, leftover(length));
             program.link(&[&TRAVEL]);
         }
         kind::SLICE => {
