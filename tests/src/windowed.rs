@@ -86,7 +86,7 @@ pub fn models() -> Vec<Model> {
         with_events(model_of(
             with_odd_sizes(full_window(152, 24, 1)),
             5,
-            &Network { hidden: vec![14], epochs: Some(3), ..Network::default() },
+            &Network { hidden: vec![26], epochs: Some(3), ..Network::default() },
         )),
     ]
 }

@@ -13,8 +13,8 @@ use super::carry::Carry;
 use super::front::Source;
 use super::passes::{Span, product_total, sample_total};
 use super::spectrum::Transform;
-use super::travel::Travels;
-use super::{MAX_FRACTION, Recipe, kind};
+use super::travel::{climb, travel};
+use super::{MAX_FRACTION, Recipe, case, kind};
 use crate::opaque::Opaque;
 
 /// A window while it is measured, with what the features of one channel share.
@@ -273,9 +273,7 @@ impl<F: Source> Frame<'_, F> {
     #[inline(never)]
     fn difference(&mut self, recipe: &Recipe) -> i32 {
         // SAFETY: the channel has a whole window.
-        let total = unsafe {
-            Travels::new(self.samples, self.source.length(), &mut MaybeUninit::uninit()).of::<F>(0)
-        };
+        let total = unsafe { travel(self.samples, self.source.length(), 1) };
         divide_by_size::<F>(total << recipe.fraction, self.length() - 1) as i32
     }
 
@@ -384,14 +382,24 @@ impl<F: Source> Frame<'_, F> {
 
     #[inline(never)]
     fn roughness(&self, left: &mut Left) {
-        let (mut room, intensity) = (MaybeUninit::uninit(), self.log - self.log_of_one);
+        let (mut blocks, length, intensity) =
+            (MaybeUninit::uninit(), self.source.length(), self.log - self.log_of_one);
+        let has = |case: u32| F::CASES & case != 0;
         // SAFETY: the channel has a whole window.
-        let all = unsafe { Travels::new(self.samples, self.source.length(), &mut room) };
+        let blocks = has(case::RUN_OF_BLOCKS).then(|| unsafe {
+            climb(self.samples, length, blocks.as_mut_ptr());
+            blocks.assume_init_ref()
+        });
         left.write_run(kind::ROUGHNESS, |&Recipe { segment, .. }| {
+            let size = 1_usize.wrapping_shl(segment.into());
+            let total = match blocks.map(|blocks| blocks.travel(segment)) {
+                Some(total) if !has(case::LONG_BLOCK) => total.unwrap_or(0),
+                // SAFETY: a valid recipe has two blocks at least.
+                known => known.flatten().unwrap_or_else(|| unsafe { travel(self.samples, length, size) }),
+            };
             // The mean step, raised as the deviation is.
-            let steps = (self.length().wrapping_shr(segment.into()) - 1).wrapping_shl(segment.into());
-            // SAFETY: a valid recipe has two blocks at least.
-            (log(2 * unsafe { all.of::<F>(segment) } + steps) - log(2 * steps) - intensity) as i16
+            let steps = ((length & size.wrapping_neg()) - size) as u32;
+            (log(2 * total + steps) - log(2 * steps) - intensity) as i16
         });
     }
 

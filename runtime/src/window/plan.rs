@@ -23,6 +23,8 @@ pub const LEAST_SPARED: u16 = 48;
 pub const QUICK_CHANNELS: usize = 9;
 /// From this hop on, that is worth its flash in compiled code.
 const QUICK_HOP: u16 = 8;
+/// A model of fewer features is short of flash, and its compiled code carries none.
+const MANY_FEATURES: usize = 32;
 /// The most sums that compiled code carries, which take 1 KiB.
 const MOST_CARRIED: u32 = 128;
 
@@ -90,8 +92,10 @@ pub mod case {
     pub const SEVERAL_SEGMENTS: u32 = 4;
     /// A segment has only four points.
     pub const TINY_SEGMENT: u32 = 8;
-    /// A block of a roughness has more than sixteen samples.
-    pub const LONG_BLOCK: u32 = 16;
+    /// Three roughnesses come in a run, so that one pass for blocks of all sizes is worth its flash.
+    pub const RUN_OF_BLOCKS: u32 = 16;
+    /// A roughness has longer blocks than that pass knows.
+    pub const LONG_BLOCK: u32 = 32;
 }
 
 /// How to compute one feature.
@@ -113,8 +117,9 @@ pub struct Recipe {
 impl Recipe {
     /// Whether `next` goes on a run of features that share their work with this one. Only the last three kinds have runs.
     #[inline(always)]
-    pub fn runs_on_to(&self, next: &Self) -> bool {
-        (next.kind, next.channel) == (self.kind, self.channel)
+    pub const fn runs_on_to(&self, next: &Self) -> bool {
+        next.kind == self.kind
+            && next.channel == self.channel
             && (self.kind == kind::ROUGHNESS || self.kind > kind::ROUGHNESS && next.segment == self.segment)
     }
 
@@ -230,6 +235,13 @@ impl<'a> Plan<'a> {
                 (kind::ROUGHNESS, 5..) => case::LONG_BLOCK,
                 _ => 0,
             };
+            if let [first, second, third, ..] = recipes
+                && *kind == kind::ROUGHNESS
+                && first.runs_on_to(second)
+                && first.runs_on_to(third)
+            {
+                cases |= case::RUN_OF_BLOCKS;
+            }
             recipes = rest;
         }
         cases
@@ -309,7 +321,7 @@ impl<'a> Plan<'a> {
             recipes = rest;
         }
         match count {
-            _ if !self.overlaps() => 0,
+            _ if !self.overlaps() || self.recipes.len() < MANY_FEATURES => 0,
             MOST_CARRIED.. => MOST_CARRIED,
             _ => count,
         }

@@ -1,14 +1,13 @@
-//! How far a channel travels: the distances between the sums of neighbouring blocks, added up. One pass finds that for
-//! blocks of 1 to 16 samples, since two blocks make one of the next size.
+//! How far a channel travels: the distances between the sums of neighbouring blocks, added up.
 //!
-//! It goes from the newest sample back, because the samples that fill no block are the oldest.
+//! A small loop finds that for one size of block. A larger one finds it for blocks of 1 to 16 samples in one pass, since two
+//! blocks make one of the next size.
+//!
+//! Both go from the newest sample back, because the samples that fill no block are the oldest.
 
-use core::mem::MaybeUninit;
-
-use super::case::LONG_BLOCK;
-use super::front::Source;
 use super::passes::sample_total;
 use crate::assembly::inner_loop;
+use crate::opaque::Opaque;
 
 /// The sizes of block that the pass knows.
 const SIZES: usize = 5;
@@ -35,55 +34,43 @@ impl Blocks {
         }
         sum + before
     }
-}
 
-/// A channel after the pass.
-pub(super) struct Travels<'r> {
-    blocks: &'r Blocks,
-    first: *const i16,
-    length: usize,
-}
-
-impl<'r> Travels<'r> {
-    /// # Safety
-    /// There are so many samples, which are four or more, for as long as this is used.
+    /// The travel of blocks of 2 to the power of `bits` samples, if the pass knows that size.
     #[inline(always)]
-    pub unsafe fn new(first: *const i16, length: usize, room: &'r mut MaybeUninit<Blocks>) -> Self {
-        // SAFETY: the caller's promise. The pass sets every field.
-        unsafe {
-            climb(first, length, room.as_mut_ptr());
-            Self { blocks: room.assume_init_ref(), first, length }
-        }
-    }
-
-    /// For blocks of 2 to the power of `bits` samples: under 2^28. Longer ones than the pass knows are summed here.
-    ///
-    /// # Safety
-    /// The channel has such a block, and `F` has the case of a long one if it is.
-    #[inline(always)]
-    pub unsafe fn of<F: Source>(&self, bits: u8) -> u32 {
-        let (level, size) = (usize::from(bits), 1_usize.wrapping_shl(bits.into()));
-        // SAFETY: the caller's promise.
-        unsafe {
-            if F::CASES & LONG_BLOCK == 0 || level < SIZES {
-                let Blocks { first, rises, last } = self.blocks;
-                let own = |sums: &[i32; SIZES]| *sums.get_unchecked(level);
-                return (own(first) + 2 * own(rises) - own(last)) as u32;
-            }
-            let (mut rest, mut total) = (self.length - size, 0);
-            let mut last = sample_total(self.first.add(rest), size, 0) as i32;
-            while rest >= size {
-                rest -= size;
-                let sum = sample_total(self.first.add(rest), size, 0) as i32;
-                (total, last) = (total + sum.abs_diff(last), sum);
-            }
-            total
-        }
+    pub fn travel(&self, bits: u8) -> Option<u32> {
+        let level = usize::from(bits);
+        (level < SIZES).then(|| (self.first[level] + 2 * self.rises[level] - self.last[level]) as u32)
     }
 }
 
+/// The travel of blocks of so many samples: under 2^28.
+///
+/// # Safety
+/// There are `length` samples, which fill two blocks at least.
 #[inline(never)]
-unsafe fn climb(first: *const i16, length: usize, blocks: *mut Blocks) {
+pub(super) unsafe fn travel(first: *const i16, length: usize, size: usize) -> u32 {
+    let (mut next, mut total, mut last) = (first.wrapping_add(length), 0, None);
+    while next >= first.wrapping_add(size) {
+        let (start, mut sum) = (next.wrapping_sub(size), 0);
+        loop {
+            next = next.wrapping_sub(1).opaque();
+            // SAFETY: it is within a whole block.
+            sum += i32::from(unsafe { *next });
+            if next == start {
+                break;
+            }
+        }
+        total += sum.abs_diff(last.replace(sum).unwrap_or(sum));
+    }
+    total
+}
+
+/// Makes the pass, which sets every field of `blocks`.
+///
+/// # Safety
+/// There are so many samples, which are four or more.
+#[inline(never)]
+pub(super) unsafe fn climb(first: *const i16, length: usize, blocks: *mut Blocks) {
     // SAFETY: the caller's promise. Volatile keeps the zeros from linking `memset`.
     unsafe {
         let (end, mut sum) = (first.add(length), 0);

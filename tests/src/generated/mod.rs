@@ -139,7 +139,7 @@ pub fn awkward_sizes() -> Vec<(&'static str, Model)> {
 /// Networks that are wide enough for the faster loop of compiled code, with every remainder of inputs and of units.
 pub fn wide_networks() -> Vec<Model> {
     let shapes: [(u16, &[usize], usize); 5] =
-        [(61, &[30, 10], 5), (194, &[6], 1), (40, &[], 35), (19, &[128, 46], 2), (8, &[100], 4)];
+        [(61, &[30, 22], 5), (194, &[14], 1), (64, &[], 35), (19, &[128, 46], 2), (20, &[100], 4)];
     let network = |(seed, (features, hidden, scores)): (u64, (u16, &[usize], usize))| {
         let mut tries = (seed..)
             .step_by(shapes.len())

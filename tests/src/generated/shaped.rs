@@ -149,6 +149,7 @@ impl Maker {
         let channels: Vec<_> =
             (0..self.pick(&[1, 2, 3, 6])).map(|channel| Channel::new(format!("c{channel}"), scale)).collect();
         let mut measures = Measure::broad(&channels, length);
+        let broad = measures.len();
         let others: Vec<_> = Measure::absolute(&channels, length)
             .into_iter()
             .filter(|measure| !measures.contains(measure))
@@ -160,6 +161,10 @@ impl Maker {
             let count = self.pick(&[1, 1, 2, 5]);
             let own = (0..measures.len()).filter(|&index| measures[index].statistic.name() == name);
             chosen.extend(own.sample(&mut self.random, count));
+        }
+        // The broad set of a channel or two has runs, and enough features to carry sums.
+        if length >= 100 && kinds == 7 {
+            chosen.extend((0..broad).filter(|&index| measures[index].channel < 2));
         }
         let mut measures: Vec<_> = chosen.into_iter().map(|index| measures[index]).collect();
         // The most fraction bits make the longest divisions.

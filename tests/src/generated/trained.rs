@@ -84,7 +84,7 @@ pub fn rare_specimens() -> Vec<(Model, Layout)> {
         (train(rows, &forest, &options, Run::quiet(0)).expect("the rows are sound"), Layout::Fixed)
     });
     let windows = [(128, 64), (150, 25), (100, 100), (600, 200)].map(|(length, hop)| {
-        let learner = Network { hidden: vec![16], epochs: Some(2), ..Network::default() };
+        let learner = Network { hidden: vec![28], epochs: Some(2), ..Network::default() };
         let window = full_window(length, hop, 1);
         model_of(if hop == 200 { with_odd_sizes(window) } else { window }, 6, &learner)
     });

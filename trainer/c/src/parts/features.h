@@ -76,9 +76,7 @@ SPINNEY_FEATURE_(extreme) {
 }
 
 SPINNEY_FEATURE_(difference) {
-    spinney_blocks_ blocks;
-    spinney_climb_(f->x, &blocks, m);
-    return (int32_t)((spinney_travel_(m, f->x, &blocks, 0) << SPINNEY_FRACTION_) / (SPINNEY_LENGTH_ - 1));
+    return (int32_t)((spinney_travel_(f->x, 1, m) << SPINNEY_FRACTION_) / (SPINNEY_LENGTH_ - 1));
 }
 
 SPINNEY_FEATURE_(band) {
@@ -166,11 +164,15 @@ SPINNEY_RUN_(roughness) {
     const int16_t *end = f->end;
     unsigned own = SPINNEY_KIND_AND_CHANNEL_;
     spinney_blocks_ blocks;
-    spinney_climb_(f->x, &blocks, m);
+    if (SPINNEY_HAS_CASE_(RUN_OF_BLOCKS)) spinney_climb_(f->x, &blocks, m);
     do {
+        unsigned bits = SPINNEY_SEGMENT_;
+        uint32_t total = SPINNEY_HAS_CASE_(RUN_OF_BLOCKS) && (!SPINNEY_HAS_CASE_(LONG_BLOCK) || bits < 5)
+                             ? (uint32_t)(blocks.first[bits] + 2 * blocks.rises[bits] - blocks.last[bits])
+                             : spinney_travel_(f->x, 1u << bits, m);
         /* The mean step, raised as the deviation is. */
-        uint32_t steps = (uint32_t)((SPINNEY_LENGTH_ >> SPINNEY_SEGMENT_) - 1) << SPINNEY_SEGMENT_;
-        *row = (int16_t)(spinney_log_(2 * spinney_travel_(m, f->x, &blocks, SPINNEY_SEGMENT_) + steps) - spinney_log_(2 * steps) - f->log + f->log_of_one);
+        uint32_t steps = (uint32_t)((SPINNEY_LENGTH_ >> bits) - 1) << bits;
+        *row = (int16_t)(spinney_log_(2 * total + steps) - spinney_log_(2 * steps) - f->log + f->log_of_one);
     } while (SPINNEY_RUNS_ON_);
     return row;
 }

@@ -1,5 +1,20 @@
-/* How far a channel travels: the distances between the sums of neighbouring blocks, added up. One pass finds that for
- * blocks of 1 to 16 samples. It goes from the newest sample back, because those that fill no block are the oldest. */
+/* How far a channel travels: the distances between the sums of neighbouring blocks, added up. A small loop finds that for
+ * one size of block, and a larger one for blocks of 1 to 16 samples in one pass. Both go from the newest sample back,
+ * because those that fill no block are the oldest. */
+
+SPINNEY_APART_ uint32_t spinney_travel_(const int16_t *first, unsigned size, const spinney_model_ *m) {
+    const int16_t *end = first + SPINNEY_OF_(m, length), *x = end;
+    int32_t total = 0, last = 0;
+    do {
+        const int16_t *start = x - size;
+        int32_t sum = 0;
+        do sum += *--x;
+        while (x != start);
+        if (x + size != end) total += sum < last ? last - sum : sum - last;
+        last = sum;
+    } while (x >= first + size);
+    return (uint32_t)total;
+}
 
 /* What rose and did not last has fallen, so only rises are counted. The assembly knows the order of the fields. */
 typedef struct {
@@ -54,17 +69,4 @@ SPINNEY_APART_ void spinney_climb_(const int16_t *x, spinney_blocks_ *blocks, co
         do sum = spinney_step_(blocks, level, sum);
         while (((length - left) >> level++ & 1) == 0);
     }
-}
-
-/* The travel of blocks of 2 to the power of `bits` samples, after the pass. Longer ones than it knows are summed here. */
-SPINNEY_INLINE_ uint32_t spinney_travel_(const spinney_model_ *m, const int16_t *x, const spinney_blocks_ *blocks, unsigned bits) {
-    unsigned size = 1u << bits, rest = SPINNEY_OF_(m, length) - size;
-    int32_t last, total = 0;
-    if (!SPINNEY_HAS_CASE_(LONG_BLOCK) || bits < 5) return (uint32_t)(blocks->first[bits] + 2 * blocks->rises[bits] - blocks->last[bits]);
-    last = (int32_t)(uint32_t)spinney_sample_total_(x + rest, size, 0);
-    while (rest >= size) {
-        int32_t step = (int32_t)(uint32_t)spinney_sample_total_(x + (rest -= size), size, 0) - last;
-        last += step, total += step < 0 ? -step : step;
-    }
-    return (uint32_t)total;
 }

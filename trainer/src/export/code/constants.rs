@@ -49,7 +49,8 @@ fn numbers() -> String {
             OFFSET_STEP = 1 << window::OFFSET_SHIFT, SUMMING = kind::SUMMING, SPANNING = kind::SPANNING,
             CENTRING = kind::CENTRING, LOGGING = kind::LOGGING, SCALING = kind::SCALING, RUNNING = kind::RUNNING,
             QUICK_CHANNELS = window::QUICK_CHANNELS, LEAST_SPARED = window::LEAST_SPARED, SHORT_SEGMENT = case::SHORT_SEGMENT, WHOLE_SEGMENT = case::WHOLE_SEGMENT,
-            SEVERAL_SEGMENTS = case::SEVERAL_SEGMENTS, TINY_SEGMENT = case::TINY_SEGMENT, LONG_BLOCK = case::LONG_BLOCK),
+            SEVERAL_SEGMENTS = case::SEVERAL_SEGMENTS, TINY_SEGMENT = case::TINY_SEGMENT, RUN_OF_BLOCKS = case::RUN_OF_BLOCKS,
+            LONG_BLOCK = case::LONG_BLOCK),
         (
             "The kinds of feature",
             STATISTICS.iter().zip(0..).map(|(name, kind)| (name.to_uppercase(), kind)).collect(),

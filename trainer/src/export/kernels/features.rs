@@ -2,11 +2,11 @@
 //!
 //! Cycles are those of a window that nothing was carried to, such as the first.
 
-use spinney_runtime::window::{Plan, Recipe, SINE, TURNS, kind};
+use spinney_runtime::window::{Plan, Recipe, SINE, TURNS, case, kind};
 
 use super::routines::{
-    CARRY, DIVIDE, LOG, LONG_MULTIPLY, OPEN_SEGMENT, OPEN_SHORT, PRODUCT_TOTAL, ROOT, SAMPLE_TOTAL, STAGES,
-    SURVEY, TOP_BIT, TRAVEL,
+    CARRY, CLIMB, DIVIDE, LOG, LONG_MULTIPLY, OPEN_SEGMENT, OPEN_SHORT, PRODUCT_TOTAL, ROOT, SAMPLE_TOTAL,
+    STAGES, SURVEY, TOP_BIT, TRAVEL,
 };
 use super::{Kernel, Program};
 use crate::export::cost::prices::{cycles, flash, stack};
@@ -47,6 +47,8 @@ struct Sizes<'p> {
     plan: Plan<'p>,
     length: usize,
     kinds: u32,
+    /// Whether one pass finds the travel of short blocks.
+    climbs: bool,
     /// Whether sums are carried from one window to the next.
     carries: bool,
     /// A compiler folds in the sizes of a feature that is alone.
@@ -64,7 +66,11 @@ impl Sizes<'_> {
 pub(super) fn lower(program: &mut Program, window: &Window) {
     window.with_plan(1, |plan| {
         let (length, has_several) = (plan.length.into(), plan.recipes.len() > 1);
-        let sizes = Sizes { plan, length, kinds: plan.kinds(), carries: plan.carried() > 0, has_several };
+        // Code that reads a blob has every way, and carries sums if its storage has room.
+        let is_loaded = !program.build.is_compiled();
+        let climbs = is_loaded || plan.cases() & case::RUN_OF_BLOCKS != 0;
+        let carries = if is_loaded { plan.overlaps() } else { plan.carried() > 0 };
+        let sizes = Sizes { plan, length, kinds: plan.kinds(), climbs, carries, has_several };
         measure(program, &sizes, &window.recipe_bytes());
         program.within(|program| {
             let summed = plan.summed();
@@ -132,6 +138,7 @@ fn measure(program: &mut Program, sizes: &Sizes<'_>, recipe_bytes: &[u8]) {
         .pay(&cycles::RUN, long_runs);
     program.link_if(has_logs, &LOG);
     program.link_if(carries, &CARRY);
+    program.link_if(sizes.climbs && kinds >> kind::ROUGHNESS & 1 != 0, &CLIMB);
 }
 
 /// Whether dividing by this takes a division, which is then linked. A compiler that knows a power of two shifts.
@@ -205,8 +212,7 @@ fn lower_run(program: &mut Program, run: &[Recipe], sizes: &Sizes<'_>, is_first_
         kind::DIFFERENCE => {
             feature!(program, "difference", DIFFERENCE)
                 .pay(&cycles::DIVISION_OF_A_DIFFERENCE, divides)
-                .pay(&cycles::SAMPLE_OF_A_DIFFERENCE, length)
-                .pay(&cycles::LEFTOVER_OF_A_DIFFERENCE, leftover(length));
+                .pay(&cycles::SAMPLE_OF_A_DIFFERENCE, length);
             program.link(&[&TRAVEL]);
         }
         kind::CROSSINGS => {
@@ -249,16 +255,20 @@ fn lower_run(program: &mut Program, run: &[Recipe], sizes: &Sizes<'_>, is_first_
             feature!(program, "above", ABOVE).pay(&cycles::DIVISION_OF_ABOVE, divides);
         }
         kind::ROUGHNESS => {
-            let long = || run.iter().map(|recipe| recipe.segment).filter(|&bits| bits > 4);
+            let apart = || run.iter().map(|recipe| recipe.segment).filter(|&bits| !sizes.climbs || bits > 4);
+            let (climbed, any_apart) = (if sizes.climbs { length } else { 0 }, apart().count() > 0);
             feature!(program, "roughness", ROUGHNESS)
-                .pay(&flash::LONG_BLOCKS, long().count() > 0)
-                .pay(&cycles::LONG_BLOCK, long().map(|bits| length >> bits).sum::<usize>())
-                .pay(&cycles::SAMPLE_OF_A_LONG_BLOCK, long().count() * length)
                 .pay(&flash::ANY_ROUGHNESS, has_several)
+                .pay(&flash::CALL_OF_A_CLIMB, sizes.climbs)
+                .pay(&flash::CALL_OF_A_TRAVEL, any_apart)
+                .pay(&stack::CLIMB, sizes.climbs)
+                .pay(&cycles::CLIMB, sizes.climbs)
+                .pay(&cycles::CLIMBED_SAMPLE, climbed)
+                .pay(&cycles::LEFTOVER_OF_A_CLIMB, leftover(climbed))
                 .pay(&cycles::SIZE_OF_BLOCK, run.len())
-                .pay(&cycles::SAMPLE_OF_ROUGHNESS, length)
-                .pay(&cycles::LEFTOVER_OF_ROUGHNESS, leftover(length));
-            program.link(&[&TRAVEL]);
+                .pay(&cycles::BLOCK, apart().map(|bits| length >> bits).sum::<usize>())
+                .pay(&cycles::SAMPLE_OF_A_BLOCK, apart().map(|bits| length >> bits << bits).sum::<usize>());
+            program.link_if(any_apart, &TRAVEL);
         }
         kind::SLICE => {
             let samples = length / usize::from(segment);

@@ -17,8 +17,8 @@ static LEVELS: Kernel = Kernel {
 };
 static DENSE: Kernel = Kernel::entered_by(&["hidden", "output"]);
 
-/// From so many weights on, the faster loop of compiled code is worth its 200 bytes and the zeros that it needs.
-const MANY_WEIGHTS: usize = 768;
+/// From so many weights on, the faster loop of compiled code is worth its 250 bytes and the zeros that it needs.
+const MANY_WEIGHTS: usize = 2048;
 
 /// Of these exponents, how many shift an `i16` to the left, and how many so far that it needs a clamp.
 pub(super) fn shifts(input: Input, exponents: impl Iterator<Item = i8> + Clone) -> [usize; 2] {

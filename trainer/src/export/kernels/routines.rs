@@ -39,7 +39,9 @@ pub(super) static SAMPLE_TOTAL: Routine = routine(&["sample_total"], &flash::SAM
 pub(super) static PRODUCT_TOTAL: Routine = routine(&["product_total"], &flash::PRODUCT_TOTAL, &[]);
 pub(super) static SURVEY: Routine = routine(&["survey"], &flash::SURVEY, &[]);
 pub(super) static CARRY: Routine = routine(&["carried"], &flash::CARRY, &[]);
-pub(super) static TRAVEL: Routine = routine(&["climb"], &flash::TRAVEL, &[&SAMPLE_TOTAL]);
+pub(super) static CLIMB: Routine = routine(&["climb"], &flash::CLIMB, &[&SAMPLE_TOTAL]);
+/// The climb is linked before this, since its module has this name.
+pub(super) static TRAVEL: Routine = routine(&["travel"], &flash::TRAVEL, &[]);
 pub(super) static OPEN_SHORT: Routine = routine(&["open_short"], &flash::OPEN_SHORT, &[&DIVIDE]);
 /// Its portable version may call the one for short segments.
 pub(super) static OPEN_SEGMENT: Routine = routine(&["open_segment", "open_short"], &flash::OPEN_SEGMENT, &[]);
