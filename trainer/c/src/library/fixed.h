@@ -4,6 +4,12 @@
 #define SPINNEY_TWO_LEAVES_ (SPINNEY_SPECIAL_ | SPINNEY_LEFT_LEAF_ | SPINNEY_RIGHT_LEAF_)
 /* The longest row of floats that is turned into 16-bit keys first. */
 #define SPINNEY_MOST_KEYS_ 64
+/* Whether a row that gets no keys has a fast walk by its floors, which takes 400 bytes. */
+#ifdef __OPTIMIZE_SIZE__
+#define SPINNEY_BY_FLOORS_ 0
+#else
+#define SPINNEY_BY_FLOORS_ 1
+#endif
 
 /* A signed number of 2 or 4 bytes, which is aligned only to 2. */
 SPINNEY_INLINE_ uint32_t spinney_number_at_(spinney_at_ at, unsigned bytes) {
@@ -132,7 +138,7 @@ SPINNEY_APART_ void spinney_walk_by_floors_(const spinney_model *m, const void *
 SPINNEY_APART_ int spinney_walk_by_new_keys_(const spinney_model *m, const void *row, spinney_work_ *scores, int32_t majority) {
     int16_t keys[SPINNEY_MOST_KEYS_];
     unsigned i = m->features;
-    if (i - 1 >= SPINNEY_MOST_KEYS_ || i > 4 * m->members_) return 0;
+    if (i - 1 >= SPINNEY_MOST_KEYS_ || (SPINNEY_BY_FLOORS_ && i > 4 * m->members_)) return 0;
     do {
         uint32_t value;
         if (!spinney_present_(row, 1, --i, &value)) return 0;
@@ -150,9 +156,13 @@ SPINNEY_INLINE_ void spinney_fixed_trees_(const spinney_model *m, const void *ro
             spinney_walk_by_keys_(m, (const int16_t *)row, scores, majority);
             return;
         }
-        if (floats) {
-            if (m->key_bytes_ == 4) spinney_walk_by_bits_(m, row, scores, majority);
-            else if (!spinney_walk_by_new_keys_(m, row, scores, majority)) spinney_walk_by_floors_(m, row, scores, majority);
+        if (floats && m->key_bytes_ == 4) {
+            spinney_walk_by_bits_(m, row, scores, majority);
+            return;
+        }
+        if (floats && spinney_walk_by_new_keys_(m, row, scores, majority)) return;
+        if (floats && SPINNEY_BY_FLOORS_) {
+            spinney_walk_by_floors_(m, row, scores, majority);
             return;
         }
     }

@@ -168,7 +168,7 @@ fn packed(program: &mut Program, ensemble: &Ensemble, model: &Model, packed: Pac
 fn fixed(program: &mut Program, ensemble: &Ensemble, model: &Model) {
     /// The words that Rust shares between keys and scores. No row of more whole keys than fit them gets any.
     const ROOM: usize = 52;
-    /// Nor does one with more of them than this for each tree.
+    /// In Rust, nor does one with more of them than this for each tree.
     const WHOLE_KEYS_OF_A_TREE: usize = 4;
     /// No smaller tree has far links.
     const NEAR_SPLITS: usize = 4000;
@@ -181,11 +181,14 @@ fn fixed(program: &mut Program, ensemble: &Ensemble, model: &Model) {
         && (is_rust || !model.has_row_rules() && (floats || !float_keys));
     let may_make_keys = is_plain && if float_keys { is_rust } else { floats };
     let most_keys = match (float_keys, floats) {
+        (false, _) if !is_rust => 2 * ROOM,
         (false, _) => (WHOLE_KEYS_OF_A_TREE * trees).min(2 * ROOM),
         (true, true) => trees.min(ROOM),
         (true, false) => ROOM,
     };
+    // Built for size, C has no fast walk in place for whole thresholds.
     let may_be_slow = !is_plain
+        || floats && !float_keys && !is_rust
         || may_make_keys && !floats && features + model.scores().min(STACK_CLASSES) > ROOM
         || model.has_row_rules()
         || ensemble.trees.iter().any(|member| member.tree.splits() > NEAR_SPLITS);
