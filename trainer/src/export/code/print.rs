@@ -186,9 +186,9 @@ impl Printer<'_> {
         let (bits, is_signed) = (lower::bits_of_limit(test.limit), test.limit > 0);
         let left = match self.language {
             Language::C if is_signed => {
-                format!("(int32_t){}(&row[{feature}]) < {bits:#x}", self.function("bits"))
+                format!("(int32_t){}(&row[{feature}]) < {bits:#x}", self.function("bits_at"))
             }
-            Language::C => format!("{}(&row[{feature}]) > {bits:#x}u", self.function("bits")),
+            Language::C => format!("{}(&row[{feature}]) > {bits:#x}u", self.function("bits_at")),
             Language::Rust => {
                 let limit = self.in_table(test).unwrap_or_else(|| format!("{bits:#x}"));
                 if is_signed {
