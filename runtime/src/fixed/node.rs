@@ -24,6 +24,7 @@ pub struct Sizes {
     pub leaf: u8,
 }
 
+/// The host inlines these across crates. On a device that would only take flash.
 impl Sizes {
     /// The sizes for a header's flags.
     pub fn of(flags: u8) -> Self {
@@ -33,7 +34,7 @@ impl Sizes {
     }
 
     /// How far a head is shifted from its feature's index.
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline)]
     pub fn feature_shift(self, head: u16) -> u8 {
         if head & SPECIAL == 0 { 2 + (self.threshold >> 1) } else { 4 }
     }
@@ -45,13 +46,13 @@ impl Sizes {
     }
 
     /// Where a node's link or leaves start.
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline)]
     pub fn payload(self) -> usize {
         usize::from(self.threshold) + 2
     }
 
     /// The size of the node with this head.
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline)]
     pub fn node(self, head: u16) -> usize {
         let leaf = usize::from(self.leaf);
         let payload = match leaves(head) {

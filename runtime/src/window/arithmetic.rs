@@ -84,7 +84,7 @@ pub(super) fn root(square: u64) -> u32 {
 }
 
 /// A spread, made ready to divide by.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(super) struct Divisor {
     /// It brings the spread down to 15 bits.
     shift: u32,
@@ -92,6 +92,8 @@ pub(super) struct Divisor {
 }
 
 impl Divisor {
+    pub const ONE: Self = Self { shift: 0, shifted: 1 };
+
     #[inline(always)]
     pub fn new(spread: u32) -> Self {
         let shift = top_bit(spread).saturating_sub(14);

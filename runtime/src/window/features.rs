@@ -91,18 +91,18 @@ impl Left {
 /// `storage` has each channel's samples and then the row, and `scratch` has the plan's number of words.
 #[inline(never)]
 pub(super) unsafe fn measure<F: Source>(source: &F, storage: *mut i16, scratch: *mut i32, carry: &Carry) {
-    // A zero that the compiler cannot see keeps this from linking `memset`.
-    let (length, zero) = (source.length(), 0_i32.opaque());
+    let length = source.length();
+    // The ones stand for what is set before it is read. Zeros would link `memset`.
     let mut frame = Frame {
         source,
         samples: storage,
-        own: Moments { sum: zero, spread: 0 },
-        mean: zero,
-        log: 0,
-        divisor: Divisor::default(),
-        span: Span { least: zero, greatest: 0, above: 0 },
+        own: Moments { sum: 1, spread: 1 },
+        mean: 1,
+        log: 1,
+        divisor: Divisor::ONE,
+        span: Span { least: 1, greatest: 1, above: 1 },
         moments: scratch.cast(),
-        log_of_one: if Frame::<F>::has(kind::LOGGING) { log((length as u32) << MAX_FRACTION) } else { 0 },
+        log_of_one: if Frame::<F>::has(kind::LOGGING) { log((length as u32) << MAX_FRACTION) } else { 1 },
         mean_log: 0,
         carry: *carry,
     };

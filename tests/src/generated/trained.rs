@@ -54,7 +54,7 @@ pub(super) fn trained_model(seed: u64) -> (Model, Layout) {
 }
 
 /// Bodies as code that seeds seldom give: some too long for short jumps or for one function, which take minutes to compile
-/// for every core, single trees of values that lie far from zero, and forests that read floats from far along a row.
+/// for every core, single trees of values that lie far from zero, and forests that read from far along a row.
 /// Then wide networks, and windows with every kind of feature.
 pub fn rare_specimens() -> Vec<(Model, Layout)> {
     let options = Options { scoring: Scoring::Skip, ..Options::default() };
@@ -76,9 +76,12 @@ pub fn rare_specimens() -> Vec<(Model, Layout)> {
         let tree = SingleTree { limits, prune: Some(0.0), ..SingleTree::default() };
         (train(rows, &tree, &options, Run::quiet(0)).expect("the rows are sound"), Layout::Fixed)
     });
-    let far = [(3, 300, 20, 8), (0, 600, 60, 3)].map(|(classes, features, trees, depth)| {
-        let rows =
-            maker.rows(classes, Columns { features, is_whole: false, scale: 1.5, level: 0.0, apart: 0.2 });
+    let far = [(3, 300, 20, 8, false), (0, 600, 60, 3, false), (2, 300, 20, 6, true)];
+    let far = far.map(|(classes, features, trees, depth, is_whole)| {
+        let rows = maker.rows(
+            classes,
+            Columns { features, is_whole, scale: if is_whole { 700.0 } else { 1.5 }, level: 0.0, apart: 0.2 },
+        );
         let limits = Limits { max_depth: Some(depth), ..Limits::default() };
         let forest = Forest { trees: Some(trees), limits, ..Forest::default() };
         (train(rows, &forest, &options, Run::quiet(0)).expect("the rows are sound"), Layout::Fixed)

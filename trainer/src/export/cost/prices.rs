@@ -4,6 +4,7 @@
 
 super::price::prices! {
     flash: Flash {
+        FRAME [0 0 0 0 0 0 0 0 0 0 0 0]
         //                                        model.h            C library             model.rs         blob in Rust
         //                               m0    m4f   rv32     m0    m4f   rv32     m0    m4f   rv32     m0    m4f   rv32
         ABOVE                      [   32.2   32.2   38.2      0      0      0   36.2   40.2   52.3      0      0      0]
@@ -309,6 +310,8 @@ super::price::prices! {
                                    [      0      0      0      0      0      0      0      0      0     26     26     26]
     }
     stack: Stack {
+        FRAME [0 0 0 0 0 0 0 0 0 0 0 0]
+        STREAM_OF_FLOATS [0 0 0 0 0 0 0 0 0 0 0 0]
         //                                        model.h            C library             model.rs         blob in Rust
         //                               m0    m4f   rv32     m0    m4f   rv32     m0    m4f   rv32     m0    m4f   rv32
         ABOVE                      [      8      8     16     16     16     16     32     16     16     32     16     16]

@@ -102,6 +102,8 @@ fn measure(program: &mut Program, sizes: &Sizes<'_>, recipe_bytes: &[u8]) {
     let long_runs = runs().filter(|run| kind::RUNNING >> run[0].kind & 1 != 0).count();
     let (room, alone, has_logs) =
         (program.sized(4 * scratch), runs().count() - long_runs, kinds & kind::LOGGING != 0);
+    // A compiler does without the frame where a single feature shares nothing.
+    let has_frame = has_several || kinds & (kind::SUMMING | kind::SPANNING) != 0;
     program
         .call(&MEASURE)
         .table("recipes", recipe_bytes)
@@ -113,6 +115,8 @@ fn measure(program: &mut Program, sizes: &Sizes<'_>, recipe_bytes: &[u8]) {
         .number("carried", plan.carried())
         .scratch(room)
         .pay_once(&[&flash::MEASURE, &cycles::MEASURE, &stack::MEASURE])
+        .pay(&flash::FRAME, has_frame)
+        .pay(&stack::FRAME, has_frame)
         .pay(&flash::KIND_OF_FEATURE, singles)
         .pay(&flash::KIND_OF_RUN, running)
         .pay(&flash::SINGLE_FEATURES, singles > 0)

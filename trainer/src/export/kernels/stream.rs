@@ -114,6 +114,7 @@ pub(super) fn lower(
         .pay(&cycles::SCALED_VALUE, if is_scaled { values } else { 0 })
         .pay(&cycles::VALUE_BY_RULES, if has_sentinels { values } else { 0 })
         .pay(&stack::STREAM_OF_CLASSES, !model.output.labels().is_empty())
+        .pay(&stack::STREAM_OF_FLOATS, model.output.labels().is_empty() && model.body.exponent().is_none())
         .pay(&stack::HOPS, hop > 1)
         .pay(&stack::CHANNELS, channels > 1)
         .pay(&stack::CALL_OF_EVENTS, !events.is_empty())
