@@ -48,6 +48,13 @@ impl Ensemble {
         self.trees.iter().flat_map(|member| member.tree.cuts())
     }
 
+    /// How many different features the splits ask about.
+    pub fn features_read(&self) -> usize {
+        let mut is_read = Vec::new();
+        self.cuts().for_each(|cut| *cut.entry(&mut is_read) = true);
+        is_read.into_iter().filter(|&is_read| is_read).count()
+    }
+
     /// Whether every threshold is a whole number that 16 bits hold, so that rows need no float keys.
     /// -∞, which nothing is under, counts as -32768, and so -32768 itself does not count.
     pub fn has_whole_thresholds(&self) -> bool {

@@ -24,6 +24,15 @@ pub struct Cut {
 }
 
 impl Cut {
+    /// Its feature's entry in a table, which grows to hold it.
+    pub fn entry<'t, T: Default>(&self, by_feature: &'t mut Vec<T>) -> &'t mut T {
+        let feature = usize::from(self.feature);
+        if by_feature.len() <= feature {
+            by_feature.resize_with(feature + 1, T::default);
+        }
+        &mut by_feature[feature]
+    }
+
     /// The side that `value` goes to.
     #[inline]
     pub fn side(&self, value: f32) -> Side {

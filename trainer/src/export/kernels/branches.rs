@@ -76,10 +76,11 @@ pub(super) fn lower(program: &mut Program, ensemble: &Ensemble, model: &Model) {
         Ensemble { trees, leaves: ensemble.leaves.clone(), bias: ensemble.bias.clone(), ..*ensemble };
     let sampled = sample.cuts().count().max(1);
     let scaled = |count: usize| (count * splits.max(1)).div_ceil(sampled);
-    let (in_place, may_jump) = (lower::read_in_place(ensemble), program.build == Build::Header);
+    let (is_of_floats, may_jump) = (program.input == Input::F32, program.build == Build::Header);
+    let in_place = if is_of_floats { lower::read_in_place(ensemble) } else { BTreeSet::new() };
     let (tally, walk) = lower::walk(&sample, &model.output, program.input, &in_place, may_jump);
     let Statements { tests, additions, leaves, first_leaves, exits } = Statements::of(&walk);
-    let (read, sums) = (distinct(ensemble.cuts().map(|cut| cut.feature)), tally.start.len());
+    let (read, sums) = (ensemble.features_read(), tally.start.len());
     let (mut loads, mut floats, mut used) = (Vec::new(), Vec::new(), BTreeSet::new());
     for test in &tests {
         match test.operand {
@@ -89,8 +90,7 @@ pub(super) fn lower(program: &mut Program, ensemble: &Ensemble, model: &Model) {
         }
     }
     // The trees that were not laid out may read any feature.
-    let with_keys = if program.input == Input::F32 { read - in_place.len() } else { read };
-    let keys = if sampled < splits { walk.keys.len().max(with_keys) } else { used.len() };
+    let keys = if sampled < splits { walk.keys.len().max(read - in_place.len()) } else { used.len() };
     let from_row = || loads.iter().chain(&floats);
     let loads_from = |first: u16| scaled(from_row().filter(|&&feature| feature >= first).count());
     let bases = || used.iter().map(|&key| walk.keys[key].base);

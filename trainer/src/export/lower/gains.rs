@@ -2,14 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use super::gain::Gain;
 use crate::model::Ensemble;
 use crate::model::tree::{Branch, Cut, Node, Side, Tree};
 
 /// The share of rows that is taken to go to a split's larger child.
 const LIKELIER: f64 = 0.7;
-
-/// What is added to each score, without the zeros.
-pub type Gain = BTreeMap<usize, i64>;
 
 /// Trees that never lower a score, the most decisive for their cost first.
 pub struct Gains {
@@ -32,8 +30,8 @@ impl Gains {
         let (mut trees, mut stumps) = (Vec::new(), BTreeMap::<u16, Vec<Stump>>::new());
         for member in &ensemble.trees {
             let gain = |&leaf: &i32| {
-                let mut gain = Gain::new();
-                ensemble.for_each_addend(member, leaf, |score, amount| add(&mut gain, score, amount));
+                let mut gain = Gain::default();
+                ensemble.for_each_addend(member, leaf, |score, amount| gain.add(score, amount));
                 gain
             };
             let tree = member.tree.map(gain).folded();
@@ -48,7 +46,8 @@ impl Gains {
         let mut start: Vec<_> = ensemble.bias.iter().map(|&bias| i64::from(bias)).collect();
         let mut stages: Vec<_> = trees.iter().map(|tree| Stage::new(tree, &mut start)).collect();
         stages.retain(|stage| !stage.most.is_empty());
-        let worth = |stage: &Stage| stage.most.values().copied().max().unwrap_or(0) as f64 / stage.cost;
+        let worth =
+            |stage: &Stage| stage.most.amounts().map(|(_, most)| most).max().unwrap_or(0) as f64 / stage.cost;
         stages.sort_by(|a, b| worth(b).total_cmp(&worth(a)));
         Self { start, stages }
     }
@@ -61,21 +60,22 @@ impl Gains {
 impl Stage {
     /// Moves what every leaf adds into `start`, which also leaves constants that are cheaper to load.
     fn new(tree: &Tree<Gain>, start: &mut [i64]) -> Self {
-        let mut least = Gain::new();
-        for score in tree.leaves().flat_map(Gain::keys).collect::<std::collections::BTreeSet<_>>() {
-            let amounts = tree.leaves().map(|gain| gain.get(score).copied().unwrap_or(0));
-            add(&mut least, *score, amounts.min().unwrap_or(0));
+        let mut is_changed = vec![false; start.len()];
+        tree.leaves().flat_map(Gain::amounts).for_each(|(score, _)| is_changed[score] = true);
+        let (mut least, mut most) = (Gain::default(), Gain::default());
+        for score in (0..start.len()).filter(|&score| is_changed[score]) {
+            let amounts = tree.leaves().map(|gain| gain.of(score));
+            let (low, high) =
+                amounts.fold((i64::MAX, i64::MIN), |(low, high), amount| (low.min(amount), high.max(amount)));
+            start[score] += low;
+            least.add(score, low);
+            most.add(score, high - low);
         }
-        least.iter().for_each(|(&score, amount)| start[score] += amount);
         let tree = tree.map(|gain| {
             let mut gain = gain.clone();
-            add_all(&mut gain, &least, -1);
+            gain.add_all(&least, -1);
             gain
         });
-        let mut most = Gain::new();
-        for (&score, &amount) in tree.leaves().flatten() {
-            most.entry(score).and_modify(|most| *most = amount.max(*most)).or_insert(amount);
-        }
         Self { most, cost: visits(&tree).map(|(_, share)| share).sum(), tree }
     }
 }
@@ -100,31 +100,22 @@ pub fn visits<L>(tree: &Tree<L>) -> impl Iterator<Item = (Cut, f64)> {
     })
 }
 
-fn add(gain: &mut Gain, score: usize, amount: i64) {
-    let total = gain.remove(&score).unwrap_or(0) + amount;
-    gain.extend((total != 0).then_some((score, total)));
-}
-
-fn add_all(gain: &mut Gain, other: &Gain, sign: i64) {
-    other.iter().for_each(|(&score, amount)| add(gain, score, sign * amount));
-}
-
 /// A split, with its left and right leaves.
 type Stump = (Cut, Gain, Gain);
 
 /// The sum of stumps on one feature, as a binary search.
 fn one_search(feature: u16, mut stumps: Vec<Stump>) -> Tree<Gain> {
     stumps.sort_by(|a, b| a.0.threshold.total_cmp(&b.0.threshold));
-    let (mut missing, mut running) = (Gain::new(), Gain::new());
+    let (mut missing, mut running) = (Gain::default(), Gain::default());
     for (cut, left, right) in &stumps {
-        add_all(&mut missing, if cut.missing == Side::Left { left } else { right }, 1);
-        add_all(&mut running, left, 1);
+        missing.add_all(if cut.missing == Side::Left { left } else { right }, 1);
+        running.add_all(left, 1);
     }
     // Each interval's lower end and sum.
     let mut intervals = vec![(f32::NEG_INFINITY, running.clone())];
     for (cut, left, right) in &stumps {
-        add_all(&mut running, left, -1);
-        add_all(&mut running, right, 1);
+        running.add_all(left, -1);
+        running.add_all(right, 1);
         intervals.pop_if(|last| last.0 == cut.threshold);
         intervals.push((cut.threshold, running.clone()));
     }

@@ -3,7 +3,7 @@
 //! A key is made for every row, whether or not the row meets its feature. A test without one takes a little
 //! longer and nearly twice the flash, since it has to look out for NaN.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use super::gains::visits;
 use super::keys::{Key, float_keys};
@@ -19,20 +19,22 @@ const WORTHWHILE: f64 = 0.2;
 
 /// The features whose keys would take longer to make than they save, or none if that is little in all.
 pub fn read_in_place(ensemble: &Ensemble) -> BTreeSet<u16> {
-    let mut reads = BTreeMap::<u16, f64>::new();
-    for (cut, share) in ensemble.trees.iter().flat_map(|member| visits(&member.tree)) {
-        *reads.entry(cut.feature).or_default() += share;
+    if ensemble.features_read() <= NARROW {
+        return BTreeSet::new();
     }
-    let mut waste: BTreeMap<_, _> =
-        reads.iter().map(|(&feature, reads)| (feature, -LOOK_FOR_NAN * reads)).collect();
-    let mut time = TEST * reads.values().sum::<f64>();
+    let mut reads = Vec::<f64>::new();
+    for (cut, share) in ensemble.trees.iter().flat_map(|member| visits(&member.tree)) {
+        *cut.entry(&mut reads) += share;
+    }
+    let mut waste: Vec<_> = reads.iter().map(|reads| -LOOK_FOR_NAN * reads).collect();
+    let mut time = TEST * reads.iter().sum::<f64>();
     for key in float_keys(ensemble.cuts()) {
-        *waste.entry(key.feature).or_default() += instructions(key);
+        waste[usize::from(key.feature)] += instructions(key);
         time += instructions(key);
     }
-    waste.retain(|_, waste| *waste > 0.0);
-    let is_worthwhile = reads.len() > NARROW && waste.values().sum::<f64>() >= WORTHWHILE * time;
-    waste.into_keys().filter(|_| is_worthwhile).collect()
+    let wasteful = (0..=u16::MAX).zip(waste).filter(|&(_, waste)| waste > 0.0);
+    let is_worthwhile = wasteful.clone().map(|(_, waste)| waste).sum::<f64>() >= WORTHWHILE * time;
+    wasteful.map(|(feature, _)| feature).filter(|_| is_worthwhile).collect()
 }
 
 /// What it takes to make a key.

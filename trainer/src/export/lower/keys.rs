@@ -3,7 +3,7 @@
 //! A float's key is never negative, except that a missing value's is -1. A signed comparison then
 //! sends missing values left and an unsigned one sends them right, at no cost in either case.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use serde::Serialize;
@@ -49,25 +49,21 @@ pub fn bits_of_limit(limit: i32) -> u32 {
     limit.unsigned_abs() | u32::from(limit <= 0) << 31
 }
 
-/// The range that the tests on the way to a node leave for each operand.
-#[derive(Clone, Default)]
-pub struct Bounds(BTreeMap<Operand, Range<i64>>);
+/// The range that a test leaves for its operand, on one of its sides.
+pub type Bound = (Operand, Range<i64>);
 
-impl Bounds {
-    /// The bounds under and over a test's limit, or the side that they send all rows to.
-    pub fn split(&self, Test { operand, limit, .. }: Test) -> Result<[Self; 2], Side> {
-        let (Range { start, end }, limit) =
-            (self.0.get(&operand).cloned().unwrap_or(i64::MIN..i64::MAX), i64::from(limit));
+impl Test {
+    /// The bounds under and over the limit, or the side that all rows go to which came by this path.
+    pub fn split(self, path: &[Bound]) -> Result<[Bound; 2], Side> {
+        let last = path.iter().rfind(|bound| bound.0 == self.operand);
+        let Range { start, end } = last.map_or(i64::MIN..i64::MAX, |bound| bound.1.clone());
+        let limit = i64::from(self.limit);
         if limit >= end {
             Err(Side::Left)
         } else if limit <= start {
             Err(Side::Right)
         } else {
-            Ok([start..limit, limit..end].map(|range| {
-                let mut bounds = self.clone();
-                bounds.0.insert(operand, range);
-                bounds
-            }))
+            Ok([(self.operand, start..limit), (self.operand, limit..end)])
         }
     }
 }
@@ -82,13 +78,13 @@ pub struct Keys {
 
 impl Keys {
     pub fn for_integers(gains: &Gains) -> Self {
-        let mut uses = BTreeMap::new();
+        let mut uses = Vec::<(f64, bool)>::new();
         for (cut, share) in gains.stages.iter().flat_map(|stage| visits(&stage.tree)) {
-            let (reads, spread) = uses.entry(cut.feature).or_insert((0.0, false));
+            let (reads, spread) = cut.entry(&mut uses);
             *reads += share;
             *spread |= cut.threshold.is_finite() && cut.threshold.abs() > 255.0;
         }
-        let often = uses.into_iter().filter(|&(_, (reads, _))| reads >= OFTEN);
+        let often = (0..=u16::MAX).zip(uses).filter(|&(_, (reads, _))| reads >= OFTEN);
         let keys = often.map(|(feature, (_, spread))| Key { feature, base: 0, shift: 0, spread });
         Self { keys: keys.collect(), floats: false, leave_some_in_place: false }
     }
@@ -135,12 +131,14 @@ impl Keys {
 
 /// The keys that serve these cuts, in the order of their features.
 pub fn float_keys<'c>(cuts: impl Iterator<Item = &'c Cut>) -> Vec<Key> {
-    let mut thresholds = BTreeMap::<u16, Vec<i32>>::new();
+    let mut thresholds = Vec::<Option<Vec<i32>>>::new();
     for cut in cuts {
         let finite = (cut.threshold != f32::NEG_INFINITY).then(|| float_key(cut.threshold));
-        thresholds.entry(cut.feature).or_default().extend(finite);
+        cut.entry(&mut thresholds).get_or_insert_default().extend(finite);
     }
-    thresholds.into_iter().flat_map(|(feature, thresholds)| keys_of_feature(feature, &thresholds)).collect()
+    let of_feature =
+        |(feature, thresholds): (u16, Option<Vec<_>>)| Some(keys_of_feature(feature, &thresholds?));
+    (0..=u16::MAX).zip(thresholds).filter_map(of_feature).flatten().collect()
 }
 
 /// The one or two keys that serve a feature's thresholds.

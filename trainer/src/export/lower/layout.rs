@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::Line;
-use super::gains::{Gain, Gains, shares};
-use super::keys::{Bounds, Keys, Test};
+use super::gain::Gain;
+use super::gains::{Gains, shares};
+use super::keys::{Keys, Test};
 use super::tally::{Exit, Tally};
 use crate::model::Ensemble;
 use crate::model::tree::{Branch, Side, Tree};
@@ -93,13 +94,19 @@ impl Layout<'_> {
 
     /// The tree without the splits that all rows of this type which reach them pass the same way.
     fn reachable(&self, tree: &Tree<Gain>) -> Tree<Gain> {
-        let tree = Tree::build((0, Bounds::default()), |(mut index, bounds)| {
+        let mut path = Vec::new();
+        let tree = Tree::build((0, 0, None), |(mut index, above, bound)| {
+            path.truncate(above);
+            path.extend(bound);
             loop {
                 match tree.branch(index) {
                     Branch::Leaf(gain) => return Branch::Leaf(gain.clone()),
                     Branch::Split(cut, left, right) => {
-                        match self.keys.test(cut).and_then(|test| bounds.split(test)) {
-                            Ok([under, over]) => return Branch::Split(cut, (left, under), (right, over)),
+                        match self.keys.test(cut).and_then(|test| test.split(&path)) {
+                            Ok([under, over]) => {
+                                let child = |index, bound| (index, path.len(), Some(bound));
+                                return Branch::Split(cut, child(left, under), child(right, over));
+                            }
                             Err(side) => index = if side == Side::Left { left } else { right },
                         }
                     }
@@ -170,7 +177,7 @@ fn branch(test: Test, left: Block, right: Block, likelier: Side) -> Block {
         return Block::default();
     }
     let depth = first.depth.max(second.depth) + 1;
-    let otherwise = (!second.lines.is_empty()).then_some(Line::Else);
-    let lines = [Line::If(Test { under, ..test })].into_iter().chain(first.lines).chain(otherwise);
-    Block { lines: lines.chain(second.lines).chain([Line::End]).collect(), depth }
+    let otherwise: &[_] = if second.lines.is_empty() { &[] } else { &[Line::Else] };
+    let opening = [Line::If(Test { under, ..test })];
+    Block { lines: [&opening, &first.lines[..], otherwise, &second.lines, &[Line::End]].concat(), depth }
 }

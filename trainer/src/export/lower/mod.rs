@@ -3,6 +3,7 @@
 //! The code keeps an array `sum`, which the [`Tally`] relates to the scores, and an array `key`,
 //! which it fills once from the features that it reads often. Compilers keep both in registers as far as they fit.
 
+mod gain;
 mod gains;
 mod in_place;
 mod keys;

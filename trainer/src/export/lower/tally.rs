@@ -3,7 +3,8 @@
 use serde::Serialize;
 
 use super::Line;
-use super::gains::{Gain, Gains};
+use super::gain::Gain;
+use super::gains::Gains;
 use crate::model::{Ensemble, Leaves, Output};
 
 /// The most words that votes are packed into. More would not stay in registers.
@@ -117,10 +118,10 @@ impl Tally {
 
     /// The additions that a leaf makes.
     pub fn additions(&self, gain: &Gain) -> Vec<Line> {
-        let mut amounts = Gain::new();
-        for (&score, amount) in gain.iter().filter(|&(&score, _)| self.fields[score].sign > 0) {
+        let mut amounts = Gain::default();
+        for (score, amount) in gain.amounts().filter(|&(score, _)| self.fields[score].sign > 0) {
             let Field { word, shift, .. } = self.fields[score];
-            *amounts.entry(word).or_default() += amount << shift;
+            amounts.add(word, amount << shift);
         }
         // A score may cross nearly all of its range, which takes two steps.
         let steps = |(word, amount): (usize, i64)| {
@@ -128,20 +129,24 @@ impl Tally {
             let amounts = [first, amount - first].into_iter().filter(|&amount| amount != 0);
             amounts.map(move |amount| Line::Add { word, amount: amount as i32 })
         };
-        amounts.into_iter().flat_map(steps).collect()
+        amounts.amounts().flat_map(steps).collect()
     }
 
     /// The checks that follow each stage. They start where one could first succeed.
     pub fn exits(&self, gains: &Gains) -> Vec<Vec<Exit>> {
         let mut left = vec![0; self.fields.len()];
-        gains.stages.iter().flat_map(|stage| &stage.most).for_each(|(&score, most)| left[score] += most);
+        gains
+            .stages
+            .iter()
+            .flat_map(|stage| stage.most.amounts())
+            .for_each(|(score, most)| left[score] += most);
         let mut gained = vec![0; left.len()];
         let mut work_left: f64 = gains.stages.iter().map(|stage| stage.cost).sum();
         // In comparisons, as a stage's cost is.
         let check_cost = if self.kind == Kind::Scores { 3.0 * left.len() as f64 } else { 1.0 };
         let mut work_since = f64::INFINITY;
         let after = gains.stages.iter().map(|stage| {
-            for (&score, most) in &stage.most {
+            for (score, most) in stage.most.amounts() {
                 left[score] -= most;
                 gained[score] += most;
             }
