@@ -127,8 +127,9 @@ fn render(template: &str, values: Value) -> String {
     let syntax = SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build();
     environment.set_syntax(syntax.expect("the delimiters are the default ones"));
     environment.set_undefined_behavior(UndefinedBehavior::Strict);
-    let text = environment.render_str(template, values).expect("the templates fit their values");
-    text.trim_end().to_owned()
+    let mut text = environment.render_str(template, values).expect("the templates fit their values");
+    text.truncate(text.trim_end().len());
+    text
 }
 
 macro_rules! template {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use minijinja::value::Serde;
 use minijinja::{Value, context};
+use rayon::prelude::*;
 use spinney_runtime::format::float_key;
 
 use super::{Language, literal};
@@ -21,13 +22,13 @@ pub fn branches(
 ) -> Value {
     let (in_place, may_jump) = (lower::read_in_place(ensemble), language == Language::C);
     let lowered: Vec<_> =
-        inputs.iter().map(|&input| lower::walk(ensemble, output, input, &in_place, may_jump)).collect();
-    let walks = lowered.iter().map(|(tally, walk)| {
+        inputs.par_iter().map(|&input| lower::walk(ensemble, output, input, &in_place, may_jump)).collect();
+    let walks = lowered.par_iter().map(|(tally, walk)| {
         let limits = walk.long_limits();
         let places = limits.iter().copied().zip(0..).collect();
         let printer = Printer { language, prefix, walk, words: tally.start.len(), limits: places };
-        let text = |lines: &Vec<Line>| printer.statements(lines);
-        let parts: Vec<_> = walk.parts.iter().map(text).collect();
+        let text = |lines: &Vec<Line>| Value::from(printer.statements(lines));
+        let parts: Vec<_> = walk.parts.par_iter().map(text).collect();
         context! {
             sample => Serde(walk.input),
             keys => Serde(&walk.keys),
@@ -76,7 +77,8 @@ impl Printer<'_> {
         let mut depth = if self.language == Language::C { 2 } else { 4 };
         // For each open `if`, any statement that its other side has yet to start with.
         let mut owed = Vec::new();
-        let indented = lines.iter().enumerate().map(|(number, &line)| {
+        let mut text = String::new();
+        for (number, &line) in lines.iter().enumerate() {
             let mut statement = self.statement(line);
             match line {
                 Line::If(test) => owed.push(self.with_way_back(test, number).map(|(opening, way_back)| {
@@ -90,11 +92,10 @@ impl Printer<'_> {
                 _ => {}
             }
             depth -= usize::from(matches!(line, Line::Else | Line::End));
-            let text = "  ".repeat(depth) + &statement + "\n";
+            text.extend(std::iter::repeat_n("  ", depth).chain([&statement, "\n"]));
             depth += usize::from(matches!(line, Line::If(_) | Line::Else));
-            text
-        });
-        indented.collect()
+        }
+        text
     }
 
     /// GCC lays code out as it is written when it optimises for size. So that most rows take no jump past the test for
