@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Cycles a hop of given window models in every build, and cycles a weight of a dense layer. All is built for size.
+"""Cycles a hop of given window networks in every build, and cycles a weight of a dense layer. All is built for size.
 
 Each model.json is named after the set of recordings whose test rows it is given. A hop's figure is the most over the
 hops after the first decision, which has no sums from the window before.
@@ -21,6 +21,7 @@ BUILDS = ("header", "library", "module", "blob")
 DECISIONS = 12
 SHORT_HOP = 25
 INPUTS, UNITS, CLASSES = 190, (48, 96), 8
+KINDS = "SPINNEY_NETWORK+SPINNEY_WINDOWS"
 BLOCKS = {
     "header": """static model_stream stream;
 void predict(const int16_t *samples, int32_t *answer) {
@@ -42,11 +43,11 @@ void predict(const int16_t *values, int32_t *answer) {
 def by_blocks(model: Path, build: str, cpu: str) -> mcu.Image:
     """Firmware that pushes a hop as one block."""
     exported = model.with_suffix(".h" if build == "header" else ".bin")
-    common.trainer("export", model, exported)
+    common.trainer("export", "--from", model, exported, "--force")
     source, storage = f'#include "{exported}"', common.report("inspect", model)["window"]["storage"]
     if build == "library":
         source = f"__attribute__((aligned(4))) static const char blob[] = {{{str([*exported.read_bytes()])[1:-1]}}};"
-    flags = [f"-I{common.ROOT / 'trainer/c/src'}", f"-DSTORAGE={storage}"]
+    flags = [f"-I{common.ROOT / 'trainer/c/src'}", f"-DSTORAGE={storage}", f"-DSPINNEY_KINDS={KINDS}"]
     return mcu.link(f"{source}\n{BLOCKS[build]}\n", cpu, "s", flags)
 
 
@@ -62,7 +63,7 @@ def hops(name: str, model: Path, data: recordings.Recordings) -> Iterator[Row]:
             run = mcu.run(image, counts.astype("<f4" if fed == "f32" else "<i2"))
             figures = {"cycles": run.cycles[first:].max(), "first": run.cycles[first - 1], "flash": image.flash}
             case = {"model": name, "hop": hop, "cpu": cpu, "samples": fed, "build": build}
-            yield {**case, **figures, "ram": run.ram, "stack": run.stack}
+            yield {**case, **figures, "stack": run.stack}
 
 
 def windows(models: list[Path], data: Path, folder: Path) -> Iterator[Row]:
@@ -93,7 +94,7 @@ def dense(folder: Path) -> Iterator[Row]:
 
 def main() -> None:
     parser = common.parser(__doc__)
-    parser.add_argument("models", type=Path, nargs="+", help="window models, such as hapt_waist.json")
+    parser.add_argument("models", type=Path, nargs="+", help="window networks, such as hapt_waist.json")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as tmp:
         common.write_results("kernels", windows(arguments.models, arguments.data, Path(tmp)))

@@ -145,6 +145,14 @@ impl<F: Source> Sliding<F> {
             });
             return taken;
         }
+        if S::WHOLE && most > 1 && self.source.rules().is_empty() {
+            // SAFETY: as above.
+            (0..channels).for_each(|channel| unsafe {
+                let first = first.add(channel * length);
+                gather(values.add(channel), channels, first, first.add(taken))
+            });
+            return taken;
+        }
         loop {
             // SAFETY: a valid plan has a channel at least, each with an exponent and its samples. The places that are
             // written end within the window.
@@ -182,5 +190,19 @@ impl<F: Source> Sliding<F> {
             }
         }
         if hop > length && self.filled < 0 { length - 1 } else { self.filled as usize }
+    }
+}
+
+/// Copies one channel out of a block of counts, to the places from `place` up to `end`, which are one or more. In a
+/// function of its own, the loop has its values in registers.
+#[inline(never)]
+unsafe fn gather<S: Sample>(mut values: *const S, channels: usize, mut place: *mut i16, end: *mut i16) {
+    loop {
+        // SAFETY: the caller has a value for each place.
+        unsafe { *place = (*values).whole_key() };
+        (values, place) = (values.wrapping_add(channels), place.wrapping_add(1));
+        if place == end {
+            return;
+        }
     }
 }

@@ -47,6 +47,12 @@ SPINNEY_APART_ unsigned spinney_make_room_(spinney_state_ *state, int16_t *sampl
     return hop > length && state->filled < 0 ? length - 1 : (unsigned)state->filled;
 }
 
+/* Copies one channel out of a block of counts. In a function of its own, the loop has its values in registers. */
+SPINNEY_APART_ void spinney_gather_(const int16_t *values, size_t width, int16_t *place, const int16_t *end) {
+    do *place++ = *values, values += width;
+    while (place != end);
+}
+
 /* Takes one to `most` samples, and gives how many. A missing value repeats the one before. */
 SPINNEY_INLINE_ unsigned spinney_take_samples_(const spinney_model_ *m, spinney_state_ *state, int16_t *samples, const void *values, size_t most, int floats) {
     unsigned length = SPINNEY_OF_(m, length), width = SPINNEY_OF_(m, width), start = (unsigned)state->filled, taken, channel = 0;
@@ -63,6 +69,10 @@ SPINNEY_INLINE_ unsigned spinney_take_samples_(const spinney_model_ *m, spinney_
         int16_t *place = first;
         do spinney_convert_(m, sample, place, SPINNEY_PREVIOUS_(place)), sample += width;
         while (++place != first + taken);
+        return taken;
+    }
+    if (!floats && most > 1 && !SPINNEY_WIDE_(m, rule_words)) {
+        for (; channel < width; channel++, first += length) spinney_gather_((const int16_t *)values + channel, width, first, first + taken);
         return taken;
     }
     for (;; first += length) {
