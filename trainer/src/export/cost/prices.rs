@@ -463,6 +463,7 @@ super::price::prices! {
         WHOLE_SCORES               [      4      0      0      8      0      0      0      0      0      0      0      0]
     }
     cycles: Cycles {
+        RUN_OF_FEATURES [0 0 0 0 0 0 0 0 0 0 0 0]
         //                                        model.h            C library             model.rs         blob in Rust
         //                               m0    m4f   rv32     m0    m4f   rv32     m0    m4f   rv32     m0    m4f   rv32
         ABOVE                      [   25.9     27     29    121   44.6   72.5     29   31.1     29    146   48.7   72.5]

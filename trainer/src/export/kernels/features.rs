@@ -139,7 +139,7 @@ fn measure(program: &mut Program, sizes: &Sizes<'_>, recipe_bytes: &[u8]) {
         .pay(&cycles::FEATURE, alone)
         .pay(&cycles::FEATURE_AMONG_KINDS, if singles > 2 { alone } else { 0 })
         .pay(&cycles::FEATURE_BESIDE_RUNS, running * alone)
-        .pay(&cycles::RUN, long_runs);
+        .pay(&cycles::RUN_OF_FEATURES, long_runs);
     program.link_if(has_logs, &LOG);
     program.link_if(carries, &CARRY);
     program.link_if(sizes.climbs && kinds >> kind::ROUGHNESS & 1 != 0, &CLIMB);
