@@ -4,6 +4,7 @@ mod rust;
 mod stated;
 mod trained;
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
 use rayon::prelude::*;
@@ -74,4 +75,22 @@ fn the_prices_have_not_drifted_from_the_code() {
         drift::record().unwrap(),
     );
     assert_eq!(drift::differences(&kept, &today), [""; 0], "run `cargo xtask prices`");
+}
+
+/// Prices are fitted by name, so two kernels that share one would both pay the dearer's.
+#[test]
+fn each_price_belongs_to_the_kernels_of_one_file() {
+    let mut owners = BTreeMap::<String, BTreeSet<_>>::new();
+    for file in std::fs::read_dir(spinney_boards::root().join("trainer/src/export/kernels")).unwrap() {
+        let file = file.unwrap();
+        let source = std::fs::read_to_string(file.path()).unwrap();
+        for path in source.split(|letter: char| !letter.is_alphanumeric() && !"_:".contains(letter)) {
+            if let Some(("cycles" | "flash" | "stack" | "ram", _)) = path.split_once("::") {
+                owners.entry(path.into()).or_default().insert(file.file_name());
+            }
+        }
+    }
+    assert!(owners.len() > 100);
+    let shared = owners.iter().filter(|(_, files)| files.len() > 1);
+    assert_none(shared.map(|(price, files)| format!("{price} is paid in {files:?}")));
 }
