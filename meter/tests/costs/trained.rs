@@ -50,7 +50,7 @@ pub fn models() -> Vec<(&'static str, Model)> {
         ram: Some(1400),
         input: Input::I16,
         core: Core::M4f,
-        ..flash(12_000, Form::Library)
+        ..flash(9700, Form::Library)
     };
     vec![
         ("detector of 4", fit([4, 1], &Search::default(), Some(true))),
@@ -60,7 +60,7 @@ pub fn models() -> Vec<(&'static str, Model)> {
         ),
         ("forest of a window", fit([64, 32], &Forest { trees: Some(20), ..Forest::default() }, None)),
         ("header in 4K", fit([64, 32], &within(flash(4096, Form::Header)), None)),
-        ("unknown in Rust", fit([128, 64], &within(flash(15_360, Form::Rust)), Some(false))),
+        ("unknown in Rust", fit([128, 64], &within(flash(12_288, Form::Rust)), Some(false))),
         ("library in time", fit([50, 25], &within(tight), None)),
     ]
 }

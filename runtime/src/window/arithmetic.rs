@@ -117,11 +117,11 @@ pub(super) fn top_bit(x: u32) -> u32 {
 
 #[inline(always)]
 fn top_bit_by_halves(mut x: u32) -> u32 {
-    let mut place = 0;
+    let mut place = 0_u32.opaque();
     macro_rules! halve {
         ($($bits:literal)*) => {$(
             if x >> $bits != 0 {
-                (x, place) = ((x >> $bits).opaque(), place + $bits);
+                (x, place) = (x.opaque() >> $bits, place + $bits);
             }
         )*};
     }
