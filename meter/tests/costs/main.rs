@@ -77,7 +77,7 @@ fn the_prices_have_not_drifted_from_the_code() {
     assert_eq!(drift::differences(&kept, &today), [""; 0], "run `cargo xtask prices`");
 }
 
-/// Prices are fitted by name, so two kernels that share one would both pay the dearer's.
+/// Prices are fitted by name, so a kernel that takes another's name by chance pays what was fitted to that other.
 #[test]
 fn each_price_belongs_to_the_kernels_of_one_file() {
     let mut owners = BTreeMap::<String, BTreeSet<_>>::new();
