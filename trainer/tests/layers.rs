@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use regex_lite::Regex;
+use regex::Regex;
 
 /// From the bottom up. Layers that stand side by side do not know each other.
 const LAYERS: [&[&str]; 11] = [

@@ -8,7 +8,7 @@ use clap::Args;
 use spinney_boards::{Board, Footprint, Program, Trial};
 use spinney_runtime::STACK_CLASSES;
 use spinney_trainer::Model;
-use spinney_trainer::data::table::{Format, Table};
+use spinney_trainer::data::table::{Files, Format, Sampling};
 use spinney_trainer::export::blob::{self, Aligned};
 use spinney_trainer::export::vectors::{self, Rows};
 use spinney_trainer::export::{self, Layout, Optimize};
@@ -47,7 +47,8 @@ impl Run {
 }
 
 fn read_rows(path: &Path, model: &Model) -> Result<Vec<Vec<f32>>> {
-    let table = Table::read(&[path.to_owned()], &Format::default().for_model(model))?;
+    let table = Files::read(&[path.to_owned()], &Format::default().for_model(model))?
+        .for_model(model, Sampling::default())?;
     let rows = model.rows_from(&table)?;
     rows.notes.iter().for_each(|note| eprintln!("{note}"));
     Ok(rows.value)

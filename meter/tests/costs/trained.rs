@@ -2,7 +2,7 @@
 
 use rand::RngExt;
 use spinney_trainer::Model;
-use spinney_trainer::data::table::{Format, Roles, Table, Task};
+use spinney_trainer::data::table::{Files, Format, Roles, Sampling, Table, Task};
 use spinney_trainer::data::window::{Settings, Windows};
 use spinney_trainer::learn::trees::Forest;
 use spinney_trainer::learn::{Learner, Run};
@@ -23,7 +23,10 @@ fn recordings() -> Table {
             csv += &format!("{run},{x:.0},{y:.0},{z:.0},{}\n", run % 2);
         }
     }
-    Table::from_bytes("log.csv", csv.as_bytes(), &Format { samples: true, ..Format::default() }).unwrap()
+    Files::from_bytes("log.csv", csv.as_bytes(), &Format::default())
+        .unwrap()
+        .recordings(&Sampling::default())
+        .unwrap()
 }
 
 pub fn models() -> Vec<(&'static str, Model)> {

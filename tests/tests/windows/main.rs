@@ -17,14 +17,17 @@ use std::f64::consts::TAU;
 use rand::RngExt;
 use spinney_tests::windowed::{forest, full_window, model_of, models};
 use spinney_trainer::Model;
-use spinney_trainer::data::table::{Format, Noted, Roles, Table};
+use spinney_trainer::data::table::{Files, Format, Noted, Roles, Sampling, Table};
 use spinney_trainer::data::window::{Settings, Windows};
 use spinney_trainer::learn::{Learner, Run};
 use spinney_trainer::support::random;
 use spinney_trainer::train::{Options, Scoring, train};
 
 fn table(csv: &str) -> Table {
-    Table::from_bytes("log.csv", csv.as_bytes(), &Format { samples: true, ..Format::default() }).unwrap()
+    Files::from_bytes("log.csv", csv.as_bytes(), &Format::default())
+        .unwrap()
+        .recordings(&Sampling::default())
+        .unwrap()
 }
 
 fn roles() -> Roles {

@@ -46,7 +46,7 @@ impl Baseline {
             let mut known = Normal::of(&model);
             if !model.is_detector() {
                 // A classifier's own target tells which rows are familiar to it.
-                known.not_labels = table.names().to_vec();
+                known.not_labels = table.names();
             }
             self.normal.sort(&mut table, known, self.target.as_deref(), &self.table)?;
         }

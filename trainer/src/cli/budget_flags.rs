@@ -96,7 +96,7 @@ fn parse_bytes(text: &str) -> std::result::Result<usize, String> {
 }
 
 /// A positive number with one of these units, in any case.
-fn quantity(text: &str, units: &[(&str, f64)]) -> Option<f64> {
+pub fn quantity(text: &str, units: &[(&str, f64)]) -> Option<f64> {
     let text = text.trim().to_lowercase().replace('_', "");
     let number = text.trim_end_matches(char::is_alphabetic);
     let (_, factor) = units.iter().find(|(unit, _)| *unit == &text[number.len()..])?;
@@ -114,7 +114,7 @@ fn parse_cycles(text: &str) -> std::result::Result<usize, &'static str> {
         .ok_or("expected a number of cycles, such as 10000 or 10k")
 }
 
-fn parse_time(text: &str) -> std::result::Result<f64, &'static str> {
+pub fn parse_time(text: &str) -> std::result::Result<f64, &'static str> {
     quantity(text, &[("ns", 1e-9), ("us", 1e-6), ("µs", 1e-6), ("μs", 1e-6), ("ms", 1e-3), ("s", 1.0)])
         .ok_or("expected a time with its unit, such as 200us or 1.5ms")
 }

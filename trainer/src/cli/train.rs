@@ -1,7 +1,8 @@
 use std::path::{Path, PathBuf};
 
-use crate::data::table::{Normal, PathPart, Roles, Sorted, Table, Task};
+use crate::data::table::{Normal, Roles, Sampling, Sorted, Table, Task};
 use crate::inspect::Summary;
+use crate::model::PathPart;
 use crate::support::phrases::counted;
 use crate::train::like::Deployed;
 use crate::train::{Examples, Options, Scoring, choose_length, train};
@@ -14,7 +15,7 @@ use super::normal::{NormalFlag, print_detections};
 use super::novelty_flags::NoveltyFlags;
 use super::operating_flags::OperatingFlags;
 use super::outputs::{Overwrite, Written};
-use super::table_flags::TableFlags;
+use super::table_flags::{TableFlags, second_target};
 use super::window_flags::WindowFlags;
 
 /// Fit a model to a table, and save it as model.json
@@ -23,7 +24,7 @@ use super::window_flags::WindowFlags;
     after_help = "Example:\n  trainer train readings.csv --target state --flash 4K\n  trainer train readings.csv --target state --model forest --trees 20 --max-depth 8\n  trainer train samples.csv --target state --window 128 --hop 64 --recording run\n  trainer train recordings/ --window auto --flash 12K\n  trainer train recordings/ --window 128 --flash 16K --ram 4K --core m4f --clock 64MHz --cpu 5%\n  trainer train healthy/ --anomaly --window 128 --flash 4K\n  trainer train new/ --like deployed.json"
 )]
 pub struct Train {
-    /// CSV files with the same columns, folders of them, or - for standard input
+    /// Tables or recordings with the same columns, folders of them, or - for standard input
     #[arg(required = true)]
     data: Vec<PathBuf>,
     /// Where the model goes
@@ -68,7 +69,7 @@ pub struct Train {
 struct ColumnFlags {
     /// The column to predict [default: the labels are the names of the sub-folders, or else of the files]
     #[arg(long, value_name = "COLUMN")]
-    target: Option<String>,
+    target: Vec<String>,
     /// [default: classification for text, or for up to 32 whole numbers that repeat]
     #[arg(long)]
     task: Option<Task>,
@@ -96,6 +97,9 @@ impl Train {
     pub fn run(self, console: &Console) -> Result<()> {
         let inputs = self.data.iter().chain(&self.validation).chain(&self.like);
         self.overwrite.check(&self.output, Written::Model, inputs.map(PathBuf::as_path))?;
+        if self.columns.target.len() > 1 {
+            return Err(second_target(self.columns.target.iter().map(String::as_str)));
+        }
         match &self.like {
             Some(path) => self.retrain(&Deployed(Model::load(path)?), console),
             None => self.train_new(console),
@@ -107,13 +111,15 @@ impl Train {
         let learner = self.learner.clone().into_learner(aim.is_some(), None)?;
         let ColumnFlags { target, task, features, drop, categories, weight, group, group_from } =
             self.columns.clone();
-        let (mut settings, is_detector) =
-            (self.window.settings(learner.budget().format), novelty.is_some_and(|novelty| novelty.alone));
-        let mut table = self.table.read_new(
-            &self.data,
-            settings.as_ref().map(|settings| settings.length),
-            target.as_deref(),
-        )?;
+        let sampling = self.window.sampling(Sampling {
+            kept: target.iter().chain(&group).chain(&weight).cloned().collect(),
+            features: features.clone().unwrap_or_default(),
+            ..self.table.sampling()
+        });
+        let mut table = self.table.read_new(&self.data, sampling.as_ref())?;
+        let (testing, read_as) = (table.take_testing(), self.table.read_as(&table, group_from.clone()));
+        let mut settings = self.window.settings(learner.budget().format, table.rate())?;
+        let is_detector = novelty.is_some_and(|novelty| novelty.alone);
         let mut roles = Roles {
             task: task.or(learner.only_regresses().then_some(Task::Regression)),
             features,
@@ -128,7 +134,7 @@ impl Train {
             Some(self.keep_normal(&mut table, known, &mut roles)?)
         } else {
             self.refuse_normal()?;
-            roles.target = self.table.target(&mut table, target)?;
+            roles.target = self.table.target(&mut table, target.first().cloned(), group_from.as_ref())?;
             None
         };
         roles.group = group_from.map(|part| table.group_by_path(&part)).transpose()?.or(group);
@@ -149,12 +155,14 @@ impl Train {
             examples.answers_mut().target_name =
                 sorted.normal.column.as_deref().unwrap_or("target").to_owned();
         }
-        let validation = self
-            .validation
-            .as_ref()
-            .map(|path| self.table.read_like(&table, examples.answers(), path))
-            .transpose()?;
         std::mem::drop(table);
+        let validation = match self.validation.clone() {
+            Some(path) => Some(self.table.read_like(path, &examples, sampling, read_as.clone())?),
+            None => testing
+                .filter(|_| !self.no_score)
+                .map(|testing| self.table.labelled(testing, examples.answers()))
+                .transpose()?,
+        };
         let scoring = match &validation {
             Some(table) => Scoring::On(table),
             None if self.no_score => Scoring::Skip,
@@ -162,6 +170,7 @@ impl Train {
         };
         let options = Options { balance: self.balance, scoring, aim, novelty, storage: None };
         let mut model = train(examples, &*learner, &options, console.run(self.seed))?;
+        model.training.read_as = read_as;
         sorted.iter().for_each(|sorted| sorted.normal.record(&mut model.training.findings));
         save(&model, &self.output, console)?;
         sorted.iter().try_for_each(|sorted| print_detections(sorted, &[("the model", &model)], console))
@@ -177,13 +186,17 @@ impl Train {
         }
         let learner = self.learner.clone().into_learner(aim.is_some(), Some(deployed))?;
         let ColumnFlags { target, weight, group, group_from, .. } = self.columns.clone();
-        let mut table = self.table.read_for(old, &self.data)?;
+        let is_grouped = group.is_some() || group_from.is_some();
+        let read = if is_grouped { TableFlags::read_for } else { TableFlags::read_grouped };
+        let mut table = read(&self.table, old, &self.data)?;
+        let (testing, mut read_as) = (table.take_testing(), self.table.read_as(&table, group_from.clone()));
+        read_as.group_from.take_if(|_| group.is_some());
         let mut roles = Roles { weight, ..Roles::default() };
         let sorted = if old.is_detector() {
             Some(self.keep_normal(&mut table, Normal::of(old), &mut roles)?)
         } else {
             self.refuse_normal()?;
-            roles.target = target.unwrap_or_else(|| old.target.clone());
+            roles.target = target.first().unwrap_or(&old.target).clone();
             None
         };
         let as_before = old.group_column_in(&table).map(str::to_owned);
@@ -194,10 +207,12 @@ impl Train {
             .validation
             .as_ref()
             .map(|path| self.table.read_for(old, std::slice::from_ref(path)))
-            .transpose()?;
+            .transpose()?
+            .or(testing);
         let scoring = validation.as_ref().map_or(Scoring::Estimate, Scoring::On);
         let options = Options { balance: self.balance, scoring, aim, novelty, storage: None };
         let mut successor = deployed.retrain(examples, &*learner, &options, console.run(self.seed))?;
+        successor.model.training.read_as = read_as;
         if let Some(sorted) = &sorted {
             sorted.normal.after(&Normal::of(old)).record(&mut successor.model.training.findings);
         }
@@ -209,7 +224,8 @@ impl Train {
 
     /// Leaves a detector only its normal rows, and gives them one target.
     fn keep_normal(&self, table: &mut Table, known: Normal, roles: &mut Roles) -> Result<Sorted> {
-        let sorted = self.normal.sort(table, known, self.columns.target.as_deref(), &self.table)?;
+        let sorted =
+            self.normal.sort(table, known, self.columns.target.first().map(String::as_str), &self.table)?;
         roles.drop.extend(sorted.columns.iter().cloned());
         (roles.target, roles.task, roles.all_normal) = (table.label_all("0"), Some(Task::Regression), true);
         Ok(sorted)

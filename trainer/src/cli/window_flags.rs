@@ -1,20 +1,26 @@
 //! The flags that turn a table of raw samples into windows.
 
+use super::budget_flags::quantity;
+use crate::Error;
+use crate::data::table::Sampling;
 use crate::data::window::Settings;
 use crate::model::window::STATISTICS;
+use crate::support::error::Reading;
+use crate::support::phrases::figure;
 use clap::Args;
 use clap::builder::PossibleValuesParser;
 use spinney_runtime::window::LENGTHS;
+use std::ops::RangeInclusive;
 
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Windows, for rows that are raw samples in time order")]
 pub struct WindowFlags {
-    /// Learn from features of this many samples, which the device then computes too; auto chooses
-    #[arg(long, value_name = "SAMPLES|auto", value_parser = length)]
+    /// Learn from features of this many samples, or of a time such as 1.5s, which the device then computes too; auto chooses
+    #[arg(long, value_name = "SAMPLES|TIME|auto", value_parser = length)]
     window: Option<Length>,
-    /// The samples between two decisions [default: half a window, or a sixth with --background]
-    #[arg(long, value_name = "SAMPLES", requires = "window")]
-    hop: Option<usize>,
+    /// The samples, or a time such as 250ms, between two decisions [default: half a window, or a sixth with --background]
+    #[arg(long, value_name = "SAMPLES|TIME", requires = "window", value_parser = span)]
+    hop: Option<Span>,
     /// The column that tells recordings apart, so that no window spans two [default: each file is one]
     #[arg(long, value_name = "COLUMN", requires = "window")]
     recording: Option<String>,
@@ -35,14 +41,57 @@ pub struct WindowFlags {
 
 /// `None` is for training to choose.
 #[derive(Clone, Copy)]
-struct Length(Option<usize>);
+struct Length(Option<Span>);
+
+/// A stretch of a recording.
+#[derive(Clone, Copy)]
+enum Span {
+    Samples(usize),
+    Seconds(f64),
+}
+
+impl Span {
+    /// The nearest number of samples. `field` is the setting that it is for.
+    fn samples(
+        self,
+        field: &'static str,
+        rate: Option<f64>,
+        allowed: RangeInclusive<u16>,
+    ) -> crate::Result<usize> {
+        let seconds = match self {
+            Self::Samples(samples) => return Ok(samples),
+            Self::Seconds(seconds) => seconds,
+        };
+        let unknown = || Error::setting(field, "is a time, and the sample rate is not known".into());
+        let rate = rate.ok_or_else(|| unknown().advise(Reading::TimeUnitOrRate))?;
+        let (samples, least, most) = ((seconds * rate).round(), *allowed.start(), *allowed.end());
+        if !(f64::from(least)..=f64::from(most)).contains(&samples) {
+            let problem = format!(
+                "is {} samples at {} Hz, and must be from {least} to {most}",
+                figure(samples),
+                figure(rate)
+            );
+            return Err(Error::setting(field, problem + "; change it, or resample with --rate"));
+        }
+        Ok(samples as usize)
+    }
+}
+
+fn span(text: &str) -> Result<Span, &'static str> {
+    let seconds = || {
+        quantity(text, &[("us", 1e-6), ("ms", 1e-3), ("s", 1.0), ("min", 60.0), ("h", 3600.0)])
+            .map(Span::Seconds)
+    };
+    text.parse()
+        .map(Span::Samples)
+        .ok()
+        .or_else(seconds)
+        .ok_or("give a number of samples, or a time such as 250ms")
+}
 
 fn length(text: &str) -> Result<Length, &'static str> {
-    if text == "auto" {
-        Ok(Length(None))
-    } else {
-        text.parse().map(Some).map(Length).map_err(|_| "give a number of samples, or auto")
-    }
+    let span = (text != "auto").then(|| span(text)).transpose();
+    span.map(Length).map_err(|_| "give a number of samples, a time such as 1.5s, or auto")
 }
 
 fn scale(text: &str) -> Result<(String, f64), &'static str> {
@@ -58,10 +107,19 @@ impl WindowFlags {
         matches!(self.window, Some(Length(None)))
     }
 
+    /// `known`, with what these flags say of the recordings, unless the rows are not samples.
+    pub fn sampling(&self, mut known: Sampling) -> Option<Sampling> {
+        known.kept.extend(self.recording.clone());
+        self.window.map(|_| Sampling { background: self.background.first().cloned(), ..known })
+    }
+
     /// `None` where the rows are not samples. A length that is yet to be chosen is the shortest.
-    pub fn settings(&self, format: Option<u8>) -> Option<Settings> {
+    pub fn settings(&self, format: Option<u8>, rate: Option<f64>) -> crate::Result<Option<Settings>> {
         let Self { window, hop, recording, vote, statistics, scale, background } = self.clone();
-        let length = window?.0.unwrap_or((*LENGTHS.start()).into());
-        Some(Settings { length, hop, recording, vote, statistics, scales: scale, background, format })
+        let Some(Length(length)) = window else { return Ok(None) };
+        let length =
+            length.map_or(Ok((*LENGTHS.start()).into()), |span| span.samples("window", rate, LENGTHS))?;
+        let hop = hop.map(|span| span.samples("hop", rate, 1..=u16::MAX)).transpose()?;
+        Ok(Some(Settings { length, hop, recording, vote, statistics, scales: scale, background, format }))
     }
 }

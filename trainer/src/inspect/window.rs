@@ -8,7 +8,7 @@ use spinney_runtime::window::Plan;
 use super::text::write_table;
 use crate::Model;
 use crate::model::window::{Statistic, Window};
-use crate::support::phrases::{counted, figure};
+use crate::support::phrases::{counted, figure, lasting};
 
 /// What a blob's window section says.
 #[derive(Clone, Debug, Serialize)]
@@ -37,6 +37,7 @@ impl WindowFacts {
 impl Display for WindowFacts {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { length, hop, vote, storage, channels, rate } = self;
+        let [lasts, hop_lasts] = [length, hop].map(|&samples| lasting(samples.into(), rate.map(f64::from)));
         let (channels, rate) = (
             counted(*channels, "channel"),
             rate.map_or(String::new(), |rate| format!(" at {} Hz", figure(rate.into()))),
@@ -44,7 +45,7 @@ impl Display for WindowFacts {
         let vote = if *vote > 1 { format!(", by a vote of the last {vote}") } else { String::new() };
         writeln!(
             f,
-            "Window: {length} samples of {channels}{rate}, and a decision every {hop}{vote}. In Rust it needs Storage<{storage}>."
+            "Window: {length} samples of {channels}{rate}{lasts}, and a decision every {hop}{hop_lasts}{vote}. In Rust it needs Storage<{storage}>."
         )
     }
 }

@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use crate::model::Metrics;
+use crate::model::{Metrics, ReadAs};
 use crate::support::error::Note;
 
 /// How a model came about. It holds no training rows.
@@ -12,6 +12,9 @@ pub struct Training {
     /// The column that says which rows belong together.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub group: Option<String>,
+    /// How its files were read.
+    #[serde(skip_serializing_if = "ReadAs::is_default")]
+    pub read_as: ReadAs,
     /// The number of rows that the model was fitted on.
     pub rows: usize,
     /// The features that held a fraction, or a number beyond 16 bits. It is `None` where the rows are not known.

@@ -45,3 +45,23 @@ pub fn rounded_up(number: f64) -> f64 {
     let scale = libm::exp10((2.0 - libm::floor(libm::log10(number))).clamp(0.0, 9.0));
     libm::ceil(number * scale) / scale
 }
+
+/// `line 4`, or `lines 4, 7 and 9`.
+pub fn numbered_lines(numbers: &[u32]) -> String {
+    const MOST: usize = 100;
+    let mut words: Vec<_> = numbers.iter().take(MOST).map(u32::to_string).collect();
+    words.extend((numbers.len() > MOST).then(|| format!("{} more", numbers.len() - MOST)));
+    match words.split_last() {
+        Some((last, others @ [_, ..])) => format!("lines {} and {last}", others.join(", ")),
+        _ => format!("line {}", words.concat()),
+    }
+}
+
+/// How long so many samples last, as ` (640 ms)` or ` (1.28 s)`, or nothing if the rate is not known.
+pub fn lasting(samples: usize, rate: Option<f64>) -> String {
+    match rate.map(|rate| samples as f64 / rate) {
+        Some(seconds) if seconds < 1.0 => format!(" ({} ms)", figure(seconds * 1e3)),
+        Some(seconds) => format!(" ({} s)", figure(seconds)),
+        None => String::new(),
+    }
+}

@@ -104,6 +104,11 @@ impl Examples {
         }
     }
 
+    /// How samples become them, if they are windows.
+    pub fn window(&self) -> Option<&Window> {
+        if let Self::Windows(windows) = self { Some(&windows.window) } else { None }
+    }
+
     /// What no split divides.
     pub fn grouping(&self) -> &Grouping {
         match self {

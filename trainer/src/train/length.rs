@@ -7,6 +7,7 @@ use crate::data::window::{Settings, Windows};
 use crate::learn::Run;
 use crate::learn::network::Network;
 use crate::model::Budget;
+use crate::support::phrases::lasting;
 
 const LENGTHS: [usize; 6] = [16, 32, 64, 128, 256, 512];
 /// The length for data that has no labels, or too few groups, to choose by.
@@ -30,7 +31,9 @@ pub fn choose_length(
 ) -> Result<Noted<usize>> {
     let noted = |length: usize, why: &str| Noted {
         value: length,
-        notes: vec![format!("The window is {length} samples: {why}.").into()],
+        notes: vec![
+            format!("The window is {length} samples{}: {why}.", lasting(length, table.rate())).into(),
+        ],
     };
     if let Some(length) = Windows::clip_length(table, settings.recording.as_deref())? {
         return Ok(noted(length, "the length of the clips"));

@@ -97,9 +97,7 @@ impl Deployed {
         roles: &Roles,
         has_classes: bool,
     ) -> Result<Noted<Examples>> {
-        if old.rate.is_some() {
-            table.rate(old.rate)?;
-        }
+        old.check_rate(table)?;
         let present = table.levels(&roles.target)?.values;
         let background = old.events.iter().flat_map(|events| &events.background);
         let background = background.map(|&class| self.0.output.labels()[usize::from(class)].clone());

@@ -130,6 +130,7 @@ fn pupil_of(original: &Model, taught: &Dataset, search: &Search, run: Run<'_>) -
     model.training = Training {
         learner,
         group,
+        read_as: original.training.read_as.clone(),
         beyond_i16: original.training.beyond_i16.clone(),
         rows: taught.rows(),
         learned_from: original.training.learned_from.clone(),

@@ -4,10 +4,6 @@ use super::*;
 
 const X: [f64; 6] = [0.5, -1.25, 2.0, 3.5, -4.0, 5.75];
 
-fn bare() -> Format {
-    Format { header_optional: true, ..recordings() }
-}
-
 /// 60 samples, each written by filling in `X`, `Y`, and `T` for its milliseconds.
 fn capture(header: &str, line: &str) -> String {
     let fill = |line: &str, row: usize| {
@@ -41,10 +37,9 @@ fn a_time_before_each_line_is_a_clock() {
     ] {
         for (header, line) in [(&*format!("{prefix}x,y"), "<X>,<Y>.0"), ("", "x=<X> y=<Y>")] {
             for end in ["\n", "\r\n"] {
-                let table =
-                    table_in(&capture(header, &format!("{prefix}{line}")).replace('\n', end), &bare());
+                let table = recordings(&capture(header, &format!("{prefix}{line}")).replace('\n', end));
                 assert_samples(&table, ["x", "y"]);
-                assert_eq!(table.rate(None).unwrap().value, Some(100.0), "{prefix}");
+                assert_eq!(table.rate(), Some(100.0), "{prefix}");
             }
         }
     }
@@ -63,12 +58,12 @@ fn names_beside_the_values_name_the_columns() {
         "{'x': <X>, 'y': <Y>}",
         ">x:<X>\n>y:<Y>",
     ] {
-        assert_samples(&table_in(&capture("", line), &recordings()), ["x", "y"]);
+        assert_samples(&recordings(&capture("", line)), ["x", "y"]);
         let rough = capture("boot v1.2\nload:0x3000,len:1200\nready", line);
-        assert_samples(&table_in(&rough, &recordings()), ["x", "y"]);
+        assert_samples(&recordings(&rough), ["x", "y"]);
     }
     let cut = format!("5,y:3\n{}x:0.", capture("", "x:<X>,y:<Y>"));
-    assert_samples(&table_in(&cut, &recordings()), ["x", "y"]);
+    assert_samples(&recordings(&cut), ["x", "y"]);
     assert_says(
         &refusal(&capture("", "x:<X>,t:<Y>").replacen("2,t", "2t", 1)),
         &["line 3", "--skip-bad-lines"],
@@ -80,10 +75,10 @@ fn brackets_a_tag_and_a_closing_semicolon_are_no_part_of_a_row() {
     for line in ["[<X>, <Y>]", "(<X>, <Y>)", "imu: <X>,<Y>", "<X>,<Y>.0;", "<X> <Y>;", "<X>,<Y>", "<X>\t<Y>"]
     {
         for banner in ["", "sensor demo, v2, at 100 Hz\n\nready"] {
-            assert_samples(&table_in(&capture(banner, line), &bare()), ["column1", "column2"]);
+            assert_samples(&recordings(&capture(banner, line)), ["column1", "column2"]);
         }
     }
-    assert_samples(&table_in(&capture("x,y;", "<X>,<Y>.0;"), &bare()), ["x", "y"]);
+    assert_samples(&recordings(&capture("x,y;", "<X>,<Y>.0;")), ["x", "y"]);
     assert_eq!(table("x;\n1,5;\n2,5;\n3,5;\n").numbers("x").unwrap(), [1.5, 2.5, 3.5]);
 }
 
@@ -96,13 +91,13 @@ fn an_edge_impulse_sample_has_its_sensors_and_its_rate() {
             r#"{{"protected": {{}}, "payload": {{"interval_ms": 16, "sensors": {sensors}, "values": [{values}]}}}}"#
         )
     };
-    let table = table_in(&sample(values.trim_end_matches([',', '\n'])), &recordings());
+    let table = recordings(&sample(values.trim_end_matches([',', '\n'])));
     assert_samples(&table, ["x", "y"]);
-    assert_eq!(table.rate(None).unwrap().value, Some(62.5));
+    assert_eq!(table.rate(), Some(62.5));
     assert_says(&refusal(&sample("[1, 2], [3]")), &["Edge Impulse", "entry 2"]);
 
     let csv = rows("timestamp,accX", 9, |row| format!("{},1", row * 16));
-    assert_eq!(table_in(&csv, &recordings()).rate(None).unwrap().value, Some(62.5));
+    assert_eq!(recordings(&csv).rate(), Some(62.5));
 }
 
 #[test]
@@ -117,22 +112,14 @@ fn a_buffer_in_each_row_is_a_recording() {
     let buffers = |width: usize| {
         rows("", 3, |row| (0..width).map(|cell| format!("{} ", row * width + cell + 5)).collect())
     };
-    let format = |window, columns: Option<&[&str]>| Format {
-        columns: columns.map(strings),
-        sampling: Sampling { window: Some(window), ..Sampling::default() },
-        ..bare()
-    };
-    for (window, columns, second) in [(64, None, "column2"), (16, Some(&["x", "y", "z"][..]), "y")] {
-        let table = table_in(&buffers(192), &format(window, columns));
-        assert_eq!(
-            table.numbers(second).unwrap(),
-            (0..192).map(|sample| f64::from(sample * 3 + 6)).collect::<Vec<_>>()
-        );
-        assert_eq!((table.names().len(), breaks(&table)), (3, vec![64, 128]));
-    }
-    assert_eq!(table_in(&buffers(64), &format(64, None)).rows(), 192);
-    let error = Table::from_bytes("in.csv", buffers(192).as_bytes(), &format(32, None)).unwrap_err();
-    assert_says(&sentence(&error.note), &["192 numbers", "--columns x,y,z"]);
+    let named = Format { columns: Some(strings(&["x", "y", "z"])), ..Format::default() };
+    let table = try_recordings(buffers(192), &named, &Sampling::default()).unwrap();
+    assert_eq!(
+        table.numbers("y").unwrap(),
+        (0..192).map(|sample| f64::from(sample * 3 + 6)).collect::<Vec<_>>()
+    );
+    assert_eq!((table.names().len(), breaks(&table)), (3, vec![64, 128]));
+    assert_eq!(recordings(&buffers(64)).rows(), 192);
 }
 
 #[test]
@@ -140,7 +127,7 @@ fn the_lines_of_two_sensors_make_one_sample() {
     for line in
         ["a: <X>,1,2 g: <Y>,3,4", "a: <X>,1,2\ng: <Y>,3,4", "I (7<T>) a: <X> 1 2\nI (7<T>) g: <Y> 3 4"]
     {
-        let table = table_in(&capture("", line), &recordings());
+        let table = recordings(&capture("", line));
         assert_eq!((table.names().len(), table.numbers("a").unwrap()), (6, X.repeat(10)), "{line}");
         assert_eq!((table.numbers("g").unwrap()[6], table.numbers("6").unwrap()[0]), (6.0, 4.0));
     }
@@ -162,5 +149,8 @@ fn a_table_with_such_marks_in_its_cells_stays_a_table() {
 #[test]
 fn noise_before_the_boot_text_is_skipped() {
     let bytes = [b"\0\0\xff\0\x80x\0\xf8\r\n", capture("ready", "<X>,<Y>").as_bytes()].concat();
-    assert_samples(&Table::from_bytes("in.csv", &bytes, &bare()).unwrap(), ["column1", "column2"]);
+    assert_samples(
+        &try_recordings(bytes, &Format::default(), &Sampling::default()).unwrap(),
+        ["column1", "column2"],
+    );
 }

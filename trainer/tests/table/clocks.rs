@@ -2,8 +2,8 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
-use spinney_trainer::data::table::{TimeColumn, TimeUnit};
 use spinney_trainer::data::window::{Settings, Windows};
+use spinney_trainer::model::{TimeColumn, TimeUnit};
 
 use super::*;
 
@@ -14,10 +14,6 @@ fn features(name: &str, cell: impl Fn(usize) -> String) -> Noted<Dataset> {
 
 fn log(name: &str, count: usize, time: impl Fn(usize) -> String) -> String {
     rows(&format!("{name},x"), count, |row| format!("{},{}", time(row), row * 7 % 11))
-}
-
-fn rate(text: &str, format: &Format) -> Option<f64> {
-    table_in(text, format).rate(None).unwrap().value
 }
 
 #[test]
@@ -73,7 +69,7 @@ fn with_no_header_a_column_that_rises_steadily_is_named() {
 
 #[test]
 fn a_gap_or_a_restart_ends_a_recording() {
-    let found = |time: &dyn Fn(usize) -> String| breaks(&table_in(&log("time", 90, time), &recordings()));
+    let found = |time: &dyn Fn(usize) -> String| breaks(&recordings(&log("time", 90, time)));
     // Ten steps are no gap yet.
     assert_eq!(found(&|row| (row * 10 + row / 30 * 90).to_string()), [0; 0]);
     assert_eq!(found(&|row| (row * 10 + row / 30 * 100).to_string()), [30, 60]);
@@ -82,9 +78,8 @@ fn a_gap_or_a_restart_ends_a_recording() {
     assert_eq!(found(&|row| (row % 45 / 15).to_string()), [45]);
     assert_eq!(found(&|row| ((65_000 + row * 10) % 65_536).to_string()), [0; 0]);
     assert_eq!(found(&|row| if (20..50).contains(&row) { String::new() } else { row.to_string() }), [0; 0]);
-    let ignored =
-        Format { sampling: Sampling { time: TimeColumn::Ignored, ..Sampling::default() }, ..recordings() };
-    assert_eq!(breaks(&table_in(&log("time", 90, |row| (row % 30).to_string()), &ignored)), [0; 0]);
+    let ignored = Sampling { time: TimeColumn::Ignored, ..Sampling::default() };
+    assert_eq!(breaks(&recordings_by(&log("time", 90, |row| (row % 30).to_string()), ignored)), [0; 0]);
 }
 
 #[test]
@@ -101,8 +96,8 @@ fn text_stamps_run_through_midnight_and_show_gaps() {
             let second = row + row / 70 * 20;
             [before, after][second / 60].replace('S', &format!("{:02}", second % 60))
         };
-        let table = table_in(&log("when", 90, stamp), &recordings());
-        assert_eq!((breaks(&table), table.rate(None).unwrap().value), (vec![70], Some(1.0)), "{before}");
+        let table = recordings(&log("when", 90, stamp));
+        assert_eq!((breaks(&table), table.rate()), (vec![70], Some(1.0)), "{before}");
     }
 }
 
@@ -116,11 +111,8 @@ fn no_window_spans_a_gap() {
             row / 100 % 2
         )
     });
-    let cut = |length| {
-        let format =
-            Format { sampling: Sampling { window: Some(length), ..Sampling::default() }, ..recordings() };
-        Windows::cut(&table_in(&text, &format), &roles(), &Settings { length, ..Settings::default() })
-    };
+    let cut =
+        |length| Windows::cut(&recordings(&text), &roles(), &Settings { length, ..Settings::default() });
     let windows = cut(64).unwrap();
     assert_eq!(
         windows.value.starts(),
@@ -142,17 +134,16 @@ fn the_unit_comes_from_the_name_or_the_form_or_is_asked_for() {
         ("time", 1.7e18, 2e7),
     ] {
         let text = log(name, 200, |row| format!("{:.3}", start + row as f64 * step));
-        assert_eq!(rate(&text, &recordings()), Some(50.0), "{name} {start}");
+        assert_eq!(recordings(&text).rate(), Some(50.0), "{name} {start}");
     }
     let text = log("time", 200, |row| (row * 20).to_string());
-    let asked = table_in(&text, &recordings()).rate(None).unwrap();
-    assert_eq!(asked.value, None);
-    assert_says(&said(&asked), &["`time`", "--time-unit", "--rate"]);
+    assert_eq!(recordings(&text).rate(), None);
+    assert_says(&notes_on(&recordings(&text)), &["`time`", "--time-unit", "--rate"]);
     for sampling in [
         Sampling { time_unit: Some(TimeUnit::Milliseconds), ..Sampling::default() },
         Sampling { rate: Some(50.0), ..Sampling::default() },
     ] {
-        assert_eq!(rate(&text, &Format { sampling, ..recordings() }), Some(50.0));
+        assert_eq!(recordings_by(&text, sampling).rate(), Some(50.0));
     }
 }
 
@@ -160,12 +151,16 @@ fn the_unit_comes_from_the_name_or_the_form_or_is_asked_for() {
 fn a_file_at_another_rate_than_the_model_s_is_refused() {
     for name in ["ms", "time"] {
         let at = |step: f64| {
-            table_in(&log(name, 200, |row| format!("{:.0}", row as f64 * step)), &recordings())
-                .rate(Some(100.0))
+            let trained = Sampling { trained_rate: Some(100.0), ..Sampling::default() };
+            try_recordings(
+                log(name, 200, |row| format!("{:.0}", row as f64 * step)),
+                &Format::default(),
+                &trained,
+            )
         };
         assert!(at(10.0).is_ok() && at(10.9).is_ok());
         for step in [20.0, 11.3, 9.0] {
-            assert_says(&at(step).unwrap_err().to_string(), &["in.csv", "100 Hz", "the model"]);
+            assert_says(&at(step).unwrap_err(), &["in.csv", "100 Hz", "the model"]);
         }
     }
 }
@@ -176,9 +171,9 @@ proptest! {
     #[test]
     fn a_coarse_clock_has_no_gaps_and_gives_the_rate(hertz in 5.0..900.0_f64, tick in prop::sample::select(&[1.0, 10.0, 100.0][..]), start in 0.0..1e6_f64) {
         let time = |row: usize| (((start + row as f64 * 1000.0 / hertz) / tick).floor() * tick).to_string();
-        let table = table_in(&log("millis", 3000, time), &recordings());
+        let table = recordings(&log("millis", 3000, time));
         prop_assert_eq!(breaks(&table), [0; 0]);
-        prop_assert!((table.rate(None)?.value.unwrap() / hertz - 1.0).abs() < 0.01);
+        prop_assert!((table.rate().unwrap() / hertz - 1.0).abs() < 0.01);
     }
 }
 
@@ -187,8 +182,8 @@ fn with_no_header_a_recording_s_clock_is_found_by_its_values() {
     let text = rows("", 90, |row| {
         format!("{},{},{}", 1_700_000_000_000 + row * 10 + row / 45 * 900, row * 7 % 11, row / 45)
     });
-    let table = table_in(&text, &Format { no_header: true, ..recordings() });
-    assert_eq!((breaks(&table), table.rate(None).unwrap().value), (vec![45], Some(100.0)));
+    let table = recordings(&text);
+    assert_eq!((breaks(&table), table.rate()), (vec![45], Some(100.0)));
     assert_eq!(
         used(&table.samples(&Roles { target: "3".into(), ..roles() }).unwrap().value.data),
         ["column2"]

@@ -35,7 +35,10 @@ fn every_damaged_line_is_named_with_the_flag_that_skips_them() {
     assert_eq!(skipped.value, read(&format!("x,y,t\n{}", ROWS.repeat(3))).value);
     assert_says(&said(&skipped), &["lines 6, 11 and 12"]);
 
-    let x = table_in(&text, &skipping(recordings())).numbers("x").unwrap();
+    let x = try_recordings(&text, &skipping(Format::default()), &Sampling::default())
+        .unwrap()
+        .numbers("x")
+        .unwrap();
     assert_eq!((0..x.len()).filter(|&row| x[row].is_nan()).collect::<Vec<_>>(), [4, 9, 10, 11]);
     assert_says(
         &refusal(&format!("x,y,t\n{ROWS}1-2,1,a\n{ROWS}3..1,1,a\n")),
@@ -47,18 +50,21 @@ fn every_damaged_line_is_named_with_the_flag_that_skips_them() {
 fn breaks_between_rows_end_takes_of_about_one_length() {
     let takes = |lengths: &[usize], separator: &str, takes| {
         let pieces: Vec<_> = lengths.iter().map(|&length| "1,2\n".repeat(length) + separator).collect();
-        let format = Format { sampling: Sampling { takes, ..recordings().sampling }, ..recordings() };
-        let table = table_in(&format!("x,y\n{}", pieces.concat()), &format);
+        let table =
+            recordings_by(&format!("x,y\n{}", pieces.concat()), Sampling { takes, ..Sampling::default() });
         (breaks(&table), table.rows())
     };
     for separator in ["\n", ",\n", "\n\n,\n", "x,y\n", "# next\n", "done\n"] {
-        assert_eq!(takes(&[8, 9, 8], separator, None), (vec![8, 17], 25), "{separator:?}");
+        assert_eq!(takes(&[32, 36, 32], separator, None), (vec![32, 68], 100), "{separator:?}");
+        assert_eq!(takes(&[8, 9, 8], separator, Some(true)), (vec![8, 17], 25), "{separator:?}");
     }
-    assert_eq!(takes(&[8, 9, 8], ",\n", Some(false)), (vec![], 27));
-    assert_eq!(takes(&[5, 5, 5], ",\n", None), (vec![], 17));
-    assert_eq!(takes(&[8, 30, 9], "\n", None), (vec![], 47));
-    assert_eq!(takes(&[8, 30, 9], "\n", Some(true)), (vec![8, 38], 47));
-    assert_eq!(takes(&[10, 10, 10, 3], "\n", None), (vec![10, 20, 30], 33));
+    assert_eq!(takes(&[16, 18, 16], "\n", None), (vec![16, 34], 50));
+    assert_eq!(takes(&[16, 18, 16], "# alive\n", None), (vec![], 50));
+    assert_eq!(takes(&[16, 18, 16], ",\n", Some(false)), (vec![], 52));
+    assert_eq!(takes(&[15, 15, 15], ",\n", None), (vec![], 47));
+    assert_eq!(takes(&[16, 60, 18], "\n", None), (vec![], 94));
+    assert_eq!(takes(&[16, 60, 18], "\n", Some(true)), (vec![16, 76], 94));
+    assert_eq!(takes(&[20, 20, 20, 6], "\n", None), (vec![20, 40, 60], 66));
 }
 
 #[test]

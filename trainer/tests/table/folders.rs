@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use spinney_trainer::data::table::PathPart;
+use spinney_trainer::model::PathPart;
 use tempfile::TempDir;
 
 use super::command::run;
@@ -29,7 +29,7 @@ fn open(folder: &TempDir) -> Table {
 /// Each file's label, in the order of their paths, or the error's message.
 fn labels(paths: &str, part: Option<&str>) -> String {
     let mut table = open(&folder(paths));
-    match table.label_by_path(part.map(|part| part.parse().unwrap()).as_ref()) {
+    match table.label_by_path(part.map(|part| part.parse().unwrap()).as_ref(), None) {
         Ok(name) => table.text(&name).unwrap().join("|"),
         Err(error) => sentence(&error.note),
     }
@@ -38,9 +38,13 @@ fn labels(paths: &str, part: Option<&str>) -> String {
 #[test]
 fn the_label_is_the_sub_folder_s_name_or_else_the_file_s() {
     for (paths, expected) in [
-        ("alpha.7f3a|punch|wave_03|wave_04", "alpha|punch|wave|wave"),
+        ("alpha.7f3a|punch_1|wave_03|wave_04", "alpha|punch|wave|wave"),
         ("0/a|1/b", "0|1"),
-        ("run/ann_1|run/bo_1|walk/ann_1|walk/bo_1", "run|run|walk|walk"),
+        ("run/ann_1|run/bo_1|walk/cy_1|walk/di_1", "run|run|walk|walk"),
+        ("run/a|run/b|walk/a|walk/b", "run|run|walk|walk"),
+        ("p_a/run_1|p_a/walk_1|p_b/run_1|p_b/walk_1", "run|walk|run|walk"),
+        ("left_turn_1|left_turn_2|right_turn_1|stop_1", "left_turn|left_turn|right_turn|stop"),
+        ("idle|wave", "idle|wave"),
         ("fault_1/data|fault_2/data|ok/data", "fault_1|fault_2|ok"),
         ("run/first/Raw Data|run/second/Raw Data|walk/third/Raw Data", "run|run|walk"),
         ("run-2024-01-31_10-15-00/Accelerometer|walk-2024-01-31_10-20-00/Accelerometer", "run|walk"),
@@ -58,10 +62,14 @@ fn where_the_paths_leave_a_doubt_the_flag_settles_it() {
     for (paths, hint, part, expected) in [
         ("class1|class2", "only one class", "file", "class1|class2"),
         ("1|2", "only a number", "file", "1|2"),
-        ("idle_1|speed_1_1|speed_2_1", "two classes, or two subjects", "file", "idle|speed_1|speed_2"),
+        ("idle_1|speed_1_1|speed_2_1", "gives `idle`, `speed_1`, `speed_2`", "file", "idle|speed_1|speed_2"),
         ("idle_1|speed_1_1|speed_2_1", "'{}_*'", "{}_*", "idle|speed|speed"),
         ("ann/run/1|ann/walk/1|bo/run/1|bo/walk/1", "--label-from folder", "folder", "run|walk|run|walk"),
         ("ann/run/1|ann/walk/1|bo/run/1|bo/walk/1", "'{}/*/*'", "{}/*/*", "ann|ann|bo|bo"),
+        ("run/ann_1|run/bo_1|walk/ann_1|walk/bo_1", "gives `ann`, `bo`", "folder", "run|run|walk|walk"),
+        ("co|co2|no2", "'{}'  gives `co`, `co2`, `no2`", "{}", "co|co2|no2"),
+        ("ann-run_1|ann-walk_1|bo-run_1|bo-walk_1", "'*-{}_*'  gives `run`, `walk`", "*-{}_*", "run|walk|run|walk"),
+        ("run_1/a|run_2/a|walk_1/a|walk_2/a", "'{}_**/*'  gives `run`, `walk`", "{}_**/*", "run|run|walk|walk"),
         ("old/walk_2|run_1|walk_1", "no sub-folder", "file", "walk|run|walk"),
     ] {
         assert_says(&labels(paths, None), &[hint, "--label-from"]);
@@ -82,16 +90,16 @@ fn files_with_a_column_of_labels_are_asked_about() {
                 &rows(&format!("x,{column}"), 40, |row| format!("{row}.5,{}", cells[row / 20])),
             );
         }
-        let error = open(&folder).label_by_path(None).unwrap_err();
+        let error = open(&folder).label_by_path(None, None).unwrap_err();
         assert_says(&sentence(&error.note), &[&format!("--target {column}"), "--label-from"]);
-        assert!(open(&folder).label_by_path(Some(&PathPart::File)).is_ok());
+        assert!(open(&folder).label_by_path(Some(&PathPart::File), None).is_ok());
     }
 }
 
 #[test]
 fn a_name_that_looks_missing_or_like_a_number_is_a_class() {
     let mut table = open(&folder("1000/a|2000/a|null/a"));
-    let target = table.label_by_path(None).unwrap();
+    let target = table.label_by_path(None, None).unwrap();
     let data = table.dataset(&Roles { target, ..roles() }).unwrap().value;
     assert_eq!(
         (data.target.labels().unwrap(), used(&data)),
@@ -105,13 +113,16 @@ fn the_subject_comes_from_the_path() {
         ("s1/run|s1/walk|s2/run|s2/walk", "folder", "s1|s1|s2|s2"),
         ("run/s1/1|run/s2/1|walk/s1/1|walk/s2/1", "folder", "s1|s2|s1|s2"),
         ("run/ann_1|run/ann_2|walk/bo_1", "file", "ann|ann|bo"),
+        ("run/ann_1|run/bo_1|walk/ann_1|walk/bo_1", "file", "ann|bo|ann|bo"),
+        ("ann/run_1|ann/walk_1|bo/run_1|bo/walk_1", "folder", "ann|ann|bo|bo"),
         ("run/subject_1|run/subject_2|walk/subject_1", "file", "subject_1|subject_2|subject_1"),
         ("run_s1_1|run_s2_1|walk_s1_2", "file", "s1|s2|s1"),
         ("run/1_ann_x|walk/2_bo_y", "*_{}_*", "ann|bo"),
     ] {
         let mut table = open(&folder(paths));
-        table.label_by_path(None).unwrap();
-        let name = table.group_by_path(&part.parse().unwrap()).unwrap();
+        let part = part.parse().unwrap();
+        table.label_by_path(None, Some(&part)).unwrap();
+        let name = table.group_by_path(&part).unwrap();
         assert_eq!(table.text(&name).unwrap().join("|"), expected, "{paths}");
     }
 }
@@ -134,7 +145,7 @@ fn what_is_no_recording_is_passed_over_and_a_damaged_one_is_not() {
         .chain([("a.csv", &*samples), ("b.txt", &samples)])
         .for_each(|(path, text)| write(folder.path(), path, text));
     let mut table = open(&folder);
-    let target = table.label_by_path(None).unwrap();
+    let target = table.label_by_path(None, None).unwrap();
     let read = table.dataset(&Roles { target, ..roles() }).unwrap();
     assert_eq!(read.value.rows(), 80);
     assert_says(&said(&read), &others.map(|(path, _)| path));
@@ -146,8 +157,11 @@ fn what_is_no_recording_is_passed_over_and_a_damaged_one_is_not() {
     };
     assert_says(&error("c.csv", &samples.replace("x,y", "p,q")), &["c.csv", "no column `x`"]);
     assert_says(&error("c.csv", &samples.replace("\n7,1", "\n7")), &["c.csv, line 9"]);
+    write(folder.path(), "c.csv", &samples);
     write(folder.path(), "Gyroscope.csv", &samples);
-    assert_says(&error("Accelerometer.csv", &samples), &["Gyroscope.csv", "different sensors"]);
+    assert_says(&error("Accelerometer.csv", &samples), &["Accelerometer.csv", "different sensors"]);
+    write(folder.path(), "gyro_8.csv", &samples);
+    assert_says(&error("acc_7.csv", &samples), &["acc_7.csv", "gyro_8.csv", "no one take"]);
 }
 
 #[test]

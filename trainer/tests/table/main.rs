@@ -15,7 +15,7 @@ mod properties;
 
 use spinney_trainer::Dataset;
 use spinney_trainer::cli::wording::sentence;
-use spinney_trainer::data::table::{Format, Noted, Roles, Sampling, Table};
+use spinney_trainer::data::table::{Files, Format, Noted, Roles, Sampling, Table};
 
 fn roles() -> Roles {
     Roles { target: "t".into(), ..Roles::default() }
@@ -53,18 +53,26 @@ fn assert_says(message: &str, parts: &[&str]) {
     }
 }
 
-/// The format of recordings for windows of 8.
-fn recordings() -> Format {
-    Format {
-        samples: true,
-        sampling: Sampling { window: Some(8), ..Sampling::default() },
-        ..Format::default()
-    }
+/// A file's recordings, or the error's message.
+fn try_recordings(bytes: impl AsRef<[u8]>, format: &Format, sampling: &Sampling) -> Result<Table, String> {
+    let files = Files::from_bytes("in.csv", bytes.as_ref(), format);
+    files.and_then(|files| files.recordings(sampling)).map_err(|error| sentence(&error.note))
 }
 
 #[track_caller]
-fn table_in(text: &str, format: &Format) -> Table {
-    Table::from_bytes("in.csv", text.as_bytes(), format).unwrap()
+fn recordings_by(text: &str, sampling: Sampling) -> Table {
+    try_recordings(text, &Format::default(), &sampling).unwrap()
+}
+
+/// A file's recordings, read with no flags.
+#[track_caller]
+fn recordings(text: &str) -> Table {
+    recordings_by(text, Sampling::default())
+}
+
+/// What is said of a table as it is read.
+fn notes_on(table: &Table) -> String {
+    said(&table.columns_for(&[]).unwrap())
 }
 
 /// The rows that start a new recording.

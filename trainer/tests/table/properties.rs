@@ -94,12 +94,12 @@ proptest! {
         skip_bad_lines: bool,
     ) {
         let text: String = lines.iter().map(|(marks, times)| (marks.concat() + "\n").repeat(*times)).collect();
-        match Table::from_bytes("in.csv", text.as_bytes(), &Format { header_optional: true, skip_bad_lines, ..recordings() }) {
+        match try_recordings(text, &Format { skip_bad_lines, ..Format::default() }, &Sampling::default()) {
             Ok(table) => {
                 prop_assert!(table.names().iter().filter_map(|name| table.text(name).ok()).all(|cells| cells.len() == table.rows()));
                 prop_assert!([vec![0], breaks(&table), vec![table.rows()]].concat().is_sorted_by(|a, b| a < b));
             }
-            Err(error) => prop_assert!(error.to_string().contains("in.csv"), "{error}"),
+            Err(error) => prop_assert!(error.contains("in.csv"), "{error}"),
         }
     }
 }

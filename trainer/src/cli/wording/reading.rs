@@ -1,7 +1,7 @@
 //! Advice on reading data, in flags.
 
 use super::{option, word};
-use crate::support::error::Reading;
+use crate::support::error::{Choice, Reading};
 
 pub(super) fn advice(advice: &Reading) -> String {
     match advice {
@@ -11,15 +11,27 @@ pub(super) fn advice(advice: &Reading) -> String {
         Reading::HeaderLine => "if the header is on another line, pass --header-line".into(),
         Reading::NameColumns => "name the file's columns with --columns".into(),
         Reading::NotTheHeader => "if that line is no header, pass --no-header, --columns or --header-line".into(),
-        Reading::NameChannels => "name the channels with --columns, as in --columns x,y,z".into(),
+        Reading::Choose(choices) => {
+            let flag = |choice: &Choice| option(&choice.setting.0.replace('_', "-"), &choice.value);
+            let width = choices.iter().map(|choice| flag(choice).chars().count()).max().unwrap_or(0);
+            let lines = choices.iter().map(|choice| format!("\n  {:width$}  gives {}", flag(choice), choice.gives));
+            format!("pass one of these:{}", lines.collect::<String>())
+        }
+        Reading::Encoding => "if the file is text in another encoding than UTF-8, name that with --encoding, as in --encoding windows-1252".into(),
+        Reading::EncodingOrSkip => format!("{}; --skip-bad-lines skips a line with a stray byte", self::advice(&Reading::Encoding)),
+        Reading::Window => "train a model of windows, with --window".into(),
+        Reading::EachRowIsASample => "--each-row sample overrules this".into(),
+        Reading::Intervals(file) => format!("pass {}, or --label-from if the labels are in the paths", option("intervals", file)),
+        Reading::Resample(rate) => format!("--rate {rate} resamples it; {}", self::advice(&Reading::IgnoreClock)),
+        Reading::TimeUnitAndRate => format!("--time-unit with --rate resamples them; {}", self::advice(&Reading::IgnoreClock)),
+        Reading::DropOrFeatures => "--drop the column, or name it in --features to learn from the number".into(),
+        Reading::CategoriesOverrule => "--categories or --drop overrules this".into(),
         Reading::Target => "name the column to predict with --target".into(),
         Reading::TargetOrLabelFrom(column) => format!("pass {}, or --label-from file or folder if the labels are in the paths", option("target", column)),
         Reading::LabelFromOrTarget => "pass --target COLUMN, or --label-from with file, folder or a pattern such as '{}_*'".into(),
         Reading::Anomaly => "to learn what is normal from such rows alone, pass --anomaly".into(),
         Reading::OtherLabelsOrAnomaly => format!("{}; {}", self::advice(&Reading::LabelFromOrTarget), self::advice(&Reading::Anomaly)),
         Reading::LabelFromFile => "if the files' names are the labels, pass --label-from file".into(),
-        Reading::InnerFolderOr(pattern) => format!("pass --label-from '{pattern}' for the outer ones, or --label-from folder for the inner ones"),
-        Reading::NumberedLabels => "pass --label-from file to keep the number, or a pattern such as --label-from '{}_*' to drop it".into(),
         Reading::EitherPattern([short, long]) => format!("give {} for the first, or {} for the second", word(short), word(long)),
         Reading::NameNormal { likely, may_all_be, is_column } => {
             let example = match may_all_be {

@@ -1,8 +1,12 @@
 //! Reads tables as loggers and spreadsheets save them, and turns their columns into a
 //! [`Dataset`](crate::Dataset). `docs/data.md` gives the rules.
 //!
-//! Reading only finds each file's layout and cuts it into cells. What a column holds is worked out
-//! when it is asked for, so a column that nobody uses can hold anything.
+//! Each stage is a function from one value to the next, and none knows the command or the window:
+//!
+//! ```text
+//! bytes ─▶ text ─▶ Dialect ─▶ cells ─▶ typed columns ─▶ recordings ─▶ one rate ─▶ labels and groups ─▶ Dataset
+//! files    ╰───────── text ────────╯      sheet         ╰───── recordings ────╯        labels          columns
+//! ```
 //!
 //! ```
 //! use spinney_trainer::data::table::{Format, Roles, Table};
@@ -13,54 +17,33 @@
 //! # Ok::<(), spinney_trainer::Error>(())
 //! ```
 
-mod answers;
-mod body;
-mod breaks;
-mod buffers;
-mod cells;
-mod clock;
-mod column;
-mod damage;
-mod datasets;
-mod delimiter;
-mod features;
-mod folder;
+mod columns;
+mod files;
 mod format;
-mod forms;
-mod giveaway;
-mod health;
-mod layout;
-mod left_out;
-mod levels;
-mod missing;
-mod names;
-mod normal;
-mod number;
-mod paths;
-mod precision;
-mod records;
+mod labels;
+mod recordings;
 mod sheet;
-mod source;
-mod words;
+mod text;
 
 use std::ops::Range;
 use std::path::PathBuf;
 
-pub use clock::TimeUnit;
-pub use datasets::Samples;
-pub use format::{Format, Sampling, TimeColumn};
-pub(crate) use giveaway::names_a_subject;
-pub use levels::Levels;
-use missing::Missing;
-pub(crate) use names::same_name;
-pub use normal::{Normal, Sorted};
-pub use number::DecimalMark;
-pub use paths::PathPart;
+pub use columns::{Levels, Samples};
+pub use files::Files;
+pub use format::{Format, Sampling};
+pub use labels::{Normal, Sorted};
+use rayon::iter::ParallelIterator;
+pub(crate) use recordings::is_off;
+use recordings::{Rate, takes};
 use sheet::Sheet;
+use sheet::missing::Missing;
+pub(crate) use sheet::names::{names_a_subject, same_name};
+pub use sheet::number::DecimalMark;
 
-use crate::support::error::Note;
-use crate::support::phrases::counted;
-use crate::{Error, Result};
+use crate::model::ReadAs;
+use crate::support::error::{Note, Reading};
+use crate::support::phrases::{counted, quoted};
+use crate::{Error, Model, Result};
 
 /// The most bytes in one file.
 pub const MAX_BYTES: usize = 2_000_000_000;
@@ -70,6 +53,10 @@ pub const MAX_ROWS: usize = 10_000_000;
 pub const MAX_COLUMNS: usize = 16_384;
 /// The most bytes in one cell.
 pub const MAX_CELL_BYTES: usize = 131_072;
+/// The most numbers in a binary file, and the most that resampling adds.
+pub const MAX_VALUES: usize = 250_000_000;
+/// The most bytes in a workbook, once it is unpacked.
+pub const MAX_UNPACKED_BYTES: usize = 500_000_000;
 /// The most categories that one feature can have.
 pub const MAX_CATEGORIES: usize = 1024;
 
@@ -119,51 +106,141 @@ pub struct Table {
     sheets: Vec<Sheet>,
     format: Format,
     missing: Missing,
-    /// Which of a folder's files were not read, and which groups their paths give.
-    path_notes: Vec<Note>,
-    /// Says where in the paths the labels are, if they are there.
+    /// The rate of its rows, if they are samples in time.
+    rate: Option<Rate>,
+    /// A file beside its own that labels stretches of them, and that was not read.
+    intervals: Option<PathBuf>,
+    /// What holds for the files together, such as which of a folder's were not read.
+    notes: Vec<Note>,
+    /// Says where the labels are, if they are in no column of the files.
     label_note: Option<Note>,
 }
 
-impl Table {
-    /// Reads files, whose columns are matched by name. A folder stands for the tables in it and in its
-    /// sub-folders, and `-` for standard input.
-    pub fn read(paths: &[PathBuf], format: &Format) -> Result<Self> {
-        if paths.is_empty() {
-            return Err(Error::settings("no data file was given".to_owned()));
+/// All of these results, or else the first error, which is then the same on every run.
+fn in_order<T: Send>(results: impl ParallelIterator<Item = Result<T>>) -> Result<Vec<T>> {
+    results.collect::<Vec<_>>().into_iter().collect()
+}
+
+impl Files {
+    /// The rows as examples, among which an empty or a damaged one is skipped.
+    pub fn rows(self) -> Result<Table> {
+        self.each_on_its_own(takes::skip_gaps)
+    }
+
+    /// The rows in their places, so that each gets an answer. An empty or a damaged one has all values missing.
+    pub fn every_row(self) -> Result<Table> {
+        self.each_on_its_own(takes::keep_gaps)
+    }
+
+    /// The rows as samples in time, at one rate.
+    pub fn recordings(mut self, sampling: &Sampling) -> Result<Table> {
+        let (sheets, rate) = recordings::assemble(std::mem::take(&mut self.takes), sampling, &self.format)?;
+        self.notes.extend(rate.notes);
+        self.intervals.take_if(|_| !sampling.intervals.is_empty());
+        Ok(self.into_table(sheets, Some(rate.value), !sampling.intervals.is_empty()))
+    }
+
+    /// The rows or the recordings, whichever a model takes.
+    pub fn for_model(self, model: &Model, sampling: Sampling) -> Result<Table> {
+        match sampling.for_model(model) {
+            Some(sampling) => self.recordings(&sampling),
+            None => self.rows(),
         }
-        let (sheets, passed_over) = folder::read(paths, format)?;
-        Ok(Self { path_notes: passed_over.into_iter().collect(), ..Self::of(sheets, format) })
     }
 
-    /// Reads a file that is in memory. Messages call it `name`.
+    fn each_on_its_own(mut self, settle: fn(Sheet) -> Sheet) -> Result<Table> {
+        let rows = |mut take: Vec<Sheet>| match &take[..] {
+            [only] if !only.about.is_sound => settle(take.remove(0)).named(&self.format),
+            [first, others @ ..] => {
+                let what = if others.is_empty() { "sound" } else { "one of the different sensors of a take" };
+                Err(Error::data(format!(
+                    "{} holds {what}, whose samples are no use one by one",
+                    first.about.name
+                ))
+                .advise(Reading::Window))
+            }
+            [] => unreachable!("a take has a file"),
+        };
+        let sheets = std::mem::take(&mut self.takes).into_iter().map(rows).collect::<Result<_>>()?;
+        Ok(self.into_table(sheets, None, false))
+    }
+
+    fn into_table(self, sheets: Vec<Sheet>, rate: Option<Rate>, has_intervals: bool) -> Table {
+        let Self { format, notes, intervals, .. } = self;
+        let mut table = Table {
+            sheets,
+            missing: Missing::new(&format),
+            format,
+            rate,
+            intervals,
+            notes,
+            label_note: None,
+        };
+        table.complete_given_labels(has_intervals);
+        table
+    }
+}
+
+impl Table {
+    /// The [rows](Files::rows) of some [files](Files::read), whose columns are matched by name.
+    pub fn read(paths: &[PathBuf], format: &Format) -> Result<Self> {
+        Files::read(paths, format)?.rows()
+    }
+
+    /// The rows of a file that is in memory. Messages call it `name`.
     pub fn from_bytes(name: &str, bytes: &[u8], format: &Format) -> Result<Self> {
-        Ok(Self::of(vec![Sheet::new(name.to_owned(), bytes.to_vec(), format)?], format))
+        Files::from_bytes(name, bytes, format)?.rows()
     }
 
-    fn of(sheets: Vec<Sheet>, format: &Format) -> Self {
+    /// A table of other rows, which were read as its own were.
+    fn with(&self, sheets: Vec<Sheet>) -> Self {
+        let (format, missing) = (self.format.clone(), Missing::new(&self.format));
         Self {
             sheets,
-            format: format.clone(),
-            missing: Missing::new(format),
-            path_notes: Vec::new(),
+            format,
+            missing,
+            rate: self.rate,
+            intervals: None,
+            notes: Vec::new(),
             label_note: None,
         }
     }
 
+    /// Takes out the files that an export keeps for testing, unless it has no others.
+    pub fn take_testing(&mut self) -> Option<Self> {
+        self.sheets.iter().find(|sheet| !sheet.about.is_for_testing)?;
+        let testing: Vec<_> = self.sheets.extract_if(.., |sheet| sheet.about.is_for_testing).collect();
+        let note = (!testing.is_empty()).then(|| {
+            format!("Held out the {} that the export keeps for testing.", counted(testing.len(), "file"))
+        })?;
+        self.notes.push(note.into());
+        Some(self.with(testing))
+    }
+
     /// What messages call the table: its files, or the first of many.
     pub fn name(&self) -> String {
-        match &self.sheets[..] {
-            [first, others @ ..] if others.len() > 3 => {
-                format!("{} and {} more files", first.name, others.len())
-            }
-            few => few.iter().map(|sheet| &*sheet.name).collect::<Vec<_>>().join(", "),
+        match &self.files().map(|(name, _)| name).collect::<Vec<_>>()[..] {
+            [first, others @ ..] if others.len() > 3 => format!("{first} and {} more files", others.len()),
+            few => few.join(", "),
         }
     }
 
-    /// How it was read.
-    pub fn format(&self) -> &Format {
-        &self.format
+    /// What a model must remember to read other files alike, beside what the user said of its `sampling`.
+    pub fn read_as(&self, sampling: &Sampling) -> ReadAs {
+        let Format { columns, no_header, remembered, .. } = self.format.clone();
+        let about = &self.sheets[0].about;
+        ReadAs {
+            renamed: if columns.is_some() { about.header.clone() } else { remembered.renamed },
+            columns: columns.or(no_header.then(Vec::new)).or(remembered.columns),
+            time: Some(sampling.time.clone())
+                .filter(|time| *time != Default::default())
+                .unwrap_or(remembered.time),
+            time_unit: sampling.time_unit.or(remembered.time_unit),
+            takes: sampling.takes.or(remembered.takes),
+            each_row: sampling.each_row.or(about.each_row).or(remembered.each_row),
+            resamples: self.rate.is_some_and(|rate| rate.resamples),
+            ..remembered
+        }
     }
 
     /// The number of data rows.
@@ -171,16 +248,25 @@ impl Table {
         self.sheets.iter().map(Sheet::rows).sum()
     }
 
+    /// The samples in a second, if the rows are samples and the user or a clock tells.
+    pub fn rate(&self) -> Option<f64> {
+        self.rate?.hertz
+    }
+
+    fn has_samples(&self) -> bool {
+        self.rate.is_some()
+    }
+
     /// The names of the first file's columns.
-    pub fn names(&self) -> &[String] {
-        self.sheets[0].own_names()
+    pub fn names(&self) -> Vec<String> {
+        self.sheets[0].names().cloned().collect()
     }
 
     /// Each file's name, with the rows that came from it.
     pub fn files(&self) -> impl Iterator<Item = (&str, Range<usize>)> {
         self.sheets.iter().scan(0, |end, sheet| {
             let start = std::mem::replace(end, *end + sheet.rows());
-            Some((sheet.name.as_str(), start..*end))
+            Some((sheet.about.name.as_str(), start..*end))
         })
     }
 
@@ -189,6 +275,30 @@ impl Table {
     pub fn breaks(&self) -> impl Iterator<Item = (usize, usize)> {
         self.sheets.iter().zip(self.files()).flat_map(|(sheet, (_, rows))| {
             sheet.breaks.iter().map(move |&row| (rows.start + row, sheet.lines[row] as usize))
+        })
+    }
+
+    /// Refuses files that would hold so many samples on end, but for cuts that the user may not have meant.
+    pub(crate) fn check_cuts(&self, length: usize) -> Result<()> {
+        let longest = self.sheets.iter().flat_map(Sheet::pieces).map(|rows| rows.len()).max().unwrap_or(0);
+        let mut long = self.sheets.iter().filter(|sheet| longest < length && sheet.rows() >= length);
+        long.find_map(|sheet| Some((&sheet.about.name, sheet.about.cut_by.clone()?))).map_or(
+            Ok(()),
+            |(file, (cause, advice))| {
+                let longest = counted(longest, "sample");
+                Err(Error::data(format!(
+                    "{file}: {cause} end each recording within {longest}, and the window has {length}"
+                ))
+                .advise(advice))
+            },
+        )
+    }
+
+    /// Refuses to go on without the intervals that lie beside its files.
+    fn refuse_intervals(&self) -> Result<()> {
+        self.intervals.as_ref().map(|path| path.display().to_string()).map_or(Ok(()), |path| {
+            Err(Error::settings(format!("{} seems to label stretches of the recordings", quoted(&path)))
+                .advise(Reading::Intervals(path)))
         })
     }
 
@@ -225,14 +335,14 @@ impl Table {
     fn notes(&self) -> Vec<Note> {
         let mut kinds = Vec::<(String, Note, usize)>::new();
         for (sheet, note) in
-            self.sheets.iter().flat_map(|sheet| sheet.notes.iter().map(move |note| (sheet, note)))
+            self.sheets.iter().flat_map(|sheet| sheet.about.notes.iter().map(move |note| (sheet, note)))
         {
             let kind = note.text.replace(|c: char| c.is_ascii_digit() || c == 's', "");
             match kinds.iter_mut().find(|(known, ..)| *known == kind) {
                 Some((.., others)) => *others += 1,
                 None => kinds.push((
                     kind,
-                    Note { text: format!("{}: {}", sheet.name, note.text), ..note.clone() },
+                    Note { text: format!("{}: {}", sheet.about.name, note.text), ..note.clone() },
                     0,
                 )),
             }
@@ -244,6 +354,6 @@ impl Table {
                 ..note
             },
         };
-        self.path_notes.iter().cloned().chain(kinds.into_iter().map(finish)).collect()
+        self.notes.iter().cloned().chain(kinds.into_iter().map(finish)).collect()
     }
 }

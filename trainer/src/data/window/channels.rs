@@ -19,7 +19,7 @@ const FEW_COUNTS: f64 = 32.0;
 type Sampled = (Channel, Vec<f32>);
 
 /// The columns that hold signals, with their scales. `named` says that the user chose all of them.
-/// A detector keeps a channel that never moves, since it is an anomaly if it starts to.
+/// A detector keeps a slow sensor, since it is an anomaly if that starts to move.
 pub(super) fn choose(
     columns: Vec<(Feature, Vec<f32>)>,
     named: bool,
@@ -40,15 +40,10 @@ pub(super) fn choose(
         .iter()
         .map(|(feature, _)| format!("Left out {}: a channel takes numbers.", quoted(&feature.name)).into())
         .collect();
-    let is_watched = |(feature, values): &(Feature, Vec<f32>)| {
-        is_detector
-            && !names_a_subject(&feature.name)
-            && values.iter().all(|value| value.is_nan() || *value == values[0])
+    let reason = |(feature, values): &(Feature, Vec<f32>)| {
+        why_no_sensor(values, recordings, length, is_detector && !names_a_subject(&feature.name))
     };
-    let mut reasons: Vec<_> = numbers
-        .iter()
-        .map(|column| why_no_sensor(&column.1, recordings, length).filter(|_| !is_watched(column)))
-        .collect();
+    let mut reasons: Vec<_> = numbers.iter().map(reason).collect();
     if named || reasons.iter().all(Option::is_some) {
         reasons.fill(None);
     }
@@ -102,7 +97,13 @@ pub(super) fn choose(
 }
 
 /// Why a column looks like no sensor. A model that learns from a subject's number or a clock fails on a device.
-fn why_no_sensor(values: &[f32], recordings: &[Recording], length: usize) -> Option<&'static str> {
+/// Of a column that `may_be_slow`, only a count is none.
+fn why_no_sensor(
+    values: &[f32],
+    recordings: &[Recording],
+    length: usize,
+    may_be_slow: bool,
+) -> Option<&'static str> {
     let (mut runs, mut steps, mut rises) = (Vec::new(), 0, 0);
     for recording in recordings.iter().filter(|recording| recording.rows.len() >= length) {
         let present: Vec<_> = values[recording.rows.clone()].iter().filter(|value| !value.is_nan()).collect();
@@ -111,10 +112,11 @@ fn why_no_sensor(values: &[f32], recordings: &[Recording], length: usize) -> Opt
         rises += present.windows(2).filter(|pair| pair[0] < pair[1]).count();
     }
     let long_runs = runs.iter().filter(|&&run| run >= length).count();
-    if long_runs * 4 >= runs.len() * 3 && values.iter().all(|value| value.is_nan() || value.fract() == 0.0) {
+    let is_whole = values.iter().all(|value| value.is_nan() || value.fract() == 0.0);
+    if long_runs * 4 >= runs.len() * 3 && is_whole && !may_be_slow {
         Some("it stays the same for whole windows, as an identifier does")
     } else {
-        (rises * 500 > steps * 499).then_some("it only rises, as a clock does")
+        (rises * 500 > steps * 499 && (is_whole || !may_be_slow)).then_some("it only rises, as a clock does")
     }
 }
 

@@ -84,6 +84,7 @@ impl Windows {
     /// Reads the channels and cuts them. No two windows of different groups share a sample.
     pub fn cut(table: &Table, roles: &Roles, settings: &Settings) -> Result<Noted<Self>> {
         let mut window = settings.window()?;
+        table.check_cuts(settings.length)?;
         let recordings = recordings(table, settings.recording.as_deref())?;
         let drop = roles.drop.iter().chain(&settings.recording).cloned().collect();
         let Noted { value: mut samples, mut notes } = table.samples(&Roles { drop, ..roles.clone() })?;
@@ -97,9 +98,8 @@ impl Windows {
         let chosen = channels::choose(columns, roles.features.is_some(), settings, &recordings, &stretches)?;
         let mut signals = Signals { channels: Vec::new(), recordings };
         (window.channels, signals.channels) = chosen.value.into_iter().unzip();
-        let rate = table.rate(None)?;
-        window.rate = rate.value;
-        notes.extend(chosen.notes.into_iter().chain(rate.notes).chain(signals.remarks(&window)?));
+        window.rate = table.rate();
+        notes.extend(chosen.notes.into_iter().chain(signals.remarks(&window)?));
         notes.extend(signals.census(&samples, &window));
         signals.fill_gaps(&window);
 

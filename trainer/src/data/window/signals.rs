@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use crate::data::Target;
-use crate::data::table::{Noted, Samples, Table};
+use crate::data::table::{Noted, Samples, Table, is_off};
 use crate::model::Feature;
 use crate::model::window::Window;
 use crate::support::error::Note;
@@ -38,7 +38,6 @@ pub struct Signals {
 /// A recording starts with each file, after each gap in its clock or end of a take, and wherever `column`
 /// changes. A missing value changes nothing.
 pub(super) fn recordings(table: &Table, column: Option<&str>) -> Result<Vec<Recording>> {
-    table.check_gaps()?;
     let present = |name| -> Result<Vec<&str>> {
         let cells = table.text(name)?.into_iter().zip(table.levels(name)?.rows);
         Ok(cells.map(|(cell, level)| level.map_or("", |_| cell)).collect())
@@ -78,6 +77,19 @@ impl Window {
         self.channels.iter().map(|channel| Feature::numeric(&channel.name)).collect()
     }
 
+    /// Refuses a table that was read at another rate than its own.
+    pub(crate) fn check_rate(&self, table: &Table) -> Result<()> {
+        match table.rate().zip(self.rate).filter(|&(read, own)| is_off(read, own, 0.0)) {
+            Some((read, own)) => Err(Error::data(format!(
+                "{} is sampled at {} Hz, but the model takes {} Hz",
+                table.name(),
+                figure(read),
+                figure(own)
+            ))),
+            None => Ok(()),
+        }
+    }
+
     /// The rows of each window of a recording.
     pub(super) fn spans(&self, recording: &Recording) -> impl Iterator<Item = Range<usize>> + use<> {
         let (length, end) = (usize::from(self.length), recording.rows.end);
@@ -99,9 +111,8 @@ impl Signals {
         window: &Window,
     ) -> Result<Noted<Self>> {
         let Noted { value: channels, mut notes } = channels;
-        if window.rate.is_some() {
-            table.rate(window.rate)?;
-        }
+        window.check_rate(table)?;
+        table.check_cuts(window.length.into())?;
         let mut column = window.recording.as_deref();
         if let Some(name) = column.take_if(|name| !table.has_column(name)) {
             notes.push(format!("There is no column {}, so each file is one recording.", quoted(name)).into());

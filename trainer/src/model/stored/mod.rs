@@ -27,7 +27,7 @@ macro_rules! stores_itself {
         }
     )*};
 }
-// No prediction depends on the record of training, whose fields all have defaults.
+// No answer for a given input depends on the record of training, whose fields all have defaults.
 stores_itself!(bool u8 i8 u16 i16 u32 i32 usize f32 f64 String super::Training);
 
 impl<Live, S: Stores<Live>> Stores<Vec<Live>> for Vec<S> {

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 pub use exporting::Exporting;
 pub use importing::Importing;
-pub use reading::Reading;
+pub use reading::{Choice, Reading};
 pub use training::Training;
 
 /// The result of anything in this crate that can fail.

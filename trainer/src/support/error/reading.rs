@@ -1,6 +1,6 @@
 //! The ways on from a problem in reading data.
 
-use super::Advice;
+use super::{Advice, Setting};
 
 /// What the user can do about a problem in reading data.
 #[derive(Clone, Debug, PartialEq)]
@@ -13,8 +13,26 @@ pub enum Reading {
     NameColumns,
     /// Say that what was taken for the header is none.
     NotTheHeader,
-    /// Name the channels that take turns in a buffer.
-    NameChannels,
+    /// Pick one of several readings that all fit.
+    Choose(Vec<Choice>),
+    /// Say how the text is encoded.
+    Encoding,
+    /// Say that, or have the lines with stray bytes skipped.
+    EncodingOrSkip,
+    /// Learn from windows of samples.
+    Window,
+    /// Say that each row is one whole sample.
+    EachRowIsASample,
+    /// Label the samples by the intervals in this file.
+    Intervals(String),
+    /// Have the recordings resampled to this rate.
+    Resample(f64),
+    /// State the clock's unit, and a rate to resample to.
+    TimeUnitAndRate,
+    /// Leave a column out, or take it.
+    DropOrFeatures,
+    /// Make categories of a column that was taken for numbers.
+    CategoriesOverrule,
     /// Name the target.
     Target,
     /// Name this column as the target, or say where in the paths the labels are.
@@ -27,10 +45,6 @@ pub enum Reading {
     OtherLabelsOrAnomaly,
     /// Take the labels from the files' names.
     LabelFromFile,
-    /// Take the labels from the inner folders, or from the outer ones by this pattern.
-    InnerFolderOr(String),
-    /// Say whether a number in a file's name belongs to its label.
-    NumberedLabels,
     /// Take one of these patterns, which pick the short and the long reading of another.
     EitherPattern([String; 2]),
     /// Say which labels are normal.
@@ -80,6 +94,24 @@ pub enum Reading {
     IgnoreClock,
     /// State the clock's unit, or the rate.
     TimeUnitOrRate,
+}
+
+/// One way to read some files.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Choice {
+    /// The setting that picks it.
+    pub setting: Setting,
+    /// That setting's value.
+    pub value: String,
+    /// What comes of it.
+    pub gives: String,
+}
+
+impl Choice {
+    /// The reading that this value of the setting with this field picks.
+    pub fn new(field: &'static str, value: &str, gives: String) -> Self {
+        Self { setting: Setting(field), value: value.to_owned(), gives }
+    }
 }
 
 impl From<Reading> for Advice {

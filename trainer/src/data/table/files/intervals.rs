@@ -1,0 +1,262 @@
+//! Labels for stretches of recordings: Audacity's label tracks, or a table of `recording`, `label`, `start` and `end`.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use super::source;
+use crate::data::table::sheet::names::{has_word, words};
+use crate::data::table::sheet::{LABEL, Sheet, clock, number};
+use crate::data::table::{Format, Sampling, text};
+use crate::support::error::{Note, Reading};
+use crate::support::phrases::{counted, figure, listed, quoted};
+use crate::{Error, Result};
+
+struct Interval {
+    /// Where it is written.
+    place: String,
+    /// The name of its recording's file, or of its own track.
+    recording: String,
+    label: String,
+    /// Its start and its end, with whether they are seconds and not samples.
+    bounds: ([f64; 2], bool),
+}
+
+/// Adds a column of labels. Rows in no span have the label `rest`.
+pub fn add_labels<'a>(
+    sheet: &mut Sheet,
+    spans: impl Iterator<Item = (Range<usize>, &'a str)>,
+    rest: &'a str,
+    source: &'static str,
+) {
+    let mut labels = vec![rest; sheet.rows()];
+    spans.for_each(|(rows, label)| {
+        labels.iter_mut().take(rows.end).skip(rows.start).for_each(|row| *row = label)
+    });
+    sheet.add(LABEL, labels.into_iter());
+    sheet.about.labelled_by = Some(source);
+}
+
+/// The intervals of a label track, if the text is one. A line that starts with `\` holds frequencies.
+fn track(name: &str, text: &str) -> Option<Vec<Interval>> {
+    let interval = |(line, number): (&str, usize)| {
+        let mut cells = line.splitn(3, '\t');
+        let mut time = || cells.next()?.trim().replace(',', ".").parse::<f64>().ok();
+        let bounds = ([time()?, time()?], true);
+        let (recording, label) =
+            (Path::new(name).file_stem()?.to_string_lossy().into_owned(), cells.next()?.trim().to_owned());
+        Some(Interval { place: format!("{name}, line {number}"), recording, label, bounds })
+    };
+    text::lines(text)
+        .zip(1..)
+        .filter(|(line, _)| !line.trim().is_empty() && !line.starts_with('\\'))
+        .map(interval)
+        .collect()
+}
+
+/// The places of a table's `recording`, `label`, `start` and `end`, if it has them.
+fn columns(sheet: &Sheet) -> Option<[usize; 4]> {
+    let find = |list: &str| {
+        sheet.names().position(|name| words(name).first().is_some_and(|word| has_word(list, word)))
+    };
+    Some([find("recording file filename")?, find("label")?, find("start")?, find("end")?])
+}
+
+/// Whether a file looks like one of intervals. Audacity writes six decimals.
+pub fn is_such(text: &str, sheet: Option<&Sheet>) -> bool {
+    let has_decimals = text
+        .get(..text.len().min(40))
+        .and_then(|head| head.split_once('\t'))
+        .is_some_and(|(start, _)| start.rfind(['.', ',']).is_some_and(|mark| mark + 7 == start.len()));
+    let is_interval = |one: &Interval| {
+        one.bounds.0.is_sorted() && !one.label.contains('\t') && !number::is_number(&one.label)
+    };
+    has_decimals && track("track", text).is_some_and(|track| track.iter().all(is_interval))
+        || sheet.is_some_and(|sheet| sheet.own().len() <= 6 && columns(sheet).is_some())
+}
+
+fn read(path: &Path, format: &Format) -> Result<Vec<Interval>> {
+    let (name, bytes) = source::load(path)?;
+    let format =
+        Format { encoding: format.encoding, decimal: format.decimal, no_wrapping: true, ..Format::default() };
+    let sheet = match source::binary(&name, &bytes, &format) {
+        Some(sheet) => sheet?,
+        None => {
+            let text = source::decode(&name, &bytes, &format)?;
+            let Some(track) = track(&name, &text) else {
+                return rows(&source::table(&name, &text, &format)?);
+            };
+            return Ok(track);
+        }
+    };
+    rows(&sheet)
+}
+
+fn rows(sheet: &Sheet) -> Result<Vec<Interval>> {
+    let problem = || {
+        format!(
+            "intervals need the columns `recording`, `label`, `start` and `end`, and it has {}",
+            listed(sheet.names())
+        )
+    };
+    let [recording, label, start, end] =
+        columns(sheet).ok_or_else(|| sheet.error_in_header(problem()))?.map(|place| &sheet.fields()[place]);
+    let units = [start, end].map(|field| words(&field.name).iter().find_map(|word| clock::unit(word)));
+    if units[0].is_some() != units[1].is_some() {
+        return Err(
+            sheet.error_in_header(format!("only one of {} has a unit", listed([&start.name, &end.name])))
+        );
+    }
+    let interval = |row: usize| Interval {
+        place: format!("{}, line {}", sheet.about.name, sheet.lines[row]),
+        recording: recording.cells().get(row).replace('\\', "/"),
+        label: label.cells().get(row).to_owned(),
+        bounds: (
+            [0, 1]
+                .map(|side| [start, end][side].number(row) * units[side].map_or(1.0, |unit| unit.seconds())),
+            units[0].is_some(),
+        ),
+    };
+    Ok((0..sheet.rows()).map(interval).collect())
+}
+
+impl Interval {
+    /// Its rows. `seconds` has the time of each row, and of the end.
+    fn rows(&self, sheet: &Sheet, seconds: &[f64]) -> Result<Range<usize>> {
+        let (([start, end], are_seconds), rows) = (self.bounds, sheet.rows());
+        let error = |problem: String| Error::data(format!("{}: {problem}", self.place));
+        if !(0.0 <= start && start <= end && end.is_finite())
+            || !are_seconds && start.fract() + end.fract() > 0.0
+        {
+            let hint = "they count whole samples, unless their names have a unit, as `start_s` has";
+            return Err(error(format!("the start and the end are no stretch of a recording; {hint}")));
+        } else if are_seconds && seconds.is_empty() {
+            return Err(error(format!("it counts time, and the rate of {} is not known", sheet.about.name))
+                .advise(Reading::TimeUnitOrRate));
+        }
+        let (first, last) = if are_seconds { (seconds[0], seconds[rows]) } else { (0.0, rows as f64) };
+        if start >= last || end > last + (last - first) / 50.0 + (last - first) / rows as f64 {
+            return Err(error(format!(
+                "it ends at {}, and {} ends at {}",
+                figure(end),
+                sheet.about.name,
+                figure(last)
+            )));
+        }
+        // The margin is for rounding.
+        let row = |bound: f64| {
+            if are_seconds { seconds.partition_point(|&time| time < bound - 5e-7) } else { bound as usize }
+        };
+        Ok(row(start).min(rows)..row(end).min(rows))
+    }
+}
+
+/// The seconds from the start to each row and to the end. They are the clock's own if only those fit the intervals.
+fn seconds(sheet: &Sheet, intervals: &[&Interval], rate: Option<f64>) -> Option<Vec<f64>> {
+    let pace = sheet.about.pace.as_ref().filter(|pace| pace.unit.is_some());
+    let step = 1.0 / pace.and_then(clock::Pace::hertz).or(rate)?;
+    let Some(unit) =
+        pace.and_then(|pace| pace.unit).filter(|_| sheet.times.is_sorted() && !sheet.times.is_empty())
+    else {
+        return Some((0..=sheet.rows()).map(|row| row as f64 * step).collect());
+    };
+    let (first, last) =
+        (sheet.times[0] * unit.seconds(), sheet.times[sheet.rows() - 1] * unit.seconds() + step);
+    let are_absolute = intervals.iter().all(|one| one.bounds.0[0] >= first - step)
+        && intervals.iter().any(|one| one.bounds.0[1] > last - first + step);
+    let origin = if are_absolute { 0.0 } else { first };
+    Some(
+        sheet
+            .times
+            .iter()
+            .map(|time| time * unit.seconds())
+            .chain([last])
+            .map(|time| time - origin)
+            .collect(),
+    )
+}
+
+/// Labels the sheets' samples by the intervals of `sampling`.
+pub fn apply(sheets: &mut [&mut Sheet], sampling: &Sampling, format: &Format) -> Result<Option<Note>> {
+    let mut intervals = Vec::new();
+    for path in &sampling.intervals {
+        let files: Vec<PathBuf> = if path.is_dir() { super::walk(path)?.0 } else { vec![path.clone()] };
+        for file in files
+            .iter()
+            .filter(|file| !path.is_dir() || file.extension().is_some_and(|extension| extension == "txt"))
+        {
+            intervals.extend(read(file, format)?);
+        }
+    }
+    intervals.sort_by(|a, b| a.recording.cmp(&b.recording).then(a.bounds.0[0].total_cmp(&b.bounds.0[0])));
+    let (mut of_sheets, mut strangers) = (vec![Vec::new(); sheets.len()], Vec::new());
+    let is_one = intervals.iter().all(|one| {
+        one.recording == intervals[0].recording && Path::new(&one.recording).extension().is_none()
+    });
+    for group in intervals.chunk_by(|a, b| a.recording == b.recording) {
+        // A track may be called after its recording and more, as `run1_labels` is.
+        let name = group[0].recording.trim_start_matches("./");
+        let names = [
+            name,
+            name.trim_end_matches("labels").trim_end_matches("label").trim_end_matches(['_', '-', '.', ' ']),
+        ];
+        let is_meant = |path: &Path| {
+            names.iter().any(|name| path.ends_with(name) || path.with_extension("").ends_with(name))
+        };
+        match (0..sheets.len())
+            .filter(|&index| is_meant(Path::new(&sheets[index].about.name)))
+            .collect::<Vec<_>>()[..]
+        {
+            [] if is_one && sheets.len() == 1 && group[0].place.contains(name) => of_sheets[0].extend(group),
+            [] => strangers.push(name),
+            [only] => of_sheets[only].extend(group),
+            [first, second, ..] => {
+                let both = listed([first, second].map(|index| &sheets[index].about.name));
+                return Err(Error::data(format!(
+                    "{}: {} may be any of {both}; write its folder too",
+                    group[0].place,
+                    quoted(name)
+                )));
+            }
+        }
+    }
+    if of_sheets.iter().all(Vec::is_empty) {
+        return Err(Error::setting(
+            "intervals",
+            format!("labels none of the recordings, only {}", listed(strangers)),
+        ));
+    }
+    let rest = sampling.background.as_deref().filter(|rest| intervals.iter().all(|one| one.label != *rest));
+    for (sheet, intervals) in sheets.iter_mut().zip(&of_sheets).filter(|(_, intervals)| !intervals.is_empty())
+    {
+        let seconds = seconds(sheet, intervals, sampling.stated_rate()).unwrap_or_default();
+        let mut spans =
+            intervals.iter().map(|one| Ok((one.rows(sheet, &seconds)?, *one))).collect::<Result<Vec<_>>>()?;
+        spans.retain(|(rows, _)| !rows.is_empty());
+        let mut open = None::<&(Range<usize>, &Interval)>;
+        for span in &spans {
+            if let Some((_, other)) =
+                open.filter(|(rows, other)| rows.end > span.0.start + 1 && other.label != span.1.label)
+            {
+                return Err(Error::data(format!(
+                    "{} overlaps {}, which has another label",
+                    span.1.place, other.place
+                )));
+            }
+            open = open.filter(|(rows, _)| rows.end > span.0.end).or(Some(span));
+        }
+        if spans.len() < intervals.len() {
+            sheet.note(format!(
+                "skipped {} too short to hold a sample",
+                counted(intervals.len() - spans.len(), "interval")
+            ));
+        }
+        add_labels(
+            sheet,
+            spans.into_iter().map(|(rows, one)| (rows, one.label.as_str())),
+            rest.unwrap_or(""),
+            "the intervals",
+        );
+    }
+    Ok((!strangers.is_empty())
+        .then(|| format!("The intervals of {} are for no file that was read.", listed(strangers)).into()))
+}

@@ -1,0 +1,236 @@
+//! A recording's clock: which column it is, what it counts, and where it jumps.
+
+use super::{housekeeping, pace, rate, stamps};
+use crate::data::table::sheet::clock::{Name, Pace, rises_steadily, steps};
+use crate::data::table::sheet::field::{Field, Origin};
+use crate::data::table::sheet::missing::Missing;
+use crate::data::table::sheet::words::is_date;
+use crate::data::table::sheet::{Sheet, left_out};
+use crate::data::table::{Format, Sampling};
+use crate::model::{TimeColumn, TimeUnit};
+use crate::support::error::{Choice, Note, Reading};
+use crate::support::phrases::{counted, figure, quoted};
+use crate::support::statistics::median;
+use crate::{Error, Result};
+
+/// A step of more than this many usual ones ends a recording.
+const GAP_STEPS: f64 = 10.0;
+/// A clock that goes back by no more than this many only stamped two samples out of order.
+const JITTER_STEPS: f64 = 3.0;
+/// Where counters of 16, 24 and 32 bits start again, with no break in time.
+const WRAPS: [f64; 3] = [65_536.0, 16_777_216.0, 4_294_967_296.0];
+/// A serial monitor gets lines in batches, and stamps them up to about this late.
+const MONITOR_SECONDS: f64 = 0.02;
+
+/// When each of a file's samples was taken.
+struct Clock {
+    /// Its column, unless it is made of several.
+    place: Option<usize>,
+    /// NaN where a row does not say.
+    times: Vec<f64>,
+    unit: Option<TimeUnit>,
+}
+
+/// The sheet with its times and its pace, and with a break wherever its clock jumps.
+pub fn follow(mut sheet: Sheet, sampling: &Sampling, format: &Format) -> Result<Sheet> {
+    let (missing, remembered) = (Missing::new(format), &format.remembered);
+    let read = |place| read(&sheet, place, &missing);
+    let clock = match (&sampling.time, &remembered.time) {
+        (TimeColumn::Ignored, _) | (TimeColumn::Found, TimeColumn::Ignored) => {
+            sheet.about.pace = None;
+            return Ok(sheet);
+        }
+        (TimeColumn::Named(name), _) => {
+            let no_times =
+                || Error::data(format!("{}, column {}: these are no times", sheet.about.name, quoted(name)));
+            Some(read(sheet.find(name)?).ok_or_else(no_times)?)
+        }
+        _ if sheet.about.pace.is_some() => None,
+        (_, TimeColumn::Named(name)) if sheet.has(name) => read(sheet.find(name)?),
+        _ => {
+            let parts = housekeeping::time_of_day(&sheet).map(|times| Clock {
+                place: None,
+                times,
+                unit: Some(TimeUnit::Seconds),
+            });
+            let clocks: Vec<_> = parts
+                .into_iter()
+                .chain((0..sheet.fields().len()).filter_map(|place| likely(&sheet, place, &missing)))
+                .collect();
+            // The finest one, and of those the first whose unit is known.
+            clocks.into_iter().rev().max_by_key(|clock| {
+                let rises = steps(&clock.times).filter(|&step| step > 0.0).count();
+                (
+                    (rises * 10 / clock.times.len()).min(8),
+                    rises > 0 && clock.unit.or_else(|| unit_by_size(&clock.times)).is_some(),
+                    rises,
+                )
+            })
+        }
+    };
+    let Some(Clock { place, mut times, unit }) = clock else { return Ok(sheet) };
+    let field = place.map(|place| &sheet.fields()[place]);
+    let name = field.map_or("the time in its columns".to_owned(), |field| {
+        if field.is_own() { format!("the clock {}", quoted(&field.name)) } else { field.name.clone() }
+    });
+    let is_written = field.is_none_or(|field| !field.is_numeric());
+    let unit = match sampling.time_unit.filter(|_| !is_written).or(unit).or(remembered.time_unit) {
+        None => unit_by_form(&sheet, place, &times, sampling.stated_rate())?,
+        known => known,
+    };
+    let late = if is_written && field.is_some_and(|field| !field.is_own()) { MONITOR_SECONDS } else { 0.0 };
+    let mut jumps = jumps(&mut times, late);
+    jumps.retain(|row| sheet.breaks.binary_search(row).is_err());
+    if let Some(&first) = jumps.first() {
+        let gaps = format!(
+            "{name} has {} from line {} on, and each ends a recording",
+            counted(jumps.len(), "gap"),
+            sheet.lines[first]
+        );
+        sheet.note(Note::advising(gaps, Reading::IgnoreClock));
+        sheet.about.cut_by = Some(("gaps in the clock", Reading::IgnoreClock));
+    }
+    sheet.add_breaks(jumps);
+    place.into_iter().for_each(|place| sheet.fields_mut()[place].no_channel = Some(left_out::TIMES));
+    let Some((mean, doubt)) = pace::step(sheet.pieces().map(|rows| &times[rows])) else { return Ok(sheet) };
+    // From here on every row has a time, and none is earlier than the one before it.
+    for rows in sheet.pieces() {
+        let known = times[rows.clone()].iter().zip(0..).find(|(time, _)| !time.is_nan());
+        let mut last = known.map_or(0.0, |(time, row)| time - mean * f64::from(row + 1));
+        for time in &mut times[rows] {
+            last = if time.is_nan() { last + mean } else { time.max(last) };
+            *time = last;
+        }
+    }
+    let aim = (doubt > 0.0)
+        .then(|| pace::uneven_step(sheet.pieces().map(|rows| &times[rows]), mean, 5.0 * late))
+        .flatten();
+    // Such a file serves any rate near the one that it aimed at, or the one that it reached.
+    let doubt = aim.map_or(doubt, |aim| (mean / aim - 1.0).max(0.5));
+    sheet.about.pace =
+        Some(Pace { clock: name, step: aim.unwrap_or(mean), unit, doubt, is_uneven: aim.is_some() });
+    sheet.times = times;
+    Ok(sheet)
+}
+
+/// A column as a clock, if its name or its form says that it is one.
+fn likely(sheet: &Sheet, place: usize, missing: &Missing) -> Option<Clock> {
+    let field = &sheet.fields()[place];
+    let is_dated = || {
+        field
+            .written()?
+            .iter()
+            .find(|cell| !cell.is_empty())
+            .filter(|cell| !field.is_numeric() && is_date(cell))
+    };
+    match (field.origin, Name::of(&field.name)) {
+        (Origin::Added, _) => None,
+        (origin, _) if matches!(origin, Origin::Stamp(_)) || is_dated().is_some() => {
+            read(sheet, place, missing)
+        }
+        (_, Some(name)) => read(sheet, place, missing).filter(|clock| name.fits(&clock.times)),
+        // With no header, only its values can tell.
+        (origin, None) => {
+            let head: Vec<_> = field
+                .numbers(missing)
+                .filter(|time| !time.is_nan())
+                .take(if origin == Origin::Unnamed { 32 } else { 0 })
+                .collect();
+            let is_index = place == 0 && !sheet.about.header.is_empty();
+            (head.len() == 32 && !is_index && rises_steadily(&head))
+                .then(|| read(sheet, place, missing))?
+                .filter(|clock| rises_steadily(&clock.times))
+        }
+    }
+}
+
+fn read(sheet: &Sheet, place: usize, missing: &Missing) -> Option<Clock> {
+    let field: &Field = &sheet.fields()[place];
+    if !field.is_numeric() {
+        return Some(Clock {
+            place: Some(place),
+            times: stamps::seconds(field.cells())?,
+            unit: Some(TimeUnit::Seconds),
+        });
+    }
+    let times = field.numbers(missing).map(|time| if time.is_finite() { time } else { f64::NAN }).collect();
+    let unit = if let Origin::Stamp(unit) = field.origin {
+        unit
+    } else {
+        Name::of(&field.name).and_then(|name| name.unit)
+    };
+    Some(Clock { place: Some(place), times, unit })
+}
+
+/// The unit that the size of a clock's numbers shows.
+fn unit_by_size(times: &[f64]) -> Option<TimeUnit> {
+    // Unix time, from 2011 to 2039. A free-running counter can pass through these seconds too.
+    let (first, step) = (*times.iter().find(|time| !time.is_nan())?, median(steps(times))?);
+    let is_unix =
+        |unit: &TimeUnit| (1.3e9..2.2e9).contains(&(first * unit.seconds())) && step * unit.seconds() < 900.0;
+    // Nothing but seconds is written with such small fractions, except a spreadsheet's days since 1900.
+    let are_fractions =
+        step < 1.0 && times.iter().any(|time| time.fract() > 0.0) && !(40_000.0..50_000.0).contains(&first);
+    TimeUnit::DECIMAL.into_iter().find(is_unix).or(are_fractions.then_some(TimeUnit::Seconds))
+}
+
+/// The unit of a clock whose name has none. Edge Impulse writes milliseconds under the name `timestamp`.
+fn unit_by_form(
+    sheet: &Sheet,
+    place: Option<usize>,
+    times: &[f64],
+    rate: Option<f64>,
+) -> Result<Option<TimeUnit>> {
+    let (by_size, step) = (unit_by_size(times), median(steps(times)).unwrap_or(0.0));
+    if place != Some(0) || sheet.fields()[0].name != "timestamp" || times[0] > 1e9 {
+        return Ok(by_size);
+    }
+    // Its files have names such as `wave.1a2b.csv`.
+    let is_dotted =
+        sheet.about.name.rsplit(['/', '\\']).next().is_some_and(|file| file.matches('.').count() > 1);
+    if sheet.about.labelled_by.is_some() || times[0] == 0.0 && (is_dotted || sheet.has("accX")) {
+        return Ok(Some(TimeUnit::Milliseconds));
+    } else if by_size.is_none() || step < 0.05 {
+        return Ok(by_size);
+    }
+    let readings = [("s", TimeUnit::Seconds), ("ms", TimeUnit::Milliseconds)]
+        .map(|(name, unit)| (name, unit, 1.0 / (step * unit.seconds())));
+    let stated =
+        readings.iter().find(|(.., hertz)| rate.is_some_and(|rate| !rate::is_off(*hertz, rate, 0.0)));
+    stated.map(|&(_, unit, _)| Some(unit)).ok_or_else(|| {
+        let choices =
+            readings.map(|(name, _, hertz)| Choice::new("time_unit", name, format!("{} Hz", figure(hertz))));
+        let problem = format!(
+            "{}: the clock `timestamp` steps by {}, in seconds or in milliseconds",
+            sheet.about.name,
+            figure(step)
+        );
+        Error::data(problem).advise(Reading::Choose(choices.into()))
+    })
+}
+
+/// The rows at which a clock has jumped ahead or started again. A counter that only wrapped is made to go on.
+fn jumps(times: &mut [f64], least_step: f64) -> Vec<usize> {
+    // A coarse clock repeats its values, so its usual step is its tick.
+    let Some(usual) = median(steps(times).filter(|&step| step > 0.0)) else { return Vec::new() };
+    let (usual, mut jumps, mut wrapped) = (usual.max(least_step), Vec::new(), 0.0);
+    let (mut start, mut previous) = (f64::NAN, None::<(usize, f64)>);
+    for (row, time) in times.iter_mut().enumerate().filter(|(_, time)| !time.is_nan()) {
+        let Some((row_before, before)) = previous.replace((row, *time)) else {
+            start = *time;
+            continue;
+        };
+        // Rows with no time took their steps too. The margin is for rounding.
+        let (step, longest) = (*time - before, (GAP_STEPS + (row - row_before - 1) as f64 + 1e-3) * usual);
+        let has_wrapped =
+            |&&wrap: &&f64| before < wrap && step < 0.0 && step + wrap <= longest && longest < wrap / 2.0;
+        if let Some(wrap) = WRAPS.iter().find(has_wrapped) {
+            (wrapped, start) = (wrapped + wrap, f64::NAN);
+        } else if step > longest || step < -JITTER_STEPS * usual || (step < 0.0 && *time <= start) {
+            jumps.push(row);
+            start = *time;
+        }
+        *time += wrapped;
+    }
+    jumps
+}

@@ -1,0 +1,43 @@
+//! Measures how fast, and how evenly, a clock's samples come.
+
+use crate::data::table::sheet::clock::steps;
+use crate::support::statistics::{median, moments, quantile};
+
+/// The step from one sample to the next in these stretches of times, and the share by which it may be off.
+pub fn step<'a>(pieces: impl Iterator<Item = &'a [f64]> + Clone) -> Option<(f64, f64)> {
+    let all = pieces.clone().flat_map(steps);
+    let usual = median(all.clone())?;
+    // A few lost samples do not change the rate of an even clock.
+    let even = all.clone().filter(|step| (step - usual).abs() < usual / 20.0);
+    if even.clone().count() * 20 >= all.count() * 19 {
+        return Some((moments(even).0, 0.0));
+    }
+    let (mut samples, mut time) = (0, 0.0);
+    for times in pieces {
+        // A coarse clock is right only where it has just ticked.
+        let mut ticks = (1..times.len()).filter(|&row| times[row] > times[row - 1]);
+        if let (Some(first), Some(last)) = (ticks.next(), ticks.next_back()) {
+            (samples, time) = (samples + last - first, time + times[last] - times[first]);
+        }
+    }
+    (time > 0.0).then(|| (time / samples as f64, 2.0 / samples as f64))
+}
+
+/// The step that the logger aimed at, if it clearly missed it. `mean` is the mean step, and a stamp may be `late`.
+///
+/// Jitter and a coarse clock move single stamps, so stretches of many samples still take the same time.
+pub fn uneven_step<'a>(pieces: impl Iterator<Item = &'a [f64]> + Clone, mean: f64, late: f64) -> Option<f64> {
+    let spans = |length: usize| {
+        pieces
+            .clone()
+            .flat_map(move |times| times.windows(length + 1).map(move |span| span[length] - span[0]))
+    };
+    let range = |length: usize| Some((quantile(spans(length), 0.05)?, quantile(spans(length), 0.95)?));
+    let ((short, long), (quick, slow)) = (range(1)?, range(16)?);
+    let wanders = long >= 1.95 * short && slow - quick > (2.5 * mean).max(late);
+    (short > 0.0 && (wanders || long - 4.0 * short > late)).then_some(())?;
+    // Where samples were lost, the shortest steps are the usual one.
+    let quartile = quantile(spans(1), 0.25)?;
+    let usual = spans(1).filter(|step| (step - quartile).abs() <= quartile / 8.0);
+    Some(if usual.clone().count() * 3 > spans(1).count() { moments(usual).0 } else { mean })
+}

@@ -1,0 +1,192 @@
+//! Gives all recordings one sample rate.
+
+use rayon::prelude::*;
+
+use super::resample::{self, Kernel};
+use crate::data::table::sheet::Sheet;
+use crate::data::table::sheet::clock::Pace;
+use crate::data::table::sheet::missing::Missing;
+use crate::data::table::{MAX_VALUES, Noted, Sampling};
+use crate::model::TimeUnit;
+use crate::support::error::{Note, Reading};
+use crate::support::phrases::figure;
+use crate::support::statistics::median;
+use crate::{Error, Result};
+
+/// Unless files are resampled, one whose rate is off by more than this share is refused.
+const TOLERANCE: f64 = 0.1;
+/// A rate that is off by less than this is the same rate.
+const SAME: f64 = 0.005;
+/// A pace that is more doubtful than this does not set the rate, unless it is an uneven one.
+const ROUGH: f64 = 0.04;
+/// The most that resampling changes a rate by.
+const MAX_FACTOR: f64 = 10_000.0;
+
+/// The rate of some recordings.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Rate {
+    /// The samples a second, if the user or a clock tells.
+    pub hertz: Option<f64>,
+    /// Whether any that had another were to be resampled.
+    pub resamples: bool,
+}
+
+pub fn is_off(rate: f64, wanted: f64, doubt: f64) -> bool {
+    (rate / wanted - 1.0).abs() > TOLERANCE + if doubt > ROUGH { doubt } else { 1e-9 }
+}
+
+pub fn check(sampling: &Sampling) -> Result<()> {
+    match (sampling.rate, sampling.trained_rate) {
+        (Some(rate), _) if !(rate.is_finite() && rate > 0.0) => {
+            Err(Error::setting("rate", format!("must be above 0, not {rate}")))
+        }
+        (Some(given), Some(trained)) if is_off(given, trained, 0.0) => Err(Error::setting(
+            "rate",
+            format!("is {} Hz, but the model takes {} Hz", figure(given), figure(trained)),
+        )),
+        _ => Ok(()),
+    }
+}
+
+/// The sheets at the stated rate, or else at the one that most of them have. `always` has a model resample them.
+pub fn unify(
+    sheets: Vec<Sheet>,
+    sampling: &Sampling,
+    always: bool,
+    missing: &Missing,
+) -> Result<(Vec<Sheet>, Noted<Rate>)> {
+    let paces = || sheets.iter().filter_map(|sheet| Some((&sheet.about.name, sheet.about.pace.as_ref()?)));
+    let sure = || paces().filter(|(_, pace)| pace.doubt <= ROUGH || pace.is_uneven);
+    let usual = median(sure().filter_map(|(_, pace)| pace.hertz()));
+    let hertz = sampling.stated_rate().or(usual.map(rounded));
+    let resamples = always || sampling.rate.is_some() && paces().any(|(_, pace)| pace.unit.is_some());
+    let source = match sure().find(|(_, pace)| pace.hertz() == usual) {
+        _ if sampling.trained_rate.is_some() => "the model takes".to_owned(),
+        file => file.map_or(String::new(), |(file, _)| format!("{file} has")),
+    };
+    // A clock with no unit can only be held to the same clock in other files.
+    let usual_step = median(sure().filter(|(_, pace)| pace.unit.is_none()).map(|(_, pace)| pace.step));
+    let new_step = |file: &str, pace: &Pace| {
+        let steps = || format!("{file}: {} steps by {}", pace.clock, figure(pace.step));
+        let fits = |rate: f64| {
+            TimeUnit::DECIMAL
+                .into_iter()
+                .find(|unit| !is_off(1.0 / (pace.step * unit.seconds()), rate, pace.doubt))
+        };
+        let (problem, advice) = match (pace.unit.or(hertz.and_then(fits)), hertz, usual_step) {
+            (Some(unit), Some(rate), _) => match 1.0 / (pace.step * unit.seconds()) {
+                own if resamples || !is_off(own, rate, pace.doubt) => {
+                    let differs =
+                        resamples && pace.unit.is_some() && (own / rate - 1.0).abs() > SAME + pace.doubt;
+                    return Ok((differs || pace.is_uneven).then(|| 1.0 / (rate * unit.seconds())));
+                }
+                own => (
+                    format!(
+                        "{file} is sampled at {} Hz by {}, but {source} {} Hz",
+                        figure(own),
+                        pace.clock,
+                        figure(rate)
+                    ),
+                    Reading::Resample(rate),
+                ),
+            },
+            // It may only number the samples.
+            (None, ..) if (pace.step - 1.0).abs() < 0.05 => return Ok(None),
+            (None, Some(rate), _) if sampling.rate.is_none() => (
+                format!("{}, which is not the {} Hz that {source} in any usual unit", steps(), figure(rate)),
+                Reading::TimeUnitOrRate,
+            ),
+            (None, _, Some(usual)) if is_off(usual, pace.step, pace.doubt) => (
+                format!("{}, but by {} in other files, so their rates differ", steps(), figure(usual)),
+                Reading::TimeUnitAndRate,
+            ),
+            _ => return Ok(pace.is_uneven.then_some(usual_step.unwrap_or(pace.step))),
+        };
+        Err(Error::data(problem).advise(advice))
+    };
+    let step_of =
+        |sheet: &Sheet| sheet.about.pace.as_ref().map_or(Ok(None), |pace| new_step(&sheet.about.name, pace));
+    let steps = sheets.iter().map(step_of).collect::<Result<Vec<_>>>()?;
+    let factors = || {
+        sheets
+            .iter()
+            .zip(&steps)
+            .filter_map(|(sheet, step)| Some((sheet, sheet.about.pace.as_ref()?.step / (*step)?)))
+    };
+    let added: f64 =
+        factors().map(|(sheet, factor)| (sheet.rows() * sheet.fields().len()) as f64 * (factor - 1.0)).sum();
+    if added > MAX_VALUES as f64 || factors().any(|(_, factor)| factor.max(1.0 / factor) > MAX_FACTOR) {
+        let limits = format!("the limits are a factor of {MAX_FACTOR}, and {MAX_VALUES} more values");
+        return Err(Error::setting("rate", format!("is too far from that of the files; {limits}")));
+    }
+
+    let unknown = paces().find(|(_, pace)| pace.unit.is_none() && hertz.is_none()).map(|(_, pace)| {
+        Note::advising(
+            format!("The sample rate is not known, since nothing tells the unit of {}.", pace.clock),
+            Reading::TimeUnitOrRate,
+        )
+    });
+    let firmware = hertz.filter(|_| factors().next().is_some() && sampling.trained_rate.is_none());
+    let firmware = firmware.map(|hertz| {
+        format!(
+            "The device does not resample: firmware must push {} samples a second, evenly.",
+            figure(hertz)
+        )
+        .into()
+    });
+    let notes = unknown.into_iter().chain(firmware).collect();
+    let sheets = sheets.into_par_iter().zip(steps).map(|(sheet, step)| match step {
+        Some(step) => resampled(sheet, step, missing),
+        None => sheet,
+    });
+    Ok((sheets.collect(), Noted { value: Rate { hertz, resamples }, notes }))
+}
+
+/// The sheet with samples that are `step` apart by its clock.
+fn resampled(mut sheet: Sheet, step: f64, missing: &Missing) -> Sheet {
+    let Some(mut pace) = sheet.about.pace.clone() else { return sheet };
+    if pace.is_uneven {
+        // To a lower rate, it goes by way of its own, so that the filter sees every sample.
+        let (grid, mut positions) = (if step > pace.step * 1.5 { pace.step } else { step }, Vec::new());
+        for rows in sheet.pieces() {
+            let times = &sheet.times[rows.clone()];
+            let instants = (0..)
+                .map(|tick| times[0] + f64::from(tick) * grid)
+                .take_while(|&time| time <= times[times.len() - 1]);
+            positions.extend(instants.map(|time| match times.partition_point(|&other| other < time) {
+                0 => rows.start as f64,
+                next => (rows.start + next) as f64 - (times[next] - time) / (times[next] - times[next - 1]),
+            }));
+        }
+        (sheet, pace.step) = (resample::at(&sheet, &positions, Kernel::Linear, missing), grid);
+        sheet.note(Note::advising(
+            format!("{} has uneven steps, so its samples were put on an even grid", pace.clock),
+            Reading::IgnoreClock,
+        ));
+    }
+    let factor = step / pace.step;
+    if factor != 1.0 {
+        let ticks = |rows: usize| 0..(rows as f64 / factor - 1e-6).ceil() as usize;
+        let positions = sheet.pieces().flat_map(|rows| {
+            ticks(rows.len())
+                .map(move |tick| (rows.start as f64 + tick as f64 * factor).min(rows.end as f64 - 1.0))
+        });
+        sheet = resample::at(&sheet, &positions.collect::<Vec<_>>(), Kernel::Sinc(factor), missing);
+        let rates = pace
+            .hertz()
+            .map(|own| format!(" from {} Hz to {} Hz", figure(rounded(own)), figure(own / factor)));
+        sheet.note(format!("resampled it{}", rates.unwrap_or_default()));
+    }
+    sheet
+}
+
+/// The roundest number that a measured rate is within a five-hundredth of, so that jitter does not change a model.
+fn rounded(hertz: f64) -> f64 {
+    let to = |places: usize| format!("{hertz:.places$e}").parse().unwrap_or(hertz);
+    let is_whole = (hertz - hertz.round()).abs() < hertz * 1e-6;
+    if is_whole {
+        hertz.round()
+    } else {
+        (0..3).map(to).find(|round: &f64| (round / hertz - 1.0).abs() < 2e-3).unwrap_or(to(3))
+    }
+}
