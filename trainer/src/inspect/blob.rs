@@ -75,7 +75,11 @@ impl BlobFacts {
 
     /// Describes the blob that a model is exported to by default.
     pub fn of(model: &Model) -> Result<Self> {
-        Self::new(&blob::encode(model, Layout::shipped(model))?)
+        let mut facts = Self::new(&blob::encode(model, Layout::shipped(model))?)?;
+        // A blob of format 1 has no rate.
+        let rate = model.window.as_ref().and_then(|window| window.rate);
+        facts.window.iter_mut().for_each(|window| window.rate = rate.map(|rate| rate as f32));
+        Ok(facts)
     }
 
     pub(super) fn write_cost(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

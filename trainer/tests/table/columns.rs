@@ -66,7 +66,9 @@ fn dates_free_text_and_counters_are_left_out_with_the_reason() {
     }
     leaves_out("Sample Number", "row counter", &|row| (row % 15 + 1).to_string());
     leaves_out("tag", "too many", &|row| format!("N{}A", char::from(b'A' + row as u8 % 26)));
-    leaves_out("log", "free text", &|row| format!("the lid of the {} was left open", ["box", "bin", "pot"][row % 3]));
+    leaves_out("log", "free text", &|row| {
+        format!("the lid of the {} was left open", ["box", "bin", "pot"][row % 3])
+    });
     leaves_out("site", "same text", &|_| "north".into());
     leaves_out("spare", "empty", &|_| String::new());
 }

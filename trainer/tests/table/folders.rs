@@ -68,8 +68,18 @@ fn where_the_paths_leave_a_doubt_the_flag_settles_it() {
         ("ann/run/1|ann/walk/1|bo/run/1|bo/walk/1", "'{}/*/*'", "{}/*/*", "ann|ann|bo|bo"),
         ("run/ann_1|run/bo_1|walk/ann_1|walk/bo_1", "gives `ann`, `bo`", "folder", "run|run|walk|walk"),
         ("co|co2|no2", "'{}'  gives `co`, `co2`, `no2`", "{}", "co|co2|no2"),
-        ("ann-run_1|ann-walk_1|bo-run_1|bo-walk_1", "'*-{}_*'  gives `run`, `walk`", "*-{}_*", "run|walk|run|walk"),
-        ("run_1/a|run_2/a|walk_1/a|walk_2/a", "'{}_**/*'  gives `run`, `walk`", "{}_**/*", "run|run|walk|walk"),
+        (
+            "ann-run_1|ann-walk_1|bo-run_1|bo-walk_1",
+            "'*-{}_*'  gives `run`, `walk`",
+            "*-{}_*",
+            "run|walk|run|walk",
+        ),
+        (
+            "run_1/a|run_2/a|walk_1/a|walk_2/a",
+            "'{}_**/*'  gives `run`, `walk`",
+            "{}_**/*",
+            "run|run|walk|walk",
+        ),
         ("old/walk_2|run_1|walk_1", "no sub-folder", "file", "walk|run|walk"),
     ] {
         assert_says(&labels(paths, None), &[hint, "--label-from"]);

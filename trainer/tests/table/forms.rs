@@ -96,9 +96,17 @@ fn text_survives_its_encoding() {
         let text = format!("{name},t\r\n1,a\r\n2,b\r\n");
         let utf16 =
             |bytes: fn(u16) -> [u8; 2]| format!("\u{feff}{text}").encode_utf16().flat_map(bytes).collect();
-        let (legacy, named) = (encoding.encode(&text).0.to_vec(), Format { encoding: Some(encoding), ..Format::default() });
-        assert_says(&attempt(&legacy, &Format::default(), &roles()).unwrap_err(), &["not valid text", "--encoding"]);
-        for (bytes, format) in [(legacy, &named), (utf16(u16::to_le_bytes), &Format::default()), (utf16(u16::to_be_bytes), &named)] {
+        let (legacy, named) =
+            (encoding.encode(&text).0.to_vec(), Format { encoding: Some(encoding), ..Format::default() });
+        assert_says(
+            &attempt(&legacy, &Format::default(), &roles()).unwrap_err(),
+            &["not valid text", "--encoding"],
+        );
+        for (bytes, format) in [
+            (legacy, &named),
+            (utf16(u16::to_le_bytes), &Format::default()),
+            (utf16(u16::to_be_bytes), &named),
+        ] {
             let data = attempt(bytes, format, &roles()).unwrap().value;
             assert_eq!((&*data.features[0].name, &*data.columns[0]), (name, &[1.0, 2.0][..]));
         }

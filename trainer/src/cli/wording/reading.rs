@@ -11,6 +11,7 @@ pub(super) fn advice(advice: &Reading) -> String {
         Reading::HeaderLine => "if the header is on another line, pass --header-line".into(),
         Reading::NameColumns => "name the file's columns with --columns".into(),
         Reading::NotTheHeader => "if that line is no header, pass --no-header, --columns or --header-line".into(),
+        Reading::NameChannels => "shorten it, or if a buffer has other channels name them, as in --columns x,y,z".into(),
         Reading::Choose(choices) => {
             let flag = |choice: &Choice| option(&choice.setting.0.replace('_', "-"), &choice.value);
             let width = choices.iter().map(|choice| flag(choice).chars().count()).max().unwrap_or(0);

@@ -35,10 +35,9 @@ pub use labels::{Normal, Sorted};
 use rayon::iter::ParallelIterator;
 pub(crate) use recordings::is_off;
 use recordings::{Rate, takes};
-use sheet::Sheet;
-use sheet::missing::Missing;
 pub(crate) use sheet::names::{names_a_subject, same_name};
 pub use sheet::number::DecimalMark;
+use sheet::{Missing, Sheet};
 
 use crate::model::ReadAs;
 use crate::support::error::{Note, Reading};

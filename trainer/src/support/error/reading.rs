@@ -13,6 +13,8 @@ pub enum Reading {
     NameColumns,
     /// Say that what was taken for the header is none.
     NotTheHeader,
+    /// Name the channels that take turns in a buffer.
+    NameChannels,
     /// Pick one of several readings that all fit.
     Choose(Vec<Choice>),
     /// Say how the text is encoded.

@@ -4,10 +4,9 @@ use super::levels::Levels;
 use super::precision::Loss;
 use super::{Cell, Column};
 use crate::Result;
-use crate::data::table::sheet::field::Origin;
 use crate::data::table::sheet::names::names_a_subject;
-use crate::data::table::sheet::words::{among, is_date, outline};
-use crate::data::table::sheet::{clock, left_out, number};
+use crate::data::table::sheet::words::{among, is_date, without_numbers};
+use crate::data::table::sheet::{Origin, clock, left_out, number};
 use crate::data::table::{MAX_CATEGORIES, Noted};
 use crate::model::Feature;
 use crate::support::error::{Note, Reading};
@@ -137,10 +136,9 @@ fn refuse_spoilt_numbers(column: &Column, levels: &Levels, word: Cell, are_readi
     let numbers = levels.count(number::is_number);
     let words = levels.count(|value| !number::is_number(value) && !column.missing().among_numbers(value));
     let distinct = levels.values.iter().filter(|value| number::is_number(value)).count();
-    let text_of = |value: &str| outline(value).replace(['0', '.', ',', '-', '+'], "");
-    let (text, is_name) = (text_of(word.text), column.is_index() || names_a_subject(column.name()));
+    let (text, is_name) = (without_numbers(word.text), column.is_index() || names_a_subject(column.name()));
     let is_alike =
-        |value: &str| value.contains(char::is_numeric) && !is_date(value) && text_of(value) == text;
+        |value: &str| value.contains(char::is_numeric) && !is_date(value) && without_numbers(value) == text;
     if are_hexadecimal(levels) {
         Err(word
             .error("looks like hex; write such numbers with 0x before them")

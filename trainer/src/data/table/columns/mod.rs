@@ -13,10 +13,9 @@ pub use datasets::Samples;
 pub use levels::Levels;
 
 use super::Table;
-use super::sheet::field::{Field, Origin};
-use super::sheet::missing::{Missing, NOTHING_MISSING};
+use super::sheet::missing::NOTHING_MISSING;
 use super::sheet::number::{self, DecimalMark, Float};
-use super::sheet::{Sheet, words};
+use super::sheet::{Field, Missing, Origin, Sheet, words};
 use crate::support::error::Reading;
 use crate::support::phrases::{numbered_lines, quoted};
 use crate::{Error, Result};

@@ -7,9 +7,8 @@ use serde::Deserialize;
 
 use super::intervals::add_labels;
 use super::source::{check_size, load};
-use crate::data::table::sheet::Sheet;
 use crate::data::table::sheet::clock::Pace;
-use crate::data::table::sheet::field::{Field, Values};
+use crate::data::table::sheet::{Field, Sheet, Values};
 use crate::{Error, Result};
 
 #[derive(Deserialize)]
@@ -146,9 +145,10 @@ pub fn label_export(sheets: &mut [Sheet]) -> Result<()> {
             continue;
         };
         // Early exports have no index, and name a file after its label and an identifier.
-        let is_in_testing = path.parent().is_some_and(|folder| folder.ends_with("testing"));
-        sheet.about.is_for_testing =
-            is_in_testing && path.file_stem().is_some_and(|stem| stem.to_string_lossy().contains('.'));
+        let is_in_testing = path
+            .parent()
+            .is_some_and(|folder| folder.ends_with("testing") && folder.with_file_name("training").is_dir());
+        sheet.about.is_for_testing = is_in_testing && path.with_extension("").extension().is_some();
         for folder in path.ancestors().skip(1).take(2) {
             if !indexes.contains_key(folder) {
                 let files = index(&folder.join("info.labels"))?.files;

@@ -1,7 +1,7 @@
 //! Labels for stretches of recordings: Audacity's label tracks, or a table of `recording`, `label`, `start` and `end`.
 
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::source;
 use crate::data::table::sheet::names::{has_word, words};
@@ -16,6 +16,7 @@ struct Interval {
     place: String,
     /// The name of its recording's file, or of its own track.
     recording: String,
+    is_of_a_track: bool,
     label: String,
     /// Its start and its end, with whether they are seconds and not samples.
     bounds: ([f64; 2], bool),
@@ -44,7 +45,13 @@ fn track(name: &str, text: &str) -> Option<Vec<Interval>> {
         let bounds = ([time()?, time()?], true);
         let (recording, label) =
             (Path::new(name).file_stem()?.to_string_lossy().into_owned(), cells.next()?.trim().to_owned());
-        Some(Interval { place: format!("{name}, line {number}"), recording, label, bounds })
+        Some(Interval {
+            place: format!("{name}, line {number}"),
+            recording,
+            is_of_a_track: true,
+            label,
+            bounds,
+        })
     };
     text::lines(text)
         .zip(1..)
@@ -74,21 +81,17 @@ pub fn is_such(text: &str, sheet: Option<&Sheet>) -> bool {
         || sheet.is_some_and(|sheet| sheet.own().len() <= 6 && columns(sheet).is_some())
 }
 
-fn read(path: &Path, format: &Format) -> Result<Vec<Interval>> {
+/// The intervals in a file. One that `may_be_other` has none, unless it looks like such a file.
+fn read(path: &Path, format: &Format, may_be_other: bool) -> Result<Vec<Interval>> {
     let (name, bytes) = source::load(path)?;
     let format =
         Format { encoding: format.encoding, decimal: format.decimal, no_wrapping: true, ..Format::default() };
-    let sheet = match source::binary(&name, &bytes, &format) {
-        Some(sheet) => sheet?,
-        None => {
-            let text = source::decode(&name, &bytes, &format)?;
-            let Some(track) = track(&name, &text) else {
-                return rows(&source::table(&name, &text, &format)?);
-            };
-            return Ok(track);
-        }
-    };
-    rows(&sheet)
+    let file = super::File::of(&name, &bytes, &format);
+    if may_be_other && !file.holds_intervals {
+        return Ok(Vec::new());
+    }
+    let track = source::decode(&name, &bytes, &format).ok().and_then(|text| track(&name, &text));
+    track.map_or_else(|| rows(&file.sheet?), Ok)
 }
 
 fn rows(sheet: &Sheet) -> Result<Vec<Interval>> {
@@ -109,6 +112,7 @@ fn rows(sheet: &Sheet) -> Result<Vec<Interval>> {
     let interval = |row: usize| Interval {
         place: format!("{}, line {}", sheet.about.name, sheet.lines[row]),
         recording: recording.cells().get(row).replace('\\', "/"),
+        is_of_a_track: false,
         label: label.cells().get(row).to_owned(),
         bounds: (
             [0, 1]
@@ -175,87 +179,83 @@ fn seconds(sheet: &Sheet, intervals: &[&Interval], rate: Option<f64>) -> Option<
     )
 }
 
+/// Labels a sheet's samples by its intervals, which are in order. Any other sample gets the label `rest`.
+fn label(sheet: &mut Sheet, intervals: &[&Interval], rest: &str, rate: Option<f64>) -> Result<()> {
+    let seconds = seconds(sheet, intervals, rate).unwrap_or_default();
+    let mut spans = Vec::<(Range<usize>, &Interval)>::new();
+    let mut longest = None::<(usize, &Interval)>;
+    for &one in intervals {
+        let rows = one.rows(sheet, &seconds)?;
+        // Rounding may give two neighbours one sample.
+        if let Some((_, other)) =
+            longest.filter(|(end, other)| rows.start + 1 < rows.end.min(*end) && other.label != one.label)
+        {
+            return Err(Error::data(format!(
+                "{} overlaps {}, which has another label",
+                one.place, other.place
+            )));
+        }
+        longest = longest.filter(|&(end, _)| end > rows.end).or(Some((rows.end, one)));
+        spans.push((rows, one));
+    }
+    let instants = spans.iter().filter(|(rows, _)| rows.is_empty()).count();
+    sheet.about.notes.extend(
+        (instants > 0).then(|| format!("skipped {} with no sample", counted(instants, "interval")).into()),
+    );
+    add_labels(sheet, spans.into_iter().map(|(rows, one)| (rows, one.label.as_str())), rest, "the intervals");
+    Ok(())
+}
+
+/// The sheet that an interval is for, if it was read. A track may be called after it and more, as `run1_labels` is.
+fn owner(interval: &Interval, sheets: &[&mut Sheet]) -> Result<Option<usize>> {
+    let name = interval.recording.trim_start_matches("./");
+    let short =
+        name.trim_end_matches("labels").trim_end_matches("label").trim_end_matches(['_', '-', '.', ' ']);
+    let is_meant = |&index: &usize| {
+        let path = Path::new(&sheets[index].about.name);
+        [name, short]
+            .iter()
+            .any(|name| !name.is_empty() && (path.ends_with(name) || path.with_extension("").ends_with(name)))
+    };
+    let meant: Vec<_> = (0..sheets.len()).filter(is_meant).collect();
+    if meant.len() > 1 {
+        let files = listed(meant.iter().map(|&index| &sheets[index].about.name));
+        return Err(Error::data(format!(
+            "{}: {} may be any of {files}; write its folder too",
+            interval.place,
+            quoted(name)
+        )));
+    }
+    Ok(meant.first().copied())
+}
+
 /// Labels the sheets' samples by the intervals of `sampling`.
 pub fn apply(sheets: &mut [&mut Sheet], sampling: &Sampling, format: &Format) -> Result<Option<Note>> {
     let mut intervals = Vec::new();
     for path in &sampling.intervals {
-        let files: Vec<PathBuf> = if path.is_dir() { super::walk(path)?.0 } else { vec![path.clone()] };
-        for file in files
-            .iter()
-            .filter(|file| !path.is_dir() || file.extension().is_some_and(|extension| extension == "txt"))
-        {
-            intervals.extend(read(file, format)?);
+        for file in if path.is_dir() { super::walk(path)?.0 } else { vec![path.clone()] } {
+            intervals.extend(read(&file, format, path.is_dir())?);
         }
     }
     intervals.sort_by(|a, b| a.recording.cmp(&b.recording).then(a.bounds.0[0].total_cmp(&b.bounds.0[0])));
+    let groups: Vec<_> = intervals.chunk_by(|a, b| a.recording == b.recording).collect();
     let (mut of_sheets, mut strangers) = (vec![Vec::new(); sheets.len()], Vec::new());
-    let is_one = intervals.iter().all(|one| {
-        one.recording == intervals[0].recording && Path::new(&one.recording).extension().is_none()
-    });
-    for group in intervals.chunk_by(|a, b| a.recording == b.recording) {
-        // A track may be called after its recording and more, as `run1_labels` is.
-        let name = group[0].recording.trim_start_matches("./");
-        let names = [
-            name,
-            name.trim_end_matches("labels").trim_end_matches("label").trim_end_matches(['_', '-', '.', ' ']),
-        ];
-        let is_meant = |path: &Path| {
-            names.iter().any(|name| path.ends_with(name) || path.with_extension("").ends_with(name))
-        };
-        match (0..sheets.len())
-            .filter(|&index| is_meant(Path::new(&sheets[index].about.name)))
-            .collect::<Vec<_>>()[..]
-        {
-            [] if is_one && sheets.len() == 1 && group[0].place.contains(name) => of_sheets[0].extend(group),
-            [] => strangers.push(name),
-            [only] => of_sheets[only].extend(group),
-            [first, second, ..] => {
-                let both = listed([first, second].map(|index| &sheets[index].about.name));
-                return Err(Error::data(format!(
-                    "{}: {} may be any of {both}; write its folder too",
-                    group[0].place,
-                    quoted(name)
-                )));
-            }
+    for &group in &groups {
+        // One track and one recording belong together, whatever they are called.
+        let only = (group[0].is_of_a_track && groups.len() == 1 && sheets.len() == 1).then_some(0);
+        match owner(&group[0], sheets)?.or(only) {
+            Some(index) => of_sheets[index].extend(group),
+            None => strangers.push(&group[0].recording),
         }
     }
-    if of_sheets.iter().all(Vec::is_empty) {
-        return Err(Error::setting(
-            "intervals",
-            format!("labels none of the recordings, only {}", listed(strangers)),
-        ));
+    if strangers.len() == groups.len() {
+        let names =
+            if strangers.is_empty() { String::new() } else { format!(", only {}", listed(strangers)) };
+        return Err(Error::setting("intervals", format!("labels none of the recordings{names}")));
     }
     let rest = sampling.background.as_deref().filter(|rest| intervals.iter().all(|one| one.label != *rest));
-    for (sheet, intervals) in sheets.iter_mut().zip(&of_sheets).filter(|(_, intervals)| !intervals.is_empty())
-    {
-        let seconds = seconds(sheet, intervals, sampling.stated_rate()).unwrap_or_default();
-        let mut spans =
-            intervals.iter().map(|one| Ok((one.rows(sheet, &seconds)?, *one))).collect::<Result<Vec<_>>>()?;
-        spans.retain(|(rows, _)| !rows.is_empty());
-        let mut open = None::<&(Range<usize>, &Interval)>;
-        for span in &spans {
-            if let Some((_, other)) =
-                open.filter(|(rows, other)| rows.end > span.0.start + 1 && other.label != span.1.label)
-            {
-                return Err(Error::data(format!(
-                    "{} overlaps {}, which has another label",
-                    span.1.place, other.place
-                )));
-            }
-            open = open.filter(|(rows, _)| rows.end > span.0.end).or(Some(span));
-        }
-        if spans.len() < intervals.len() {
-            sheet.note(format!(
-                "skipped {} too short to hold a sample",
-                counted(intervals.len() - spans.len(), "interval")
-            ));
-        }
-        add_labels(
-            sheet,
-            spans.into_iter().map(|(rows, one)| (rows, one.label.as_str())),
-            rest.unwrap_or(""),
-            "the intervals",
-        );
+    for (sheet, own) in sheets.iter_mut().zip(&of_sheets).filter(|(_, own)| !own.is_empty()) {
+        label(sheet, own, rest.unwrap_or(""), sampling.stated_rate())?;
     }
     Ok((!strangers.is_empty())
         .then(|| format!("The intervals of {} are for no file that was read.", listed(strangers)).into()))

@@ -14,10 +14,10 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
-use super::Format;
 use super::sheet::Sheet;
 use super::sheet::number::is_number;
 use super::sheet::words::among;
+use super::{Format, in_order};
 use crate::support::error::Note;
 use crate::support::phrases::{counted, listed};
 use crate::{Error, Result};
@@ -88,46 +88,16 @@ impl Files {
             found.extend(files.into_iter().map(|file| (file, path.is_dir())));
             others.extend(rest);
         }
-        // Collected before any error is looked at, so that the same one comes first on every run.
-        let files: Vec<_> = found.par_iter().map(|(path, _)| File::read(path, format)).collect();
-        let files = files.into_iter().collect::<Result<Vec<_>>>()?;
-        let has_data = files.iter().any(|file| !file.holds_intervals && !file.is_prose);
-        let texts = found
-            .iter()
-            .zip(&files)
-            .filter(|(_, file)| !file.is_binary && !file.holds_intervals && !file.is_prose);
-        let texts: BTreeSet<_> = texts.map(|((path, _), _)| path.with_extension("")).collect();
-        // A few binary files among logs are more likely copies, summaries or spoken notes than recordings.
-        let are_logs = files.iter().filter(|file| file.is_binary).count() <= texts.len();
-        let usual = Usual::of(
-            files
-                .iter()
-                .filter(|file| file.is_binary != are_logs && !file.holds_intervals)
-                .flat_map(|file| &file.sheet),
-        );
-        let (mut sheets, mut intervals, mut doubtful) = (Vec::new(), None, BTreeSet::new());
-        for ((path, is_found), file) in found.into_iter().zip(files) {
-            let is_aside = file.is_binary
-                && are_logs
-                && (texts.contains(&path.with_extension(""))
-                    || !file.sheet.as_ref().is_ok_and(|sheet| usual.is_like(sheet)));
-            if file.holds_intervals && has_data || is_found && (file.is_prose || is_aside) {
-                intervals = intervals.or(file.holds_intervals.then(|| path.clone()));
-                others.push(path);
-            } else {
-                sheets.push(file.sheet?);
-                doubtful.extend(
-                    (is_found && sheets.last().is_some_and(|sheet| usual.excludes(sheet))).then_some(path),
-                );
-            }
-        }
+        let files = in_order(found.par_iter().map(|(path, _)| File::read(path, format)))?;
+        let Sorted { mut sheets, doubtful, intervals, passed_over } = sort_out(found, files)?;
         edge_impulse::label_export(&mut sheets)?;
         let mut takes = sensors::takes(sheets)?;
-        let is_stranger = |take: &mut Vec<Sheet>| {
-            take.len() == 1 && take[0].about.path.as_ref().is_some_and(|path| doubtful.contains(path))
-        };
-        others.extend(takes.extract_if(.., is_stranger).flatten().filter_map(|sheet| sheet.about.path));
+        let is_doubtful =
+            |sheet: &Sheet| sheet.about.path.as_ref().is_some_and(|path| doubtful.contains(path));
+        let strangers = takes.extract_if(.., |take| take.len() == 1 && is_doubtful(&take[0])).flatten();
+        others.extend(strangers.filter_map(|sheet| sheet.about.path).chain(passed_over));
         others.sort();
+        takes.iter().flatten().try_for_each(|sheet| check_order(sheet, &takes[0][0]))?;
 
         let short = |other: &PathBuf| {
             let within =
@@ -158,6 +128,66 @@ impl Files {
             notes: Vec::from_iter((!others.is_empty()).then(|| note.into())),
             intervals,
         })
+    }
+}
+
+/// The files, by what becomes of them.
+#[derive(Default)]
+struct Sorted {
+    sheets: Vec<Sheet>,
+    /// Those of the sheets that are no recordings, unless they are sensors of another's take.
+    doubtful: BTreeSet<PathBuf>,
+    /// The file of intervals, or the folder if there are several.
+    intervals: Option<PathBuf>,
+    passed_over: Vec<PathBuf>,
+}
+
+/// Each path says whether it was only found in a folder.
+fn sort_out(paths: Vec<(PathBuf, bool)>, files: Vec<File>) -> Result<Sorted> {
+    let data = || paths.iter().zip(&files).filter(|(_, file)| !file.holds_intervals && !file.is_prose);
+    let texts = BTreeSet::from_iter(
+        data().filter(|(_, file)| !file.is_binary).map(|((path, _), _)| path.with_extension("")),
+    );
+    // A few binary files among logs are more likely copies, summaries or spoken notes than recordings.
+    let (has_data, are_logs) = (data().next().is_some(), data().count() <= 2 * texts.len());
+    let found = data().filter(|((_, is_found), file)| *is_found && file.is_binary != are_logs);
+    let (usual, mut sorted) = (Usual::of(found.flat_map(|(_, file)| &file.sheet)), Sorted::default());
+    for ((path, is_found), file) in paths.into_iter().zip(files) {
+        let is_another = file.sheet.as_ref().is_ok_and(|sheet| usual.is_like(sheet))
+            && !texts.contains(&path.with_extension(""));
+        if file.holds_intervals && has_data {
+            sorted.intervals =
+                Some(if sorted.intervals.is_some() { path.with_file_name("") } else { path.clone() });
+            sorted.passed_over.push(path);
+        } else if is_found && (file.is_prose || file.is_binary && are_logs && !is_another) {
+            sorted.passed_over.push(path);
+        } else {
+            let sheet = file.sheet?;
+            sorted.doubtful.extend((is_found && usual.excludes(&sheet)).then_some(path));
+            sorted.sheets.push(sheet);
+        }
+    }
+    Ok(sorted)
+}
+
+/// Refuses a capture that starts at another line of a sample than the first one does, if that moves unnamed values.
+fn check_order(sheet: &Sheet, first: &Sheet) -> Result<()> {
+    let (own, usual) = (&sheet.about.header, &first.about.header);
+    let goes_by_place = own.len() < sheet.own().len() || own.iter().any(|name| name.ends_with(" 2"));
+    match own.first().zip(usual.first()) {
+        Some((start, usual_start))
+            if goes_by_place
+                && start != usual_start
+                && own.contains(usual_start)
+                && usual.contains(start) =>
+        {
+            let (starts, other) =
+                (listed([start, usual_start]).replace(", ", " and not with "), &first.about.name);
+            Err(sheet.error_in_header(format!(
+                "it starts with {starts} as {other} does; delete the part of a sample at the start of either"
+            )))
+        }
+        _ => Ok(()),
     }
 }
 

@@ -7,9 +7,8 @@ use spinney_runtime::window::MAX_CHANNELS;
 
 use super::source::check_size;
 use crate::data::table::MAX_COLUMNS;
-use crate::data::table::sheet::Sheet;
-use crate::data::table::sheet::field::{Field, Values};
 use crate::data::table::sheet::words::regex;
+use crate::data::table::sheet::{Field, Sheet, Values};
 use crate::{Error, Result};
 
 /// One type of number, such as `<i2`: its size, and how its bits give its value.

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use crate::data::table::sheet::names::{SENSORS, has_word, is_made_of, words};
-use crate::data::table::sheet::words::among;
 use crate::data::table::sheet::{Sheet, clock};
 use crate::support::phrases::printable;
 use crate::{Error, Result};
@@ -38,70 +37,64 @@ fn split(path: &Path) -> (String, PathBuf) {
     (sensor.join("_"), rest.trim_end_matches(['_', '-', ' ', '.']).into())
 }
 
-/// Sorts sheets into takes, and names the sensor of each that shares its take.
-pub fn takes(sheets: Vec<Sheet>) -> Result<Vec<Vec<Sheet>>> {
-    let paths: Vec<_> = sheets.iter().map(|sheet| sheet.about.path.clone().unwrap_or_default()).collect();
-    let mut keys: Vec<_> = paths.iter().map(|path| split(path)).collect();
-    let mut folders = BTreeMap::<_, Vec<usize>>::new();
-    (0..sheets.len()).for_each(|index| folders.entry(paths[index].parent()).or_default().push(index));
-    let stem = |index: usize| paths[index].file_stem().unwrap_or_default().to_string_lossy();
-    for (folder, files) in &folders {
-        // A phone's app makes a folder for each take, with a file named after each sensor, whichever those are.
-        let is_timed = |&index: &usize| {
-            sheets[index].rows() >= 8 && sheets[index].names().any(|name| clock::Name::of(name).is_some())
-        };
-        let timed: Vec<_> = files
-            .iter()
-            .copied()
-            .filter(is_timed)
-            .filter(|&index| !stem(index).contains(char::is_numeric))
-            .collect();
-        let named = timed.iter().filter(|&&index| is_made_of(SENSORS, QUALIFIERS, &stem(index))).count();
-        let are_unlike = |pair: &[usize]| {
-            sheets[pair[1]].names().all(|name| clock::Name::of(name).is_some() || !sheets[pair[0]].has(name))
-        };
-        if named > 1 || timed.len() > 1 && timed.windows(2).all(are_unlike) {
-            timed.into_iter().for_each(|index| {
-                keys[index] = (words(&stem(index)).join("_"), folder.unwrap_or(Path::new("")).join(""))
-            });
+fn path(sheet: &Sheet) -> &Path {
+    sheet.about.path.as_deref().unwrap_or(Path::new(""))
+}
+
+fn stem(sheet: &Sheet) -> String {
+    path(sheet).file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// Gives each sheet its sensor and its take. A phone's app makes a folder for each take, with a file named after each
+/// sensor, whichever those are.
+fn name_sensors(sheets: &mut [Sheet]) {
+    let mut folders = BTreeMap::<PathBuf, Vec<&mut Sheet>>::new();
+    for sheet in sheets {
+        sheet.about.sensor = Some(split(path(sheet))).filter(|(sensor, _)| !sensor.is_empty());
+        let is_timed = sheet.rows() >= 8 && sheet.names().any(|name| clock::Name::of(name).is_some());
+        if is_timed && !stem(sheet).contains(char::is_numeric) {
+            folders.entry(path(sheet).with_file_name("")).or_default().push(sheet);
         }
     }
-    let mut takes = Vec::<Vec<(usize, Sheet)>>::new();
-    let mut open = BTreeMap::new();
-    for (index, sheet) in sheets.into_iter().enumerate() {
-        let (sensor, rest) = &keys[index];
-        let take = *open.entry(rest).or_insert(takes.len());
-        match takes
-            .get_mut(take)
-            .filter(|take| take.iter().all(|(other, _)| !["", sensor].contains(&keys[*other].0.as_str())))
-        {
-            Some(take) if !sensor.is_empty() => take.push((index, sheet)),
-            _ => takes.push(vec![(index, sheet)]),
+    for (folder, files) in folders.into_iter().filter(|(_, files)| files.len() > 1) {
+        let are_unlike =
+            |a: &Sheet, b: &Sheet| a.names().all(|name| clock::Name::of(name).is_some() || !b.has(name));
+        let named = files.iter().filter(|sheet| is_made_of(SENSORS, QUALIFIERS, &stem(sheet))).count();
+        if named > 1 || files.windows(2).all(|pair| are_unlike(pair[0], pair[1])) {
+            files
+                .into_iter()
+                .for_each(|sheet| sheet.about.sensor = Some((words(&stem(sheet)).join("_"), folder.clone())));
         }
     }
-    let mut alone = BTreeMap::new();
-    for index in takes.iter().filter(|take| take.len() == 1).map(|take| take[0].0) {
-        let sensor: Vec<_> = words(&stem(index)).into_iter().filter(|word| among(SENSORS, word)).collect();
-        let Some((other_sensor, other)) = (!sensor.is_empty())
-            .then(|| alone.entry(paths[index].parent()).or_insert((sensor.clone(), index)))
-        else {
+}
+
+/// Sorts sheets into takes. Only one that shares its take keeps the name of its sensor.
+pub fn takes(mut sheets: Vec<Sheet>) -> Result<Vec<Vec<Sheet>>> {
+    name_sensors(&mut sheets);
+    let (mut takes, mut open) = (Vec::<Vec<Sheet>>::new(), BTreeMap::new());
+    for sheet in sheets {
+        let take = sheet.about.sensor.clone().map(|(_, take)| *open.entry(take).or_insert(takes.len()));
+        let is_new =
+            |take: &&mut Vec<Sheet>| take.iter().all(|other| other.about.sensor != sheet.about.sensor);
+        match take.and_then(|take| takes.get_mut(take)).filter(is_new) {
+            Some(take) => take.push(sheet),
+            None => takes.push(vec![sheet]),
+        }
+    }
+    let mut first_in = BTreeMap::new();
+    for sheet in takes.iter_mut().filter(|take| take.len() == 1).flatten() {
+        let Some((sensor, _)) = sheet.about.sensor.take().filter(|_| has_word(SENSORS, &stem(sheet))) else {
             continue;
         };
+        let file = printable(&sheet.about.name);
+        let (other_sensor, other) =
+            first_in.entry(path(sheet).with_file_name("")).or_insert((sensor.clone(), file.clone()));
         if *other_sensor != sensor {
-            let [other, file] = [*other, index].map(|index| printable(&paths[index].display().to_string()));
-            let way_on = "give the files of a take one name but for the sensor's, or name one sensor's files";
             return Err(Error::data(format!(
-                "{other} and {file} are of different sensors, and of no one take; {way_on}"
+                "{other} and {file} are of different sensors, and of no one take; give the files of a take one name \
+                 but for the sensor's, or name one sensor's files"
             )));
         }
     }
-    let name = |take: Vec<(usize, Sheet)>| {
-        let is_shared = take.len() > 1;
-        let name = |(index, mut sheet): (usize, Sheet)| {
-            sheet.about.sensor = is_shared.then(|| keys[index].clone());
-            sheet
-        };
-        take.into_iter().map(name).collect()
-    };
-    Ok(takes.into_iter().map(name).collect())
+    Ok(takes)
 }

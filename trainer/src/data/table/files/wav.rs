@@ -5,9 +5,8 @@ use std::io::Cursor;
 use waveadapter::WavReader;
 
 use super::source::check_size;
-use crate::data::table::sheet::Sheet;
 use crate::data::table::sheet::clock::Pace;
-use crate::data::table::sheet::field::{Field, Values};
+use crate::data::table::sheet::{Field, Sheet, Values};
 use crate::{Error, Result};
 
 const FULL_SCALE: f64 = 32_768.0;

@@ -5,8 +5,7 @@ use std::io::{Cursor, Read};
 
 use calamine::{DataRef, Reader, Xlsx};
 
-use crate::data::table::sheet::Sheet;
-use crate::data::table::sheet::field::Field;
+use crate::data::table::sheet::{Field, Sheet};
 use crate::data::table::{Format, MAX_COLUMNS, MAX_ROWS, MAX_UNPACKED_BYTES, text};
 use crate::support::error::{Choice, Reading};
 use crate::support::phrases::{counted, listed, quoted};

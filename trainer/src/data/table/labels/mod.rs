@@ -121,22 +121,21 @@ impl Table {
             }
             None if self.sheets.iter().any(|sheet| sheet.about.path.is_none()) => None,
             None => {
-                let as_before = self
-                    .format
-                    .remembered
-                    .label_from
-                    .as_ref()
-                    .filter(|part| matches!(part, PathPart::Pattern(_)));
-                let as_before =
-                    as_before.and_then(|part| self.labels_in(part).ok()).map(|(_, labels)| labels);
-                let fits = |labels: &Vec<String>| {
-                    known.is_empty() || labels.iter().any(|label| known.contains(label))
-                };
-                as_before.filter(fits).or(readings::known(&self.places()?, known))
+                let as_before = self.labels_as_before().map(|(_, labels)| labels);
+                let fits =
+                    |label: &String| known.contains(label) || known.is_empty() && number::is_number(label);
+                let sure = as_before.clone().filter(|labels| labels.iter().all(fits));
+                sure.or(readings::known(&self.places()?, known))
+                    .or(as_before.filter(|labels| labels.iter().any(fits)))
             }
         };
         found.iter().for_each(|labels| _ = self.add_labels(target, labels, "the paths"));
         Ok(())
+    }
+
+    /// What the paths have where those of a model's files had their labels, if they are of that form.
+    fn labels_as_before(&self) -> Option<Labels> {
+        self.labels_in(self.format.remembered.label_from.as_ref()?).ok()
     }
 
     fn has_given_labels(&self) -> bool {
@@ -161,12 +160,10 @@ impl Table {
 
     /// Each part of the paths that may say which files are faults: `part`, or else the folders and the files' names.
     pub(super) fn path_labels(&self, part: Option<&PathPart>) -> Result<Vec<PathLabels>> {
-        if let Some(part) = part {
-            return Ok(vec![PathLabels {
-                name: "the path",
-                of_files: self.labels_in(part)?.1,
-                may_be_classes: true,
-            }]);
+        if let Some((_, of_files)) =
+            part.map(|part| self.labels_in(part)).transpose()?.or(self.labels_as_before())
+        {
+            return Ok(vec![PathLabels { name: "the path", of_files, may_be_classes: true }]);
         } else if self.has_given_labels() || self.sheets.iter().any(|sheet| sheet.about.path.is_none()) {
             return Ok(Vec::new());
         }
@@ -207,8 +204,8 @@ impl Table {
         if let Some(name) = self.label_columns(known).into_iter().next() {
             return name;
         }
-        let mut readings =
-            self.places().and_then(|places| readings::found(&places, None)).into_iter().flatten();
+        let found = self.places().and_then(|places| readings::found(&places, None)).unwrap_or_default();
+        let mut readings = self.labels_as_before().into_iter().chain(found);
         if let Some((part, labels)) =
             readings.find(|(_, labels)| labels.iter().any(|label| known.includes(label)))
         {

@@ -2,10 +2,8 @@
 
 use super::{housekeeping, pace, rate, stamps};
 use crate::data::table::sheet::clock::{Name, Pace, rises_steadily, steps};
-use crate::data::table::sheet::field::{Field, Origin};
-use crate::data::table::sheet::missing::Missing;
 use crate::data::table::sheet::words::is_date;
-use crate::data::table::sheet::{Sheet, left_out};
+use crate::data::table::sheet::{Field, Missing, Origin, Sheet, left_out};
 use crate::data::table::{Format, Sampling};
 use crate::model::{TimeColumn, TimeUnit};
 use crate::support::error::{Choice, Note, Reading};
@@ -34,83 +32,55 @@ struct Clock {
 /// The sheet with its times and its pace, and with a break wherever its clock jumps.
 pub fn follow(mut sheet: Sheet, sampling: &Sampling, format: &Format) -> Result<Sheet> {
     let (missing, remembered) = (Missing::new(format), &format.remembered);
-    let read = |place| read(&sheet, place, &missing);
-    let clock = match (&sampling.time, &remembered.time) {
-        (TimeColumn::Ignored, _) | (TimeColumn::Found, TimeColumn::Ignored) => {
-            sheet.about.pace = None;
-            return Ok(sheet);
+    let is_there = |time: &&TimeColumn| !matches!(time, TimeColumn::Named(name) if !sheet.has(name));
+    let as_before = Some(&remembered.time).filter(is_there).filter(|_| sampling.time == TimeColumn::Found);
+    let clock = match as_before.unwrap_or(&sampling.time) {
+        TimeColumn::Ignored => sheet.about.pace.take().and(None),
+        TimeColumn::Named(name) => {
+            let problem = format!("{}, column {}: these are no times", sheet.about.name, quoted(name));
+            Some(read(&sheet, sheet.find(name)?, &missing).ok_or(Error::data(problem))?)
         }
-        (TimeColumn::Named(name), _) => {
-            let no_times =
-                || Error::data(format!("{}, column {}: these are no times", sheet.about.name, quoted(name)));
-            Some(read(sheet.find(name)?).ok_or_else(no_times)?)
-        }
-        _ if sheet.about.pace.is_some() => None,
-        (_, TimeColumn::Named(name)) if sheet.has(name) => read(sheet.find(name)?),
-        _ => {
-            let parts = housekeeping::time_of_day(&sheet).map(|times| Clock {
-                place: None,
-                times,
-                unit: Some(TimeUnit::Seconds),
-            });
-            let clocks: Vec<_> = parts
-                .into_iter()
-                .chain((0..sheet.fields().len()).filter_map(|place| likely(&sheet, place, &missing)))
-                .collect();
-            // The finest one, and of those the first whose unit is known.
-            clocks.into_iter().rev().max_by_key(|clock| {
-                let rises = steps(&clock.times).filter(|&step| step > 0.0).count();
-                (
-                    (rises * 10 / clock.times.len()).min(8),
-                    rises > 0 && clock.unit.or_else(|| unit_by_size(&clock.times)).is_some(),
-                    rises,
-                )
-            })
-        }
+        TimeColumn::Found if sheet.about.pace.is_some() => None,
+        TimeColumn::Found => finest(&sheet, &missing),
     };
     let Some(Clock { place, mut times, unit }) = clock else { return Ok(sheet) };
-    let field = place.map(|place| &sheet.fields()[place]);
-    let name = field.map_or("the time in its columns".to_owned(), |field| {
-        if field.is_own() { format!("the clock {}", quoted(&field.name)) } else { field.name.clone() }
-    });
-    let is_written = field.is_none_or(|field| !field.is_numeric());
-    let unit = match sampling.time_unit.filter(|_| !is_written).or(unit).or(remembered.time_unit) {
+    let (name, is_text, is_a_monitor) = match place.map(|place| &sheet.fields()[place]) {
+        Some(field) if field.is_own() => {
+            (format!("the clock {}", quoted(&field.name)), !field.is_numeric(), false)
+        }
+        Some(stamps) => (stamps.name.clone(), !stamps.is_numeric(), !stamps.is_numeric()),
+        None => ("the time in its columns".to_owned(), true, false),
+    };
+    let unit = match sampling.time_unit.filter(|_| !is_text).or(unit).or(remembered.time_unit) {
         None => unit_by_form(&sheet, place, &times, sampling.stated_rate())?,
         known => known,
     };
-    let late = if is_written && field.is_some_and(|field| !field.is_own()) { MONITOR_SECONDS } else { 0.0 };
+    let late = if is_a_monitor { MONITOR_SECONDS } else { 0.0 };
     let mut jumps = jumps(&mut times, late);
     jumps.retain(|row| sheet.breaks.binary_search(row).is_err());
     if let Some(&first) = jumps.first() {
-        let gaps = format!(
-            "{name} has {} from line {} on, and each ends a recording",
-            counted(jumps.len(), "gap"),
-            sheet.lines[first]
-        );
-        sheet.note(Note::advising(gaps, Reading::IgnoreClock));
-        sheet.about.cut_by = Some(("gaps in the clock", Reading::IgnoreClock));
+        let (gaps, line) = (counted(jumps.len(), "gap"), sheet.lines[first]);
+        let text = format!("{name} has {gaps} from line {line} on, and each ends a recording");
+        sheet.note(Note::advising(text, Reading::IgnoreClock));
+        sheet.about.cut_by = Some(("gaps in the clock".to_owned(), Reading::IgnoreClock));
     }
     sheet.add_breaks(jumps);
     place.into_iter().for_each(|place| sheet.fields_mut()[place].no_channel = Some(left_out::TIMES));
-    let Some((mean, doubt)) = pace::step(sheet.pieces().map(|rows| &times[rows])) else { return Ok(sheet) };
-    // From here on every row has a time, and none is earlier than the one before it.
-    for rows in sheet.pieces() {
-        let known = times[rows.clone()].iter().zip(0..).find(|(time, _)| !time.is_nan());
-        let mut last = known.map_or(0.0, |(time, row)| time - mean * f64::from(row + 1));
-        for time in &mut times[rows] {
-            last = if time.is_nan() { last + mean } else { time.max(last) };
-            *time = last;
-        }
-    }
-    let aim = (doubt > 0.0)
-        .then(|| pace::uneven_step(sheet.pieces().map(|rows| &times[rows]), mean, 5.0 * late))
-        .flatten();
-    // Such a file serves any rate near the one that it aimed at, or the one that it reached.
-    let doubt = aim.map_or(doubt, |aim| (mean / aim - 1.0).max(0.5));
     sheet.about.pace =
-        Some(Pace { clock: name, step: aim.unwrap_or(mean), unit, doubt, is_uneven: aim.is_some() });
-    sheet.times = times;
+        pace::measure(&mut times, &sheet.breaks, 5.0 * late).map(|pace| Pace { clock: name, unit, ..pace });
+    sheet.times = if sheet.about.pace.is_some() { times } else { Vec::new() };
     Ok(sheet)
+}
+
+/// The finest clock, and of those the first whose unit is known.
+fn finest(sheet: &Sheet, missing: &Missing) -> Option<Clock> {
+    let of_parts = |times| Clock { place: None, times, unit: Some(TimeUnit::Seconds) };
+    let columns = (0..sheet.fields().len()).filter_map(|place| likely(sheet, place, missing));
+    housekeeping::time_of_day(sheet).map(of_parts).into_iter().chain(columns).rev().max_by_key(|clock| {
+        let rises = steps(&clock.times).filter(|&step| step > 0.0).count();
+        let has_unit = rises > 0 && clock.unit.or_else(|| unit_by_size(&clock.times)).is_some();
+        ((rises * 10 / clock.times.len()).min(8), has_unit, rises)
+    })
 }
 
 /// A column as a clock, if its name or its form says that it is one.

@@ -1,10 +1,8 @@
 //! Columns in which a logger keeps its own books: the parts of a clock, the clock's step, and status bytes.
 
 use crate::data::table::sheet::clock::steps;
-use crate::data::table::sheet::field::Field;
-use crate::data::table::sheet::missing::Missing;
 use crate::data::table::sheet::names::is_made_of;
-use crate::data::table::sheet::{Sheet, left_out};
+use crate::data::table::sheet::{Field, Missing, Sheet, left_out};
 
 /// The names of each part of a time of day, the value that it stays under, and its seconds.
 const TIME_PARTS: [(&str, f64, f64); 6] = [

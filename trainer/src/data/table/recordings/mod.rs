@@ -14,8 +14,7 @@ mod unfold;
 use rayon::prelude::*;
 
 use super::files::intervals;
-use super::sheet::Sheet;
-use super::sheet::missing::Missing;
+use super::sheet::{Missing, Sheet};
 use super::{Format, Noted, Sampling, in_order};
 use crate::Result;
 pub use rate::{Rate, is_off};

@@ -1,10 +1,30 @@
 //! Measures how fast, and how evenly, a clock's samples come.
 
-use crate::data::table::sheet::clock::steps;
+use crate::data::table::sheet::clock::{Pace, steps};
+use crate::data::table::sheet::pieces;
 use crate::support::statistics::{median, moments, quantile};
 
+/// The pace of the times between these breaks, where a stamp may be `late`. Every row then has a time, and none is
+/// earlier than the one before it.
+pub fn measure(times: &mut [f64], breaks: &[usize], late: f64) -> Option<Pace> {
+    let pieces = pieces(breaks, times.len());
+    let (mean, doubt) = step(pieces.clone().map(|rows| &times[rows]))?;
+    for rows in pieces.clone() {
+        let known = times[rows.clone()].iter().zip(1..).find(|(time, _)| !time.is_nan());
+        let mut last = known.map_or(0.0, |(time, row)| time - mean * f64::from(row));
+        for time in &mut times[rows] {
+            last = if time.is_nan() { last + mean } else { time.max(last) };
+            *time = last;
+        }
+    }
+    let aim = (doubt > 0.0).then(|| uneven_step(pieces.map(|rows| &times[rows]), mean, late)).flatten();
+    // An uneven file serves any rate near the one that it aimed at, or the one that it reached.
+    let doubt = aim.map_or(doubt, |aim| (mean / aim - 1.0).max(0.5));
+    Some(Pace { doubt, is_uneven: aim.is_some(), ..Pace::stated(aim.unwrap_or(mean)) })
+}
+
 /// The step from one sample to the next in these stretches of times, and the share by which it may be off.
-pub fn step<'a>(pieces: impl Iterator<Item = &'a [f64]> + Clone) -> Option<(f64, f64)> {
+fn step<'a>(pieces: impl Iterator<Item = &'a [f64]> + Clone) -> Option<(f64, f64)> {
     let all = pieces.clone().flat_map(steps);
     let usual = median(all.clone())?;
     // A few lost samples do not change the rate of an even clock.
@@ -26,7 +46,7 @@ pub fn step<'a>(pieces: impl Iterator<Item = &'a [f64]> + Clone) -> Option<(f64,
 /// The step that the logger aimed at, if it clearly missed it. `mean` is the mean step, and a stamp may be `late`.
 ///
 /// Jitter and a coarse clock move single stamps, so stretches of many samples still take the same time.
-pub fn uneven_step<'a>(pieces: impl Iterator<Item = &'a [f64]> + Clone, mean: f64, late: f64) -> Option<f64> {
+fn uneven_step<'a>(pieces: impl Iterator<Item = &'a [f64]> + Clone, mean: f64, late: f64) -> Option<f64> {
     let spans = |length: usize| {
         pieces
             .clone()

@@ -3,9 +3,8 @@
 use rayon::prelude::*;
 
 use super::resample::{self, Kernel};
-use crate::data::table::sheet::Sheet;
 use crate::data::table::sheet::clock::Pace;
-use crate::data::table::sheet::missing::Missing;
+use crate::data::table::sheet::{Missing, Sheet};
 use crate::data::table::{MAX_VALUES, Noted, Sampling};
 use crate::model::TimeUnit;
 use crate::support::error::{Note, Reading};
@@ -55,96 +54,85 @@ pub fn unify(
     always: bool,
     missing: &Missing,
 ) -> Result<(Vec<Sheet>, Noted<Rate>)> {
-    let paces = || sheets.iter().filter_map(|sheet| Some((&sheet.about.name, sheet.about.pace.as_ref()?)));
-    let sure = || paces().filter(|(_, pace)| pace.doubt <= ROUGH || pace.is_uneven);
-    let usual = median(sure().filter_map(|(_, pace)| pace.hertz()));
-    let hertz = sampling.stated_rate().or(usual.map(rounded));
-    let resamples = always || sampling.rate.is_some() && paces().any(|(_, pace)| pace.unit.is_some());
-    let source = match sure().find(|(_, pace)| pace.hertz() == usual) {
-        _ if sampling.trained_rate.is_some() => "the model takes".to_owned(),
-        file => file.map_or(String::new(), |(file, _)| format!("{file} has")),
+    let paces = || sheets.iter().filter_map(|sheet| sheet.about.pace.as_ref());
+    let sure = || paces().filter(|pace| pace.doubt <= ROUGH || pace.is_uneven);
+    let rate = Rate {
+        hertz: sampling.stated_rate().or(median(sure().filter_map(Pace::hertz)).map(rounded)),
+        resamples: always || sampling.rate.is_some() && paces().any(|pace| pace.unit.is_some()),
     };
-    // A clock with no unit can only be held to the same clock in other files.
-    let usual_step = median(sure().filter(|(_, pace)| pace.unit.is_none()).map(|(_, pace)| pace.step));
-    let new_step = |file: &str, pace: &Pace| {
-        let steps = || format!("{file}: {} steps by {}", pace.clock, figure(pace.step));
-        let fits = |rate: f64| {
-            TimeUnit::DECIMAL
-                .into_iter()
-                .find(|unit| !is_off(1.0 / (pace.step * unit.seconds()), rate, pace.doubt))
-        };
-        let (problem, advice) = match (pace.unit.or(hertz.and_then(fits)), hertz, usual_step) {
-            (Some(unit), Some(rate), _) => match 1.0 / (pace.step * unit.seconds()) {
-                own if resamples || !is_off(own, rate, pace.doubt) => {
-                    let differs =
-                        resamples && pace.unit.is_some() && (own / rate - 1.0).abs() > SAME + pace.doubt;
-                    return Ok((differs || pace.is_uneven).then(|| 1.0 / (rate * unit.seconds())));
-                }
-                own => (
-                    format!(
-                        "{file} is sampled at {} Hz by {}, but {source} {} Hz",
-                        figure(own),
-                        pace.clock,
-                        figure(rate)
-                    ),
-                    Reading::Resample(rate),
-                ),
-            },
-            // It may only number the samples.
-            (None, ..) if (pace.step - 1.0).abs() < 0.05 => return Ok(None),
-            (None, Some(rate), _) if sampling.rate.is_none() => (
-                format!("{}, which is not the {} Hz that {source} in any usual unit", steps(), figure(rate)),
-                Reading::TimeUnitOrRate,
-            ),
-            (None, _, Some(usual)) if is_off(usual, pace.step, pace.doubt) => (
-                format!("{}, but by {} in other files, so their rates differ", steps(), figure(usual)),
-                Reading::TimeUnitAndRate,
-            ),
-            _ => return Ok(pace.is_uneven.then_some(usual_step.unwrap_or(pace.step))),
-        };
-        Err(Error::data(problem).advise(advice))
+    let usual_step = median(sure().filter(|pace| pace.unit.is_none()).map(|pace| pace.step));
+    let steps =
+        sheets.iter().map(|sheet| new_step(sheet, rate, usual_step, sampling)).collect::<Result<Vec<_>>>()?;
+    let factor = |(sheet, step): (&'_ Sheet, &Option<f64>)| {
+        Some((sheet.rows() * sheet.fields().len(), sheet.about.pace.as_ref()?.step / (*step)?))
     };
-    let step_of =
-        |sheet: &Sheet| sheet.about.pace.as_ref().map_or(Ok(None), |pace| new_step(&sheet.about.name, pace));
-    let steps = sheets.iter().map(step_of).collect::<Result<Vec<_>>>()?;
-    let factors = || {
-        sheets
-            .iter()
-            .zip(&steps)
-            .filter_map(|(sheet, step)| Some((sheet, sheet.about.pace.as_ref()?.step / (*step)?)))
-    };
-    let added: f64 =
-        factors().map(|(sheet, factor)| (sheet.rows() * sheet.fields().len()) as f64 * (factor - 1.0)).sum();
+    let factors = || sheets.iter().zip(&steps).filter_map(factor);
+    let added: f64 = factors().map(|(values, factor)| values as f64 * (factor - 1.0)).sum();
     if added > MAX_VALUES as f64 || factors().any(|(_, factor)| factor.max(1.0 / factor) > MAX_FACTOR) {
         let limits = format!("the limits are a factor of {MAX_FACTOR}, and {MAX_VALUES} more values");
         return Err(Error::setting("rate", format!("is too far from that of the files; {limits}")));
     }
-
-    let unknown = paces().find(|(_, pace)| pace.unit.is_none() && hertz.is_none()).map(|(_, pace)| {
-        Note::advising(
-            format!("The sample rate is not known, since nothing tells the unit of {}.", pace.clock),
+    let unitless = paces()
+        .find(|pace| pace.unit.is_none())
+        .map(|pace| format!("nothing tells the unit of {}", pace.clock));
+    let note = match (unitless, rate.hertz.map(figure)) {
+        _ if sampling.trained_rate.is_some() => None,
+        (_, Some(hertz)) if factors().next().is_some() => {
+            Some(format!("The device does not resample: it must get {hertz} even samples a second.").into())
+        }
+        (Some(why), None) => Some(Note::advising(
+            format!("The sample rate is not known, since {why}."),
             Reading::TimeUnitOrRate,
-        )
-    });
-    let firmware = hertz.filter(|_| factors().next().is_some() && sampling.trained_rate.is_none());
-    let firmware = firmware.map(|hertz| {
-        format!(
-            "The device does not resample: firmware must push {} samples a second, evenly.",
-            figure(hertz)
-        )
-        .into()
-    });
-    let notes = unknown.into_iter().chain(firmware).collect();
-    let sheets = sheets.into_par_iter().zip(steps).map(|(sheet, step)| match step {
-        Some(step) => resampled(sheet, step, missing),
-        None => sheet,
-    });
-    Ok((sheets.collect(), Noted { value: Rate { hertz, resamples }, notes }))
+        )),
+        (Some(why), Some(hertz)) if sampling.rate.is_some() => Some(Note::advising(
+            format!("Took {hertz} Hz as the files' own rate, since {why}."),
+            Reading::TimeUnitAndRate,
+        )),
+        _ => None,
+    };
+    let sheets = sheets.into_par_iter().zip(steps).map(|(sheet, step)| resampled(sheet, step, missing));
+    Ok((sheets.collect(), Noted { value: rate, notes: Vec::from_iter(note) }))
+}
+
+/// The step by its own clock that a sheet is to be resampled to, if any. A clock with no unit can only be held to the
+/// `usual_step` of others like it, or to the rate in any likely unit.
+fn new_step(sheet: &Sheet, rate: Rate, usual_step: Option<f64>, sampling: &Sampling) -> Result<Option<f64>> {
+    let (Some(pace), file) = (&sheet.about.pace, &sheet.about.name) else { return Ok(None) };
+    let own = |unit: TimeUnit| 1.0 / (pace.step * unit.seconds());
+    let fitting = TimeUnit::DECIMAL
+        .into_iter()
+        .find(|&unit| rate.hertz.is_some_and(|hertz| !is_off(own(unit), hertz, pace.doubt)));
+    let whose = if sampling.trained_rate.is_some() { "the model takes" } else { "other files have" };
+    let (steps, wanted) =
+        (format!("{file}: {} steps by {}", pace.clock, figure(pace.step)), figure(rate.hertz.unwrap_or(0.0)));
+    let (problem, advice) = match (pace.unit.or(fitting), rate.hertz, usual_step) {
+        (Some(unit), Some(hertz), _) if rate.resamples || !is_off(own(unit), hertz, pace.doubt) => {
+            let differs =
+                rate.resamples && pace.unit.is_some() && (own(unit) / hertz - 1.0).abs() > SAME + pace.doubt;
+            return Ok((differs || pace.is_uneven).then(|| 1.0 / (hertz * unit.seconds())));
+        }
+        (Some(unit), Some(hertz), _) => {
+            let own = format!("{} Hz by {}", figure(own(unit)), pace.clock);
+            (format!("{file} is sampled at {own}, but {whose} {wanted} Hz"), Reading::Resample(hertz))
+        }
+        // It may only number the samples.
+        (None, ..) if (pace.step - 1.0).abs() < 0.05 => return Ok(None),
+        (None, Some(_), _) if sampling.rate.is_none() => (
+            format!("{steps}, which is not the {wanted} Hz that {whose} in any usual unit"),
+            Reading::TimeUnitOrRate,
+        ),
+        (None, _, Some(usual)) if is_off(usual, pace.step, pace.doubt) => (
+            format!("{steps}, but by {} in other files, so their rates differ", figure(usual)),
+            Reading::TimeUnitAndRate,
+        ),
+        _ => return Ok(usual_step.filter(|_| pace.is_uneven)),
+    };
+    Err(Error::data(problem).advise(advice))
 }
 
 /// The sheet with samples that are `step` apart by its clock.
-fn resampled(mut sheet: Sheet, step: f64, missing: &Missing) -> Sheet {
-    let Some(mut pace) = sheet.about.pace.clone() else { return sheet };
+fn resampled(mut sheet: Sheet, step: Option<f64>, missing: &Missing) -> Sheet {
+    let Some((mut pace, step)) = sheet.about.pace.clone().zip(step) else { return sheet };
     if pace.is_uneven {
         // To a lower rate, it goes by way of its own, so that the filter sees every sample.
         let (grid, mut positions) = (if step > pace.step * 1.5 { pace.step } else { step }, Vec::new());

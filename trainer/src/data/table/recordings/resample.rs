@@ -3,14 +3,13 @@
 //! Resamplers for audio give a stream with a delay, and fade its ends to zero. Here a clock sets each position
 //! exactly, and a short recording on a large level must keep its ends.
 
-use std::cell::OnceCell;
 use std::f64::consts::PI;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
-use crate::data::table::sheet::field::{Field, Values};
-use crate::data::table::sheet::missing::Missing;
+use rayon::prelude::*;
+
 use crate::data::table::sheet::names::{names_a_subject, names_labels};
-use crate::data::table::sheet::{Sheet, left_out};
+use crate::data::table::sheet::{Missing, Sheet, Values, left_out};
 
 /// The zeros of the sinc on either side. With Blackman's window, what would alias is 70 dB down.
 const ZEROS: usize = 32;
@@ -20,8 +19,11 @@ const CUTOFF: f64 = 0.9;
 const PHASES: f64 = 4096.0;
 /// A column whose values mostly last so many samples holds states, such as labels, and no wave.
 const LASTING: usize = 8;
+const FULL_SCALE: f64 = 32_768.0;
+/// Points of the kernel's table from one zero to the next.
+const POINTS: usize = 512;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Kernel {
     /// A straight line between two samples, which need not be evenly spaced.
     Linear,
@@ -32,68 +34,67 @@ pub enum Kernel {
 /// A kernel's weights, for each phase that is asked for.
 struct Filter {
     kernel: Kernel,
+    /// The samples from one of its zeros to the next.
+    width: f64,
     /// The samples that it takes on either side.
     reach: usize,
-    phases: Vec<OnceCell<Vec<f64>>>,
+    phases: Vec<OnceLock<Vec<f64>>>,
+}
+
+/// The windowed sinc, so many zeros from its middle.
+fn sinc(zeros: f64) -> f64 {
+    static TABLE: LazyLock<Vec<f64>> = LazyLock::new(|| {
+        let window = |x: f64| 0.42 + 0.5 * libm::cos(x) + 0.08 * libm::cos(2.0 * x);
+        let angles = (1..ZEROS * POINTS).map(|point| point as f64 / POINTS as f64 * PI);
+        [1.0].into_iter().chain(angles.map(|x| libm::sin(x) / x * window(x / ZEROS as f64))).collect()
+    });
+    let point = zeros * POINTS as f64;
+    let [before, after] = [0, 1].map(|next| TABLE.get(point as usize + next).copied().unwrap_or(0.0));
+    before + (after - before) * point.fract()
 }
 
 impl Filter {
     fn new(kernel: Kernel) -> Self {
-        let kernel = if let Kernel::Sinc(step) = kernel {
-            Kernel::Sinc(if step > 1.0 { step / CUTOFF } else { 1.0 })
-        } else {
-            kernel
+        let (width, zeros) = match kernel {
+            Kernel::Linear => (1.0, 1),
+            Kernel::Sinc(step) => (if step > 1.0 { step / CUTOFF } else { 1.0 }, ZEROS),
         };
-        let (reach, width) = if let Kernel::Sinc(width) = kernel {
-            ((ZEROS as f64 * width).ceil() as usize, width)
-        } else {
-            (1, 1.0)
-        };
-        Self { kernel, reach, phases: vec![OnceCell::new(); (PHASES / width) as usize + 2] }
+        let phases = vec![OnceLock::new(); (PHASES / width) as usize + 2];
+        Self { kernel, width, reach: (zeros as f64 * width).ceil() as usize, phases }
     }
 
     /// The weights around a position that is this far past a sample.
     fn weights(&self, fraction: f64) -> &[f64] {
-        static SINC: LazyLock<Vec<f64>> = LazyLock::new(|| {
-            let window =
-                |x: f64| 0.42 + 0.5 * libm::cos(x / ZEROS as f64) + 0.08 * libm::cos(2.0 * x / ZEROS as f64);
-            let rest =
-                (1..ZEROS << 9).map(|point| point as f64 / 512.0 * PI).map(|x| libm::sin(x) / x * window(x));
-            [1.0].into_iter().chain(rest).collect()
-        });
-        let weight = |distance: f64| match self.kernel {
-            Kernel::Linear => 1.0 - distance,
-            Kernel::Sinc(width) => {
-                let point = distance / width * 512.0;
-                let [before, after] =
-                    [0, 1].map(|next| SINC.get(point as usize + next).copied().unwrap_or(0.0));
-                before + (after - before) * point.fract()
-            }
-        };
         let parts = (self.phases.len() - 1) as f64;
         let phase = (fraction * parts).round();
+        let weight = |tap: usize| match (tap as f64 + 1.0 - self.reach as f64 - phase / parts).abs() {
+            distance if self.kernel == Kernel::Linear => 1.0 - distance,
+            distance => sinc(distance / self.width),
+        };
         self.phases[phase as usize].get_or_init(|| {
-            let all = (0..2 * self.reach)
-                .map(|tap| weight((tap as f64 + 1.0 - self.reach as f64 - phase / parts).abs()));
-            let (all, total): (_, f64) = (all.clone(), all.sum());
-            all.map(|weight| weight / total).collect()
+            let total: f64 = (0..2 * self.reach).map(weight).sum();
+            (0..2 * self.reach).map(|tap| weight(tap) / total).collect()
         })
     }
 
-    /// Adds the value at each position. The samples are mirrored past their ends, and a missing one is held.
-    fn apply(&self, samples: &[f64], positions: impl Iterator<Item = f64>, out: &mut Vec<f64>) {
-        let (period, mut held) = (
-            (2 * samples.len() - 2).max(1),
-            samples.iter().copied().find(|value| value.is_finite()).unwrap_or(0.0),
-        );
-        let mirrored =
-            (0..samples.len() + 2 * self.reach).map(|place| (place + 1).abs_diff(self.reach) % period);
-        let mut hold = |value: f64| if value.is_finite() { (held = value, value).1 } else { held };
-        let padded: Vec<_> = mirrored.map(|place| hold(samples[place.min(period - place)])).collect();
-        out.extend(positions.map(|position| match samples[position.round() as usize] {
-            nearest if !nearest.is_finite() || position.fract() == 0.0 && self.reach <= ZEROS => nearest,
+    /// The values at positions among samples whose first is row `start`. They are mirrored past their ends, and a
+    /// missing one is held.
+    fn apply(&self, samples: &[f64], start: usize, positions: &[f64]) -> Vec<f64> {
+        let period = (2 * samples.len() - 2).max(1);
+        let mirrored = |place: usize| samples[(place % period).min(period - place % period)];
+        let (before, after) = ((1..self.reach).rev(), samples.len()..=samples.len() + self.reach);
+        let mut padded: Vec<_> =
+            before.map(mirrored).chain(samples.iter().copied()).chain(after.map(mirrored)).collect();
+        let mut held = samples.iter().copied().find(|value| value.is_finite()).unwrap_or(0.0);
+        for value in &mut padded {
+            held = if value.is_finite() { *value } else { held };
+            *value = held;
+        }
+        let value = |position: f64| match samples[position.round() as usize] {
+            nearest if !nearest.is_finite() || position.fract() == 0.0 && self.width == 1.0 => nearest,
             _ => dot(self.weights(position.fract()), &padded[position as usize..][..2 * self.reach]),
-        }));
+        };
+        positions.par_iter().with_min_len(4096).map(|position| value(position - start as f64)).collect()
     }
 }
 
@@ -113,55 +114,44 @@ pub fn at(sheet: &Sheet, positions: &[f64], kernel: Kernel, missing: &Missing) -
     let nearest: Vec<_> = positions.iter().map(|position| position.round() as usize).collect();
     let (mut out, filter) = (sheet.select(&nearest), Filter::new(kernel));
     for (place, field) in sheet.own().iter().enumerate() {
-        let bare = field.unwrapped(missing).map(|(bare, _)| bare).filter(|_| !names_labels(&field.name));
-        let (mut values, source) = (Vec::<f64>::new(), bare.as_ref().unwrap_or(field));
-        if let Err(row) = source.parse_into(&mut values, missing, |_| true) {
+        let is_named_a_state = names_labels(&field.name) || names_a_subject(&field.name);
+        let (mut values, bare) = (Vec::<f64>::new(), field.unwrapped(missing).filter(|_| !is_named_a_state));
+        if let Err(row) =
+            bare.as_ref().map_or(field, |(bare, _)| bare).parse_into(&mut values, missing, |_| true)
+        {
             // A stray word must still stop whoever reads the column as numbers.
-            let mut rows = nearest.clone();
-            let landing = nearest.partition_point(|&other| other < row).min(rows.len() - 1);
             if field.is_numeric() {
+                let mut rows = nearest.clone();
+                let landing = nearest.partition_point(|&other| other < row).min(rows.len() - 1);
                 (rows[landing], out.lines[landing]) = (row, sheet.lines[row]);
                 out.fields_mut()[place] = field.select(rows.into_iter().map(Some));
             }
             continue;
         }
         // Resampling would hide that a column only counts.
-        let no_channel = field.no_channel.or_else(|| left_out::reason(&field.name, || values.clone()));
-        let present = || values.iter().filter(|value| !value.is_nan());
-        let is_whole = present().all(|value| value.fract() == 0.0);
-        let no_channel = no_channel
-            .or((is_whole && values.len() > 32 && values.is_sorted_by(|a, b| a < b))
-                .then_some(left_out::RISES));
-        out.fields_mut()[place].no_channel = no_channel;
-        let runs = || values.chunk_by(|a, b| a == b).filter(|run| !run[0].is_nan());
-        let is_state = runs().filter(|run| run.len() >= LASTING).count() * 2 >= runs().count();
-        if no_channel.is_some()
-            || is_state
-            || is_whole && (names_labels(&field.name) || names_a_subject(&field.name))
-        {
+        let is_whole = values.iter().all(|&value| value.is_nan() || value == value as i64 as f64);
+        let rises =
+            (is_whole && values.len() > 32 && values.is_sorted_by(|a, b| a < b)).then_some(left_out::RISES);
+        let no_channel =
+            field.no_channel.or_else(|| left_out::reason(&field.name, || values.clone())).or(rises);
+        let runs = values.chunk_by(|a, b| a == b).filter(|run| !run[0].is_nan());
+        let is_state = runs.map(|run| if run.len() >= LASTING { 1 } else { -1 }).sum::<isize>() >= 0;
+        if no_channel.is_some() || is_state || is_whole && is_named_a_state {
+            out.fields_mut()[place].no_channel = no_channel;
             continue;
         }
-        let mut filtered = Vec::with_capacity(positions.len());
+        let mut wave = Vec::new();
         for rows in sheet.pieces() {
-            let own = &positions
-                [filtered.len()..positions.partition_point(|&position| position < rows.end as f64 - 0.5)];
-            filter.apply(
-                &values[rows.clone()],
-                own.iter().map(|position| position - rows.start as f64),
-                &mut filtered,
-            );
+            let own = &positions[wave.len()..nearest.partition_point(|&row| row < rows.end)];
+            wave.extend(filter.apply(&values[rows.clone()], rows.start, own));
         }
-        // Firmware must still be able to push them as `i16`, though the filter overshoots.
-        let limit = if present().all(|value| (-32_768.0..32_768.0).contains(value)) {
-            32_768.0
-        } else {
-            f64::INFINITY
-        };
-        filtered
-            .iter_mut()
-            .filter(|_| is_whole)
-            .for_each(|value| *value = value.round().clamp(-limit, limit - 1.0) + 0.0);
-        out.fields_mut()[place] = Field::with(field, Values::numbers(filtered));
+        // Firmware must still be able to push whole numbers as `i16`, though the filter overshoots.
+        let is_wide = values.iter().any(|value| value.abs() > FULL_SCALE);
+        let limit = if is_wide { f64::INFINITY } else { FULL_SCALE };
+        for value in wave.iter_mut().filter(|_| is_whole) {
+            *value = value.round().clamp(-limit, limit - 1.0) + 0.0;
+        }
+        out.fields_mut()[place] = field.with(Values::numbers(wave));
     }
     out
 }

@@ -2,7 +2,7 @@
 
 use jiff::civil::{Date, date};
 
-use crate::data::table::sheet::cells::Cells;
+use crate::data::table::sheet::Cells;
 use crate::data::table::sheet::clock::steps;
 use crate::data::table::sheet::words::is_month;
 

@@ -50,7 +50,7 @@ pub fn split(mut sheet: Sheet, are_takes: Option<bool>) -> Sheet {
             let takes = format!("the breaks between its rows cut it into {} takes", starts.len() + 1);
             sheet.note(Note::advising(takes, Reading::Takes(false)));
             (sheet.breaks, sheet.about.cut_by) =
-                (starts, Some(("breaks between its rows", Reading::Takes(false))));
+                (starts, Some(("breaks between its rows".to_owned(), Reading::Takes(false))));
             return sheet;
         } else if are_takes.is_none() {
             let breaks = format!("windows run across {} between its rows", counted(starts.len(), "break"));
@@ -66,7 +66,7 @@ fn lines_of(sheet: &Sheet, kind: Other) -> impl Iterator<Item = u32> {
 }
 
 /// Says what becomes of the damaged lines, and gives each with its number of cells.
-fn note_damage(sheet: &mut Sheet, fate: &str) -> Vec<(u32, usize)> {
+pub fn note_damage(sheet: &mut Sheet, fate: &str) -> Vec<(u32, usize)> {
     let damaged: Vec<_> = sheet.about.others.iter().filter_map(Other::damage).collect();
     let lines: Vec<_> = damaged.iter().map(|&(line, _)| line).collect();
     sheet

@@ -4,9 +4,8 @@ use std::collections::BTreeMap;
 
 use spinney_runtime::window::MAX_CHANNELS;
 
-use crate::data::table::sheet::field::Field;
 use crate::data::table::sheet::names::{SENSORS, has_word, is_made_of, names_labels};
-use crate::data::table::sheet::{Sheet, words};
+use crate::data::table::sheet::{Field, Sheet, words};
 use crate::data::table::{Format, Sampling};
 use crate::model::EachRow;
 

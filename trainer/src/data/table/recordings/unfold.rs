@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use spinney_runtime::window::{LENGTHS, MAX_CHANNELS};
 
-use crate::data::table::sheet::field::{Field, Origin, Values};
+use super::takes::note_damage;
 use crate::data::table::sheet::names::place_in;
-use crate::data::table::sheet::{Other, Sheet};
+use crate::data::table::sheet::{About, Field, Origin, Sheet, Values};
 use crate::data::table::{Format, Sampling};
 use crate::model::EachRow;
 use crate::support::error::{Choice, Note, Reading};
@@ -125,138 +125,128 @@ fn numbered(sheet: &Sheet) -> Vec<Channel> {
 /// The sheet with a row for each sample. `shown` is the number of channels that the values of all buffers show.
 pub fn rows(sheet: Sheet, shown: Option<usize>, sampling: &Sampling, format: &Format) -> Result<Sheet> {
     let each_row = sampling.each_row.or(format.remembered.each_row);
-    let (is_asked, rows) = (each_row == Some(EachRow::Recording), sheet.rows());
-    let ask = |problem: String, choices| {
-        Err(Error::data(format!("{}: {problem}", sheet.about.name)).advise(Reading::Choose(choices)))
+    let is_asked = each_row == Some(EachRow::Recording);
+    let (columns, named, rows) = (buffer(&sheet, sampling, is_asked), numbered(&sheet), sheet.rows());
+    let may_be_channels = rows <= MAX_CHANNELS && columns.len() > MAX_CHANNELS;
+    let remembered = format.remembered.columns.as_ref().filter(|names| is_asked && !names.is_empty());
+    let names = format.columns.as_ref().or(remembered);
+    let channels = match each_row {
+        Some(EachRow::Sample) => Vec::new(),
+        Some(EachRow::Channel) if may_be_channels => return Ok(transposed(&sheet, &columns)),
+        // NumPy keeps channels in either order, where a logger writes no channel before the others.
+        None if may_be_channels && names.is_none() && sheet.own()[0].written().is_none() => {
+            let choices =
+                ["channel", "recording"].map(|what| Choice::new("each_row", what, counted(rows, what)));
+            return Err(ask(
+                &sheet,
+                &format!("each of its few rows has {} numbers", columns.len()),
+                choices.into(),
+            ));
+        }
+        _ if !named.is_empty() => by_names(&sheet, named, sampling, is_asked)?,
+        _ if columns.len() > MAX_CHANNELS || is_asked || names.is_some() => {
+            by_places(&sheet, &columns, names, shown, sampling)?
+        }
+        _ => Vec::new(),
     };
-    let either = |value: &str, gives: String| Choice::new("each_row", value, gives);
-    let (columns, named) = (buffer(&sheet, sampling, is_asked), numbered(&sheet));
-    let (width, may_be_channels) = (columns.len(), rows <= MAX_CHANNELS && columns.len() > rows);
-    let names = format.columns.as_ref().or(format
-        .remembered
-        .columns
-        .as_ref()
-        .filter(|names| is_asked && !names.is_empty()));
-    let is_wanted = |(_, places): &Channel| {
-        sampling
-            .features
-            .iter()
-            .chain(&sampling.channels)
-            .flat_map(|name| sheet.matches(name))
-            .any(|place| places.contains(&place))
-    };
+    Ok(if channels.is_empty() { sheet } else { unfold(&sheet, &channels) })
+}
 
-    if each_row == Some(EachRow::Channel) && may_be_channels {
-        let channel = |row| {
-            Field::new(
-                "",
-                Values::numbers(columns.iter().map(|&place| sheet.own()[place].number(row)).collect()),
-            )
-        };
-        let mut turned =
-            Sheet::new(sheet.about.clone(), (0..rows).map(channel).collect(), (1..=width as u32).collect());
-        turned.about.each_row = each_row;
-        return Ok(turned);
-    } else if each_row == Some(EachRow::Sample) || named.iter().any(is_wanted) {
-        return Ok(sheet);
-    } else if let Some((_, first)) = named.first() {
-        let pairs = |(_, places): &Channel| {
-            places.clone().into_iter().take(64).flat_map(|place| {
-                (1..rows.min(ROWS_LOOKED_AT)).map(move |row| [(place, row - 1), (place, row)])
-            })
-        };
-        let down: f64 = named.iter().map(|channel| difference(&sheet, pairs(channel))).sum();
-        let along: f64 = named.iter().map(|(_, places)| along_rows(&sheet, places, 1)).sum();
-        let count = named.len() * first.len();
-        if is_asked || count > MAX_CHANNELS && (down * 2.0 >= along || rows == 1) {
-            return Ok(unfold(sheet, &named));
-        } else if first.len() >= 2 * SHORTEST && along * 2.0 < down {
-            let folded = format!("{} of {} samples", counted(named.len(), "channel"), first.len());
-            return ask(
-                "its numbered columns may be samples".into(),
-                vec![either("recording", folded), either("sample", counted(count, "channel"))],
-            );
-        }
-        return Ok(sheet);
-    } else if width <= MAX_CHANNELS && !is_asked && names.is_none() {
-        return Ok(sheet);
-    } else if may_be_channels && each_row.is_none() && sheet.own()[0].written().is_none() {
-        let choices = vec![
-            either("channel", counted(rows, "channel")),
-            either("recording", counted(rows, "recording")),
-        ];
-        return ask(format!("it has {} of {width} numbers", counted(rows, "row")), choices);
+fn ask(sheet: &Sheet, problem: &str, choices: Vec<Choice>) -> Error {
+    Error::data(format!("{}: {problem}", sheet.about.name)).advise(Reading::Choose(choices))
+}
+
+fn shape(channels: usize, samples: usize) -> String {
+    format!("{} of {samples} samples", counted(channels, "channel"))
+}
+
+/// These channels, or none if their numbered columns are channels themselves, as `emg1` and `emg2` are.
+fn by_names(sheet: &Sheet, named: Vec<Channel>, sampling: &Sampling, is_asked: bool) -> Result<Vec<Channel>> {
+    let columns: Vec<_> = named.iter().flat_map(|(_, places)| places.iter().copied()).collect();
+    let wanted = sampling.features.iter().chain(&sampling.channels);
+    let are_wanted = wanted.flat_map(|name| sheet.matches(name)).any(|place| columns.contains(&place));
+    let above = |&place: &usize| {
+        (1..sheet.rows().min(ROWS_LOOKED_AT)).map(move |row| [(place, row - 1), (place, row)])
+    };
+    let down = difference(sheet, columns.iter().flat_map(above));
+    let along = moments(named.iter().map(|(_, places)| along_rows(sheet, places, 1))).0;
+    let (length, are_too_many) = (named[0].1.len(), columns.len() > MAX_CHANNELS);
+    if !are_wanted && (is_asked || are_too_many && (down * 2.0 >= along || sheet.rows() == 1)) {
+        Ok(named)
+    } else if !are_wanted && length >= 2 * SHORTEST && along * 2.0 < down {
+        let readings =
+            [("recording", shape(named.len(), length)), ("sample", counted(columns.len(), "channel"))];
+        let choices = readings.map(|(what, gives)| Choice::new("each_row", what, gives));
+        Err(ask(sheet, "its numbered columns may be samples", choices.into()))
+    } else {
+        Ok(Vec::new())
     }
-    // A model that learned from buffers has the channels `column1`, `column2` and so on, unless they were named.
+}
+
+/// The channels that take turns in these columns, if any number of them fits.
+fn by_places(
+    sheet: &Sheet,
+    columns: &[usize],
+    names: Option<&Vec<String>>,
+    shown: Option<usize>,
+    sampling: &Sampling,
+) -> Result<Vec<Channel>> {
+    // A model that learned from buffers has the channels `column1`, `column2` and so on.
     let are_all = sampling.channels.iter().zip(0..).all(|(name, place)| place_in(name) == Some(place));
-    let count = match (names.map(Vec::len), sampling.channels.len(), shown) {
-        (Some(count), ..) | (None, 0, Some(count)) => count,
-        (None, 0, None) if width >= SHORTEST => {
-            let names =
-                |count: usize| (1..=count).map(|channel| format!("c{channel}")).collect::<Vec<_>>().join(",");
-            let choice = |count| {
-                Choice::new(
-                    "columns",
-                    &names(count),
-                    format!("{} of {} samples", counted(count, "channel"), width / count),
-                )
-            };
-            let problem = format!(
-                "each row has {width} numbers, as a buffer of samples does, of an unknown number of channels"
-            );
-            return ask(problem, divisors(width).take(6).map(choice).collect());
-        }
-        (None, count, _) if are_all || is_asked => shown.filter(|_| !are_all).unwrap_or(count),
-        _ => 0,
-    };
-    if !divisors(width).any(|fitting| fitting == count) {
-        return Ok(sheet);
+    let trained = Some(sampling.channels.len()).filter(|&count| count > 0 && are_all);
+    let (count, width) = (names.map(Vec::len).or(trained).or(shown), columns.len());
+    if count.is_none() && sampling.channels.is_empty() && width >= SHORTEST {
+        let names =
+            |count: usize| (1..=count).map(|channel| format!("c{channel}")).collect::<Vec<_>>().join(",");
+        let choices = divisors(width)
+            .take(6)
+            .map(|count| Choice::new("columns", &names(count), shape(count, width / count)));
+        let problem =
+            format!("each row has {width} numbers, as a buffer of an unknown number of channels does");
+        return Err(ask(sheet, &problem, choices.collect()));
     }
-    let channel = |first: usize| {
-        (
-            names.map_or(String::new(), |names| names[first].clone()),
-            columns[first..].iter().step_by(count).copied().collect(),
-        )
-    };
-    Ok(unfold(sheet, &(0..count).map(channel).collect::<Vec<_>>()))
+    let count = divisors(width).find(|&fitting| Some(fitting) == count).unwrap_or(0);
+    let name = |channel: usize| names.map_or(String::new(), |names| names[channel].clone());
+    Ok((0..count)
+        .map(|first| (name(first), columns[first..].iter().step_by(count).copied().collect()))
+        .collect())
+}
+
+/// Makes a channel of each row.
+fn transposed(sheet: &Sheet, columns: &[usize]) -> Sheet {
+    let values = |row| Values::numbers(columns.iter().map(|&place| sheet.own()[place].number(row)).collect());
+    let fields = (0..sheet.rows()).map(|row| Field::new("", values(row))).collect();
+    let about = About { each_row: Some(EachRow::Channel), ..sheet.about.clone() };
+    Sheet::new(about, fields, (1..=columns.len() as u32).collect())
 }
 
 /// Gives each sample a row, and makes each old row a recording. Its other cells hold for all of its samples.
-fn unfold(sheet: Sheet, channels: &[Channel]) -> Sheet {
-    let (rows, length) = (sheet.rows(), channels[0].1.len());
+fn unfold(sheet: &Sheet, channels: &[Channel]) -> Sheet {
+    let (rows, length, own) = (sheet.rows(), channels[0].1.len(), sheet.own());
     let sources = || (0..rows * length).map(|sample| sample / length);
     let channel = |(name, places): &Channel| {
-        let fields = || {
-            (0..rows)
-                .flat_map(|row| places.iter().map(move |&place| (place, row)))
-                .map(|(place, row)| (&sheet.own()[place], row))
+        let cells = (0..rows).flat_map(|row| places.iter().map(move |&place| (&own[place], row)));
+        let values = match own[places[0]].values {
+            Values::Text(_, mark) => {
+                Values::Text(cells.map(|(field, row)| field.cells().get(row)).collect(), mark)
+            }
+            Values::Numbers(..) => Values::numbers(cells.map(|(field, row)| field.number(row)).collect()),
         };
-        Field::new(
-            name,
-            match sheet.own()[places[0]].written() {
-                Some(_) => Values::Text(
-                    fields().map(|(field, row)| field.cells().get(row)).collect(),
-                    sheet.own()[places[0]].mark(),
-                ),
-                None => Values::numbers(fields().map(|(field, row)| field.number(row)).collect()),
-            },
-        )
+        Field::new(name, values)
     };
     let folded: BTreeSet<_> = channels.iter().flat_map(|(_, places)| places).collect();
-    let others = sheet.fields().iter().enumerate().filter(|(place, _)| !folded.contains(place));
+    let others = sheet.fields().iter().zip(0..).filter(|(_, place)| !folded.contains(place));
     let fields =
-        channels.iter().map(channel).chain(others.map(|(_, field)| field.select(sources().map(Some))));
-    let mut unfolded =
-        Sheet::new(sheet.about.clone(), fields.collect(), sources().map(|row| sheet.lines[row]).collect());
-    (unfolded.breaks, unfolded.about.each_row) =
-        ((1..rows).map(|row| row * length).collect(), Some(EachRow::Recording));
-    let what =
-        format!("took each row as a recording of {length} samples of {}", counted(channels.len(), "channel"));
-    unfolded.note(Note::advising(what, Reading::EachRowIsASample));
-    let damaged = sheet.about.others.iter().filter_map(Other::damage).count();
-    unfolded
-        .about
-        .notes
-        .extend((damaged > 0).then(|| format!("skipped {}", counted(damaged, "damaged line")).into()));
+        channels.iter().map(channel).chain(others.map(|(field, _)| field.select(sources().map(Some))));
+    let (shape, mut about) = (shape(channels.len(), length), sheet.about.clone());
+    about.notes.push(Note::advising(
+        format!("took each row as a recording, with {shape}"),
+        Reading::EachRowIsASample,
+    ));
+    about.cut_by = Some((format!("its rows, each read as {shape},"), Reading::NameChannels));
+    about.each_row = Some(EachRow::Recording);
+    let mut unfolded = Sheet::new(about, fields.collect(), sources().map(|row| sheet.lines[row]).collect());
+    unfolded.breaks = (1..rows).map(|row| row * length).collect();
+    note_damage(&mut unfolded, "skipped");
     unfolded
 }

@@ -1,8 +1,8 @@
 //! The value that the stages pass on: one file's rows by column, and what names and cells mean.
 
-pub mod cells;
+mod cells;
 pub mod clock;
-pub mod field;
+mod field;
 pub mod left_out;
 pub mod missing;
 pub mod names;
@@ -19,8 +19,10 @@ use crate::model::EachRow;
 use crate::support::error::{Note, Reading};
 use crate::support::phrases::counted;
 use crate::{Error, Result};
+pub use cells::Cells;
 use clock::Pace;
-use field::{Field, Origin};
+pub use field::{Field, Origin, Values};
+pub use missing::Missing;
 
 /// What a column of labels that come from elsewhere is called.
 pub const LABEL: &str = "label";
@@ -67,7 +69,7 @@ pub struct About {
     /// What a row held, if that was more than a sample.
     pub each_row: Option<EachRow>,
     /// What cut it into recordings that the user may not have meant, and how to overrule that.
-    pub cut_by: Option<(&'static str, Reading)>,
+    pub cut_by: Option<(String, Reading)>,
     /// What gave its rows their labels, if another file or its own format did.
     pub labelled_by: Option<&'static str>,
     /// Whether its data set keeps it for testing.

@@ -56,16 +56,18 @@ pub fn is_month(word: &str) -> bool {
     word.len() >= 3 && MONTHS.split(' ').any(starts)
 }
 
-/// The cell with each run of digits as one 0.
-pub fn outline(cell: &str) -> String {
-    let mut outline: Vec<char> = cell.chars().map(|c| if c.is_ascii_digit() { '0' } else { c }).collect();
-    outline.dedup_by(|next, last| *next == '0' && *last == '0');
-    outline.into_iter().collect()
+/// The text around a cell's numbers.
+pub fn without_numbers(cell: &str) -> String {
+    cell.replace(|c: char| c.is_ascii_digit() || ".,-+".contains(c), "")
 }
 
 /// Whether a cell starts as a date or a time of day does.
 pub fn is_date(cell: &str) -> bool {
-    let (digit, outline) = (|c: char| c.is_ascii_digit(), outline(cell));
+    let digit = |c: char| c.is_ascii_digit();
+    // The cell's outline, with each run of digits as one 0.
+    let mut outline: Vec<char> = cell.chars().take(24).map(|c| if digit(c) { '0' } else { c }).collect();
+    outline.dedup_by(|next, last| *next == '0' && *last == '0');
+    let outline: String = outline.into_iter().collect();
     let has_year = cell.split(|c| !digit(c)).any(|run| run.len() == 4 && ("1900".."2200").contains(&run));
     ["0-0-0", "0/0/0", "0年0月", "0T0"].iter().any(|start| outline.starts_with(start))
         || (outline.starts_with("0.0.0") && (has_year || cell.split('.').all(|part| part.len() == 2)))

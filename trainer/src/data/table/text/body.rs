@@ -7,9 +7,8 @@ use rayon::prelude::*;
 use super::layout::Layout;
 use super::records::{Cursor, Record};
 use crate::Result;
-use crate::data::table::sheet::Other;
-use crate::data::table::sheet::cells::Cells;
 use crate::data::table::sheet::number::{is_number, starts_as_number};
+use crate::data::table::sheet::{Cells, Other};
 use crate::model::TimeUnit;
 
 /// Less text than this is not worth handing to another core.

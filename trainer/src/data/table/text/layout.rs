@@ -8,9 +8,10 @@ use regex::Regex;
 
 use super::delimiter;
 use super::records::{Record, Sample};
+use super::tokens::is_glued;
 use crate::data::table::Format;
 use crate::data::table::sheet::number::{DecimalMark, is_number};
-use crate::data::table::sheet::words::{among, is_date, is_word, regex};
+use crate::data::table::sheet::words::{among, is_date, is_word, regex, without_numbers};
 use crate::support::error::Reading;
 use crate::support::phrases::{counted, quoted};
 use crate::{Error, Result};
@@ -197,18 +198,23 @@ impl<'a> Shape<'a> {
                 r"^[^:=]*$|^[^=]*:[0-9][0-9][0-9.,:]* ?[A-Za-z]* ?([-+][0-9][0-9]:?[03]0)?$|^[A-Z].* 20[0-9][0-9]$",
             )
         });
-        let is_inner = 0 < column && column + 1 < self.width && delimiter != b' ';
-        let is_value = |cell: &&str| {
-            let is_name = cell.starts_with(char::is_alphabetic)
-                && cell.chars().all(|c| c.is_alphanumeric() || "_-.".contains(c) || c == ' ' && column > 0);
-            let is_text = is_name || delimiter != b' ' && !cell.contains(char::is_numeric);
-            !is_word(cell)
-                || is_text && !(delimiter == b' ' && among(LEVELS, cell))
-                || is_date(cell) && DATE.is_match(cell)
+        let (cells, has_spaces) = (self.typical(column), delimiter == b' ');
+        let distinct = || BTreeSet::from_iter(cells.clone()).len();
+        let is_inner = 0 < column && column + 1 < self.width && !has_spaces;
+        let is_text = |cell: &str| {
+            let is_in_name = |c: char| c.is_alphanumeric() || "_-.".contains(c) || c == ' ' && column > 0;
+            let is_name = cell.starts_with(char::is_alphabetic) && cell.chars().all(is_in_name);
+            let is_text =
+                is_name || !has_spaces && !cell.contains(char::is_numeric) || is_inner && distinct() == 1;
+            let is_wrapping = cell.ends_with([':', '='])
+                || has_spaces && among(LEVELS, cell)
+                || is_glued(cell) && distinct() > 8;
+            is_text && !is_wrapping || is_date(cell) && DATE.is_match(cell)
         };
-        let cells = self.typical(column);
-        cells.clone().filter(is_value).count() * 4 > cells.clone().count() * 3
-            || is_inner && cells.clone().zip(cells.skip(1)).all(|(cell, next)| cell == next)
+        let is_value = |cell: &&str| !is_word(cell) || is_text(cell);
+        // Every row may start as a comment does.
+        let are_marked = !self.numeric.contains(&true) && self.rows.len() * 4 < self.sample.records.len();
+        cells.clone().filter(is_value).count() * 4 > cells.clone().count() * 3 && !are_marked
     }
 
     /// How many columns before and after its own a header leaves unnamed: R's names of rows, or a tag in each row.
@@ -319,11 +325,10 @@ impl<'a> Shape<'a> {
         (is_units && !row.cells.iter().enumerate().any(is_data)).then_some(row.line)
     }
 
-    /// Whether a later row has the same cell in this column.
+    /// Whether a later row has the same text in this column, around whatever number.
     fn recurs(&self, row: &Record, column: usize) -> bool {
-        self.rows
-            .iter()
-            .any(|later| later.line > row.line && later.cells.get(column) == row.cells.get(column))
+        let text = |row: &Record| without_numbers(row.cells.get(column));
+        self.rows.iter().any(|later| later.line > row.line && text(later) == text(row))
     }
 }
 

@@ -14,9 +14,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::Format;
-use super::sheet::field::{Field, Origin, Values};
 use super::sheet::words::regex;
-use super::sheet::{About, Sheet, number};
+use super::sheet::{About, Field, Origin, Sheet, Values, number};
 use crate::support::phrases::counted;
 use crate::{Error, Result};
 use body::Body;
@@ -45,7 +44,10 @@ impl Dialect {
         let (wrapping, template) = (Wrapping::learn(&typical), Template::learn(file, &typical, format));
         // Under a header that is not wrapped itself, `gear=2` is a cell of an ordinary table.
         let has_clock = wrapping.as_ref().is_some_and(|wrapping| wrapping.clock.is_some());
-        let headed = table.as_ref().ok().filter(|table| table.has_header && table.plain.len() > 1 && (table.plain[0] || !has_clock));
+        let headed = table
+            .as_ref()
+            .ok()
+            .filter(|table| table.has_header && table.plain.len() > 1 && (table.plain[0] || !has_clock));
         let header = headed.and_then(|table| lines(text).nth(table.first_line - 1));
         let template = template.filter(|template| header.is_none_or(|line| template.overrules(line)));
         let wrapping = wrapping.filter(|wrapping| header.is_none_or(|line| wrapping.is_around(line)));

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use csv_core::{ReadFieldResult, ReaderBuilder};
 
-use crate::data::table::sheet::cells::Cells;
+use crate::data::table::sheet::Cells;
 use crate::data::table::{MAX_CELL_BYTES, MAX_COLUMNS};
 use crate::{Error, Result};
 

@@ -8,14 +8,13 @@ use regex::Regex;
 use super::body::Body;
 use super::layout::{LEVELS, Layout};
 use super::tokens::{Clock, Kind, Line, lines, name_in};
+use crate::Error;
 use crate::data::table::Format;
-use crate::data::table::sheet::Other;
-use crate::data::table::sheet::cells::Cells;
 use crate::data::table::sheet::number::{DecimalMark, starts_as_number};
 use crate::data::table::sheet::words::{among, is_date, regex};
+use crate::data::table::sheet::{Cells, Other};
 use crate::model::TimeUnit;
 use crate::support::error::{Choice, Reading};
-use crate::Error;
 
 /// Units that may stand between a value and the next name, beside those with a sign such as `/` or `%`.
 const UNITS: &str = "g mg dps deg rad uT µT C F V mV A mA W Hz Pa hPa kPa mm cm m s ms us lux ppm rpm";
@@ -64,6 +63,9 @@ impl Form {
             .collect();
         let name = |(index, gap): (usize, &&str)| {
             let name = name_in(gap)?;
+            // Names in the style of `x=1` have no spaces.
+            let is_key = gap.trim_end_matches('"').ends_with(&format!("{name}="));
+            let name = name.rsplit(' ').next().filter(|_| is_key).unwrap_or(name);
             let (first, rest) = name.split_once(' ').unwrap_or(("", name));
             let is_unit = index > 0
                 && gap.trim_start().starts_with(name)
@@ -112,13 +114,17 @@ fn with_decimal_commas<'t>(line: &Line<'t>) -> Option<Line<'t>> {
     static FRACTION: LazyLock<Regex> = LazyLock::new(|| regex("^[-+]?[0-9]+(,[0-9]+)?$"));
     let mut tokens = Vec::<(Range<usize>, Kind)>::new();
     for (slot, token) in line.tokens.iter().enumerate() {
-        match tokens.last_mut().filter(|last| line.gap(slot) == "," && [last.1, token.1] == [Kind::Number; 2]) {
+        match tokens.last_mut().filter(|last| line.gap(slot) == "," && [last.1, token.1] == [Kind::Number; 2])
+        {
             Some((whole, _)) => whole.end = token.0.end,
             None => tokens.push(token.clone()),
         }
     }
-    let is_sound = |(span, kind): &(Range<usize>, Kind)| *kind != Kind::Number || FRACTION.is_match(&line.text[span.clone()]);
-    (tokens.len() < line.tokens.len() && tokens.iter().all(is_sound)).then_some(Line { text: line.text, tokens })
+    let is_sound = |(span, kind): &(Range<usize>, Kind)| {
+        *kind != Kind::Number || FRACTION.is_match(&line.text[span.clone()])
+    };
+    (tokens.len() < line.tokens.len() && tokens.iter().all(is_sound))
+        .then_some(Line { text: line.text, tokens })
 }
 
 impl Template {
@@ -132,9 +138,11 @@ impl Template {
         let Some(mut commas) = commas else { return points };
         let mut fractions = merged.iter().flat_map(|line| line.text.split(",0").skip(1));
         if let (None, Some(points), false) = (format.decimal, &points, fractions.any(starts_as_number)) {
-            let choice = |mark, template| Choice::new("decimal", mark, format!("{} columns", width(template)));
+            let choice =
+                |mark, template| Choice::new("decimal", mark, format!("{} columns", width(template)));
             let choices = Reading::Choose(vec![choice("comma", &commas), choice("point", points)]);
-            commas.doubt = Some(Error::data(format!("{file}: its commas may be decimal marks")).advise(choices));
+            commas.doubt =
+                Some(Error::data(format!("{file}: its commas may be decimal marks")).advise(choices));
         }
         Some(commas)
     }
@@ -191,7 +199,10 @@ impl Template {
     /// Whether it finds names or values that the cells of this table hide.
     pub fn adds_to(&self, table: &Layout) -> bool {
         let names = &self.forms[0].names;
-        self.spans_lines() || names.len() > table.names.len() || names.iter().any(|name| !name.is_empty())
+        self.spans_lines()
+            || !table.has_numbers
+            || names.len() > table.names.len()
+            || names.iter().any(|name| !name.is_empty())
     }
 
     /// Whether a line that passes for a header is none, or has nothing left to name.
@@ -203,9 +214,11 @@ impl Template {
 
     pub fn read(mut self, text: &str) -> (Layout, Body) {
         let (mut values, decimal) = (Vec::new(), self.decimal);
-        self.forms.sort_by_cached_key(|form| {
-            lines(text).position(|line| form.split(line, decimal, &mut values).is_some())
-        });
+        // A capture may start anywhere, so forms that have no names to go by keep one order.
+        let has_names = self.forms.iter().flat_map(|form| &form.names).any(|name| !name.is_empty());
+        let mut first_line =
+            |form: &Form| lines(text).position(|line| form.split(line, decimal, &mut values).is_some());
+        self.forms.sort_by_cached_key(|form| (has_names.then(|| first_line(form)), form.gaps[0].clone()));
         let names: Vec<_> = self.forms.iter().flat_map(|form| &form.names).collect();
         let (mut body, mut stamps) = (Body::new(names.len()), Cells::default());
         // The cells of the row that is being put together, and its line.

@@ -52,8 +52,15 @@ impl<'t> Line<'t> {
         let (mut tokens, mut at) = (Vec::new(), 0);
         while let Some(found) = TOKEN.captures_at(text, at) {
             let token = found.iter().skip(1).zip(KINDS).find_map(|(part, kind)| Some((part?.range(), kind)));
-            at = token.as_ref().map_or(found.get_match().end(), |(span, _)| span.end);
-            tokens.extend(token);
+            let span = token.as_ref().map_or(found.get_match().range(), |(span, _)| span.clone());
+            let is_named = text[..span.start].trim_end().ends_with([':', '=']) && token.is_some();
+            if is_glued(&text[span.clone()]) && !is_named && !text[span.end..].starts_with([':', '=']) {
+                let numbers = number::spans(&text[span.clone()]);
+                tokens.extend(numbers.map(|at| (span.start + at.start..span.start + at.end, Kind::Number)));
+            } else {
+                tokens.extend(token);
+            }
+            at = span.end;
         }
         Self { text, tokens }
     }
@@ -67,8 +74,10 @@ impl<'t> Line<'t> {
             Some(_) => (1..4).flat_map(quarter).collect(),
             None => lines(text).collect(),
         };
-        let all =
-            all.into_iter().filter(|line| line.len() < MAX_CELL_BYTES).map(|line| Self::of(line.trim()));
+        // Comments show nothing, unless the rows themselves start as they do.
+        let are_all_marked = all.iter().filter(|line| line.starts_with('#')).count() * 10 > all.len() * 9;
+        let is_telling = |line: &&str| line.len() < MAX_CELL_BYTES && line.starts_with('#') == are_all_marked;
+        let all = all.into_iter().filter(is_telling).map(|line| Self::of(line.trim()));
         all.filter(|line| line.tokens.iter().any(|(_, kind)| *kind == Kind::Number)).collect()
     }
 
@@ -95,6 +104,12 @@ impl<'t> Line<'t> {
     }
 }
 
+/// Whether a word is numbers that each have a letter or so before them, as `X1.5` and `X1Y2` are.
+pub fn is_glued(word: &str) -> bool {
+    static GLUED: LazyLock<Regex> = LazyLock::new(|| regex(r"^([A-Za-z]{1,3}-?[0-9]+(\.[0-9]+)? ?)+$"));
+    word.starts_with(char::is_alphabetic) && word.ends_with(char::is_numeric) && GLUED.is_match(word)
+}
+
 /// A pattern for this very text, with any amount of space where it has some.
 pub fn literal(text: &str) -> String {
     text.split([' ', '\t']).map(regex::escape).collect::<Vec<_>>().join("[ \t]*")
@@ -103,10 +118,8 @@ pub fn literal(text: &str) -> String {
 /// The name that some text gives the value after it, as `, Accel X: ` does.
 pub fn name_in(gap: &str) -> Option<&str> {
     static NAME: LazyLock<Regex> = LazyLock::new(|| {
-        let part = r#"[^\s,;|:="'{}<>]+"#;
-        regex(&format!(
-            r#"(?:^|[\s,;|:="'{{}}<>(\[])({WORD}(?:{part})?(?: {part})*)["']?\s*[:=]\s*["'(\[]?\s*$"#
-        ))
+        let name = format!(r"{WORD}(?: {WORD})*%?(?: ?[(\[][^:=(\[]*[)\]])?");
+        regex(&format!(r#"(?:^|[^\^])\b({name})["']?\s*[:=]\s*["'(\[]?\s*$"#))
     });
     // `main.rs:42` is a place in the firmware's source.
     let is_a_place =

@@ -9,9 +9,8 @@ use super::body::Body;
 use super::layout::Layout;
 use super::tokens::{Clock, Kind, Line, WORD, lines, literal, name_in};
 use crate::Result;
-use crate::data::table::sheet::cells::Cells;
 use crate::data::table::sheet::words::regex;
-use crate::data::table::sheet::{Other, number};
+use crate::data::table::sheet::{Cells, Other, number};
 
 pub struct Wrapping {
     pub clock: Option<Clock>,
