@@ -3,11 +3,14 @@
 mod budget;
 mod cases;
 mod failures;
+mod files;
+mod intervals;
 mod limits;
 mod networks;
 mod normal;
 mod origins;
 mod outputs;
+mod read_as;
 mod readme;
 mod recorder;
 mod released;
@@ -50,7 +53,7 @@ impl Folder {
         Self::with(&("x,y,state\n".to_owned() + &(0..400).map(row).collect::<String>()))
     }
 
-    fn write(&self, name: &str, text: &str) {
+    fn write(&self, name: &str, text: &(impl AsRef<[u8]> + ?Sized)) {
         let path = self.0.path().join(name);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, text).unwrap();
@@ -62,6 +65,14 @@ impl Folder {
 
     fn model(&self, name: &str) -> Model {
         Model::load(self.0.path().join(name)).unwrap()
+    }
+
+    /// The channels of `model.json`, its labels, and its rate.
+    fn learned(&self) -> (String, String, Option<f64>) {
+        let model = self.model("model.json");
+        let window = model.window.as_ref().unwrap();
+        let channels: Vec<_> = window.channels.iter().map(|channel| &*channel.name).collect();
+        (channels.join(","), model.output.labels().join(","), window.rate)
     }
 
     /// The figures of the score of `model.json`.

@@ -5,6 +5,7 @@ use std::f64::consts::TAU;
 use rand::RngExt;
 use spinney_trainer::support::random::{Random, stream};
 
+use crate::Folder;
 use crate::cases::{noise, table};
 
 /// Two classes, with the cycles a sample of each one's tone.
@@ -65,4 +66,27 @@ impl Recorder {
 /// A file of one channel.
 pub fn channel(name: &str, values: impl IntoIterator<Item = f64>) -> String {
     table(name, values.into_iter().map(|value| format!("{value:.4}")))
+}
+
+/// So many takes of a slow and of a fast tone, each written by `write` from its label, its number and its pace.
+pub fn takes(count: usize, write: impl Fn(&Folder, &mut Recorder, &str, usize, f64)) -> Folder {
+    let (folder, mut recorder) = (Folder(tempfile::tempdir().unwrap()), Recorder::new(0));
+    for (label, pace) in PACES {
+        (1..=count).for_each(|take| write(&folder, &mut recorder, label, take, pace));
+    }
+    folder
+}
+
+/// A table with a line for each value, which `line` makes from its row and from it.
+pub fn lines(header: &str, values: Vec<f64>, line: impl Fn(usize, f64) -> String) -> String {
+    table(header, values.into_iter().enumerate().map(|(row, value)| line(row, value)))
+}
+
+/// A WAV file of one channel of 16 bits.
+pub fn wav(rate: u32, samples: &[f64]) -> Vec<u8> {
+    let size = 2 * samples.len() as u32;
+    let [riff, fmt, data] = [&[size + 36][..], &[16, 0x0001_0001, rate, 2 * rate, 0x0010_0002], &[size]]
+        .map(|words| words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>());
+    let samples: Vec<_> = samples.iter().flat_map(|&sample| (sample as i16).to_le_bytes()).collect();
+    [b"RIFF", &riff[..], b"WAVEfmt ", &fmt, b"data", &data, &samples].concat()
 }

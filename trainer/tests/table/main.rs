@@ -1,6 +1,8 @@
 //! Reading tables: the forms that files come in, what becomes of each column, and every refusal.
 
+mod binary;
 mod captures;
+mod channels;
 mod clocks;
 mod columns;
 mod command;
@@ -12,6 +14,8 @@ mod labels;
 mod missing;
 mod models;
 mod properties;
+mod resampling;
+mod wrapping;
 
 use spinney_trainer::Dataset;
 use spinney_trainer::cli::wording::sentence;

@@ -37,8 +37,9 @@ fn positions(sheet: &Sheet, wanted: &[(usize, f64)], step: f64) -> Vec<f64> {
     let own = instants(sheet);
     let position = |&(run, time): &(usize, f64)| {
         let next = own.partition_point(|&instant| instant < (run, time));
-        let is_near =
-            |&row: &usize| own.get(row).is_some_and(|&(other, at)| other == run && (at - time).abs() <= step);
+        let is_near = |&row: &usize| {
+            own.get(row).is_some_and(|&(other, at)| other == run && (at - time).abs() <= 0.75 * step)
+        };
         match next {
             1.. if next < own.len() && sheet.breaks.binary_search(&next).is_err() => {
                 next as f64 - (own[next].1 - time) / (own[next].1 - own[next - 1].1)

@@ -214,7 +214,9 @@ impl<'a> Shape<'a> {
         let is_value = |cell: &&str| !is_word(cell) || is_text(cell);
         // Every row may start as a comment does.
         let are_marked = !self.numeric.contains(&true) && self.rows.len() * 4 < self.sample.records.len();
-        cells.clone().filter(is_value).count() * 4 > cells.clone().count() * 3 && !are_marked
+        cells.clone().filter(is_value).count() * 4 > cells.clone().count() * 3
+            && !are_marked
+            && self.sample.error.is_none()
     }
 
     /// How many columns before and after its own a header leaves unnamed: R's names of rows, or a tag in each row.

@@ -50,7 +50,7 @@ impl Dialect {
             .filter(|table| table.has_header && table.plain.len() > 1 && (table.plain[0] || !has_clock));
         let header = headed.and_then(|table| lines(text).nth(table.first_line - 1));
         let template = template.filter(|template| header.is_none_or(|line| template.overrules(line)));
-        let wrapping = wrapping.filter(|wrapping| header.is_none_or(|line| wrapping.is_around(line)));
+        let wrapping = wrapping.filter(|wrapping| header.is_none_or(|line| wrapping.overrules(line)));
         let wrapping = wrapping.filter(|_| !template.as_ref().is_some_and(Template::spans_lines));
         let unwrapped = wrapping.and_then(|wrapping| {
             Some((Layout::find(file, &wrapping.strip(lines(text).take(1000)).text, format).ok()?, wrapping))

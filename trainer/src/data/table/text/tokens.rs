@@ -136,6 +136,33 @@ pub struct Clock {
     pub unit: Option<TimeUnit>,
 }
 
+/// The unit of a time, by its form or by the text around it. ESP-IDF writes milliseconds as `I (1005)`.
+fn unit(before: &str, time: &str, after: &str) -> Option<TimeUnit> {
+    let word = after.trim_start().split(|c: char| !c.is_alphabetic()).next()?;
+    let is_esp = ["I (", "D (", "V (", "W ("].iter().any(|level| before.ends_with(level));
+    let by_form = if time.contains([':', '.']) {
+        Some(TimeUnit::Seconds)
+    } else {
+        is_esp.then_some(TimeUnit::Milliseconds)
+    };
+    clock::unit(word).filter(|unit| TimeUnit::DECIMAL.contains(unit)).or(by_form)
+}
+
+/// Whether a value is in one list with the next that changes. Spaces make a list only in a line with no other.
+fn is_cell(lines: &[&Line], slot: usize) -> bool {
+    let model = lines[lines.len() / 2];
+    let changes = |&next: &usize| lines.iter().any(|line| line.value(next) != model.value(next));
+    let next = (slot + 1..model.tokens.len()).find(changes).unwrap_or(slot + 1);
+    let has_other = |gap: &str| model.after(next + 1).contains(|c| ",;:=\t".contains(c) && !gap.contains(c));
+    (slot + 1..=next).map(|slot| model.gap(slot)).all(|gap| {
+        match gap.trim_end_matches([' ', '"']).chars().last() {
+            Some(',' | ';') => true,
+            Some('|' | '\t') | None => !has_other(gap),
+            _ => false,
+        }
+    })
+}
+
 impl Clock {
     /// `lines` have the same number of values.
     pub fn before(lines: &[&Line]) -> Option<Self> {
@@ -152,10 +179,9 @@ impl Clock {
             let least_rises = if after.starts_with([']', ')']) { 1 } else { (values.len() / 2).max(2) };
             let rises =
                 count(|&step| step > 0.0) >= least_rises && count(|&step| step < 0.0) * 10 <= values.len();
-            let is_cell = after.trim_end().ends_with([',', ';'])
-                || ["", "|"].contains(&after.trim()) && !model.after(slot + 2).contains([',', ':', '=']);
-            let is_time =
-                (rises || model.tokens[slot].1 == Kind::Stamp) && !is_cell && name_in(before).is_none();
+            let is_time = (rises || model.tokens[slot].1 == Kind::Stamp)
+                && !is_cell(lines, slot)
+                && name_in(before).is_none();
             if values.len() * 4 < lines.len() * 3 || !is_time && values.iter().any(|other| *other != value) {
                 break;
             }
@@ -164,15 +190,7 @@ impl Clock {
             };
             let shape = DIGITS.replace_all(&regex::escape(value), any).replace(' ', " +");
             parts.push((literal(before), if is_time { shape } else { literal(value) }));
-            let word = after.trim_start().split(|c: char| !c.is_alphabetic()).next().unwrap_or("");
-            // ESP-IDF writes milliseconds as `I (1005)`.
-            let unit = clock::unit(word).or(value.contains([':', '.']).then_some(TimeUnit::Seconds)).or([
-                "I (", "D (", "V (", "W (",
-            ]
-            .iter()
-            .any(|level| before.ends_with(level))
-            .then_some(TimeUnit::Milliseconds));
-            times.extend(is_time.then_some((slot, unit)));
+            times.extend(is_time.then(|| (slot, unit(before, value, after))));
         }
         // The device's own clock comes after the monitor's, and is the better one.
         let (slots, &(chosen, unit)) =

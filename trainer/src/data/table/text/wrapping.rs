@@ -86,8 +86,10 @@ impl Wrapping {
         Some((found.get(1).map_or("", |time| time.as_str()), row.unwrap_or(rest), row.is_some()))
     }
 
-    pub fn is_around(&self, line: &str) -> bool {
-        self.split(line).is_some_and(|(_, row, is_whole)| is_whole && row.len() < line.trim().len())
+    /// Whether it holds below this header too. Text at just one end of the rows may belong to a cell, as a unit does.
+    pub fn overrules(&self, header: &str) -> bool {
+        let is_at_both_ends = self.prefix.as_str() != "^" && !self.suffix.is_empty();
+        is_at_both_ends || self.split(header).is_some_and(|(.., is_whole)| is_whole)
     }
 
     pub fn strip<'t>(&self, lines: impl Iterator<Item = &'t str>) -> Stripped {
