@@ -33,3 +33,11 @@ pub fn assert_usable(model: &Model) {
     assert!(code::rust_module(model, Optimize::Speed).unwrap().contains("pub struct Model"));
     assert!(!Inspection::new(model).unwrap().to_string().is_empty());
 }
+
+/// Every column has every row, and the breaks lie in order among them.
+pub fn assert_whole(table: &spinney_trainer::data::table::Table) {
+    let mut columns = table.names().into_iter().filter_map(|name| table.text(&name).ok());
+    assert!(columns.all(|cells| cells.len() == table.rows()));
+    let bounds = [0].into_iter().chain(table.breaks().map(|(row, _)| row)).chain([table.rows()]);
+    assert!(bounds.is_sorted_by(|a, b| a < b));
+}

@@ -1,14 +1,15 @@
 //! A recording's clock: which column it is, what it counts, and where it jumps.
 
+use rayon::prelude::*;
+
 use super::{housekeeping, pace, rate, stamps};
-use crate::data::table::sheet::clock::{Name, Pace, rises_steadily, steps};
+use crate::data::table::sheet::clock::{Name, Pace, rises_steadily, steps, usual};
 use crate::data::table::sheet::words::is_date;
 use crate::data::table::sheet::{Field, Missing, Origin, Sheet, left_out};
 use crate::data::table::{Format, Sampling};
 use crate::model::{TimeColumn, TimeUnit};
 use crate::support::error::{Choice, Note, Reading};
 use crate::support::phrases::{counted, figure, quoted};
-use crate::support::statistics::median;
 use crate::{Error, Result};
 
 /// A step of more than this many usual ones ends a recording.
@@ -123,7 +124,12 @@ fn read(sheet: &Sheet, place: usize, missing: &Missing) -> Option<Clock> {
             unit: Some(TimeUnit::Seconds),
         });
     }
-    let times = field.numbers(missing).map(|time| if time.is_finite() { time } else { f64::NAN }).collect();
+    let time = |row| Some(missing.unless_sentinel(field.number(row))).filter(|time| time.is_finite());
+    let times = (0..field.len())
+        .into_par_iter()
+        .with_min_len(1 << 14)
+        .map(|row| time(row).unwrap_or(f64::NAN))
+        .collect();
     let unit = if let Origin::Stamp(unit) = field.origin {
         unit
     } else {
@@ -135,7 +141,7 @@ fn read(sheet: &Sheet, place: usize, missing: &Missing) -> Option<Clock> {
 /// The unit that the size of a clock's numbers shows.
 fn unit_by_size(times: &[f64]) -> Option<TimeUnit> {
     // Unix time, from 2011 to 2039. A free-running counter can pass through these seconds too.
-    let (first, step) = (*times.iter().find(|time| !time.is_nan())?, median(steps(times))?);
+    let (first, step) = (*times.iter().find(|time| !time.is_nan())?, usual(steps(times))?);
     let is_unix =
         |unit: &TimeUnit| (1.3e9..2.2e9).contains(&(first * unit.seconds())) && step * unit.seconds() < 900.0;
     // Nothing but seconds is written with such small fractions, except a spreadsheet's days since 1900.
@@ -151,7 +157,7 @@ fn unit_by_form(
     times: &[f64],
     rate: Option<f64>,
 ) -> Result<Option<TimeUnit>> {
-    let (by_size, step) = (unit_by_size(times), median(steps(times)).unwrap_or(0.0));
+    let (by_size, step) = (unit_by_size(times), usual(steps(times)).unwrap_or(0.0));
     if place != Some(0) || sheet.fields()[0].name != "timestamp" || times[0] > 1e9 {
         return Ok(by_size);
     }
@@ -182,7 +188,7 @@ fn unit_by_form(
 /// The rows at which a clock has jumped ahead or started again. A counter that only wrapped is made to go on.
 fn jumps(times: &mut [f64], least_step: f64) -> Vec<usize> {
     // A coarse clock repeats its values, so its usual step is its tick.
-    let Some(usual) = median(steps(times).filter(|&step| step > 0.0)) else { return Vec::new() };
+    let Some(usual) = usual(steps(times).filter(|&step| step > 0.0)) else { return Vec::new() };
     let (usual, mut jumps, mut wrapped) = (usual.max(least_step), Vec::new(), 0.0);
     let (mut start, mut previous) = (f64::NAN, None::<(usize, f64)>);
     for (row, time) in times.iter_mut().enumerate().filter(|(_, time)| !time.is_nan()) {

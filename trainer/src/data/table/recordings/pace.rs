@@ -1,8 +1,8 @@
 //! Measures how fast, and how evenly, a clock's samples come.
 
-use crate::data::table::sheet::clock::{Pace, steps};
+use crate::data::table::sheet::clock::{Pace, steps, usual};
 use crate::data::table::sheet::pieces;
-use crate::support::statistics::{median, moments, quantile};
+use crate::support::statistics::{moments, quantile};
 
 /// The pace of the times between these breaks, where a stamp may be `late`. Every row then has a time, and none is
 /// earlier than the one before it.
@@ -26,11 +26,12 @@ pub fn measure(times: &mut [f64], breaks: &[usize], late: f64) -> Option<Pace> {
 /// The step from one sample to the next in these stretches of times, and the share by which it may be off.
 fn step<'a>(pieces: impl Iterator<Item = &'a [f64]> + Clone) -> Option<(f64, f64)> {
     let all = pieces.clone().flat_map(steps);
-    let usual = median(all.clone())?;
+    let usual = usual(all.clone())?;
     // A few lost samples do not change the rate of an even clock.
     let even = all.clone().filter(|step| (step - usual).abs() < usual / 20.0);
-    if even.clone().count() * 20 >= all.count() * 19 {
-        return Some((moments(even).0, 0.0));
+    let (count, sum) = even.fold((0, 0.0), |(count, sum), step| (count + 1, sum + step));
+    if count * 20 >= all.count() * 19 {
+        return Some((sum / count as f64, 0.0));
     }
     let (mut samples, mut time) = (0, 0.0);
     for times in pieces {

@@ -54,13 +54,18 @@ pub fn steps<T: Copy + Into<f64>>(values: &[T]) -> impl Iterator<Item = f64> + C
     present.clone().zip(present.skip(1)).map(|(before, after)| after - before)
 }
 
+/// The middle one of some steps. The first many of a long file show it as well as all do.
+pub fn usual(steps: impl Iterator<Item = f64>) -> Option<f64> {
+    median(steps.take(1 << 16))
+}
+
 /// Whether values go up by about the same from row to row, but for some gaps and restarts.
 pub fn rises_steadily<T: Copy + Into<f64>>(values: &[T]) -> bool {
     // A few values may do so by chance. Counting stops early, since nearly every column is a sensor's.
     if values.len() < 8 || steps(values).filter(|&step| step <= 0.0).nth(values.len() / 10).is_some() {
         return false;
     }
-    let Some(usual) = median(steps(values)).filter(|&usual| usual > 0.0) else { return false };
+    let Some(usual) = usual(steps(values)).filter(|&usual| usual > 0.0) else { return false };
     steps(values).filter(|step| (step - usual).abs() <= usual / 2.0).count() * 10 >= values.len() * 7
 }
 

@@ -74,7 +74,11 @@ impl Dialect {
 /// The rows of a text. Messages call it `file`.
 pub fn read(file: &str, text: &str, format: &Format) -> Result<Sheet> {
     static COLOUR: LazyLock<Regex> = LazyLock::new(|| regex("\x1b\\[[0-9;]*[mK]"));
-    let text = if text.contains('\x1b') { COLOUR.replace_all(text, "") } else { text.into() };
+    let text = if memchr::memchr(0x1b, text.as_bytes()).is_some() {
+        COLOUR.replace_all(text, "")
+    } else {
+        text.into()
+    };
     let (layout, body) = match Dialect::sniff(file, &text, format)? {
         Dialect::Templated(template) => template.read(&text),
         Dialect::Delimited(layout, None) => Body::read(file, &text, &layout).map(|body| (layout, body))?,
