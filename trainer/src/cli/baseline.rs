@@ -42,6 +42,7 @@ impl Baseline {
         )?;
         let model = Model::load(&self.model)?;
         let mut table = self.table.read_for(&model, &self.data)?;
+        table.take_testing();
         if model.region.is_some() {
             let mut known = Normal::of(&model);
             if !model.is_detector() {

@@ -54,7 +54,8 @@ impl Shrink {
         check(&output)?;
 
         let original = Model::load(&self.model)?;
-        let table = self.table.read_grouped(&original, &self.data)?;
+        let mut table = self.table.read_grouped(&original, &self.data)?;
+        table.take_testing();
         let target = self.target.as_ref().or(Some(&original.target).filter(|name| table.has_column(name)));
         let (columns, truth, groups) = match target {
             Some(target) => {

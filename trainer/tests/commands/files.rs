@@ -194,6 +194,9 @@ fn an_export_has_the_labels_of_its_index_and_is_scored_on_its_testing_folder() {
         &["same 28 held-out windows"],
     );
     assert_eq!(folder.model("new.json").training.rows, 56);
+    folder.run(&format!("{TRAIN} --unknown"));
+    assert_mentions(&folder.run("baseline model.json logs"), &["from 56 windows"]);
+    assert_mentions(&folder.notes_of("shrink model.json logs --blob 4K"), &["Held out the 4 files"]);
 }
 
 #[test]

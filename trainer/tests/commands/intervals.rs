@@ -95,6 +95,12 @@ fn intervals_that_cannot_be_meant_are_refused() {
         ("run1,slow,0,200\nrun1,fast,200,5000", 3, ["line 3", "ends at 500"]),
         ("run1,slow,0,2.5\nrun1,fast,2.5,5", 3, ["line 2", "`start_s`"]),
         ("run1,slow,200,0\nrun1,fast,200,500", 3, ["line 2", "no stretch"]),
+        (
+            "run1,slow,0,200\nrun1,fast,200,the end",
+            3,
+            ["line 3, column `end`", "`the end` is no plain number"],
+        ),
+        ("run1,slow,0,200\nrun1,fast,200,\"1,000\"", 3, ["`1,000`", "--decimal"]),
         ("run3,slow,0,200\nrun3,fast,200,500", 2, ["none of the recordings", "`run3`"]),
     ] {
         let folder = runs(0, &format!("recording,label,start,end\n{rows}\n"));

@@ -148,6 +148,16 @@ fn the_unit_comes_from_the_name_or_the_form_or_is_asked_for() {
 }
 
 #[test]
+fn a_clock_with_text_or_doubtful_marks_in_its_cells_is_not_passed_over() {
+    for (name, unit) in [("time", " ms"), ("time_ms", "ms"), ("time_ms", " ticks")] {
+        assert_eq!(recordings(&log(name, 200, |row| format!("{}{unit}", row * 20))).rate(), Some(50.0));
+    }
+    let text = rows("time_s;x", 200, |row| format!("{:.3};{}", 1.0 + row as f64 / 50.0, row * 7 % 11));
+    let refusal = try_recordings(text, &Format::default(), &Sampling::default()).unwrap_err();
+    assert_says(&refusal, &["`time_s`", "--decimal"]);
+}
+
+#[test]
 fn a_file_at_another_rate_than_the_model_s_is_refused() {
     for name in ["ms", "time"] {
         let at = |step: f64| {

@@ -43,6 +43,8 @@ fn a_stray_word_never_turns_numbers_into_categories() {
     assert_says(&refusal("x,t\n7,a\nyes,b\n9,a\n"), &["line 3", "`yes`"]);
     assert_says(&refusal("x,t\n1,1.5\n2,#DIV/0!\n3,2.5\n"), &["line 3, column `t`", "--task classification"]);
     assert_says(&refusal("x,t\n1.5 mm,a\n2 mm,b\n3 cm,a\n"), &["line 2", "not the same in every cell"]);
+    let signs = rows("x,t", 99, |row| format!("{row}.5{},{}", ["", "-", "-"][row % 3], row % 2));
+    assert_says(&refusal(&signs), &["line 3", "`1.5-` is not a number"]);
 }
 
 #[test]

@@ -139,11 +139,13 @@ fn refuse_spoilt_numbers(column: &Column, levels: &Levels, word: Cell, are_readi
     let (text, is_name) = (without_numbers(word.text), column.is_index() || names_a_subject(column.name()));
     let is_alike =
         |value: &str| value.contains(char::is_numeric) && !is_date(value) && without_numbers(value) == text;
+    // Many have their sign in an odd place, as `3.5-` has.
+    let are_misspelt = text.is_empty() && levels.values.len() > FEW_VALUES;
     if are_hexadecimal(levels) {
         Err(word
             .error("looks like hex; write such numbers with 0x before them")
             .advise(Reading::DropOrCategories))
-    } else if numbers > 0 && (numbers >= words || distinct * 2 > levels.values.len()) {
+    } else if numbers > 0 && (numbers >= words || distinct * 2 > levels.values.len() || are_misspelt) {
         Err(word.not_a_number(Reading::CorrectFeature))
     } else if are_readings && !is_name && !text.is_empty() && levels.count(is_alike) * 2 > words {
         let problem = "has numbers within other text, which is not the same in every cell or holds several; give each number a column";

@@ -97,7 +97,8 @@ fn read(path: &Path, format: &Format, may_be_other: bool) -> Result<Vec<Interval
 fn rows(sheet: &Sheet) -> Result<Vec<Interval>> {
     let problem = || {
         format!(
-            "intervals need the columns `recording`, `label`, `start` and `end`, and it has {}",
+            "it is no label track, with a start, an end and a label between tabs on every line. A table of intervals \
+             needs the columns `recording`, `label`, `start` and `end`, and it has {}",
             listed(sheet.names())
         )
     };
@@ -109,18 +110,24 @@ fn rows(sheet: &Sheet) -> Result<Vec<Interval>> {
             sheet.error_in_header(format!("only one of {} has a unit", listed([&start.name, &end.name])))
         );
     }
-    let interval = |row: usize| Interval {
-        place: format!("{}, line {}", sheet.about.name, sheet.lines[row]),
-        recording: recording.cells().get(row).replace('\\', "/"),
-        is_of_a_track: false,
-        label: label.cells().get(row).to_owned(),
-        bounds: (
-            [0, 1]
-                .map(|side| [start, end][side].number(row) * units[side].map_or(1.0, |unit| unit.seconds())),
-            units[0].is_some(),
-        ),
+    let interval = |row: usize| {
+        let place = format!("{}, line {}", sheet.about.name, sheet.lines[row]);
+        if let Some(field) = [start, end].into_iter().find(|field| field.number(row).is_nan()) {
+            let (column, cell) = (quoted(&field.name), field.cells().get(row));
+            let error = Error::data(format!("{place}, column {column}: {} is no plain number", quoted(cell)));
+            return Err(if number::is_number(cell) { error.advise(Reading::DecimalMark) } else { error });
+        }
+        let bound =
+            |side: usize| [start, end][side].number(row) * units[side].map_or(1.0, |unit| unit.seconds());
+        Ok(Interval {
+            place,
+            recording: recording.cells().get(row).replace('\\', "/"),
+            is_of_a_track: false,
+            label: label.cells().get(row).to_owned(),
+            bounds: ([0, 1].map(bound), units[0].is_some()),
+        })
     };
-    Ok((0..sheet.rows()).map(interval).collect())
+    (0..sheet.rows()).map(interval).collect()
 }
 
 impl Interval {

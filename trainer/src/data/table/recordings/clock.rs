@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::{housekeeping, pace, rate, stamps};
-use crate::data::table::sheet::clock::{Name, Pace, rises_steadily, steps, usual};
+use crate::data::table::sheet::clock::{self, Name, Pace, rises_steadily, steps, usual};
 use crate::data::table::sheet::words::is_date;
 use crate::data::table::sheet::{Field, Missing, Origin, Sheet, left_out};
 use crate::data::table::{Format, Sampling};
@@ -52,10 +52,15 @@ pub fn follow(mut sheet: Sheet, sampling: &Sampling, format: &Format) -> Result<
         Some(stamps) => (stamps.name.clone(), !stamps.is_numeric(), !stamps.is_numeric()),
         None => ("the time in its columns".to_owned(), true, false),
     };
-    let unit = match sampling.time_unit.filter(|_| !is_text).or(unit).or(remembered.time_unit) {
-        None => unit_by_form(&sheet, place, &times, sampling.stated_rate())?,
-        known => known,
-    };
+    if !is_text && place.is_some_and(|place| sheet.fields()[place].mark().is_none()) {
+        let problem = format!("{}: {name} may have decimal marks or thousands marks", sheet.about.name);
+        return Err(Error::data(problem).advise(Reading::DecimalMark));
+    }
+    let unit =
+        match sampling.time_unit.filter(|_| !is_text || unit.is_none()).or(unit).or(remembered.time_unit) {
+            None => unit_by_form(&sheet, place, &times, sampling.stated_rate())?,
+            known => known,
+        };
     let late = if is_a_monitor { MONITOR_SECONDS } else { 0.0 };
     let mut jumps = jumps(&mut times, late);
     jumps.retain(|row| sheet.breaks.binary_search(row).is_err());
@@ -116,26 +121,20 @@ fn likely(sheet: &Sheet, place: usize, missing: &Missing) -> Option<Clock> {
 }
 
 fn read(sheet: &Sheet, place: usize, missing: &Missing) -> Option<Clock> {
-    let field: &Field = &sheet.fields()[place];
+    let written: &Field = &sheet.fields()[place];
+    let bare = written.unwrapped(missing);
+    let (field, after) = bare.as_ref().map_or((written, ""), |(bare, [_, after])| (bare, after.trim()));
     if !field.is_numeric() {
-        return Some(Clock {
-            place: Some(place),
-            times: stamps::seconds(field.cells())?,
-            unit: Some(TimeUnit::Seconds),
-        });
+        let times = stamps::seconds(field.cells())?;
+        return Some(Clock { place: Some(place), times, unit: Some(TimeUnit::Seconds) });
     }
     let time = |row| Some(missing.unless_sentinel(field.number(row))).filter(|time| time.is_finite());
-    let times = (0..field.len())
-        .into_par_iter()
-        .with_min_len(1 << 14)
-        .map(|row| time(row).unwrap_or(f64::NAN))
-        .collect();
-    let unit = if let Origin::Stamp(unit) = field.origin {
-        unit
-    } else {
-        Name::of(&field.name).and_then(|name| name.unit)
+    let rows = (0..field.len()).into_par_iter().with_min_len(1 << 14);
+    let unit = match written.origin {
+        Origin::Stamp(unit) => unit,
+        _ => clock::unit(after).or_else(|| Name::of(&field.name)?.unit),
     };
-    Some(Clock { place: Some(place), times, unit })
+    Some(Clock { place: Some(place), times: rows.map(|row| time(row).unwrap_or(f64::NAN)).collect(), unit })
 }
 
 /// The unit that the size of a clock's numbers shows.

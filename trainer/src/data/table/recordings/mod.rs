@@ -1,4 +1,4 @@
-//! From each file's rows to recordings at one rate. `docs/recordings.md` gives the rules.
+//! From each file's rows to recordings at one rate. `docs/recordings.md` and `docs/time.md` give the rules.
 
 mod clock;
 mod housekeeping;
