@@ -23,17 +23,19 @@ from common import Row
 RUNS = 7
 # A decision is made so seldom that it takes no time.
 WINDOW = ["--window", "16", "--hop", "4000"]
+ESP_IDF = "I ({}) imu: {},{},{}"
 
 
 @dataclass
 class Form:
-    """A kind of file: how to write so many rows of it, and the flags that train on it."""
+    """A kind of file: how to write so many rows of it, the flags that train on it, and how many are read."""
 
     name: str
     rows: int
     write: Callable[[Path, int], object]
     flags: list[str] = field(default_factory=list)
     suffix: str = "csv"
+    files: int = 1
 
 
 def readings(rows: int, columns: int) -> pd.DataFrame:
@@ -52,6 +54,10 @@ def capture(line: str) -> Callable[[Path, int], object]:
     return write
 
 
+def recording(path: Path, rows: int) -> None:
+    clocked(rows).to_csv(path, index=False)
+
+
 def sound(path: Path, rows: int) -> None:
     wavfile.write(path, 44_100, readings(rows, 1).to_numpy("<i2"))
 
@@ -61,35 +67,40 @@ FORMS = [
     Form("short numbers", 1_000_000, lambda path, rows: readings(rows, 12).round(2).to_csv(path, index=False)),
     Form("long numbers", 400_000, lambda path, rows: readings(rows, 12).to_csv(path, index=False)),
     Form("wide table", 2_000, lambda path, rows: readings(rows, 2_000).round(2).to_csv(path, index=False)),
-    Form("recording", 2_000_000, lambda path, rows: clocked(rows).to_csv(path, index=False), WINDOW),
-    Form("wrapped lines", 500_000, capture("I ({}) imu: {},{},{}"), WINDOW, "log"),
+    Form("recording", 2_000_000, recording, WINDOW),
+    Form("short recordings", 200, recording, WINDOW, files=3_000),
+    Form("wrapped lines", 500_000, capture(ESP_IDF), WINDOW, "log"),
+    Form("short wrapped logs", 200, capture(ESP_IDF), WINDOW, "log", files=3_000),
     Form("named values", 500_000, capture("ms:{},ax:{},ay:{},az:{}"), WINDOW, "log"),
     Form("sound", 10_000_000, sound, WINDOW, "wav"),
     Form("sound, resampled", 10_000_000, sound, [*WINDOW, "--rate", "8000"], "wav"),
 ]
 
 
-def peers(form: Form, path: Path) -> dict[str, Callable[[], object]]:
+def peers(form: Form, paths: list[Path]) -> dict[str, Callable[[], object]]:
     if form.suffix == "csv":
-        return {"pandas": lambda: pd.read_csv(path), "polars": lambda: pl.read_csv(path)}
+        return {"pandas": lambda: list(map(pd.read_csv, paths)), "polars": lambda: pl.scan_csv(paths).collect()}
     if "--rate" in form.flags:
-        return {"scipy": lambda: signal.resample_poly(wavfile.read(path)[1], 80, 441)}
+        return {"scipy": lambda: [signal.resample_poly(wavfile.read(path)[1], 80, 441) for path in paths]}
     return {}
 
 
 def measure(forms: list[Form], folder: Path) -> Iterator[Row]:
     for index, form in enumerate(forms):
-        examples, model, path = folder / str(index), folder / f"{index}.json", folder / f"all.{form.suffix}"
+        examples, model, data = (folder / f"{index}{end}" for end in ("-examples", ".json", "-data"))
         examples.mkdir()
+        data.mkdir()
         for label, rows in (("a", 300), ("b", 301)):
             form.write(examples / f"{label}.{form.suffix}", rows)
         common.trainer("train", examples, "--model", "tree", "--max-depth", 1, "--no-score", "-o", model, *form.flags)
-        form.write(path, form.rows)
-        ours = min((common.timed(2, "predict", model, path) for _ in range(RUNS)), key=lambda cost: cost.wall_seconds)
-        others = {name: min(timeit.repeat(read, number=1, repeat=RUNS)) for name, read in peers(form, path).items()}
+        paths = [data / f"{number}.{form.suffix}" for number in range(form.files)]
+        for path in paths:
+            form.write(path, form.rows)
+        ours = min((common.timed(2, "predict", model, data) for _ in range(RUNS)), key=lambda cost: cost.wall_seconds)
+        others = {name: min(timeit.repeat(read, number=1, repeat=RUNS)) for name, read in peers(form, paths).items()}
         yield {
             "form": form.name,
-            "megabytes": round(path.stat().st_size / 1e6, 2),
+            "megabytes": round(sum(path.stat().st_size for path in paths) / 1e6, 2),
             "seconds": round(ours.wall_seconds, 4),
             "peak_mib": round(ours.peak_mib),
             **{name: round(others[name], 4) if name in others else "" for name in ("pandas", "polars", "scipy")},

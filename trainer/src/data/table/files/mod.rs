@@ -14,9 +14,9 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
-use super::sheet::Sheet;
 use super::sheet::number::is_number;
 use super::sheet::words::among;
+use super::sheet::{Field, Sheet};
 use super::{Format, in_order};
 use crate::support::error::Note;
 use crate::support::phrases::{counted, listed};
@@ -228,7 +228,7 @@ struct Usual {
 impl Usual {
     fn of<'a>(sheets: impl Iterator<Item = &'a Sheet>) -> Self {
         let mut kinds = BTreeMap::<Vec<_>, Vec<usize>>::new();
-        for sheet in sheets.filter(|sheet| numeric_share(sheet) > 0.0) {
+        for sheet in sheets.filter(|sheet| numeric(sheet).next().is_some()) {
             kinds.entry(sheet.names().collect()).or_default().push(sheet.rows());
         }
         let most = kinds.into_iter().max_by_key(|(names, rows)| names.len() * rows.iter().sum::<usize>());
@@ -239,18 +239,19 @@ impl Usual {
     }
 
     fn is_like(&self, sheet: &Sheet) -> bool {
-        self.names.iter().filter(|name| sheet.has(name)).count() * 2 >= self.names.len()
+        sheet.names().eq(&self.names)
+            || self.names.iter().filter(|name| sheet.has(name)).count() * 2 >= self.names.len()
     }
 
     /// Whether a file is an index or holds details. A long table of numbers under other names is a recording
     /// with the wrong header, which must be reported.
     fn excludes(&self, sheet: &Sheet) -> bool {
         let is_other = !self.is_like(sheet)
-            || (numeric_share(sheet) == 0.0 && sheet.about.header.is_empty() && self.rows > 0);
-        is_other && (sheet.rows() * 4 < self.rows || numeric_share(sheet) <= 0.5)
+            || (sheet.about.header.is_empty() && self.rows > 0 && numeric(sheet).next().is_none());
+        is_other && (sheet.rows() * 4 < self.rows || numeric(sheet).count() * 2 <= sheet.own().len())
     }
 }
 
-fn numeric_share(sheet: &Sheet) -> f64 {
-    sheet.own().iter().filter(|field| field.is_numeric()).count() as f64 / sheet.own().len() as f64
+fn numeric(sheet: &Sheet) -> impl Iterator<Item = &Field> {
+    sheet.own().iter().filter(|field| field.is_numeric())
 }

@@ -22,13 +22,10 @@ fn split(path: &Path) -> (String, PathBuf) {
     while let Some(part) = parts.next() {
         // Each sensor may have its own rate in its name, as in `12.500Hz`.
         let is_rate = part.ends_with('.') && parts.peek().is_some_and(|next| has_word("hz khz", next));
-        if is_made_of(SENSORS, QUALIFIERS, part) {
-            sensor.extend(words(part));
-        }
-        rest += if is_rate
-            || is_made_of(SENSORS, QUALIFIERS, part)
-            || is_made_of(QUALIFIERS, "", part) && !sensor.is_empty()
-        {
+        let words = words(part);
+        let is_sensor = is_made_of(SENSORS, QUALIFIERS, &words);
+        sensor.extend(words.iter().filter(|_| is_sensor).cloned());
+        rest += if is_rate || is_sensor || is_made_of(QUALIFIERS, "", &words) && !sensor.is_empty() {
             if part.ends_with('/') { "/" } else { "" }
         } else {
             part
@@ -51,15 +48,16 @@ fn name_sensors(sheets: &mut [Sheet]) {
     let mut folders = BTreeMap::<PathBuf, Vec<&mut Sheet>>::new();
     for sheet in sheets {
         sheet.about.sensor = Some(split(path(sheet))).filter(|(sensor, _)| !sensor.is_empty());
-        let is_timed = sheet.rows() >= 8 && sheet.names().any(|name| clock::Name::of(name).is_some());
-        if is_timed && !stem(sheet).contains(char::is_numeric) {
+        let is_timed = || sheet.rows() >= 8 && sheet.names().any(|name| clock::Name::of(name).is_some());
+        if !stem(sheet).contains(char::is_numeric) && is_timed() {
             folders.entry(path(sheet).with_file_name("")).or_default().push(sheet);
         }
     }
     for (folder, files) in folders.into_iter().filter(|(_, files)| files.len() > 1) {
         let are_unlike =
             |a: &Sheet, b: &Sheet| a.names().all(|name| clock::Name::of(name).is_some() || !b.has(name));
-        let named = files.iter().filter(|sheet| is_made_of(SENSORS, QUALIFIERS, &stem(sheet))).count();
+        let named =
+            files.iter().filter(|sheet| is_made_of(SENSORS, QUALIFIERS, &words(&stem(sheet)))).count();
         if named > 1 || files.windows(2).all(|pair| are_unlike(pair[0], pair[1])) {
             files
                 .into_iter()

@@ -1,7 +1,7 @@
 //! Columns in which a logger keeps its own books: the parts of a clock, the clock's step, and status bytes.
 
 use crate::data::table::sheet::clock::steps;
-use crate::data::table::sheet::names::is_made_of;
+use crate::data::table::sheet::names::{is_made_of, words};
 use crate::data::table::sheet::{Field, Missing, Sheet, left_out};
 
 /// The names of each part of a time of day, the value that it stays under, and its seconds.
@@ -29,10 +29,12 @@ fn is_whole_below(field: &Field, limit: f64) -> bool {
 
 /// The columns that are parts of a time, each with its seconds. One alone may be a height or a mass.
 fn time_parts(sheet: &Sheet) -> Vec<(usize, f64)> {
+    let named: Vec<_> = sheet.own().iter().map(|field| (field, words(&field.name))).collect();
     let find = |&(names, limit, seconds): &(&str, f64, f64)| {
-        let is_part =
-            |field: &Field| is_made_of(names, OF_A_CLOCK, &field.name) && is_whole_below(field, limit);
-        Some((sheet.own().iter().position(is_part)?, seconds))
+        let is_part = |(field, words): &(&Field, Vec<_>)| {
+            is_made_of(names, OF_A_CLOCK, words) && is_whole_below(field, limit)
+        };
+        Some((named.iter().position(is_part)?, seconds))
     };
     Some(TIME_PARTS.iter().filter_map(find).collect::<Vec<_>>())
         .filter(|parts| parts.len() > 1)
@@ -58,11 +60,11 @@ pub fn mark(mut sheet: Sheet, missing: &Missing) -> Sheet {
             let is_equal = |(step, value): &(f64, &f64)| (step * scale - **value).abs() <= 0.05 * value.abs();
             steps(&sheet.times).zip(&values[lag..]).filter(is_equal).count() * 5 > values.len() * 4
         };
-        let is_only_a_step = field.name == "dt" || is_made_of(OF_A_STEP, "dt delta", &field.name);
+        let is_only_a_step = field.name == "dt" || is_made_of(OF_A_STEP, "dt delta", &words(&field.name));
         [1.0, 1e3, 1e6, 1e-3, 1e-6].into_iter().flat_map(|scale| [(1, scale), (0, scale)]).any(agrees)
             || is_only_a_step && !values.iter().any(|&value| value < 0.0)
     };
-    let reason = |(place, field): (usize, &Field)| match &field.name {
+    let reason = |(place, field): (usize, &Field)| match &words(&field.name) {
         name if parts.iter().any(|&(part, _)| part == place)
             || is_made_of(DATE_PARTS, OF_A_CLOCK, name) && is_whole_below(field, 2200.0) =>
         {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use spinney_runtime::window::MAX_CHANNELS;
 
-use crate::data::table::sheet::names::{SENSORS, has_word, is_made_of, names_labels};
+use crate::data::table::sheet::names::{self, SENSORS, has_word, is_made_of, names_labels};
 use crate::data::table::sheet::{Field, Sheet, words};
 use crate::data::table::{Format, Sampling};
 use crate::model::EachRow;
@@ -45,7 +45,7 @@ fn take_turns(rows: &[usize], total: usize) -> bool {
 fn by_key(sheet: &Sheet, place: usize) -> Option<Vec<Sheet>> {
     let field = &sheet.own()[place];
     let (is_named, is_text) = (
-        is_made_of(KEYS, "id name", &field.name) && !field.name.contains(char::is_numeric),
+        is_made_of(KEYS, "id name", &names::words(&field.name)) && !field.name.contains(char::is_numeric),
         !field.is_numeric(),
     );
     let cells = field.written().filter(|_| (is_named || is_text) && !names_labels(&field.name))?;

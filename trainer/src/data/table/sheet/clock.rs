@@ -131,7 +131,7 @@ fn known_words(word: &str) -> Option<Vec<&str>> {
     if ["times", "timestamps"].contains(&word) {
         return Some(vec!["time"]);
     }
-    TIME.split(' ').filter(|time| time.len() > 3).find_map(|time| {
+    TIME.split_ascii_whitespace().filter(|time| (4..word.len()).contains(&time.len())).find_map(|time| {
         let (before, after) = word.split_once(time)?;
         let parts: Vec<_> = [before, time, after].into_iter().filter(|part| !part.is_empty()).collect();
         parts.iter().all(|part| is_known(part)).then_some(parts)

@@ -94,8 +94,8 @@ impl Field {
     /// Whether most of its first values are numbers, under either decimal mark.
     pub fn is_numeric(&self) -> bool {
         let Some(cells) = self.written() else { return true };
-        let head = || cells.iter().filter(|cell| !super::words::is_missing_number(cell)).take(32);
-        head().filter(|cell| number::is_number(cell)).count() * 2 > head().count()
+        let head = cells.iter().filter(|cell| !super::words::is_missing_number(cell)).take(32);
+        head.map(|cell| if number::is_number(cell) { 1 } else { -1 }).sum::<i32>() > 0
     }
 
     /// Adds the numbers of the rows that are `shown`, with NaN for the missing ones. It stops at the first row that

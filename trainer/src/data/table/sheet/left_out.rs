@@ -19,9 +19,10 @@ const COUNTING: &str = "no nr num number n i sample record line frame packet seq
 
 /// Why a column is no feature, if its name and its values show that. They are read only if the name leaves a doubt.
 pub fn reason(name: &str, values: impl FnOnce() -> Vec<f64>) -> Option<&'static str> {
-    let is_id = name == "#" || is_made_of(IDS, COUNTING, name);
+    let words = words(name);
+    let is_id = name == "#" || is_made_of(IDS, COUNTING, &words);
     let may_count =
-        is_id || is_made_of(COUNTING, "", name) || words(name).last().is_some_and(|word| word == "id");
+        is_id || is_made_of(COUNTING, "", &words) || words.last().is_some_and(|word| word == "id");
     let (is_dated, clock) = (has_word("date timestamp datetime", name), Name::of(name));
     let values = (may_count || is_dated || clock.is_some()).then(values)?;
     let is_enough = values.len() >= ENOUGH_ROWS;

@@ -50,9 +50,10 @@ pub fn has_word(list: &str, name: &str) -> bool {
     words(name).iter().any(|word| among(list, word))
 }
 
-/// Whether a name has a word of the first list, and no word that is in neither.
-pub fn is_made_of(list: &str, others: &str, name: &str) -> bool {
-    has_word(list, name) && words(name).iter().all(|word| among(list, word) || among(others, word))
+/// Whether a name's [`words`] have one of the first list, and none that is in neither.
+pub fn is_made_of(list: &str, others: &str, words: &[String]) -> bool {
+    words.iter().any(|word| among(list, word))
+        && words.iter().all(|word| among(list, word) || among(others, word))
 }
 
 /// Whether a name is such as `label`, `Activity` or `class_id`.

@@ -13,7 +13,7 @@ const MONTHS: &str = "january february march april may june july august septembe
 
 /// Whether a word is in a list that has spaces between its words, in any letter case.
 pub fn among(list: &str, word: &str) -> bool {
-    list.split(' ').any(|known| known.eq_ignore_ascii_case(word))
+    list.as_bytes().split(|&byte| byte == b' ').any(|known| known.eq_ignore_ascii_case(word.as_bytes()))
 }
 
 /// A pattern that is written in the source.
@@ -22,7 +22,7 @@ pub fn regex(pattern: &str) -> Regex {
 }
 
 pub fn is_missing(cell: &str) -> bool {
-    cell.is_empty() || MISSING.split(' ').any(|known| known == cell)
+    cell.is_empty() || MISSING.split_ascii_whitespace().any(|known| known == cell)
 }
 
 pub fn is_missing_number(cell: &str) -> bool {

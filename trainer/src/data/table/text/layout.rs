@@ -1,5 +1,6 @@
 //! Finds the header among the titles, comments and units that stand above a file's data.
 
+use std::cell::LazyCell;
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
@@ -199,16 +200,16 @@ impl<'a> Shape<'a> {
             )
         });
         let (cells, has_spaces) = (self.typical(column), delimiter == b' ');
-        let distinct = || BTreeSet::from_iter(cells.clone()).len();
+        let distinct = LazyCell::new(|| BTreeSet::from_iter(cells.clone()).len());
         let is_inner = 0 < column && column + 1 < self.width && !has_spaces;
         let is_text = |cell: &str| {
             let is_in_name = |c: char| c.is_alphanumeric() || "_-.".contains(c) || c == ' ' && column > 0;
             let is_name = cell.starts_with(char::is_alphabetic) && cell.chars().all(is_in_name);
             let is_text =
-                is_name || !has_spaces && !cell.contains(char::is_numeric) || is_inner && distinct() == 1;
+                is_name || !has_spaces && !cell.contains(char::is_numeric) || is_inner && *distinct == 1;
             let is_wrapping = cell.ends_with([':', '='])
                 || has_spaces && among(LEVELS, cell)
-                || is_glued(cell) && distinct() > 8;
+                || is_glued(cell) && *distinct > 8;
             is_text && !is_wrapping || is_date(cell) && DATE.is_match(cell)
         };
         let is_value = |cell: &&str| !is_word(cell) || is_text(cell);

@@ -50,9 +50,15 @@ impl<'t> Line<'t> {
             regex(&format!(r"({STAMP},[0-9]{{3}})[\] ]|({STAMP})|({number})|{cell}|{named}|{WORD}"))
         });
         let (mut tokens, mut at) = (Vec::new(), 0);
-        while let Some(found) = TOKEN.captures_at(text, at) {
-            let token = found.iter().skip(1).zip(KINDS).find_map(|(part, kind)| Some((part?.range(), kind)));
-            let span = token.as_ref().map_or(found.get_match().range(), |(span, _)| span.clone());
+        while let Some(found) = TOKEN.find_at(text, at) {
+            // Finding the groups takes most of the time, and a number needs none.
+            let token = match number::starts_as_number(found.as_str()) && !found.as_str().contains(':') {
+                true => Some((found.range(), Kind::Number)),
+                false => TOKEN.captures_at(text, found.start()).and_then(|groups| {
+                    groups.iter().skip(1).zip(KINDS).find_map(|(part, kind)| Some((part?.range(), kind)))
+                }),
+            };
+            let span = token.as_ref().map_or(found.range(), |(span, _)| span.clone());
             let is_named = text[..span.start].trim_end().ends_with([':', '=']) && token.is_some();
             if is_glued(&text[span.clone()]) && !is_named && !text[span.end..].starts_with([':', '=']) {
                 let numbers = number::spans(&text[span.clone()]);
