@@ -165,15 +165,19 @@ fn by_names(sheet: &Sheet, named: Vec<Channel>, sampling: &Sampling, is_asked: b
     let columns: Vec<_> = named.iter().flat_map(|(_, places)| places.iter().copied()).collect();
     let wanted = sampling.features.iter().chain(&sampling.channels);
     let are_wanted = wanted.flat_map(|name| sheet.matches(name)).any(|place| columns.contains(&place));
+    let length = named[0].1.len();
+    let (are_many, are_too_many) = (length >= 2 * SHORTEST, columns.len() > MAX_CHANNELS);
+    if are_wanted || !(is_asked || are_many || are_too_many) {
+        return Ok(Vec::new());
+    }
     let above = |&place: &usize| {
         (1..sheet.rows().min(ROWS_LOOKED_AT)).map(move |row| [(place, row - 1), (place, row)])
     };
     let down = difference(sheet, columns.iter().flat_map(above));
     let along = moments(named.iter().map(|(_, places)| along_rows(sheet, places, 1))).0;
-    let (length, are_too_many) = (named[0].1.len(), columns.len() > MAX_CHANNELS);
-    if !are_wanted && (is_asked || are_too_many && (down * 2.0 >= along || sheet.rows() == 1)) {
+    if is_asked || are_too_many && (down * 2.0 >= along || sheet.rows() == 1) {
         Ok(named)
-    } else if !are_wanted && length >= 2 * SHORTEST && along * 2.0 < down {
+    } else if are_many && along * 2.0 < down {
         let readings =
             [("recording", shape(named.len(), length)), ("sample", counted(columns.len(), "channel"))];
         let choices = readings.map(|(what, gives)| Choice::new("each_row", what, gives));
