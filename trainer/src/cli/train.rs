@@ -156,22 +156,25 @@ impl Train {
                 sorted.normal.column.as_deref().unwrap_or("target").to_owned();
         }
         std::mem::drop(table);
-        let validation = match self.validation.clone() {
+        let mut validation = match self.validation.clone() {
             Some(path) => Some(self.table.read_like(path, &examples, sampling, read_as.clone())?),
             None => testing
                 .filter(|_| !self.no_score)
                 .map(|testing| self.table.labelled(testing, examples.answers()))
                 .transpose()?,
         };
+        let normal = sorted.as_ref().map(|sorted| &sorted.normal);
+        if let Some((table, normal)) = validation.as_mut().zip(normal) {
+            table.label_for_a_detector_as(&examples.answers().target_name, normal);
+        }
         let scoring = match &validation {
             Some(table) => Scoring::On(table),
             None if self.no_score => Scoring::Skip,
             None => Scoring::Estimate,
         };
-        let options = Options { balance: self.balance, scoring, aim, novelty, storage: None };
+        let options = Options { balance: self.balance, scoring, aim, novelty, normal, storage: None };
         let mut model = train(examples, &*learner, &options, console.run(self.seed))?;
         model.training.read_as = read_as;
-        sorted.iter().for_each(|sorted| sorted.normal.record(&mut model.training.findings));
         save(&model, &self.output, console)?;
         sorted.iter().try_for_each(|sorted| print_detections(sorted, &[("the model", &model)], console))
     }
@@ -203,19 +206,21 @@ impl Train {
         roles.group = group_from.map(|part| table.group_by_path(&part)).transpose()?.or(group).or(as_before);
         let examples = console.noted(deployed.examples(&table, &roles)?);
         std::mem::drop(table);
-        let validation = self
+        let mut validation = self
             .validation
             .as_ref()
             .map(|path| self.table.read_for(old, std::slice::from_ref(path)))
             .transpose()?
             .or(testing);
+        let normal = sorted.as_ref().map(|sorted| sorted.normal.after(&Normal::of(old)));
+        let normal = normal.as_ref();
+        if let Some((table, normal)) = validation.as_mut().zip(normal) {
+            table.label_for_a_detector_as(&old.target, normal);
+        }
         let scoring = validation.as_ref().map_or(Scoring::Estimate, Scoring::On);
-        let options = Options { balance: self.balance, scoring, aim, novelty, storage: None };
+        let options = Options { balance: self.balance, scoring, aim, novelty, normal, storage: None };
         let mut successor = deployed.retrain(examples, &*learner, &options, console.run(self.seed))?;
         successor.model.training.read_as = read_as;
-        if let Some(sorted) = &sorted {
-            sorted.normal.after(&Normal::of(old)).record(&mut successor.model.training.findings);
-        }
         save(&successor.model, &self.output, console)?;
         console.print(format_args!("{}", super::like::comparison(&successor)))?;
         let both = [("the new model", &successor.model), ("the deployed one", old)];

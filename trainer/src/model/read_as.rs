@@ -21,6 +21,8 @@ pub struct ReadAs {
     pub time: TimeColumn,
     /// What the clock counts.
     pub time_unit: Option<TimeUnit>,
+    /// The step of a clock with no unit, at the model's rate.
+    pub step: Option<f64>,
     /// Whether breaks between rows end takes.
     pub takes: Option<bool>,
     /// What a row holds.

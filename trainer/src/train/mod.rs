@@ -12,7 +12,7 @@ pub mod operating_point;
 pub mod shrink;
 
 use crate::data::Target;
-use crate::data::table::Table;
+use crate::data::table::{Normal, Table};
 use crate::learn::{Learner, Run};
 use crate::model::Score;
 use crate::support::error::{self, Note};
@@ -50,6 +50,8 @@ pub struct Options<'a> {
     pub aim: Option<Aim>,
     /// Has the model notice what it never saw.
     pub novelty: Option<Novelty>,
+    /// What a detector is to remember of its labels. Its score goes by them too.
+    pub normal: Option<&'a Normal>,
     /// The most places that a window model's storage may have.
     pub storage: Option<usize>,
 }
@@ -89,19 +91,20 @@ pub fn train(
         }
         (None, _) => job.estimate(run),
     });
-    match (held_out, options.scoring) {
-        (Some(Ok(held_out)), _) => {
+    match held_out {
+        Some(Ok(held_out)) => {
             model = job.held_to(&held_out, model, run)?;
             model.training.score = Some(held_out.score);
         }
-        (Some(Err(reason)), _) => notes.push(format!("There is no score: {reason}.").into()),
-        (None, Scoring::On(table)) => {
-            let scored = model.evaluate(table, &model.target)?;
-            notes.extend(scored.notes);
-            let source = "validation-file".to_owned();
-            model.training.score = Some(Score { source, held_out: String::new(), metrics: scored.value });
-        }
-        (None, _) => {}
+        Some(Err(reason)) => notes.push(format!("There is no score: {reason}.").into()),
+        None => {}
+    }
+    options.normal.iter().for_each(|normal| normal.record(&mut model.training.findings));
+    if let Scoring::On(table) = options.scoring {
+        let scored = model.evaluate(table, &model.target)?;
+        notes.extend(scored.notes);
+        let source = "validation-file".to_owned();
+        model.training.score = Some(Score { source, held_out: String::new(), metrics: scored.value });
     }
     model.training.learned_from = Some(examples.digest());
     if let Some(novelty) = options.novelty.filter(|novelty| novelty.false_alarms != Novelty::FALSE_ALARMS) {

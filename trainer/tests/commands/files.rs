@@ -200,6 +200,19 @@ fn an_export_has_the_labels_of_its_index_and_is_scored_on_its_testing_folder() {
 }
 
 #[test]
+fn a_detector_is_scored_on_an_exports_testing_folder_by_the_label_that_it_learned() {
+    let (folder, mut recorder) = (Folder::with(""), Recorder::new(0));
+    let names = (0..6).map(|take| format!("training/idle.{take}"));
+    for name in names.chain(["testing/idle.6", "testing/rattle.7"].map(String::from)) {
+        let values = recorder.tone(640, 0.06, if name.contains("rattle") { 5000.0 } else { 500.0 });
+        folder.write(&format!("logs/{name}.json"), &edge_impulse(&values, json!([])).to_string());
+    }
+    for flags in ["--anomaly --window 32 --normal idle", "--like model.json -o new.json"] {
+        assert_mentions(&folder.run(&format!("train logs {flags}")), &["Score on 78 ", "accuracy 1.0000"]);
+    }
+}
+
+#[test]
 fn structured_labels_label_the_samples_wherever_they_are_kept() {
     let marks = json!([{"startIndex": 0, "endIndex": 191, "label": "slow"}, {"startIndex": 192, "endIndex": 319, "label": "fast"}]);
     let (folder, mut recorder) = (Folder::with(""), Recorder::new(0));

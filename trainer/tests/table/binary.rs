@@ -99,9 +99,16 @@ fn a_workbook_is_read_as_its_sheet_of_numbers() {
     assert_says(&sheet("rnu").unwrap_err(), &["no sheet `rnu`", "`run`"]);
 }
 
-/// A workbook whose one sheet has these rows.
-fn workbook(rows: &str) -> Vec<u8> {
-    let mut source = zip::ZipArchive::new(Cursor::new(sample("one_sheet.xlsx"))).unwrap();
+#[test]
+fn a_few_rows_beside_a_long_sheet_are_its_details() {
+    let row = |row| format!(r#"<row r="{row}"><c r="A{row}"><v>{row}.5</v></c></row>"#);
+    let book = workbook("two_sheets.xlsx", &(1..=100).map(row).collect::<String>());
+    assert_eq!(open(&book).unwrap().rows(), 100);
+}
+
+/// A sample workbook whose first sheet of numbers has these rows.
+fn workbook(name: &str, rows: &str) -> Vec<u8> {
+    let mut source = zip::ZipArchive::new(Cursor::new(sample(name))).unwrap();
     let mut out = zip::ZipWriter::new(Cursor::new(Vec::new()));
     for index in 0..source.len() {
         let file = source.by_index_raw(index).unwrap();
@@ -131,7 +138,9 @@ fn a_file_that_claims_more_than_it_holds_is_refused() {
             patched(&sample("sample.cbor"), b"values\x85", b"values\x9b\x0f\xff\xff\xff\xff\xff\xff\xff"),
             "damaged",
         ),
-        (workbook(far_apart), "limit"),
+        (workbook("one_sheet.xlsx", far_apart), "limit"),
+        (patched(&sample("pcm_16.wav"), b"data\x14", b"data\0"), "claims 0 bytes of samples, and holds 20"),
+        (patched(&sample("pcm_16.wav"), b"RIFF", b"RIFX"), "big-endian"),
     ] {
         assert_says(&open(&bytes).unwrap_err(), &["in.csv", cause]);
     }

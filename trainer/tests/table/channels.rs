@@ -37,6 +37,12 @@ fn a_clock_s_step_its_parts_and_a_status_byte_are_no_channels() {
             assert_eq!(channels(name, |row| step(row).to_string(), is_detector), "x", "{name}");
         }
         assert_eq!(channels("period_us", |row| (step(row) * 1000).to_string(), is_detector), "x");
+        assert_eq!(channels("output_Hz", |row| (1000 / step(row)).to_string(), is_detector), "x");
+        assert_eq!(channels("crc16", |row| format!("{:04X}", noise(row) * 601), is_detector), "x");
+        assert_eq!(
+            channels("week,tow", |row| format!("2304,{}", 209_758.0 + row as f64 / 100.0), is_detector),
+            "x"
+        );
         assert_eq!(channels("h,m,s", |row| format!("9,{},{}", row / 240, row / 4 % 60), is_detector), "x");
         assert_eq!(channels("Year,Month,Day", |_| "2024,1,31".into(), is_detector), "x");
         assert_eq!(
@@ -52,11 +58,24 @@ fn a_clock_s_step_its_parts_and_a_status_byte_are_no_channels() {
 
 #[test]
 fn a_sensor_under_such_a_name_stays() {
-    for name in ["delta", "period_us", "rr_interval_ms", "dT", "h", "m"] {
+    for name in ["delta", "period_us", "rr_interval_ms", "dT", "h", "m", "output_Hz"] {
         assert_eq!(channels(name, |row| (noise(row + 5) / 2).to_string(), false), format!("x,{name}"));
     }
     assert_eq!(channels("status", |row| format!("{}.5", noise(row)), false), "x,status");
     assert_eq!(channels("h,m", |row| format!("{},{}", noise(row) % 20, noise(row + 1) % 50), false), "x,h,m");
+}
+
+#[test]
+fn with_no_header_the_clock_s_step_is_told_by_its_jitter() {
+    let features = |jitter: usize| {
+        let time = |row: usize| row * 10 + row % 3 * jitter;
+        let mut table = recordings(&rows("", 400, |row| {
+            format!("{},{},{}", time(row + 1), time(row + 1) - time(row), noise(row))
+        }));
+        let roles = Roles { target: table.label_all("0"), task: Some(Task::Regression), ..roles() };
+        used(&table.samples(&roles).unwrap().value.data).join(",")
+    };
+    assert_eq!([features(1), features(0)], ["column3", "column2,column3"]);
 }
 
 #[test]
@@ -116,11 +135,12 @@ fn numbered_columns_are_samples_unless_they_are_channels() {
             cells(&|sample, channel| wave(row * 33 + sample, channel).to_string()) + ["a", "b"][row % 2]
         })
     };
-    let names: [fn(&str, usize) -> String; 4] = [
+    let names: [fn(&str, usize) -> String; 5] = [
         |axis, n| format!("{axis}{n}"),
         |axis, n| format!("{axis}_{}", n + 1),
         |axis, n| format!("{axis}[{n}]"),
         |axis, n| format!("{n}_{axis}"),
+        |axis, n| if n == 0 { axis.to_owned() } else { format!("{axis}.{n}") },
     ];
     for name in names {
         let table = recordings(&flat(name, 20));

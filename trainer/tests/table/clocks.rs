@@ -158,6 +158,54 @@ fn a_clock_with_text_or_doubtful_marks_in_its_cells_is_not_passed_over() {
 }
 
 #[test]
+fn a_row_of_units_gives_the_clock_s_unit() {
+    for (units, rate) in [("ms,g", 2000.0), ("(s),(V)", 2.0), ("[us],[g]\nSmp,Avg", 2e6)] {
+        let text = rows(&format!("Time,x\n{units}"), 200, |row| format!("{},{}", row as f64 / 2.0, row % 7));
+        assert_eq!((recordings(&text).rate(), recordings(&text).rows()), (Some(rate), 200), "{units}");
+    }
+}
+
+#[test]
+fn a_clock_in_any_of_these_forms_is_even_through_a_new_minute_and_hour() {
+    type Form = fn([usize; 4]) -> String;
+    let forms: [(_, Form); 7] = [
+        ("time", |[h, m, s, ms]| format!("{h}:{m:02}:{s:02}.{ms}")),
+        ("time", |[h, m, s, ms]| format!("{h}:{m:02}:{s:02}.{}", ms / 10)),
+        ("UTC time", |[h, m, s, ms]| format!("{h}{m:02}{s:02}.{ms:03}")),
+        ("hour,min,sec", |[h, m, s, ms]| format!("{h},{m},{s}.{ms:03}")),
+        ("time,ms", |[h, m, s, ms]| format!("{h}:{m:02}:{s:02},{ms}")),
+        ("unixtime,millis", |[h, m, s, ms]| format!("{},{ms}", 1_700_000_000 + h * 3600 + m * 60 + s)),
+        ("time_s", |[h, m, s, ms]| if ms == 0 { (h * 3600 + m * 60 + s).to_string() } else { String::new() }),
+    ];
+    for (name, form) in forms {
+        let table = recordings(&log(name, 1500, |row| {
+            let ms = 39_535_000 + row * 50;
+            form([ms / 3_600_000, ms / 60_000 % 60, ms / 1000 % 60, ms % 1000])
+        }));
+        assert_eq!((table.rate(), table.rows(), breaks(&table)), (Some(20.0), 1500, vec![]), "{name}");
+    }
+}
+
+#[test]
+fn a_log_with_its_newest_row_first_is_read_from_the_end() {
+    let text = rows("time_ms,x", 90, |row| format!("{},{}", (89 - row) * 10, (89 - row) * 7 % 11));
+    let (table, clean) = (recordings(&text), recordings(&log("time_ms", 90, |row| (row * 10).to_string())));
+    assert_eq!((table.numbers("x").unwrap(), table.rate()), (clean.numbers("x").unwrap(), Some(100.0)));
+    assert_says(&notes_on(&table), &["newest row is first", "--time none"]);
+}
+
+#[test]
+fn a_model_remembers_the_step_of_a_clock_with_no_unit() {
+    let ticks = |step: f64| log("ticks", 200, |row| format!("{:.0}", row as f64 * step));
+    let stated = Sampling { rate: Some(100.0), ..Sampling::default() };
+    let remembered = recordings_by(&ticks(327.68), stated.clone()).read_as(&stated);
+    let format = Format { remembered, ..Format::default() };
+    let trained = Sampling { trained_rate: Some(100.0), ..Sampling::default() };
+    assert_eq!(try_recordings(ticks(327.68), &format, &trained).unwrap().rate(), Some(100.0));
+    assert_says(&try_recordings(ticks(655.36), &format, &trained).unwrap_err(), &["steps by 655"]);
+}
+
+#[test]
 fn a_file_at_another_rate_than_the_model_s_is_refused() {
     for name in ["ms", "time"] {
         let at = |step: f64| {

@@ -52,6 +52,9 @@ fn the_label_is_the_sub_folder_s_name_or_else_the_file_s() {
         ("subject1/run|subject1/walk|subject2/run|subject2/walk", "run|walk|run|walk"),
         ("testing/wave.2|training/tap.1|training/wave.1", "wave|tap|wave"),
         ("idle|wave/1|wave/2", "idle|wave|wave"),
+        ("run/01/data|run/02/data|walk/01/data|walk/02/data", "run|run|walk|walk"),
+        ("run/run_01|run/run_02|walk/walk_01|walk/walk_02", "run|run|walk|walk"),
+        ("sub-01/sub-01_run|sub-01/sub-01_walk|sub-02/sub-02_run|sub-02/sub-02_walk", "run|walk|run|walk"),
     ] {
         assert_eq!(labels(paths, None), expected, "{paths}");
     }
@@ -67,6 +70,7 @@ fn where_the_paths_leave_a_doubt_the_flag_settles_it() {
         ("ann/run/1|ann/walk/1|bo/run/1|bo/walk/1", "--label-from folder", "folder", "run|walk|run|walk"),
         ("ann/run/1|ann/walk/1|bo/run/1|bo/walk/1", "'{}/*/*'", "{}/*/*", "ann|ann|bo|bo"),
         ("run/ann_1|run/bo_1|walk/ann_1|walk/bo_1", "gives `ann`, `bo`", "folder", "run|run|walk|walk"),
+        ("ann/ann_run|ann/ann_walk|bo/bo_run|bo/bo_walk", "gives `run`, `walk`", "*_{}", "run|walk|run|walk"),
         ("co|co2|no2", "'{}'  gives `co`, `co2`, `no2`", "{}", "co|co2|no2"),
         (
             "ann-run_1|ann-walk_1|bo-run_1|bo-walk_1",

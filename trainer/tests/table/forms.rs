@@ -60,6 +60,13 @@ fn any_delimiter_line_end_and_surroundings_give_the_same_data() {
 }
 
 #[test]
+fn comments_may_start_with_a_semicolon() {
+    for header in [";Headers, ", "; ", ";", ""] {
+        assert_clean(&format!(";Title, logger, X16\n;Rate, 100\n{header}{CLEAN}; the end, at last, here\n"));
+    }
+}
+
+#[test]
 fn other_ways_to_write_the_rows_give_the_same_data() {
     for text in [
         CLEAN.trim_end(),

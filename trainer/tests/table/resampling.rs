@@ -144,6 +144,18 @@ fn uneven_steps_are_put_on_an_even_grid() {
 }
 
 #[test]
+fn an_uneven_file_serves_a_model_within_a_tenth_of_the_rate_that_it_reached() {
+    let times = || after_steps(&[10, 10, 20, 10, 50, 10, 80]);
+    let reached = 599e3 / times().last().unwrap() as f64;
+    let for_model = |hertz| {
+        let trained = Sampling { trained_rate: Some(hertz), ..Sampling::default() };
+        try_recordings(stamped(times()), &Format::default(), &trained)
+    };
+    assert_eq!(for_model(reached / 1.08).unwrap().rate(), Some(reached / 1.08));
+    assert_says(&for_model(reached / 1.12).unwrap_err(), &["the model takes", "--rate"]);
+}
+
+#[test]
 fn jitter_a_coarse_clock_and_a_few_lost_samples_leave_the_samples_alone() {
     let texts = [
         stamped(after_steps(&[7, 10, 13])),
@@ -176,10 +188,17 @@ fn sensors_in_rows_of_their_own_are_joined_by_their_clocks() {
         |time, x| format!("[{time:.3}] a: {x:.2} b: 1"),
         |time, x| format!("[{time:.3}] m: {x:.2} n: 1"),
     );
+    let ragged = two_sensors(
+        |time, x| format!("{time:.3},ACC,{x:.2},0,1"),
+        |time, x| format!("{time:.3},BARO,{x:.2}"),
+    );
     let keyed = format!("time_s,sensor,x\n{keyed}");
-    for (text, [fast, slow]) in
-        [(&keyed, ["ACC_x", "MAG_x"]), (&format!("time_s,a,m\n{sparse}"), ["a", "m"]), (&tagged, ["a", "m"])]
-    {
+    for (text, [fast, slow]) in [
+        (&keyed, ["ACC_x", "MAG_x"]),
+        (&format!("time_s,a,m\n{sparse}"), ["a", "m"]),
+        (&tagged, ["a", "m"]),
+        (&format!("time_s,sensor,x,y,z\n{ragged}"), ["ACC_x", "BARO_x"]),
+    ] {
         let table = recordings(text);
         assert_eq!((table.rate(), table.rows(), breaks(&table)), (Some(100.0), 549, vec![]));
         assert!(error(&table.numbers(fast).unwrap(), 100.0, 0, |time| sine(3.0, time + 0.5)) < 0.01);
@@ -201,6 +220,15 @@ fn a_joined_recording_ends_where_a_sensor_stops_or_the_clock_starts_again() {
     assert_eq!(table.numbers("left_x").unwrap().len(), 320);
     assert_eq!(breaks(&table), [80, 160, 240]);
     assert_eq!(table.numbers("left_x").unwrap(), table.numbers("right_x").unwrap());
+}
+
+#[test]
+fn numbers_that_take_turns_name_sensors_only_where_the_readings_do_too() {
+    let names = |level: f64| {
+        let x = |row: usize| sine(1.0, row as f64 / 200.0) + level * (row % 2) as f64;
+        recordings(&rows("time_ms,n,x", 400, |row| format!("{},{},{:.1}", row * 5, row % 2, x(row)))).names()
+    };
+    assert_eq!([names(500.0), names(0.0)], [["time_ms", "0_x", "1_x"], ["time_ms", "n", "x"]]);
 }
 
 #[test]

@@ -57,6 +57,8 @@ fn any_logger_s_lines_give_the_three_channels() {
         "Jan 31 <HMS> pi imu[812]: <X>;<Y>;<Z>",
         "[2024-01-31T<HMS>Z INFO  app::imu] <X> <Y> <Z>",
         "<MS> ms: <X>, <Y>, <Z>",
+        "[ts=<MS>000us] x=<X> y=<Y> z=<Z>",
+        ">ax:170000000<MS>:<X>\n>ay:170000000<MS>:<Y>\n>az:170000000<MS>:<Z>",
         r#"sensors/imu {"t_ms":<MS>,"acc":{"x":<X>,"y":<Y>,"z":<Z>}}"#,
     ];
     let untimed = [
@@ -71,6 +73,9 @@ fn any_logger_s_lines_give_the_three_channels() {
         "X<X> Y<Y> Z<Z>",
         "x <X>, y <Y>, z <Z>",
         "#<X>/<Y>/<Z>#",
+        "\x02<X>;<Y>;<Z>\x03",
+        "<X>,<Y>,<Z>\0",
+        "Scaled. Acc (mg) [ <X>, <Y> ], Gyr (DPS) [ <Z> ]",
         "((<X>, <Y>), <Z>)",
         "Größe → <X>, <Y>, <Z> °/s",
     ];
@@ -82,6 +87,17 @@ fn any_logger_s_lines_give_the_three_channels() {
             assert!(columns == clean && found == rate, "{banner}{line}");
         }
     }
+}
+
+#[test]
+fn quotes_around_cells_and_spaces_after_the_last_are_no_part_of_a_row() {
+    let text =
+        rows(r#""x","firmware","t""#, 40, |row| format!(r#""{row}.5","1.{}.2 (a)","{}""#, row % 3, row % 2));
+    assert_eq!(read(&text).value.features[1].categories, ["1.0.2 (a)", "1.1.2 (a)", "1.2.2 (a)"]);
+    let details = table("\"property\",\"value\"\n\"version\",\"1.1.16\"\n\"build\",\"1011602\"\n");
+    assert_eq!(details.text("value").unwrap(), ["1.1.16", "1011602"]);
+    let padded = recordings(&rows("", 40, |row| format!("[{:<6} {:<5}]", value(row, 0), value(row, 1))));
+    assert_eq!((padded.names().len(), padded.numbers("2").unwrap()[3]), (2, value(3, 1)));
 }
 
 #[test]

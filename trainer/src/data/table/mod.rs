@@ -237,6 +237,7 @@ impl Table {
             time_unit: sampling.time_unit.or(remembered.time_unit),
             takes: sampling.takes.or(remembered.takes),
             each_row: sampling.each_row.or(about.each_row).or(remembered.each_row),
+            step: self.rate.and_then(|rate| rate.hertz.and(rate.step)).or(remembered.step),
             resamples: self.rate.is_some_and(|rate| rate.resamples),
             ..remembered
         }

@@ -97,8 +97,9 @@ fn numbers(column: &Column, values: Vec<f32>, asked: Asked, mut notes: Vec<Note>
     let rises = loss
         .as_ref()
         .map_or_else(|| clock::rises_steadily(&values), |loss| clock::rises_steadily(&loss.exact));
-    // With no header, this is most likely a clock.
-    let is_clock = rises && column.first().origin == Origin::Unnamed;
+    // With no header, or among samples with more digits than a sensor has, this is most likely a clock.
+    let is_clock =
+        rises && (column.first().origin == Origin::Unnamed || loss.is_some() && column.table.has_samples());
     if asked == Asked::No && is_clock && column.table.has_samples() {
         return Ok(Outcome::LeftOut(left_out::RISES));
     } else if asked == Asked::No && rises && !column.table.has_samples() {
@@ -141,6 +142,9 @@ fn refuse_spoilt_numbers(column: &Column, levels: &Levels, word: Cell, are_readi
         |value: &str| value.contains(char::is_numeric) && !is_date(value) && without_numbers(value) == text;
     // Many have their sign in an odd place, as `3.5-` has.
     let are_misspelt = text.is_empty() && levels.values.len() > FEW_VALUES;
+    // A few with several numbers each are versions or ranges, as `1.2.3` and `(0.5, 1]` are.
+    let has_several = number::spans(word.text).count() > 1 || word.text.matches('.').count() > 1;
+    let is_name = is_name || has_several && levels.values.len() <= FEW_VALUES;
     if are_hexadecimal(levels) {
         Err(word
             .error("looks like hex; write such numbers with 0x before them")

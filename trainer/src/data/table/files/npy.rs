@@ -54,7 +54,7 @@ pub fn read(name: &str, bytes: &[u8]) -> Result<Sheet> {
     });
     let members: Vec<_> = members
         .collect::<Option<_>>()
-        .ok_or_else(|| refused("it holds more than numbers; save it as CSV"))?;
+        .ok_or_else(|| refused("it holds more than numbers, or several in a field; save it as CSV"))?;
     let shape: Vec<_> = header[3]
         .split([',', ' '])
         .filter(|size| !size.is_empty())

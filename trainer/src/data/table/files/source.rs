@@ -55,8 +55,14 @@ pub fn decode<'a>(name: &str, bytes: &'a [u8], format: &Format) -> Result<Cow<'a
     // A serial capture may start with noise, and a card's file may end in zeros.
     let body = text.trim_end_matches('\0').as_bytes();
     let middle = &body[body.len() / 2..body.len().min(body.len() / 2 + 4096)];
-    let controls =
-        middle.iter().filter(|byte| byte.is_ascii_control() && !b"\t\n\r\x1b".contains(byte)).count();
+    // Firmware may also frame each line in such bytes.
+    let is_stray = |bytes: &&[u8]| {
+        bytes[1].is_ascii_control()
+            && !b"\t\x1b".contains(&bytes[1])
+            && !bytes.contains(&b'\n')
+            && !bytes.contains(&b'\r')
+    };
+    let controls = middle.windows(3).filter(is_stray).count();
     let is_packed =
         || matches!(FileFormat::from_bytes(bytes).kind(), Kind::Archive | Kind::Compressed | Kind::Database);
     if controls * 25 > middle.len().max(100) || body.iter().take(512).any(|&byte| byte == 0) && is_packed() {

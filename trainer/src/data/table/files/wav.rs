@@ -14,6 +14,9 @@ const FULL_SCALE: f64 = 32_768.0;
 pub fn read(name: &str, bytes: &[u8]) -> Result<Sheet> {
     let damaged =
         |problem: &dyn std::fmt::Display| Error::data(format!("{name} is a damaged WAV file: {problem}"));
+    if bytes.starts_with(b"RIFX") {
+        return Err(Error::data(format!("{name} is a big-endian WAV file; save it as an ordinary one")));
+    }
     let mut reader = WavReader::new(Cursor::new(bytes)).map_err(|error| damaged(&error))?;
     let (header, channels, rate) = (reader.params(), reader.channels(), reader.sample_rate());
     let held = (bytes.len() as u64).saturating_sub(header.data_offset);
@@ -23,7 +26,7 @@ pub fn read(name: &str, bytes: &[u8]) -> Result<Sheet> {
         return Err(Error::data(format!(
             "{name} is a compressed WAV file; save it with plain integers or floats"
         )));
-    } else if claimed > held {
+    } else if claimed > held || claimed == 0 && held > 0 {
         return Err(damaged(&format!("it claims {claimed} bytes of samples, and holds {held}")));
     } else if rate == 0 {
         return Err(damaged(&"its rate is 0"));

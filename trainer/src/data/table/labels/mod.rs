@@ -73,7 +73,10 @@ impl Table {
             );
         }
         let (part, labels) = readings.remove(0);
-        if labels.iter().all(|label| *label == labels[0]) {
+        if let Some(file) = labels.iter().position(|label| label.contains(char::REPLACEMENT_CHARACTER)) {
+            let name = &self.sheets[file].about.name;
+            return Err(Error::data(format!("the path {name} is not valid UTF-8; rename it")));
+        } else if labels.iter().all(|label| *label == labels[0]) {
             let problem = format!("{} give only one class, {}", source(&part), quoted(&labels[0]));
             return Err(Error::settings(problem).advise(Reading::OtherLabelsOrAnomaly));
         }
@@ -113,10 +116,7 @@ impl Table {
             Some(part) => Some(self.labels_in(part)?.1),
             None if self.sheets.iter().any(|sheet| sheet.has(target)) => None,
             None if self.has_given_labels() => {
-                self.sheets
-                    .iter_mut()
-                    .filter_map(|sheet| sheet.fields_mut().last_mut())
-                    .for_each(|field| field.name = target.to_owned());
+                self.rename(LABEL, target);
                 None
             }
             None if self.sheets.iter().any(|sheet| sheet.about.path.is_none()) => None,
@@ -213,6 +213,22 @@ impl Table {
         }
         self.notes.push("The rows have no labels, so all count as normal.".into());
         self.label_all("normal")
+    }
+
+    /// Has a column `target` hold [those labels](Self::label_for_a_detector), unless there is one.
+    pub fn label_for_a_detector_as(&mut self, target: &str, known: &Normal) {
+        if !self.has_column(target) {
+            let found = self.label_for_a_detector(known);
+            self.rename(&found, target);
+        }
+    }
+
+    fn rename(&mut self, column: &str, name: &str) {
+        let fields = self.sheets.iter_mut().filter_map(|sheet| {
+            let place = sheet.find(column).ok()?;
+            sheet.fields_mut().get_mut(place)
+        });
+        fields.for_each(|field| field.name = name.to_owned());
     }
 
     /// Adds a column that has the same text in every row, and gives its name.

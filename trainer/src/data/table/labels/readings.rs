@@ -43,12 +43,24 @@ pub(super) fn found(places: &[Place], groups: Option<&PathPart>) -> Result<Vec<L
     {
         return in_files(places);
     }
+    let repeats_its_folder = |(place, folder): (&Place, &String)| place.stem.contains(folder);
     let mut readings = vec![(PathPart::Folder, of_folders(places, false)?)];
     let below = |level: usize| "/*".repeat(depth - level);
     readings
         .extend(levels.iter().rev().skip(1).filter_map(|&outer| by_pattern(format!("{{}}{}", below(outer)))));
     if may_be_files && groups_in_folders != Some(false) {
         readings.push((PathPart::File, of_files(places)));
+    } else if groups_in_folders != Some(false) && places.iter().zip(&readings[0].1).all(repeats_its_folder) {
+        // What else such names have may be the class, as in `ann/ann_walk`.
+        let is_other = |(_, values): &Labels| {
+            values
+                .iter()
+                .zip(&readings[0].1)
+                .all(|(value, folder)| value.len() > 1 && !value.contains(folder))
+                && recur(places.iter().map(|place| &place.folders[..]).zip(values.iter().cloned()))
+        };
+        let others: Vec<_> = in_files(places).into_iter().flatten().filter(is_other).collect();
+        readings.extend(others);
     }
     // Folders such as `walk_1` and `walk_2` that hold one file each may be takes.
     let folders = &readings[0].1;
@@ -114,7 +126,7 @@ fn in_files(places: &[Place]) -> Result<Vec<Labels>> {
     Ok([(PathPart::File, labels.clone())].into_iter().chain(others).collect())
 }
 
-/// The depths of the folders that may be classes. Below the first, those with one recording each are not.
+/// The depths of the folders that may be classes. Below the first, those that only number their one recording are not.
 fn class_levels(places: &[Place]) -> Vec<usize> {
     let mut levels = Vec::new();
     for depth in 0..places.iter().map(|place| place.folders.len()).max().unwrap_or(0) {
@@ -122,7 +134,12 @@ fn class_levels(places: &[Place]) -> Vec<usize> {
         let names = distinct(deep().map(|place| &place.folders[depth]));
         let is_choice = names.len() > 1 || deep().count() < places.len();
         let recurs = || recur(deep().map(|place| (&place.folders[..depth], place.folders[depth].clone())));
-        if is_choice && !names.iter().all(|name| stem::is_no_class(name)) && (levels.is_empty() || recurs()) {
+        let are_takes = || {
+            BTreeSet::from_iter(names.iter().map(|name| name.trim_end_matches(char::is_numeric))).len() == 1
+                && BTreeSet::from_iter(deep().map(|place| &place.folders[..=depth])).len() == deep().count()
+        };
+        let may_be_classes = is_choice && !names.iter().all(|name| stem::is_no_class(name));
+        if may_be_classes && (levels.is_empty() || recurs() && !are_takes()) {
             levels.push(depth);
         }
     }

@@ -18,7 +18,7 @@ const DAYS: &str = "monday tuesday wednesday thursday friday saturday sunday";
 static STAMP: LazyLock<Regex> = LazyLock::new(|| {
     let date = r"(?:20\d\d[-_.]?[01]\d[-_.]?[0-3]\d|[0-3]\d[-.][0-3]\d[-.]20\d\d)";
     let time = r"(?:[-_ T]*[0-2]\d[-_.:h]?[0-5]\d(?:[-_.:m]?[0-5]\d(?:\.\d+)?)?Z?)?";
-    let copy = r" (?:- )?[Cc]opy\b";
+    let copy = r" (?:- )?[Cc]opy\b(?: \(?\d+\)?$)?";
     regex(&format!(r"{date}{time}|{copy}|[[:xdigit:]]{{8}}(?:-[[:xdigit:]]{{4}}){{3}}-[[:xdigit:]]{{12}}"))
 });
 
@@ -101,6 +101,13 @@ pub(super) fn label(stem: &str) -> String {
             earlier
         } else if is_identifier(last) || wants_number && is_digits(last) {
             before
+        } else if let Some((number, rest)) = after.split_once(SEPARATORS)
+            && is_digits(number)
+            && is_numbered(&format!("{first}{number}"))
+            && rest.starts_with(char::is_alphabetic)
+        {
+            name = rest;
+            continue;
         } else if is_numbered(first) || is_digits(first) && (wants_number || is_identifier(first)) {
             after
         } else {
@@ -124,7 +131,7 @@ mod tests {
                 "wave",
                 "wave_2024-01-31_10-15-00|20240131T101500_wave|wave_1706696100|s01_wave_2|wave_subject_3_01|wave_take2",
             ),
-            ("wave", "wave copy|wave.1"),
+            ("wave", "wave copy|wave copy 2|wave - Copy (2)|wave.1|sub-01_wave|sub-01_wave_2"),
             ("left_turn", "left_turn|left_turn_12|left_turn.1"),
             ("fault1", "fault1_01|fault1.9ab|fault1 2024-01-31"),
             ("speed_1", "speed_1_07|speed_1.07"),

@@ -18,6 +18,8 @@ const GAP_STEPS: f64 = 10.0;
 const JITTER_STEPS: f64 = 3.0;
 /// Where counters of 16, 24 and 32 bits start again, with no break in time.
 const WRAPS: [f64; 3] = [65_536.0, 16_777_216.0, 4_294_967_296.0];
+/// What a time such as `101559.99` or `101559990` skips at the end of a minute and of an hour, and its second.
+const CARRIES: [(f64, f64); 4] = [(40.0, 1.0), (4040.0, 1.0), (40e3, 1e3), (4040e3, 1e3)];
 /// A serial monitor gets lines in batches, and stamps them up to about this late.
 const MONITOR_SECONDS: f64 = 0.02;
 
@@ -35,15 +37,23 @@ pub fn follow(mut sheet: Sheet, sampling: &Sampling, format: &Format) -> Result<
     let (missing, remembered) = (Missing::new(format), &format.remembered);
     let is_there = |time: &&TimeColumn| !matches!(time, TimeColumn::Named(name) if !sheet.has(name));
     let as_before = Some(&remembered.time).filter(is_there).filter(|_| sampling.time == TimeColumn::Found);
-    let clock = match as_before.unwrap_or(&sampling.time) {
-        TimeColumn::Ignored => sheet.about.pace.take().and(None),
+    let column = as_before.unwrap_or(&sampling.time);
+    let find = |sheet: &Sheet| match column {
         TimeColumn::Named(name) => {
             let problem = format!("{}, column {}: these are no times", sheet.about.name, quoted(name));
-            Some(read(&sheet, sheet.find(name)?, &missing).ok_or(Error::data(problem))?)
+            read(sheet, sheet.find(name)?, &missing).ok_or(Error::data(problem)).map(Some)
         }
-        TimeColumn::Found if sheet.about.pace.is_some() => None,
-        TimeColumn::Found => finest(&sheet, &missing),
+        TimeColumn::Found if sheet.about.pace.is_none() => Ok(finest(sheet, &missing)),
+        _ => Ok(None),
     };
+    sheet.about.pace.take_if(|_| *column == TimeColumn::Ignored);
+    let mut clock = find(&sheet)?;
+    if clock.as_ref().is_some_and(|clock| runs_backwards(&clock.times)) {
+        sheet = sheet.select(&(0..sheet.rows()).rev().collect::<Vec<_>>());
+        let text = "its newest row is first, so it was read from the end".to_owned();
+        sheet.note(Note::advising(text, Reading::IgnoreClock));
+        clock = find(&sheet)?;
+    }
     let Some(Clock { place, mut times, unit }) = clock else { return Ok(sheet) };
     let (name, is_text, is_a_monitor) = match place.map(|place| &sheet.fields()[place]) {
         Some(field) if field.is_own() => {
@@ -78,11 +88,22 @@ pub fn follow(mut sheet: Sheet, sampling: &Sampling, format: &Format) -> Result<
     Ok(sheet)
 }
 
+fn runs_backwards(times: &[f64]) -> bool {
+    let (rises, falls) = clock::rises_and_falls(&times[..times.len().min(1 << 12)]);
+    falls > 3 * (rises + 2)
+}
+
 /// The finest clock, and of those the first whose unit is known.
 fn finest(sheet: &Sheet, missing: &Missing) -> Option<Clock> {
     let of_parts = |times| Clock { place: None, times, unit: Some(TimeUnit::Seconds) };
-    let columns = (0..sheet.fields().len()).filter_map(|place| likely(sheet, place, missing));
-    housekeeping::time_of_day(sheet).map(of_parts).into_iter().chain(columns).rev().max_by_key(|clock| {
+    let mut clocks: Vec<_> = housekeeping::time_of_day(sheet).map(of_parts).into_iter().collect();
+    clocks.extend((0..sheet.fields().len()).filter_map(|place| likely(sheet, place, missing)));
+    let refined = clocks.iter().find_map(|coarse| {
+        let ticks: Vec<_> = coarse.times.chunk_by(|a, b| a == b).map(|tick| tick[0]).take(8).collect();
+        (coarse.unit.or_else(|| unit_by_size(&ticks))? == TimeUnit::Seconds).then_some(())?;
+        Some(Clock { place: coarse.place, ..of_parts(housekeeping::with_fractions(sheet, &coarse.times)?) })
+    });
+    clocks.into_iter().chain(refined).rev().max_by_key(|clock| {
         let rises = steps(&clock.times).filter(|&step| step > 0.0).count();
         let has_unit = rises > 0 && clock.unit.or_else(|| unit_by_size(&clock.times)).is_some();
         ((rises * 10 / clock.times.len()).min(8), has_unit, rises)
@@ -101,9 +122,7 @@ fn likely(sheet: &Sheet, place: usize, missing: &Missing) -> Option<Clock> {
     };
     match (field.origin, Name::of(&field.name)) {
         (Origin::Added, _) => None,
-        (origin, _) if matches!(origin, Origin::Stamp(_)) || is_dated().is_some() => {
-            read(sheet, place, missing)
-        }
+        (origin, _) if origin == Origin::Stamp || is_dated().is_some() => read(sheet, place, missing),
         (_, Some(name)) => read(sheet, place, missing).filter(|clock| name.fits(&clock.times)),
         // With no header, only its values can tell.
         (origin, None) => {
@@ -130,10 +149,7 @@ fn read(sheet: &Sheet, place: usize, missing: &Missing) -> Option<Clock> {
     }
     let time = |row| Some(missing.unless_sentinel(field.number(row))).filter(|time| time.is_finite());
     let rows = (0..field.len()).into_par_iter().with_min_len(1 << 14);
-    let unit = match written.origin {
-        Origin::Stamp(unit) => unit,
-        _ => clock::unit(after).or_else(|| Name::of(&field.name)?.unit),
-    };
+    let unit = written.unit.or(clock::unit(after)).or_else(|| Name::of(&field.name)?.unit);
     Some(Clock { place: Some(place), times: rows.map(|row| time(row).unwrap_or(f64::NAN)).collect(), unit })
 }
 
@@ -199,8 +215,15 @@ fn jumps(times: &mut [f64], least_step: f64) -> Vec<usize> {
         let (step, longest) = (*time - before, (GAP_STEPS + (row - row_before - 1) as f64 + 1e-3) * usual);
         let has_wrapped =
             |&&wrap: &&f64| before < wrap && step < 0.0 && step + wrap <= longest && longest < wrap / 2.0;
+        let has_carried = |&&(skipped, second): &&(f64, f64)| {
+            (before / second % 100.0).floor() == 59.0 && (0.0..=2.0 * usual).contains(&(step - skipped))
+        };
         if let Some(wrap) = WRAPS.iter().find(has_wrapped) {
             (wrapped, start) = (wrapped + wrap, f64::NAN);
+        } else if step > longest
+            && let Some((skipped, _)) = CARRIES.iter().find(has_carried)
+        {
+            wrapped -= skipped;
         } else if step > longest || step < -JITTER_STEPS * usual || (step < 0.0 && *time <= start) {
             jumps.push(row);
             start = *time;

@@ -1,8 +1,8 @@
 //! Columns in which a logger keeps its own books: the parts of a clock, the clock's step, and status bytes.
 
 use crate::data::table::sheet::clock::steps;
-use crate::data::table::sheet::names::{is_made_of, words};
-use crate::data::table::sheet::{Field, Missing, Sheet, left_out};
+use crate::data::table::sheet::names::{has_word, is_made_of, words};
+use crate::data::table::sheet::{Field, Missing, Origin, Sheet, left_out};
 
 /// The names of each part of a time of day, the value that it stays under, and its seconds.
 const TIME_PARTS: [(&str, f64, f64); 6] = [
@@ -13,12 +13,15 @@ const TIME_PARTS: [(&str, f64, f64); 6] = [
     ("us usec micro micros microsecond microseconds", 1e6, 1e-6),
     ("ns nsec nsecs nanosec nanosecond nanoseconds", 1e9, 1e-9),
 ];
-const DATE_PARTS: &str = "year yr yyyy month mon day dd weekday doy hour minute";
+const DATE_PARTS: &str = "year yr yyyy month mon day dd week weekday doy hour minute";
 /// Words that may stand beside those.
 const OF_A_CLOCK: &str = "time rtc gps utc stamp header of";
-const STEPS: &str = "dt delta deltat deltatime diff interval period step elapsed loop";
-const OF_A_STEP: &str = "t time timestamp sample sampling s sec ms us ns millis micros ticks";
+const STEPS: &str = "dt delta deltat deltatime diff interval period step elapsed loop hz rate odr fps";
+const OF_A_STEP: &str = "t time timestamp sample sampling s sec ms us ns millis micros ticks output log";
 const STATUS: &str = "status stat flags crc checksum chksum sync drdy overrun";
+const CHECKSUMS: &str = "crc checksum chksum";
+/// So many rows show whether a column follows the clock.
+const ROWS_LOOKED_AT: usize = 256;
 
 fn is_whole_below(field: &Field, limit: f64) -> bool {
     field.is_numeric()
@@ -27,18 +30,29 @@ fn is_whole_below(field: &Field, limit: f64) -> bool {
             .all(|value| value.is_nan() || value.fract() == 0.0 && (0.0..limit).contains(&value))
 }
 
-/// The columns that are parts of a time, each with its seconds. One alone may be a height or a mass.
-fn time_parts(sheet: &Sheet) -> Vec<(usize, f64)> {
+/// The columns that may be these parts of a time, each with its seconds.
+fn parts_among(sheet: &Sheet, parts: &[(&str, f64, f64)]) -> Vec<(usize, f64)> {
     let named: Vec<_> = sheet.own().iter().map(|field| (field, words(&field.name))).collect();
     let find = |&(names, limit, seconds): &(&str, f64, f64)| {
         let is_part = |(field, words): &(&Field, Vec<_>)| {
-            is_made_of(names, OF_A_CLOCK, words) && is_whole_below(field, limit)
+            is_made_of(names, OF_A_CLOCK, words)
+                && (is_whole_below(field, limit) || seconds == 1.0 && field.is_numeric())
         };
         Some((named.iter().position(is_part)?, seconds))
     };
-    Some(TIME_PARTS.iter().filter_map(find).collect::<Vec<_>>())
-        .filter(|parts| parts.len() > 1)
-        .unwrap_or_default()
+    parts.iter().filter_map(find).collect()
+}
+
+/// The parts of its time. One alone may be a height or a mass.
+fn time_parts(sheet: &Sheet) -> Vec<(usize, f64)> {
+    Some(parts_among(sheet, &TIME_PARTS)).filter(|parts| parts.len() > 1).unwrap_or_default()
+}
+
+/// A clock of whole seconds, with what a column such as `ms` adds to it.
+pub fn with_fractions(sheet: &Sheet, times: &[f64]) -> Option<Vec<f64>> {
+    times.iter().all(|time| time.is_nan() || time.fract() == 0.0).then_some(())?;
+    let &(place, seconds) = parts_among(sheet, &TIME_PARTS[3..]).first()?;
+    Some(times.iter().zip(0..).map(|(time, row)| time + sheet.own()[place].number(row) * seconds).collect())
 }
 
 /// The seconds that those parts add up to, if they go on as a clock does.
@@ -53,28 +67,39 @@ pub fn time_of_day(sheet: &Sheet) -> Option<Vec<f64>> {
 /// The sheet with those columns marked as no channels.
 pub fn mark(mut sheet: Sheet, missing: &Missing) -> Sheet {
     let parts = time_of_day(&sheet).map_or(Vec::new(), |_| time_parts(&sheet));
-    let is_step = |field: &Field| {
-        let values: Vec<_> = field.numbers(missing).collect();
-        // It may be in another unit than the clock, and be the step before its row or after it.
-        let agrees = |(lag, scale): (usize, f64)| {
-            let is_equal = |(step, value): &(f64, &f64)| (step * scale - **value).abs() <= 0.05 * value.abs();
-            steps(&sheet.times).zip(&values[lag..]).filter(is_equal).count() * 5 > values.len() * 4
+    // The share of the first rows in which a column is the clock's step to within this share, and in which it changes.
+    let agreement = |field: &Field, margin: f64| {
+        let values: Vec<_> = field.numbers(missing).take(ROWS_LOOKED_AT).collect();
+        // It may be in another unit than the clock, a rate, and the step before its row or after it.
+        let agreeing = |(lag, scale): (usize, f64)| {
+            let is_equal = |&(step, value): &(f64, &f64)| {
+                [*value, value.recip()].iter().any(|value| (step * scale / value - 1.0).abs() <= margin)
+            };
+            steps(&sheet.times).zip(&values[lag..]).filter(is_equal).count()
         };
-        let is_only_a_step = field.name == "dt" || is_made_of(OF_A_STEP, "dt delta", &words(&field.name));
-        [1.0, 1e3, 1e6, 1e-3, 1e-6].into_iter().flat_map(|scale| [(1, scale), (0, scale)]).any(agrees)
-            || is_only_a_step && !values.iter().any(|&value| value < 0.0)
+        let ways = [1.0, 1e3, 1e6, 1e-3, 1e-6].into_iter().flat_map(|scale| [(1, scale), (0, scale)]);
+        let changes = steps(&values).filter(|&step| step != 0.0).count();
+        [ways.map(agreeing).max().unwrap_or(0), changes].map(|rows| rows as f64 / values.len() as f64)
+    };
+    let is_step = |field: &Field, name: &[String]| match field.origin {
+        // Gravity may be as large as a steady step, but does not jitter with the clock.
+        Origin::Unnamed => matches!(agreement(field, 1e-4), [0.95..=1.0, 0.25..=1.0]),
+        _ if is_made_of(STEPS, OF_A_STEP, name) => {
+            let is_only_a_step = field.name == "dt" || is_made_of(OF_A_STEP, "dt delta", name);
+            agreement(field, 0.05)[0] > 0.8
+                || is_only_a_step && !field.numbers(missing).any(|step| step < 0.0)
+        }
+        _ => false,
     };
     let reason = |(place, field): (usize, &Field)| match &words(&field.name) {
         name if parts.iter().any(|&(part, _)| part == place)
-            || is_made_of(DATE_PARTS, OF_A_CLOCK, name) && is_whole_below(field, 2200.0) =>
+            || is_made_of(DATE_PARTS, OF_A_CLOCK, name) && is_whole_below(field, 10_000.0) =>
         {
             Some("a part of a clock")
         }
-        name if is_made_of(STEPS, OF_A_STEP, name) && field.is_numeric() && is_step(field) => {
-            Some("the clock's step")
-        }
+        name if field.is_numeric() && is_step(field, name) => Some("the clock's step"),
         name if is_made_of(STATUS, "byte bits reg register word code sensor imu fifo", name)
-            && is_whole_below(field, 65_536.0) =>
+            && (has_word(CHECKSUMS, &field.name) || is_whole_below(field, 65_536.0)) =>
         {
             Some(left_out::STATUS)
         }

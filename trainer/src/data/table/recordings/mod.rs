@@ -46,7 +46,7 @@ pub fn assemble(
         .then(|| intervals::apply(&mut sheets, sampling, format))
         .transpose()?;
     let sheets = in_order(takes.into_par_iter().map(|take| join::join(take, sampling, missing)))?;
-    let (sheets, mut rate) = rate::unify(sheets, sampling, format.remembered.resamples, missing)?;
+    let (sheets, mut rate) = rate::unify(sheets, sampling, &format.remembered, missing)?;
     rate.notes.extend(note.flatten());
     Ok((sheets, rate))
 }

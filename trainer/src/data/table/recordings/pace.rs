@@ -8,6 +8,7 @@ use crate::support::statistics::{moments, quantile};
 /// earlier than the one before it.
 pub fn measure(times: &mut [f64], breaks: &[usize], late: f64) -> Option<Pace> {
     let pieces = pieces(breaks, times.len());
+    pieces.clone().for_each(|rows| interpolate(&mut times[rows]));
     let (mean, doubt) = step(pieces.clone().map(|rows| &times[rows]))?;
     for rows in pieces.clone() {
         let known = times[rows.clone()].iter().zip(1..).find(|(time, _)| !time.is_nan());
@@ -21,6 +22,21 @@ pub fn measure(times: &mut [f64], breaks: &[usize], late: f64) -> Option<Pace> {
     // An uneven file serves any rate near the one that it aimed at, or the one that it reached.
     let doubt = aim.map_or(doubt, |aim| (mean / aim - 1.0).max(0.5));
     Some(Pace { doubt, is_uneven: aim.is_some(), ..Pace::stated(aim.unwrap_or(mean)) })
+}
+
+/// Spreads the rows that have no stamp evenly between those that have one.
+fn interpolate(times: &mut [f64]) {
+    let mut known = times.iter().position(|time| !time.is_nan()).unwrap_or(0);
+    for row in known + 1..times.len() {
+        if !times[row].is_nan() {
+            let (start, step) = (times[known], (times[row] - times[known]) / (row - known) as f64);
+            times[known + 1..row]
+                .iter_mut()
+                .zip(1..)
+                .for_each(|(time, n)| *time = start + step * f64::from(n));
+            known = row;
+        }
+    }
 }
 
 /// The step from one sample to the next in these stretches of times, and the share by which it may be off.

@@ -6,7 +6,7 @@ use super::resample::{self, Kernel};
 use crate::data::table::sheet::clock::Pace;
 use crate::data::table::sheet::{Missing, Sheet};
 use crate::data::table::{MAX_VALUES, Noted, Sampling};
-use crate::model::TimeUnit;
+use crate::model::{ReadAs, TimeUnit};
 use crate::support::error::{Note, Reading};
 use crate::support::phrases::figure;
 use crate::support::statistics::median;
@@ -28,10 +28,12 @@ pub struct Rate {
     pub hertz: Option<f64>,
     /// Whether any that had another were to be resampled.
     pub resamples: bool,
+    /// The step of their clocks, if those have no unit.
+    pub step: Option<f64>,
 }
 
 pub fn is_off(rate: f64, wanted: f64, doubt: f64) -> bool {
-    (rate / wanted - 1.0).abs() > TOLERANCE + if doubt > ROUGH { doubt } else { 1e-9 }
+    (rate / wanted - 1.0).abs() > TOLERANCE + if doubt > ROUGH { doubt * (1.0 + TOLERANCE) } else { 1e-9 }
 }
 
 pub fn check(sampling: &Sampling) -> Result<()> {
@@ -47,22 +49,22 @@ pub fn check(sampling: &Sampling) -> Result<()> {
     }
 }
 
-/// The sheets at the stated rate, or else at the one that most of them have. `always` has a model resample them.
+/// The sheets at the stated rate, or else at the one that most of them have. A model has them read as it `remembered`.
 pub fn unify(
     sheets: Vec<Sheet>,
     sampling: &Sampling,
-    always: bool,
+    remembered: &ReadAs,
     missing: &Missing,
 ) -> Result<(Vec<Sheet>, Noted<Rate>)> {
     let paces = || sheets.iter().filter_map(|sheet| sheet.about.pace.as_ref());
     let sure = || paces().filter(|pace| pace.doubt <= ROUGH || pace.is_uneven);
     let rate = Rate {
         hertz: sampling.stated_rate().or(median(sure().filter_map(Pace::hertz)).map(rounded)),
-        resamples: always || sampling.rate.is_some() && paces().any(|pace| pace.unit.is_some()),
+        resamples: remembered.resamples || sampling.rate.is_some() && paces().any(|pace| pace.unit.is_some()),
+        step: median(sure().filter(|pace| pace.unit.is_none()).map(|pace| pace.step)),
     };
-    let usual_step = median(sure().filter(|pace| pace.unit.is_none()).map(|pace| pace.step));
     let steps =
-        sheets.iter().map(|sheet| new_step(sheet, rate, usual_step, sampling)).collect::<Result<Vec<_>>>()?;
+        sheets.iter().map(|sheet| new_step(sheet, rate, sampling, remembered)).collect::<Result<Vec<_>>>()?;
     let factor = |(sheet, step): (&'_ Sheet, &Option<f64>)| {
         Some((sheet.rows() * sheet.fields().len(), sheet.about.pace.as_ref()?.step / (*step)?))
     };
@@ -95,17 +97,18 @@ pub fn unify(
 }
 
 /// The step by its own clock that a sheet is to be resampled to, if any. A clock with no unit can only be held to the
-/// `usual_step` of others like it, or to the rate in any likely unit.
-fn new_step(sheet: &Sheet, rate: Rate, usual_step: Option<f64>, sampling: &Sampling) -> Result<Option<f64>> {
+/// step of others like it, or to the rate in any likely unit.
+fn new_step(sheet: &Sheet, rate: Rate, sampling: &Sampling, remembered: &ReadAs) -> Result<Option<f64>> {
     let (Some(pace), file) = (&sheet.about.pace, &sheet.about.name) else { return Ok(None) };
     let own = |unit: TimeUnit| 1.0 / (pace.step * unit.seconds());
     let fitting = TimeUnit::DECIMAL
         .into_iter()
         .find(|&unit| rate.hertz.is_some_and(|hertz| !is_off(own(unit), hertz, pace.doubt)));
+    let is_as_before = remembered.step.is_some_and(|step| !is_off(step, pace.step, pace.doubt));
     let whose = if sampling.trained_rate.is_some() { "the model takes" } else { "other files have" };
     let (steps, wanted) =
         (format!("{file}: {} steps by {}", pace.clock, figure(pace.step)), figure(rate.hertz.unwrap_or(0.0)));
-    let (problem, advice) = match (pace.unit.or(fitting), rate.hertz, usual_step) {
+    let (problem, advice) = match (pace.unit.or(fitting), rate.hertz, rate.step) {
         (Some(unit), Some(hertz), _) if rate.resamples || !is_off(own(unit), hertz, pace.doubt) => {
             let differs =
                 rate.resamples && pace.unit.is_some() && (own(unit) / hertz - 1.0).abs() > SAME + pace.doubt;
@@ -117,7 +120,7 @@ fn new_step(sheet: &Sheet, rate: Rate, usual_step: Option<f64>, sampling: &Sampl
         }
         // It may only number the samples.
         (None, ..) if (pace.step - 1.0).abs() < 0.05 => return Ok(None),
-        (None, Some(_), _) if sampling.rate.is_none() => (
+        (None, Some(_), _) if sampling.rate.is_none() && !is_as_before => (
             format!("{steps}, which is not the {wanted} Hz that {whose} in any usual unit"),
             Reading::TimeUnitOrRate,
         ),
@@ -125,7 +128,7 @@ fn new_step(sheet: &Sheet, rate: Rate, usual_step: Option<f64>, sampling: &Sampl
             format!("{steps}, but by {} in other files, so their rates differ", figure(usual)),
             Reading::TimeUnitAndRate,
         ),
-        _ => return Ok(usual_step.filter(|_| pace.is_uneven)),
+        _ => return Ok(rate.step.filter(|_| pace.is_uneven)),
     };
     Err(Error::data(problem).advise(advice))
 }

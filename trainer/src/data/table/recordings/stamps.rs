@@ -3,7 +3,7 @@
 use jiff::civil::{Date, date};
 
 use crate::data::table::sheet::Cells;
-use crate::data::table::sheet::clock::steps;
+use crate::data::table::sheet::clock::{rises_and_falls, steps};
 use crate::data::table::sheet::words::is_month;
 
 const DAY: f64 = 86_400.0;
@@ -13,7 +13,22 @@ const ORDERS: [&str; 9] =
 
 /// The seconds of each cell, with NaN where it has none. Most cells must have a time of day.
 pub fn seconds(cells: &Cells) -> Option<Vec<f64>> {
-    let stamps: Vec<_> = cells.iter().map(split).collect();
+    let turns = |times: &Vec<f64>| {
+        let (rises, falls) = rises_and_falls(times);
+        rises.min(falls)
+    };
+    let plain = with_digits(cells, 0)?;
+    // Firmware may print its milliseconds without zeros before them, so that `.90` comes before `.100`.
+    let digits = if turns(&plain) > 0 { &[2, 3, 6][..] } else { &[] };
+    [plain]
+        .into_iter()
+        .chain(digits.iter().filter_map(|&digits| with_digits(cells, digits)))
+        .min_by_key(turns)
+}
+
+/// The same, where a fraction has at least so many digits.
+fn with_digits(cells: &Cells, digits: usize) -> Option<Vec<f64>> {
+    let stamps: Vec<_> = cells.iter().map(|cell| split(cell, digits)).collect();
     (stamps.iter().flatten().count() * 2 > cells.iter().filter(|cell| !cell.is_empty()).count())
         .then_some(())?;
     let first = stamps.iter().flatten().next()?.0;
@@ -53,7 +68,7 @@ fn in_order<'a>(stamps: &[Option<(&'a str, f64)>], order: Option<&str>) -> Optio
 }
 
 /// A cell's date as written, and its time of day. Loggers write that in ways which no standard has.
-fn split(cell: &str) -> Option<(&str, f64)> {
+fn split(cell: &str, digits: usize) -> Option<(&str, f64)> {
     let is_digit = |c: char| c.is_ascii_digit();
     // Without colons, the time follows a space or a `T`, as in `2024-01-31 10-15-00_250`.
     let (date, time) = cell.split_at(match cell.find(':') {
@@ -82,6 +97,6 @@ fn split(cell: &str) -> Option<(&str, f64)> {
         hours * 3600.0
             + minutes? * 60.0
             + seconds?
-            + format!("0.{}", fraction.concat()).parse::<f64>().ok()?,
+            + format!("0.{:0>digits$}", fraction.concat()).parse::<f64>().ok()?,
     ))
 }

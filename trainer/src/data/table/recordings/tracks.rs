@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use spinney_runtime::window::MAX_CHANNELS;
 
+use super::unfold::difference;
 use crate::data::table::sheet::names::{self, SENSORS, has_word, is_made_of, names_labels};
 use crate::data::table::sheet::{Field, Sheet, words};
 use crate::data::table::{Format, Sampling};
@@ -12,7 +13,7 @@ use crate::model::EachRow;
 /// The most sensors that a column can name.
 const MOST_SENSORS: usize = 8;
 /// What such a column is called.
-const KEYS: &str = "sensor type source src channel ch node topic tag kind axis imu";
+const KEYS: &str = "sensor type source src channel ch node topic tag kind axis imu id addr address device";
 
 /// A sheet for each sensor, or the sheet itself if every row is a whole sample.
 pub fn split(sheet: Sheet, sampling: &Sampling, format: &Format) -> Vec<Sheet> {
@@ -41,6 +42,20 @@ fn take_turns(rows: &[usize], total: usize) -> bool {
     rows.len() >= 8 && longest.is_some_and(|longest| longest <= 2 * total.div_ceil(rows.len()))
 }
 
+/// Whether a column of numbers goes round, and some reading is more like that of a round before than like the last.
+fn numbers_sensors(sheet: &Sheet, place: usize) -> bool {
+    let (keys, rows) = (sheet.own()[place].cells(), sheet.rows().min(64));
+    let round =
+        (1..=MOST_SENSORS).find(|&round| (round..rows).all(|row| keys.get(row) == keys.get(row - round)));
+    let change = |column, lag| difference(sheet, (lag..rows).map(|row| [(column, row - lag), (column, row)]));
+    let mut readings = (0..sheet.own().len()).filter(|&column| column != place);
+    round.is_some_and(|round| {
+        round > 1
+            && readings
+                .any(|column| change(column, round) > 0.0 && change(column, 1) > 2.0 * change(column, round))
+    })
+}
+
 /// The sensors that a column names, if it does.
 fn by_key(sheet: &Sheet, place: usize) -> Option<Vec<Sheet>> {
     let field = &sheet.own()[place];
@@ -48,7 +63,8 @@ fn by_key(sheet: &Sheet, place: usize) -> Option<Vec<Sheet>> {
         is_made_of(KEYS, "id name", &names::words(&field.name)) && !field.name.contains(char::is_numeric),
         !field.is_numeric(),
     );
-    let cells = field.written().filter(|_| (is_named || is_text) && !names_labels(&field.name))?;
+    let cells = field.written().filter(|_| !names_labels(&field.name))?;
+    (is_named || is_text || numbers_sensors(sheet, place)).then_some(())?;
     let mut keys = BTreeMap::<_, Vec<_>>::new();
     for (row, cell) in cells.iter().enumerate().filter(|(_, cell)| !cell.is_empty()) {
         keys.entry(cell).or_default().push(row);

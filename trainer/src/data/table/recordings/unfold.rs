@@ -36,7 +36,7 @@ fn buffer(sheet: &Sheet, sampling: &Sampling, is_asked: bool) -> Vec<usize> {
 }
 
 /// The mean difference between the values at pairs of places, each a column and a row.
-fn difference(sheet: &Sheet, pairs: impl Iterator<Item = [(usize, usize); 2]>) -> f64 {
+pub fn difference(sheet: &Sheet, pairs: impl Iterator<Item = [(usize, usize); 2]>) -> f64 {
     let value = |(column, row): (usize, usize)| sheet.own()[column].number(row);
     let differences =
         pairs.map(|[a, b]| (value(a) - value(b)).abs()).filter(|difference| difference.is_finite());
@@ -105,7 +105,9 @@ fn numbered(sheet: &Sheet) -> Vec<Channel> {
         let stem = [before, &field.name[head.len()..]]
             .map(|part| part.trim_matches(['_', '-', '.', ' ', '[', ']', '(', ')']))
             .concat();
-        let Some(number) = head[before.len()..].parse().ok().filter(|_| !stem.is_empty()) else { continue };
+        // Of columns with one name, pandas numbers all but the first.
+        let number = if head.is_empty() { Some(0) } else { head[before.len()..].parse().ok() };
+        let Some(number) = number.filter(|_| !stem.is_empty()) else { continue };
         match stems.iter_mut().find(|(known, _)| *known == stem) {
             Some((_, places)) => places.push((number, place)),
             None => stems.push((stem, vec![(number, place)])),

@@ -54,6 +54,13 @@ pub fn steps<T: Copy + Into<f64>>(values: &[T]) -> impl Iterator<Item = f64> + C
     present.clone().zip(present.skip(1)).map(|(before, after)| after - before)
 }
 
+/// How many of those go up, and how many down.
+pub fn rises_and_falls(values: &[f64]) -> (usize, usize) {
+    steps(values).fold((0, 0), |(rises, falls), step| {
+        (rises + usize::from(step > 0.0), falls + usize::from(step < 0.0))
+    })
+}
+
 /// The middle one of some steps. The first many of a long file show it as well as all do.
 pub fn usual(steps: impl Iterator<Item = f64>) -> Option<f64> {
     median(steps.take(1 << 16))
@@ -105,9 +112,7 @@ impl Name {
 
     /// Whether these values rise as a clock's do, which may stand still for a while or start again.
     pub fn fits(&self, times: &[f64]) -> bool {
-        let (rises, falls) = steps(times).fold((0, 0), |(rises, falls), step| {
-            (rises + usize::from(step > 0.0), falls + usize::from(step < 0.0))
-        });
+        let (rises, falls) = rises_and_falls(times);
         if self.is_plain {
             // An export may put the newest row first.
             falls * 10 <= times.len() || rises >= falls * 3 || rises == 0

@@ -12,6 +12,8 @@ pub struct Field {
     pub name: String,
     pub origin: Origin,
     pub values: Values,
+    /// The unit of time that the file gives it, other than in its name.
+    pub unit: Option<TimeUnit>,
     /// Why it is the logger's own business and no sensor's, if it is.
     pub no_channel: Option<&'static str>,
 }
@@ -21,8 +23,8 @@ pub struct Field {
 pub enum Origin {
     Named,
     Unnamed,
-    /// It is the time in each line's wrapping, in this unit if that shows.
-    Stamp(Option<TimeUnit>),
+    /// It is the time in each line's wrapping.
+    Stamp,
     /// It is from the file's path, or from a file of labels.
     Added,
 }
@@ -43,7 +45,7 @@ impl Values {
 
 impl Field {
     pub fn new(name: &str, values: Values) -> Self {
-        Self { name: name.to_owned(), origin: Origin::Named, values, no_channel: None }
+        Self { name: name.to_owned(), origin: Origin::Named, values, unit: None, no_channel: None }
     }
 
     pub fn text(name: &str, cells: Cells) -> Self {

@@ -61,9 +61,9 @@ impl Body {
             (Self::new(layout.names.len()), Vec::new(), Record::default());
         let starts_header = header.and_then(|header| header.get(0).bytes().next());
         while let Some(first) = cursor.peek() {
-            let may_be_other = matches!(first, b'#' | b'`')
+            let may_be_other = matches!(first, b'#' | b'`' | b';')
                 || Some(first) == starts_header
-                || Some(cursor.line) == layout.units_line;
+                || layout.units_lines.contains(&cursor.line);
             if !may_be_other && let Some(line) = cursor.read_plain(layout.names.len(), &mut plain) {
                 body.push(line, plain.iter().copied());
             } else if cursor.read(&mut record)? {
@@ -104,12 +104,13 @@ fn other(record: &Record, layout: &Layout, header: Option<&Cells>) -> Option<Oth
     let (cells, width) = (&record.cells, layout.names.len());
     let is_message =
         || !cells.iter().any(starts_as_number) && cells.iter().any(|cell| cell.contains(char::is_alphabetic));
+    let is_whole = cells.len() >= layout.least_cells() || layout.short_rows.includes(record);
     Some(match () {
         () if record.is_blank(width) => Other::Empty,
         () if header == Some(cells) => Other::Header,
-        () if Some(record.line) == layout.units_line => Other::Units,
+        () if layout.units_lines.contains(&record.line) => Other::Units,
         () if record.is_comment(width) => Other::Comment,
-        () if cells.len() >= layout.least_cells() && cells.extent() <= width => return None,
+        () if is_whole && cells.extent() <= width => return None,
         () if layout.has_numbers && is_message() => Other::Message,
         () => Other::Damaged(cells.len()),
     })

@@ -79,7 +79,8 @@ fn even_rows(sample: &Sample) -> usize {
     // The wrong delimiter leaves the right one in a cell, with the quote that follows it.
     let miscut =
         |cell: &str| cell.as_bytes().windows(2).any(|pair| CANDIDATES.contains(&pair[0]) && pair[1] == b'"');
-    let is_even =
-        |record: &&Record| record.cells.len() > 1 && record.fits(width) && !record.cells.iter().any(miscut);
+    // A comment may start with one.
+    let is_cut = |record: &Record| record.cells.len() > 1 + usize::from(record.cells.get(0).is_empty());
+    let is_even = |record: &&Record| is_cut(record) && record.fits(width) && !record.cells.iter().any(miscut);
     sample.unmarked().filter(is_even).count()
 }

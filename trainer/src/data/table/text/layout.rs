@@ -9,10 +9,13 @@ use regex::Regex;
 
 use super::delimiter;
 use super::records::{Record, Sample};
+use super::short_rows::ShortRows;
 use super::tokens::is_glued;
 use crate::data::table::Format;
+use crate::data::table::sheet::clock;
 use crate::data::table::sheet::number::{DecimalMark, is_number};
 use crate::data::table::sheet::words::{among, is_date, is_word, regex, without_numbers};
+use crate::model::TimeUnit;
 use crate::support::error::Reading;
 use crate::support::phrases::{counted, quoted};
 use crate::{Error, Result};
@@ -36,8 +39,12 @@ pub struct Layout {
     pub header: Vec<String>,
     /// Why there is no header, where nobody said that there is none.
     pub no_header: Option<Error>,
-    /// The line of a row of units below the header.
-    pub units_line: Option<usize>,
+    /// The lines of the rows of units below the header.
+    pub units_lines: Vec<usize>,
+    /// The unit of time that stands below or beside each column's values.
+    pub units: Vec<Option<TimeUnit>>,
+    /// The kinds of row that have fewer cells than others.
+    pub short_rows: ShortRows,
     /// How many rows above the table are neither empty nor comments.
     pub titles: usize,
     /// Whether any column mostly holds numbers.
@@ -55,7 +62,8 @@ impl Layout {
         if !delimiter.is_ascii() || b"\"\r\n".contains(&delimiter) {
             return Err(Error::settings("the delimiter must be ASCII, and no quote or line end".to_owned()));
         }
-        let sample = Sample::new(file, text, delimiter, from);
+        let mut sample = Sample::new(file, text, delimiter, from);
+        let short_rows = ShortRows::fill(&mut sample);
         let (shape, is_known_bare) = (Shape::of(&sample), format.remembered.columns.is_some());
         let found =
             if format.header_line.is_some() { sample.records.first() } else { shape.header(is_known_bare) };
@@ -70,14 +78,18 @@ impl Layout {
                 .clone()
                 .unwrap_or_else(|| Error::data(format!("{file} is empty{from}"))));
         };
-        let names = |header| shape.names_in(header, delimiter);
+        let names = |header| shape.names_in(header);
+        let units = header.map_or(Vec::new(), |header| shape.units_below(header));
+        let unit = |cell: &str| clock::unit(cell.trim_matches(['(', ')', '[', ']']));
         let mut layout = Self {
             delimiter,
             first_line: first.line,
             has_header: header.is_some(),
-            names: header.map_or_else(|| vec![String::new(); shape.width.max(first.cells.len())], names),
+            names: header.map_or_else(|| vec![String::new(); shape.shortest_row()], names),
             header: sound.map(names).unwrap_or_default(),
-            units_line: header.and_then(|header| shape.units_below(header)),
+            units_lines: units.iter().map(|row| row.line).collect(),
+            units: units.iter().take(1).flat_map(|row| row.cells.iter()).map(unit).collect(),
+            short_rows,
             titles: sample.unmarked().take_while(|record| record.line < first.line).count(),
             has_numbers: shape.numeric.contains(&true),
             plain: (0..shape.width.max(1)).map(|column| shape.is_plain(column, delimiter)).collect(),
@@ -182,6 +194,12 @@ impl<'a> Shape<'a> {
         (0..all).find(|&start| self.rows[start..].iter().take(2).all(is_data)).unwrap_or(all)
     }
 
+    /// The cells that every whole row has. The last ones may be empty so far.
+    fn shortest_row(&self) -> usize {
+        let whole = self.rows.iter().filter(|row| row.fits(self.width));
+        whole.map(|row| row.cells.len()).min().unwrap_or(self.width)
+    }
+
     fn in_number_columns<'r>(&self, row: &'r Record) -> impl Iterator<Item = &'r str> {
         row.cells.iter().zip(&self.numeric).filter(|(_, numeric)| **numeric).map(|(cell, _)| cell)
     }
@@ -240,14 +258,14 @@ impl<'a> Shape<'a> {
         header.fits(self.width) || header.is_marked() || self.margins(header).is_some()
     }
 
-    fn names_in(&self, header: &Record, delimiter: u8) -> Vec<String> {
+    fn names_in(&self, header: &Record) -> Vec<String> {
         let [before, after] =
             self.margins(header).unwrap_or_default().map(|count| std::iter::repeat_n("", count));
         let mut names: Vec<_> = before.chain(header.cells.iter()).chain(after).map(str::to_owned).collect();
-        if header.is_marked() && names[0].starts_with("# ") {
-            names[0] = names[0][1..].trim_start().to_owned();
-        } else if header.is_marked() && names[0] == "#" && delimiter == b' ' && names.len() > 1 {
+        if self.has_lone_mark(header) {
             names.remove(0);
+        } else if header.is_comment(self.width) {
+            names[0] = names[0].trim_start_matches(['#', ';', ' ']).to_owned();
         }
         names
     }
@@ -309,13 +327,21 @@ impl<'a> Shape<'a> {
     /// A header written as a comment, as NumPy does.
     fn comment_above(&self, data: &Record) -> Option<&'a Record> {
         let above = self.sample.records.iter().rfind(|record| record.line < data.line)?;
-        let lone_mark = usize::from(above.cells.get(0) == "#");
-        (above.is_marked() && above.fits(self.width + lone_mark)).then_some(above)
+        (above.is_marked() && (above.fits(self.width) || self.has_lone_mark(above))).then_some(above)
     }
 
-    /// The line of the row below the header, if that has units where numbers belong and no data.
-    fn units_below(&self, header: &Record) -> Option<usize> {
-        let row = self.rows.iter().find(|row| row.line > header.line)?;
+    /// Whether such a header's mark has a cell of its own, as in `# x y` and `;Headers,x,y`.
+    fn has_lone_mark(&self, header: &Record) -> bool {
+        among("# ;headers", header.cells.get(0)) && header.cells.extent() == self.width + 1
+    }
+
+    /// The rows right below the header that have units where numbers belong, and no data.
+    fn units_below(&self, header: &Record) -> Vec<&'a Record> {
+        let below = self.rows.iter().copied().filter(|row| row.line > header.line);
+        below.take(2).take_while(|row| self.has_units(row)).collect()
+    }
+
+    fn has_units(&self, row: &Record) -> bool {
         let is_data = |(column, cell)| is_number(cell) || (is_word(cell) && self.recurs(row, column));
         let count = |test: fn(&str) -> bool| self.in_number_columns(row).filter(|cell| test(cell)).count();
         // One word alone is more likely a slip, and dashes beside a label are missing values.
@@ -325,7 +351,7 @@ impl<'a> Shape<'a> {
             count(|cell| cell.starts_with('-'))
         };
         let is_units = count(is_word) + dashes >= 2 || count(|cell| cell.starts_with(['[', '('])) > 0;
-        (is_units && !row.cells.iter().enumerate().any(is_data)).then_some(row.line)
+        is_units && !row.cells.iter().enumerate().any(is_data)
     }
 
     /// Whether a later row has the same text in this column, around whatever number.

@@ -5,6 +5,7 @@ mod damage;
 mod delimiter;
 mod layout;
 mod records;
+mod short_rows;
 mod template;
 mod tokens;
 mod wrapping;
@@ -108,9 +109,10 @@ pub fn read(file: &str, text: &str, format: &Format) -> Result<Sheet> {
     let values = columns.into_iter().zip(marks).map(|(cells, mark)| Values::Text(cells, mark));
     let mut fields: Vec<_> =
         names.iter().zip(values).map(|(name, values)| Field::new(name, values)).collect();
+    fields.iter_mut().zip(layout.units).for_each(|(field, unit)| field.unit = unit);
     if let Some((by_line, unit)) = stamps {
         let cells = lines.iter().map(|&line| by_line.get(line as usize - 1)).collect();
-        fields.push(Field { origin: Origin::Stamp(unit), ..Field::text("the time before each line", cells) });
+        fields.push(Field { origin: Origin::Stamp, unit, ..Field::text("the time before each line", cells) });
         notes.push("took the time before each line as its clock".into());
     }
     let Layout { first_line, header, no_header, .. } = layout;

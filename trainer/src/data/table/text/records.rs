@@ -39,12 +39,15 @@ impl Record {
 
     /// Whether it starts as a comment or a Markdown fence does.
     pub fn is_marked(&self) -> bool {
-        self.first == b'#' || (self.first == b'`' && self.cells.get(0).starts_with("```"))
+        matches!(
+            (self.first, self.cells.get(0).as_bytes()),
+            (b'#', _) | (b'`', [_, b'`', b'`', ..]) | (b';', [_, b' ' | b'A'..=b'Z' | b'a'..=b'z', ..])
+        )
     }
 
     /// Whether it is a comment. `#N/A,2` and `#3,2` are rows of a table with two columns.
     pub fn is_comment(&self, width: usize) -> bool {
-        self.is_marked() && (self.cells.get(0).starts_with("# ") || !self.fits(width))
+        self.is_marked() && (self.first != b'#' || self.cells.get(0).starts_with("# ") || !self.fits(width))
     }
 }
 

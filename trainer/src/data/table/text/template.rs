@@ -12,7 +12,7 @@ use crate::Error;
 use crate::data::table::Format;
 use crate::data::table::sheet::number::{DecimalMark, starts_as_number};
 use crate::data::table::sheet::words::{among, is_date, regex};
-use crate::data::table::sheet::{Cells, Other};
+use crate::data::table::sheet::{Cells, Other, clock};
 use crate::model::TimeUnit;
 use crate::support::error::{Choice, Reading};
 
@@ -72,12 +72,28 @@ impl Form {
                 && (among(UNITS, first) || first.contains(['/', '%', '°']));
             Some(if is_unit || among(LEVELS, first) { rest } else { name }.to_owned())
         };
+        let mut names: Vec<_> =
+            gaps[..kept.len()].iter().enumerate().map(|gap| name(gap).unwrap_or_default()).collect();
+        // In `ax:1005:0.4`, the name is that of the value after the time.
+        if let [_, ":", _] = gaps[..] {
+            names.swap(0, 1);
+        }
         Some(Self {
-            names: gaps[..kept.len()].iter().enumerate().map(|gap| name(gap).unwrap_or_default()).collect(),
+            names,
             gaps: gaps.iter().map(|gap| gap.split_whitespace().map(str::to_owned).collect()).collect(),
             clock: clock
                 .and_then(|clock| Some((Regex::new(&format!("^{}", clock.pattern)).ok()?, clock.unit))),
         })
+    }
+
+    /// The unit of time after each value, as in `ts=7812us`.
+    fn units(&self) -> impl Iterator<Item = Option<TimeUnit>> {
+        let after = self.gaps[1..].iter().map(|gap| gap.first().map_or("", String::as_str));
+        let unit = |(word, next): (&str, Option<&String>)| {
+            let word = word.split(|c: char| !c.is_alphabetic()).next()?;
+            clock::unit(word).filter(|_| next.is_none_or(|name| !name.starts_with(word)))
+        };
+        after.zip((1..).map(|next| self.names.get(next))).map(unit)
     }
 
     /// Puts a line's values into `values` and gives its time, if it has this form.
@@ -201,6 +217,7 @@ impl Template {
         let names = &self.forms[0].names;
         self.spans_lines()
             || !table.has_numbers
+            || !table.is_plain()
             || names.len() > table.names.len()
             || names.iter().any(|name| !name.is_empty())
     }
@@ -267,6 +284,7 @@ impl Template {
         let names: Vec<_> = names.iter().enumerate().map(distinct).collect();
         let header = names.iter().filter(|name| !name.is_empty()).cloned().collect();
         let first_line = body.lines.first().map_or(1, |&line| line as usize);
-        (Layout { names, header, first_line, decimal: Some(decimal), ..Layout::default() }, body)
+        let units = self.forms.iter().flat_map(Form::units).collect();
+        (Layout { names, header, first_line, units, decimal: Some(decimal), ..Layout::default() }, body)
     }
 }

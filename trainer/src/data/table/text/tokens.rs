@@ -14,7 +14,7 @@ use crate::model::TimeUnit;
 /// A word, which may have digits in it, as `imu0` has.
 pub const WORD: &str = r"[A-Za-z_[^\x00-\x7f−]][-./A-Za-z_0-9[^\x00-\x7f]]*";
 /// A time of day, with any date before it and any zone after it.
-const STAMP: &str = r"(?:[0-9]+(?:[-/.][0-9]+){2}[ T]|(?:[A-Z][a-z]{2} +){1,2}[0-9]+ |[0-9]{2}-[0-9]{2} )?[0-9]+:[0-9]{2}(?::[0-9]{2}(?:[.:][0-9]+)?|\.[0-9]+)(?:Z|[-+][0-9]{2}:[0-9]{2}| [AP]M)?";
+const STAMP: &str = r"(?:[0-9]+(?:[-/.][0-9]+){2}[ T]|(?:[A-Z][a-z]{2} +){1,2}[0-9]+ |[0-9]{2}-[0-9]{2} )?(?:[0-9]+:[0-9]{2}:[0-9]{2}(?:[.:][0-9]+)?|[0-9]{1,2}:[0-9]{2}\.[0-9]+)(?:Z|[-+][0-9]{2}:[0-9]{2}| [AP]M)?";
 
 /// The text's lines, however they end. The last is empty if the text ends with a line end.
 pub fn lines(text: &str) -> impl Iterator<Item = &str> {

@@ -20,6 +20,8 @@ pub struct Wrapping {
     suffix: Vec<String>,
     /// Whether a checksum follows those, as in NMEA's sentences.
     has_checksum: bool,
+    /// Whether more lines than one showed it.
+    is_repeated: bool,
     /// Whether the prefix names the value after it.
     pub ends_in_a_name: bool,
 }
@@ -62,7 +64,10 @@ impl Wrapping {
         let mut rests: Vec<_> = rows.iter().map(|line| line.after(slots)).collect();
         rests.sort_unstable();
         let (before, after) = around(&rests, &delimiters(&rows, slots))?;
-        if clock.is_none() && before.is_empty() && after.is_empty() && !has_checksum {
+        // The quotes of the first and the last cell are no wrapping.
+        let quotes = [before, after, rests[rests.len() / 2]].map(|text| text.matches('"').count());
+        let cuts_a_cell = (quotes[0] % 2 == 1 || quotes[1] % 2 == 1) && quotes[2] > quotes[0] + quotes[1];
+        if cuts_a_cell || clock.is_none() && before.is_empty() && after.is_empty() && !has_checksum {
             return None;
         }
         let prefix = format!("^{}{}", clock.as_ref().map_or("", |clock| &clock.pattern), literal(before));
@@ -71,6 +76,7 @@ impl Wrapping {
             prefix: Regex::new(&prefix).ok()?,
             suffix: after.split_whitespace().map(str::to_owned).collect(),
             has_checksum,
+            is_repeated: rows.len() > 1,
             // The tags of ESP-IDF and Zephyr name a module.
             ends_in_a_name: name_in(before).is_some() && !TAG.is_match(before),
         })
@@ -89,7 +95,7 @@ impl Wrapping {
     /// Whether it holds below this header too. Text at just one end of the rows may belong to a cell, as a unit does.
     pub fn overrules(&self, header: &str) -> bool {
         let is_at_both_ends = self.prefix.as_str() != "^" && !self.suffix.is_empty();
-        is_at_both_ends || self.split(header).is_some_and(|(.., is_whole)| is_whole)
+        is_at_both_ends && self.is_repeated || self.split(header).is_some_and(|(.., is_whole)| is_whole)
     }
 
     pub fn strip<'t>(&self, lines: impl Iterator<Item = &'t str>) -> Stripped {
