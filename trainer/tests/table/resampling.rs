@@ -144,6 +144,15 @@ fn uneven_steps_are_put_on_an_even_grid() {
 }
 
 #[test]
+fn a_grid_is_never_much_finer_than_the_samples() {
+    let bursts = (0..600).map(|row| row / 5 * 30_000 + [0, 1, 2, 10_000, 20_000][row % 5]);
+    assert!(recordings(&stamped(bursts)).rows() < 610);
+    // A step is lost in a stamp that is so large.
+    let damaged = stamped(after_steps(&[10, 10, 20, 10, 50, 10, 80])) + "20240305101502403051015580000,1\n";
+    assert!(recordings(&damaged).rows() < 6000);
+}
+
+#[test]
 fn an_uneven_file_serves_a_model_within_a_tenth_of_the_rate_that_it_reached() {
     let times = || after_steps(&[10, 10, 20, 10, 50, 10, 80]);
     let reached = 599e3 / times().last().unwrap() as f64;

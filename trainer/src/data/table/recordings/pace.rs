@@ -73,8 +73,9 @@ fn uneven_step<'a>(pieces: impl Iterator<Item = &'a [f64]> + Clone, mean: f64, l
     let ((short, long), (quick, slow)) = (range(1)?, range(16)?);
     let wanders = long >= 1.95 * short && slow - quick > (2.5 * mean).max(late);
     (short > 0.0 && (wanders || long - 4.0 * short > late)).then_some(())?;
-    // Where samples were lost, the shortest steps are the usual one.
+    // Where samples were lost, the shortest steps are the usual one. Far shorter ones only show stamps in bursts.
     let quartile = quantile(spans(1), 0.25)?;
     let usual = spans(1).filter(|step| (step - quartile).abs() <= quartile / 8.0);
-    Some(if usual.clone().count() * 3 > spans(1).count() { moments(usual).0 } else { mean })
+    let is_aim = usual.clone().count() * 3 > spans(1).count() && quartile * 10.0 > mean;
+    Some(if is_aim { moments(usual).0 } else { mean })
 }

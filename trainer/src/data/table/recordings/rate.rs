@@ -65,21 +65,13 @@ pub fn unify(
     };
     let steps =
         sheets.iter().map(|sheet| new_step(sheet, rate, sampling, remembered)).collect::<Result<Vec<_>>>()?;
-    let factor = |(sheet, step): (&'_ Sheet, &Option<f64>)| {
-        Some((sheet.rows() * sheet.fields().len(), sheet.about.pace.as_ref()?.step / (*step)?))
-    };
-    let factors = || sheets.iter().zip(&steps).filter_map(factor);
-    let added: f64 = factors().map(|(values, factor)| values as f64 * (factor - 1.0)).sum();
-    if added > MAX_VALUES as f64 || factors().any(|(_, factor)| factor.max(1.0 / factor) > MAX_FACTOR) {
-        let limits = format!("the limits are a factor of {MAX_FACTOR}, and {MAX_VALUES} more values");
-        return Err(Error::setting("rate", format!("is too far from that of the files; {limits}")));
-    }
+    check_limits(&sheets, &steps)?;
     let unitless = paces()
         .find(|pace| pace.unit.is_none())
         .map(|pace| format!("nothing tells the unit of {}", pace.clock));
     let note = match (unitless, rate.hertz.map(figure)) {
         _ if sampling.trained_rate.is_some() => None,
-        (_, Some(hertz)) if factors().next().is_some() => {
+        (_, Some(hertz)) if steps.iter().any(Option::is_some) => {
             Some(format!("The device does not resample: it must get {hertz} even samples a second.").into())
         }
         (Some(why), None) => Some(Note::advising(
@@ -94,6 +86,30 @@ pub fn unify(
     };
     let sheets = sheets.into_par_iter().zip(steps).map(|(sheet, step)| resampled(sheet, step, missing));
     Ok((sheets.collect(), Noted { value: rate, notes: Vec::from_iter(note) }))
+}
+
+/// Refuses to resample to these steps, if that is past a limit.
+fn check_limits(sheets: &[Sheet], steps: &[Option<f64>]) -> Result<()> {
+    let mut added = 0.0;
+    for (sheet, step) in sheets.iter().zip(steps) {
+        let Some((pace, step)) = sheet.about.pace.as_ref().zip(*step) else { continue };
+        let (rows, mut factor) = (sheet.rows() as f64, pace.step / step);
+        let is_too_slow = factor * MAX_FACTOR < 1.0;
+        if pace.is_uneven {
+            let time: f64 =
+                sheet.pieces().map(|rows| sheet.times[rows.end - 1] - sheet.times[rows.start]).sum();
+            factor = time / rows / step.min(pace.step);
+        }
+        added += rows * sheet.fields().len() as f64 * (factor - 1.0).max(0.0);
+        if is_too_slow || factor > MAX_FACTOR || added > MAX_VALUES as f64 {
+            let limits = format!("the limits are a factor of {MAX_FACTOR}, and {MAX_VALUES} more values");
+            return Err(Error::setting(
+                "rate",
+                format!("is too far from that of {}; {limits}", sheet.about.name),
+            ));
+        }
+    }
+    Ok(())
 }
 
 /// The step by its own clock that a sheet is to be resampled to, if any. A clock with no unit can only be held to the
@@ -141,9 +157,9 @@ fn resampled(mut sheet: Sheet, step: Option<f64>, missing: &Missing) -> Sheet {
         let (grid, mut positions) = (if step > pace.step * 1.5 { pace.step } else { step }, Vec::new());
         for rows in sheet.pieces() {
             let times = &sheet.times[rows.clone()];
-            let instants = (0..)
-                .map(|tick| times[0] + f64::from(tick) * grid)
-                .take_while(|&time| time <= times[times.len() - 1]);
+            let (first, last) = (times[0], times[times.len() - 1]);
+            let ticks = 0..=((last - first) / grid + 1e-6) as usize;
+            let instants = ticks.map(|tick| (first + tick as f64 * grid).min(last));
             positions.extend(instants.map(|time| match times.partition_point(|&other| other < time) {
                 0 => rows.start as f64,
                 next => (rows.start + next) as f64 - (times[next] - time) / (times[next] - times[next - 1]),
