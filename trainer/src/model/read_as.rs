@@ -145,6 +145,8 @@ pub enum EachRow {
     Sample,
     /// A recording, with its samples one after another
     Recording,
+    /// The part of a sample that one sensor gives, which a column names
+    Sensor,
     /// All values of one channel
     Channel,
 }

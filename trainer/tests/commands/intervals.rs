@@ -86,6 +86,8 @@ fn audacity_s_tracks_go_with_the_sounds_of_their_names() {
             &["very fast  2 recordings, 1.00 minutes"],
         );
     }
+    folder.write("logs/one.txt", "0\t20\tslow\n20\t50\tvery fast\n");
+    assert_mentions(&folder.notes_of(&format!("{TRAIN} --intervals logs")), &["very fast  2 recordings"]);
 }
 
 #[test]

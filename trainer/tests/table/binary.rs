@@ -9,7 +9,7 @@ use spinney_trainer::model::EachRow;
 
 use super::*;
 
-/// What `samples/make.py` writes.
+/// What `samples/write_samples.py` writes.
 const CHANNELS: [[f64; 5]; 2] =
     [[0.0, 256.0, -256.0, 32512.0, 768.0], [-32768.0, 512.0, 1024.0, -2048.0, 0.0]];
 
@@ -161,6 +161,13 @@ fn another_binary_file_is_refused_by_its_own_name() {
     ] {
         assert_says(&open(&[start, &noise].concat()).unwrap_err(), &causes);
     }
+    for (start, name) in [(&b"PAR1"[..], "Parquet"), (b"\x1c\0\0\0TFL3", ".tflite"), (b"MATLAB 5.0", ".mat")]
+    {
+        for rest in [&[0; 200][..], b"\x01 and then mostly names, as a short file has"] {
+            assert_says(&open(&[start, rest].concat()).unwrap_err(), &[name]);
+        }
+    }
+    assert_eq!(table("PAR1,PAR2\n1,2\n").names(), ["PAR1", "PAR2"]);
 }
 
 const WHOLE: [&str; 6] =

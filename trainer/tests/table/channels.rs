@@ -58,7 +58,7 @@ fn a_clock_s_step_its_parts_and_a_status_byte_are_no_channels() {
 
 #[test]
 fn a_sensor_under_such_a_name_stays() {
-    for name in ["delta", "period_us", "rr_interval_ms", "dT", "h", "m", "output_Hz"] {
+    for name in ["delta", "period_us", "rr_interval_ms", "dT", "delta_T", "h", "m", "output_Hz"] {
         assert_eq!(channels(name, |row| (noise(row + 5) / 2).to_string(), false), format!("x,{name}"));
     }
     assert_eq!(channels("status", |row| format!("{}.5", noise(row)), false), "x,status");

@@ -64,6 +64,7 @@ fn comments_may_start_with_a_semicolon() {
     for header in [";Headers, ", "; ", ";", ""] {
         assert_clean(&format!(";Title, logger, X16\n;Rate, 100\n{header}{CLEAN}; the end, at last, here\n"));
     }
+    assert_eq!(table(&rows("op,x", 40, |row| format!("{},{row}", ["a", ";b"][row % 2]))).rows(), 40);
 }
 
 #[test]

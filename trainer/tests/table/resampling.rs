@@ -232,12 +232,31 @@ fn a_joined_recording_ends_where_a_sensor_stops_or_the_clock_starts_again() {
 }
 
 #[test]
-fn numbers_that_take_turns_name_sensors_only_where_the_readings_do_too() {
-    let names = |level: f64| {
+fn a_column_that_goes_round_names_sensors_only_where_no_other_reading_fits() {
+    let names = |name: &str, keys: &[&str], level: f64, sampling: &Sampling| {
         let x = |row: usize| sine(1.0, row as f64 / 200.0) + level * (row % 2) as f64;
-        recordings(&rows("time_ms,n,x", 400, |row| format!("{},{},{:.1}", row * 5, row % 2, x(row)))).names()
+        let text = rows(&format!("time_ms,{name},x"), 400, |row| {
+            format!("{},{},{:.1}", row * 5, keys[row % keys.len()], x(row))
+        });
+        try_recordings(text, &Format::default(), sampling)
+            .map_or_else(|error| error, |table| table.names().join(","))
     };
-    assert_eq!([names(500.0), names(0.0)], [["time_ms", "0_x", "1_x"], ["time_ms", "n", "x"]]);
+    let none = &Sampling::default();
+    assert_eq!(names("id", &["0", "1"], 500.0, none), "time_ms,0_x,1_x");
+    assert_eq!(names("side", &["L", "R"], 500.0, none), "time_ms,L_x,R_x");
+    assert_eq!(names("bit", &["0", "1"], 0.0, none), "time_ms,bit,x");
+    assert_eq!(names("level", &["INFO", "INFO", "INFO", "INFO", "WARN"], 0.0, none), "time_ms,level,x");
+    for (name, level) in [("gate", 500.0), ("channel", 0.0)] {
+        let read = |sampling| names(name, &["0", "1"], level, &sampling);
+        assert_says(
+            &read(none.clone()),
+            &["--each-row sample  gives one", "--each-row sensor  gives the sensors `0`, `1`"],
+        );
+        assert_eq!(read(Sampling { each_row: Some(EachRow::Sensor), ..none.clone() }), "time_ms,0_x,1_x");
+        assert_eq!(read(Sampling { features: strings(&["x"]), ..none.clone() }), format!("time_ms,{name},x"));
+    }
+    let older = Sampling { channels: strings(&["x"]), ..none.clone() };
+    assert_eq!(names("id", &["0", "1"], 500.0, &older), "time_ms,id,x");
 }
 
 #[test]

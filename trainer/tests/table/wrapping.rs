@@ -101,6 +101,21 @@ fn quotes_around_cells_and_spaces_after_the_last_are_no_part_of_a_row() {
 }
 
 #[test]
+fn labels_and_categories_keep_the_text_around_their_numbers() {
+    for labels in [["1200rpm", "1500rpm"], ["class 1", "class 2"], ["0.5mm", "1.5mm"], ["<=50K", ">50K"]] {
+        let first = table(&rows("", 60, |row| format!("{},{}", labels[row / 30], value(row, 0))));
+        let last = table(&rows("", 60, |row| format!("{},{}", value(row, 0), labels[row % 2])));
+        assert_eq!([first.levels("1").unwrap().values, last.levels("2").unwrap().values], [labels; 2]);
+    }
+    for codes in [["fw 1.1", "fw 1.10"], ["M2.5", "M3.5"], ["2024-W01", "2024-W02"]] {
+        let text = rows("code,t", 60, |row| format!("{},{}", codes[row % 2], row / 30));
+        assert_eq!(read(&text).value.features[0].categories, codes);
+    }
+    let ended = table(&rows("x,t", 60, |row| format!("{row},{};", ["run", "walk"][row % 2])));
+    assert_eq!(ended.levels("t").unwrap().values, ["run", "walk"]);
+}
+
+#[test]
 fn a_channel_that_never_moves_is_no_wrapping() {
     assert_eq!(recordings(&capture("imu0> 0,<Y>,0 ok")).numbers("2").unwrap()[1], value(1, 1));
     assert_eq!(recordings(&capture("imu0> 0,<Y>,0 ok")).names().len(), 3);

@@ -29,7 +29,7 @@ pub(super) fn advice(advice: &Reading) -> String {
         Reading::CategoriesOverrule => "--categories or --drop overrules this".into(),
         Reading::Target => "name the column to predict with --target".into(),
         Reading::TargetOrLabelFrom(column) => format!("pass {}, or --label-from file or folder if the labels are in the paths", option("target", column)),
-        Reading::LabelFromOrTarget => "pass --target COLUMN, or --label-from with file, folder or a pattern such as '{}_*'".into(),
+        Reading::LabelFromOrTarget => "pass --target COLUMN, --intervals FILE, or --label-from with file, folder or a pattern such as '{}_*'".into(),
         Reading::Anomaly => "to learn what is normal from such rows alone, pass --anomaly".into(),
         Reading::OtherLabelsOrAnomaly => format!("{}; {}", self::advice(&Reading::LabelFromOrTarget), self::advice(&Reading::Anomaly)),
         Reading::LabelFromFile => "if the files' names are the labels, pass --label-from file".into(),

@@ -48,9 +48,10 @@ pub(super) fn new_feature(column: &Column, asked: Asked) -> Result<Outcome> {
     };
     let levels = Levels::of(column);
     let unused = why_no_categories(column, &levels);
-    // A few such as `5V` and `12V` are categories, and so are some more such as `zone12`. A channel has none.
-    let is_code = word.text.starts_with(char::is_alphabetic)
-        && word.text.chars().all(|c| c.is_alphanumeric() || "_- ".contains(c));
+    // A few such as `5V` and `12V` are categories, and so are more such as `zone12` or `v1.10`. A channel has none.
+    let is_code = word.text.starts_with(char::is_alphabetic) && !word.text.contains([':', '='])
+        || number::spans(word.text).count() > 1
+        || word.text.matches('.').count() > 1;
     let are_readings = levels.values.len() > 1
         && (unused.is_some()
             || column.table.has_samples() && !names_a_subject(column.name())
@@ -142,9 +143,6 @@ fn refuse_spoilt_numbers(column: &Column, levels: &Levels, word: Cell, are_readi
         |value: &str| value.contains(char::is_numeric) && !is_date(value) && without_numbers(value) == text;
     // Many have their sign in an odd place, as `3.5-` has.
     let are_misspelt = text.is_empty() && levels.values.len() > FEW_VALUES;
-    // A few with several numbers each are versions or ranges, as `1.2.3` and `(0.5, 1]` are.
-    let has_several = number::spans(word.text).count() > 1 || word.text.matches('.').count() > 1;
-    let is_name = is_name || has_several && levels.values.len() <= FEW_VALUES;
     if are_hexadecimal(levels) {
         Err(word
             .error("looks like hex; write such numbers with 0x before them")

@@ -68,16 +68,23 @@ fn columns(sheet: &Sheet) -> Option<[usize; 4]> {
     Some([find("recording file filename")?, find("label")?, find("start")?, find("end")?])
 }
 
-/// Whether a file looks like one of intervals. Audacity writes six decimals.
+/// Whether a file looks like one of intervals. Audacity writes six decimals, and else they must follow each other.
 pub fn is_such(text: &str, sheet: Option<&Sheet>) -> bool {
-    let has_decimals = text
-        .get(..text.len().min(40))
-        .and_then(|head| head.split_once('\t'))
-        .is_some_and(|(start, _)| start.rfind(['.', ',']).is_some_and(|mark| mark + 7 == start.len()));
-    let is_interval = |one: &Interval| {
-        one.bounds.0.is_sorted() && !one.label.contains('\t') && !number::is_number(&one.label)
+    let first = text::lines(text).next().unwrap_or("");
+    let has_decimals = first
+        .split('\t')
+        .next()
+        .is_some_and(|start| start.rfind(['.', ',']).is_some_and(|mark| mark + 7 == start.len()));
+    let is_track = |text: &str| {
+        track("track", text).is_some_and(|track| {
+            let is_interval = |one: &Interval| {
+                one.bounds.0.is_sorted() && !one.label.contains('\t') && !number::is_number(&one.label)
+            };
+            track.iter().all(is_interval)
+                && (has_decimals || track.iter().flat_map(|one| one.bounds.0).is_sorted())
+        })
     };
-    has_decimals && track("track", text).is_some_and(|track| track.iter().all(is_interval))
+    first.contains('\t') && is_track(first) && is_track(text)
         || sheet.is_some_and(|sheet| sheet.own().len() <= 6 && columns(sheet).is_some())
 }
 

@@ -63,10 +63,11 @@ pub fn decode<'a>(name: &str, bytes: &'a [u8], format: &Format) -> Result<Cow<'a
             && !bytes.contains(&b'\r')
     };
     let controls = middle.windows(3).filter(is_stray).count();
-    let is_packed =
-        || matches!(FileFormat::from_bytes(bytes).kind(), Kind::Archive | Kind::Compressed | Kind::Database);
-    if controls * 25 > middle.len().max(100) || body.iter().take(512).any(|&byte| byte == 0) && is_packed() {
-        return Err(refusal(name, bytes));
+    let is_binary = controls * 25 > middle.len().max(100);
+    if (is_binary || text.bytes().take(512).any(|byte| byte < b'\t'))
+        && let Some(error) = refusal(name, bytes, is_binary)
+    {
+        return Err(error);
     }
     match text::line_ends(body) {
         _ if text.len() > MAX_BYTES => {
@@ -79,8 +80,8 @@ pub fn decode<'a>(name: &str, bytes: &'a [u8], format: &Format) -> Result<Cow<'a
     }
 }
 
-/// Names a binary format that is not read, with a way on.
-fn refusal(name: &str, bytes: &[u8]) -> Error {
+/// Names a binary format that is not read, with a way on. Unless the file `is_binary`, a short mark may be noise.
+fn refusal(name: &str, bytes: &[u8], is_binary: bool) -> Option<Error> {
     const SAVE: &str = "save its rows as CSV or .npy";
     let known = FileFormat::from_bytes(bytes);
     let (form, way_on) = match (bytes, known.kind()) {
@@ -92,13 +93,16 @@ fn refusal(name: &str, bytes: &[u8]) -> Error {
             ("a TensorFlow Lite model (.tflite)", "train on the recordings that it learned from")
         }
         (_, Kind::Archive | Kind::Compressed) => (known.name(), "unpack it, or save its rows as CSV"),
+        _ if !is_binary && known != FileFormat::ApacheParquet && known.kind() != Kind::Database => {
+            return None;
+        }
         (_, Kind::Audio | Kind::Video) => (known.name(), "convert it to WAV"),
         _ if known == FileFormat::default() => {
-            return Error::data(format!("{name} is not a text file; {SAVE}")).advise(Reading::Encoding);
+            return Some(Error::data(format!("{name} is not a text file; {SAVE}")).advise(Reading::Encoding));
         }
         _ => (known.name(), SAVE),
     };
-    Error::data(format!("{name} is not a text file but {form}, which is not read; {way_on}"))
+    Some(Error::data(format!("{name} is not a text file but {form}, which is not read; {way_on}")))
 }
 
 /// The rows of a text file.

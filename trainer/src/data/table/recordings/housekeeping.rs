@@ -85,7 +85,9 @@ pub fn mark(mut sheet: Sheet, missing: &Missing) -> Sheet {
         // Gravity may be as large as a steady step, but does not jitter with the clock.
         Origin::Unnamed => matches!(agreement(field, 1e-4), [0.95..=1.0, 0.25..=1.0]),
         _ if is_made_of(STEPS, OF_A_STEP, name) => {
-            let is_only_a_step = field.name == "dt" || is_made_of(OF_A_STEP, "dt delta", name);
+            let may_be_heat = name == ["delta", "t"] && (field.name.contains('T') || !sheet.times.is_empty());
+            let is_only_a_step =
+                field.name == "dt" || is_made_of(OF_A_STEP, "dt delta", name) && !may_be_heat;
             agreement(field, 0.05)[0] > 0.8
                 || is_only_a_step && !field.numbers(missing).any(|step| step < 0.0)
         }

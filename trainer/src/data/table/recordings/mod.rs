@@ -33,7 +33,7 @@ pub fn assemble(
             sheet if sheet.about.each_row.is_some() => sheet,
             sheet => takes::split(sheet, sampling.takes.or(format.remembered.takes)),
         };
-        let tracks = tracks::split(sheet.named(format)?, sampling, format).into_iter();
+        let tracks = tracks::split(sheet.named(format)?, sampling, format)?.into_iter();
         let tracks =
             tracks.map(|track| Ok(housekeeping::mark(clock::follow(track, sampling, format)?, missing)));
         join::join(tracks.collect::<Result<_>>()?, sampling, missing)

@@ -5,25 +5,56 @@ use std::collections::BTreeMap;
 use spinney_runtime::window::MAX_CHANNELS;
 
 use super::unfold::difference;
+use crate::data::table::sheet::clock::Name;
 use crate::data::table::sheet::names::{self, SENSORS, has_word, is_made_of, names_labels};
-use crate::data::table::sheet::{Field, Sheet, words};
+use crate::data::table::sheet::{Cells, Field, Sheet, words};
 use crate::data::table::{Format, Sampling};
 use crate::model::EachRow;
+use crate::support::error::{Choice, Reading};
+use crate::support::phrases::{listed, quoted};
+use crate::{Error, Result};
 
 /// The most sensors that a column can name.
 const MOST_SENSORS: usize = 8;
-/// What such a column is called.
+/// What such a column may be called.
 const KEYS: &str = "sensor type source src channel ch node topic tag kind axis imu id addr address device";
+/// So many rows show how the readings go with a column.
+const ROWS_LOOKED_AT: usize = 256;
 
 /// A sheet for each sensor, or the sheet itself if every row is a whole sample.
-pub fn split(sheet: Sheet, sampling: &Sampling, format: &Format) -> Vec<Sheet> {
+pub fn split(sheet: Sheet, sampling: &Sampling, format: &Format) -> Result<Vec<Sheet>> {
+    let each_row = sampling.each_row.or(format.remembered.each_row);
+    if each_row == Some(EachRow::Sample) || sheet.about.each_row.is_some() {
+        return Ok(vec![sheet]);
+    }
+    let has_all = |names: &[String]| !names.is_empty() && names.iter().all(|name| sheet.has(name));
     let kept: Vec<_> = sampling.kept.iter().flat_map(|name| sheet.matches(name)).collect();
-    let by_key = || {
-        (0..sheet.own().len()).filter(|place| !kept.contains(place)).find_map(|place| by_key(&sheet, place))
+    let places = (0..sheet.own().len()).rev().filter(|place| !kept.contains(place));
+    let key = places.filter_map(|place| Key::at(&sheet, place)).max_by_key(|key| key.fit);
+    let tracks = |Key { place, rows, .. }: Key| {
+        let own = |(name, rows): (&str, Vec<usize>)| {
+            let mut own = track(&sheet, name, &rows, |other| other == place);
+            own.about.each_row = Some(EachRow::Sensor);
+            own
+        };
+        Ok(rows.into_iter().map(own).collect())
     };
-    let may_split = sampling.each_row.or(format.remembered.each_row) != Some(EachRow::Sample)
-        && sheet.about.each_row.is_none();
-    may_split.then(|| by_key().or_else(|| by_empty_cells(&sheet))).flatten().unwrap_or_else(|| vec![sheet])
+    match key {
+        Some(key) if each_row == Some(EachRow::Sensor) => return tracks(key),
+        // A model that has the file's own columns for channels learned from its rows as they are.
+        _ if has_all(&sampling.channels) => {}
+        Some(key) if key.fit == Fit::Sure => return tracks(key),
+        Some(key) if key.fit == Fit::Doubtful && !has_all(&sampling.features) => {
+            let (file, column) = (&sheet.about.name, quoted(&sheet.own()[key.place].name));
+            let sensors = format!("the sensors {}", listed(key.rows.keys()));
+            let choices = [("sample", "one signal".to_owned()), ("sensor", sensors)]
+                .map(|(what, gives)| Choice::new("each_row", what, gives));
+            return Err(Error::data(format!("{file}: column {column} may name sensors that take turns"))
+                .advise(Reading::Choose(choices.into())));
+        }
+        _ => {}
+    }
+    Ok(by_empty_cells(&sheet).unwrap_or_else(|| vec![sheet]))
 }
 
 /// One sensor's rows, without the columns that it leaves empty or that are `unused`.
@@ -42,47 +73,75 @@ fn take_turns(rows: &[usize], total: usize) -> bool {
     rows.len() >= 8 && longest.is_some_and(|longest| longest <= 2 * total.div_ceil(rows.len()))
 }
 
-/// Whether a column of numbers goes round, and some reading is more like that of a round before than like the last.
-fn numbers_sensors(sheet: &Sheet, place: usize) -> bool {
-    let (keys, rows) = (sheet.own()[place].cells(), sheet.rows().min(64));
-    let round =
-        (1..=MOST_SENSORS).find(|&round| (round..rows).all(|row| keys.get(row) == keys.get(row - round)));
-    let change = |column, lag| difference(sheet, (lag..rows).map(|row| [(column, row - lag), (column, row)]));
-    let mut readings = (0..sheet.own().len()).filter(|&column| column != place);
-    round.is_some_and(|round| {
-        round > 1
-            && readings
-                .any(|column| change(column, round) > 0.0 && change(column, 1) > 2.0 * change(column, round))
-    })
+/// A column that may say which sensor each row is of.
+struct Key<'a> {
+    place: usize,
+    /// The rows of each of its values.
+    rows: BTreeMap<&'a str, Vec<usize>>,
+    fit: Fit,
 }
 
-/// The sensors that a column names, if it does.
-fn by_key(sheet: &Sheet, place: usize) -> Option<Vec<Sheet>> {
-    let field = &sheet.own()[place];
-    let (is_named, is_text) = (
-        is_made_of(KEYS, "id name", &names::words(&field.name)) && !field.name.contains(char::is_numeric),
-        !field.is_numeric(),
-    );
-    let cells = field.written().filter(|_| !names_labels(&field.name))?;
-    (is_named || is_text || numbers_sensors(sheet, place)).then_some(())?;
-    let mut keys = BTreeMap::<_, Vec<_>>::new();
-    for (row, cell) in cells.iter().enumerate().filter(|(_, cell)| !cell.is_empty()) {
-        keys.entry(cell).or_default().push(row);
-        (keys.len() <= MOST_SENSORS).then_some(())?;
+/// How well it fits that a column's values are sensors.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Fit {
+    /// They take turns, and nothing more.
+    Weak,
+    Doubtful,
+    Sure,
+}
+
+impl<'a> Key<'a> {
+    fn at(sheet: &'a Sheet, place: usize) -> Option<Self> {
+        let (field, head) = (&sheet.own()[place], sheet.rows().min(ROWS_LOOKED_AT));
+        let cells = field.written().filter(|_| !names_labels(&field.name))?;
+        let changes = |cells: &Cells| (1..head).filter(|&row| cells.get(row) != cells.get(row - 1)).count();
+        let is_named =
+            is_made_of(KEYS, "name", &names::words(&field.name)) && !field.name.contains(char::is_numeric);
+        let is_text = !field.is_numeric();
+        // A number under any other name must change in every row.
+        (is_named || is_text || (1..head.min(16)).all(|row| cells.get(row) != cells.get(row - 1)))
+            .then_some(())?;
+        let mut rows = BTreeMap::<_, Vec<_>>::new();
+        for (row, cell) in cells.iter().enumerate().filter(|(_, cell)| !cell.is_empty()) {
+            rows.entry(cell).or_default().push(row);
+            (rows.len() <= MOST_SENSORS).then_some(())?;
+        }
+        let are_in_turn =
+            rows.iter().all(|(key, rows)| take_turns(rows, cells.len()) && words::truth(key).is_none());
+        rows.retain(|_, rows| rows.len() >= 8);
+        (rows.len() > 1).then_some(())?;
+        let are_even = rows.values().all(|own| own.len().abs_diff(cells.len() / rows.len()) <= 1);
+        let are_sensors = rows.keys().filter(|key| has_word(SENSORS, key)).count() > 1;
+        let is_mixed = are_in_turn || is_named && is_text && changes(cells) * 32 > head;
+        // Sensors that were read at one instant share its stamp, and none has it twice.
+        let shares_stamps = |clock: &Field| {
+            let Some(times) = clock.written().filter(|_| Name::of(&clock.name).is_some()) else {
+                return false;
+            };
+            let mut own = rows.values().flat_map(|rows| rows.windows(2).take(ROWS_LOOKED_AT));
+            changes(times) * 4 < head * 3 && own.all(|pair| times.get(pair[0]) != times.get(pair[1]))
+        };
+        (are_sensors || is_mixed).then_some(())?;
+        let has_readings = has_own_readings(sheet, place, &rows);
+        let fit = match () {
+            () if are_sensors || has_word("sensor imu", &field.name) => Fit::Sure,
+            () if (is_named || is_text) && has_readings || sheet.own().iter().any(shares_stamps) => Fit::Sure,
+            () if has_readings || is_named || is_text && are_even => Fit::Doubtful,
+            () => Fit::Weak,
+        };
+        Some(Self { place, rows, fit })
     }
-    let are_sensors = keys.keys().filter(|key| has_word(SENSORS, key)).count() > 1;
-    let are_mixed = is_named
-        && is_text
-        && cells.iter().zip(cells.iter().skip(1)).filter(|(a, b)| a != b).count() * 32 > cells.len();
-    let are_in_turn =
-        keys.iter().all(|(key, rows)| take_turns(rows, cells.len()) && words::truth(key).is_none());
-    let tracks = keys
-        .iter()
-        .filter(|(_, rows)| rows.len() >= 8)
-        .map(|(key, rows)| track(sheet, key, rows, |other| other == place));
-    (are_sensors || are_mixed || are_in_turn)
-        .then(|| tracks.collect::<Vec<_>>())
-        .filter(|tracks| tracks.len() > 1)
+}
+
+/// Whether some reading changes much less from one row of a key to its next than where the key changes.
+fn has_own_readings(sheet: &Sheet, place: usize, rows: &BTreeMap<&str, Vec<usize>>) -> bool {
+    let keys = sheet.own()[place].cells();
+    (0..sheet.own().len()).filter(|&column| column != place).any(|column| {
+        let own = rows.values().flat_map(|rows| rows.windows(2).take(ROWS_LOOKED_AT));
+        let within = difference(sheet, own.map(|pair| [(column, pair[0]), (column, pair[1])]));
+        let turns = (1..sheet.rows()).filter(|&row| keys.get(row) != keys.get(row - 1)).take(ROWS_LOOKED_AT);
+        within > 0.0 && difference(sheet, turns.map(|row| [(column, row - 1), (column, row)])) > 2.0 * within
+    })
 }
 
 /// The sensors of a file in which each has columns of its own, and no row fills them all.

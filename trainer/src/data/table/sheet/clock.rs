@@ -113,11 +113,11 @@ impl Name {
     /// Whether these values rise as a clock's do, which may stand still for a while or start again.
     pub fn fits(&self, times: &[f64]) -> bool {
         let (rises, falls) = rises_and_falls(times);
+        // An export may put the newest row first. A mere `t` that falls is a thermometer's.
         if self.is_plain {
-            // An export may put the newest row first.
             falls * 10 <= times.len() || rises >= falls * 3 || rises == 0
         } else {
-            rises > 1 && rises >= falls * 6
+            rises > 1 && rises >= falls * 6 || rises == 0 && falls >= 8 && self.unit.is_some()
         }
     }
 }

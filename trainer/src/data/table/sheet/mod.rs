@@ -66,7 +66,7 @@ pub struct About {
     pub sensor: Option<(String, PathBuf)>,
     /// The sensor of its rows, if the file's other rows are of others.
     pub track: String,
-    /// What a row held, if that was more than a sample.
+    /// What a row held, if that was not one sample.
     pub each_row: Option<EachRow>,
     /// What cut it into recordings that the user may not have meant, and how to overrule that.
     pub cut_by: Option<(String, Reading)>,

@@ -13,7 +13,7 @@ use super::short_rows::ShortRows;
 use super::tokens::is_glued;
 use crate::data::table::Format;
 use crate::data::table::sheet::clock;
-use crate::data::table::sheet::number::{DecimalMark, is_number};
+use crate::data::table::sheet::number::{self, DecimalMark, is_number};
 use crate::data::table::sheet::words::{among, is_date, is_word, regex, without_numbers};
 use crate::model::TimeUnit;
 use crate::support::error::Reading;
@@ -165,7 +165,11 @@ struct Shape<'a> {
 impl<'a> Shape<'a> {
     fn of(sample: &'a Sample) -> Self {
         let width = sample.width();
-        let rows: Vec<_> = sample.records.iter().filter(|record| !record.is_comment(width)).collect();
+        let is_remark = |row: &Record| {
+            row.is_marked() && row.cells.get(0).starts_with(';') && !row.cells.iter().any(is_number)
+        };
+        let rows: Vec<_> =
+            sample.records.iter().filter(|row| !row.is_comment(width) && !is_remark(row)).collect();
         let fitting: Vec<_> = rows.iter().filter(|record| record.fits(width)).collect();
         let later = &fitting[fitting.len() / 2..];
         let cells = |column: usize| later.iter().map(move |record| record.cells.get(column));
@@ -217,6 +221,9 @@ impl<'a> Shape<'a> {
                 r"^[^:=]*$|^[^=]*:[0-9][0-9][0-9.,:]* ?[A-Za-z]* ?([-+][0-9][0-9]:?[03]0)?$|^[A-Z].* 20[0-9][0-9]$",
             )
         });
+        // A class or a category, such as `class 1`, `1200rpm` or `<=50K`.
+        static LEVEL: LazyLock<Regex> =
+            LazyLock::new(|| regex(&format!(r"^(?:[<>]=?|[\p{{L}}_ ]*){}[\p{{L}}%°/+ ]*$", number::PATTERN)));
         let (cells, has_spaces) = (self.typical(column), delimiter == b' ');
         let distinct = LazyCell::new(|| BTreeSet::from_iter(cells.clone()).len());
         let is_inner = 0 < column && column + 1 < self.width && !has_spaces;
@@ -225,10 +232,11 @@ impl<'a> Shape<'a> {
             let is_name = cell.starts_with(char::is_alphabetic) && cell.chars().all(is_in_name);
             let is_text =
                 is_name || !has_spaces && !cell.contains(char::is_numeric) || is_inner && *distinct == 1;
-            let is_wrapping = cell.ends_with([':', '='])
+            let is_wrapping = cell.ends_with([':', '=', ';'])
                 || has_spaces && among(LEVELS, cell)
                 || is_glued(cell) && *distinct > 8;
-            is_text && !is_wrapping || is_date(cell) && DATE.is_match(cell)
+            let is_level = || !has_spaces && *distinct * 2 <= SETTLING_CELLS && LEVEL.is_match(cell);
+            (is_text || is_level()) && !is_wrapping || is_date(cell) && DATE.is_match(cell)
         };
         let is_value = |cell: &&str| !is_word(cell) || is_text(cell);
         // Every row may start as a comment does.
@@ -264,7 +272,7 @@ impl<'a> Shape<'a> {
         let mut names: Vec<_> = before.chain(header.cells.iter()).chain(after).map(str::to_owned).collect();
         if self.has_lone_mark(header) {
             names.remove(0);
-        } else if header.is_comment(self.width) {
+        } else if header.is_comment(self.width) || header.is_marked() && names[0].starts_with(';') {
             names[0] = names[0].trim_start_matches(['#', ';', ' ']).to_owned();
         }
         names

@@ -30,7 +30,7 @@ use wrapping::Wrapping;
 /// How a text holds its values.
 enum Dialect {
     /// Between delimiters, once any wrapping is off each line.
-    Delimited(Layout, Option<Wrapping>),
+    Delimited(Box<Layout>, Option<Wrapping>),
     /// Among text that every line repeats, such as their names.
     Templated(Template),
 }
@@ -39,7 +39,7 @@ impl Dialect {
     fn sniff(file: &str, text: &str, format: &Format) -> Result<Self> {
         let table = Layout::find(file, text, format);
         if format.no_wrapping || table.as_ref().is_ok_and(Layout::is_plain) {
-            return Ok(Self::Delimited(table?, None));
+            return Ok(Self::Delimited(table?.into(), None));
         }
         let typical = Line::typical(text);
         let (wrapping, template) = (Wrapping::learn(&typical), Template::learn(file, &typical, format));
@@ -66,8 +66,8 @@ impl Dialect {
         Ok(match (template, unwrapped) {
             (Some(Template { doubt: Some(error), .. }), _) => return Err(error),
             (Some(template), _) => Self::Templated(template),
-            (None, Some((inner, wrapping))) => Self::Delimited(inner, Some(wrapping)),
-            (None, None) => Self::Delimited(table?, None),
+            (None, Some((inner, wrapping))) => Self::Delimited(inner.into(), Some(wrapping)),
+            (None, None) => Self::Delimited(table?.into(), None),
         })
     }
 }
@@ -82,8 +82,8 @@ pub fn read(file: &str, text: &str, format: &Format) -> Result<Sheet> {
     };
     let (layout, body) = match Dialect::sniff(file, &text, format)? {
         Dialect::Templated(template) => template.read(&text),
-        Dialect::Delimited(layout, None) => Body::read(file, &text, &layout).map(|body| (layout, body))?,
-        Dialect::Delimited(layout, Some(wrapping)) => wrapping.read(file, &text, layout)?,
+        Dialect::Delimited(layout, None) => Body::read(file, &text, &layout).map(|body| (*layout, body))?,
+        Dialect::Delimited(layout, Some(wrapping)) => wrapping.read(file, &text, *layout)?,
     };
     let (body, mut notes) = damage::settle(file, body, &layout, !text.ends_with(['\n', '\r']), format)?;
     let (Body { mut columns, lines, others, stamps }, mut names) = (body, layout.names);

@@ -47,7 +47,7 @@ impl Record {
 
     /// Whether it is a comment. `#N/A,2` and `#3,2` are rows of a table with two columns.
     pub fn is_comment(&self, width: usize) -> bool {
-        self.is_marked() && (self.first != b'#' || self.cells.get(0).starts_with("# ") || !self.fits(width))
+        self.is_marked() && (self.cells.get(0)[1..].starts_with(' ') || !self.fits(width))
     }
 }
 

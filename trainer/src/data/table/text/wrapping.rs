@@ -95,7 +95,9 @@ impl Wrapping {
     /// Whether it holds below this header too. Text at just one end of the rows may belong to a cell, as a unit does.
     pub fn overrules(&self, header: &str) -> bool {
         let is_at_both_ends = self.prefix.as_str() != "^" && !self.suffix.is_empty();
-        is_at_both_ends && self.is_repeated || self.split(header).is_some_and(|(.., is_whole)| is_whole)
+        is_at_both_ends && self.is_repeated
+            || self.suffix == [";"]
+            || self.split(header).is_some_and(|(.., is_whole)| is_whole)
     }
 
     pub fn strip<'t>(&self, lines: impl Iterator<Item = &'t str>) -> Stripped {
