@@ -14,7 +14,8 @@ fn every_fixture_agrees_with_its_source_on_thresholds_and_missing_values() {
         let table = Table::read(&[path.with_extension("csv")], &Format::default()).unwrap();
         let check = Check::run(&model, &table).unwrap().value;
         assert_eq!((check.rows, check.differences), (table.rows(), vec![]), "{}", path.display());
-        let probabilities = table.names().iter().filter_map(|name| name.strip_prefix("p_"));
+        let names = table.names();
+        let probabilities = names.iter().filter_map(|name| name.strip_prefix("p_"));
         assert!(probabilities.zip(model.output.labels()).all(|(theirs, ours)| theirs == ours));
     }
 }
