@@ -188,10 +188,13 @@ fn a_clock_in_any_of_these_forms_is_even_through_a_new_minute_and_hour() {
 
 #[test]
 fn a_log_with_its_newest_row_first_is_read_from_the_end() {
-    let text = rows("t_ms,x", 90, |row| format!("{},{}", (89 - row) * 10, (89 - row) * 7 % 11));
-    let (table, clean) = (recordings(&text), recordings(&log("time_ms", 90, |row| (row * 10).to_string())));
-    assert_eq!((table.numbers("x").unwrap(), table.rate()), (clean.numbers("x").unwrap(), Some(100.0)));
-    assert_says(&notes_on(&table), &["newest row is first", "--time none"]);
+    let clean = recordings(&log("time_ms", 90, |row| (row * 10).to_string()));
+    for header in ["time_ms,x", "t_ms,x"] {
+        let table =
+            recordings(&rows(header, 90, |row| format!("{},{}", (89 - row) * 10, (89 - row) * 7 % 11)));
+        assert_eq!((table.numbers("x").unwrap(), table.rate()), (clean.numbers("x").unwrap(), Some(100.0)));
+        assert_says(&notes_on(&table), &["newest row is first", "--time none"]);
+    }
 }
 
 #[test]

@@ -25,7 +25,7 @@ pub fn read(name: &str, bytes: &[u8], format: &Format) -> Result<Sheet> {
         tables.filter(|(.., rows)| rows.fields().iter().any(Field::is_numeric)).collect();
     // A few rows beside a long table are details of it.
     let most = tables.iter().map(|(.., rows)| rows.rows()).max().unwrap_or(0);
-    tables.retain(|(.., rows)| rows.rows() >= 8 || rows.rows() * 16 > most || rows.rows() == most);
+    tables.retain(|(.., rows)| rows.rows() >= 8 || rows.rows() * 16 > most);
     if tables.len() > 1 {
         let choices =
             tables.iter().map(|(_, sheet, rows)| Choice::new("sheet", sheet, counted(rows.rows(), "row")));

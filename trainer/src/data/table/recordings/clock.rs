@@ -104,7 +104,7 @@ fn finest(sheet: &Sheet, missing: &Missing) -> Option<Clock> {
         Some(Clock { place: coarse.place, ..of_parts(housekeeping::with_fractions(sheet, &coarse.times)?) })
     });
     clocks.into_iter().chain(refined).rev().max_by_key(|clock| {
-        let rises = steps(&clock.times).filter(|&step| step > 0.0).count();
+        let (rises, _) = clock::rises_and_falls(&clock.times);
         let has_unit = rises > 0 && clock.unit.or_else(|| unit_by_size(&clock.times)).is_some();
         ((rises * 10 / clock.times.len()).min(8), has_unit, rises)
     })

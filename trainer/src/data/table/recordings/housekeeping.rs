@@ -1,6 +1,6 @@
 //! Columns in which a logger keeps its own books: the parts of a clock, the clock's step, and status bytes.
 
-use crate::data::table::sheet::clock::steps;
+use crate::data::table::sheet::clock::{rises_and_falls, steps};
 use crate::data::table::sheet::names::{has_word, is_made_of, words};
 use crate::data::table::sheet::{Field, Missing, Origin, Sheet, left_out};
 
@@ -61,45 +61,51 @@ pub fn time_of_day(sheet: &Sheet) -> Option<Vec<f64>> {
     let sum =
         |row: usize| parts.iter().map(|&(place, seconds)| sheet.own()[place].number(row) * seconds).sum();
     let times: Vec<f64> = (0..sheet.rows()).map(sum).collect();
-    (steps(&times).filter(|&step| step < 0.0).count() * 10 <= times.len()).then_some(times)
+    let (_, falls) = rises_and_falls(&times);
+    (falls * 10 <= times.len()).then_some(times)
+}
+
+/// The share of these values that are the clock's step, to within a `margin` of themselves.
+fn agreement(values: &[f64], times: &[f64], margin: f64) -> f64 {
+    // They may be in another unit than the clock, a rate, and the step before their row or after it.
+    let agreeing = |(lag, scale): (usize, f64)| {
+        let is_equal = |&(step, value): &(f64, &f64)| {
+            [*value, value.recip()].iter().any(|value| (step * scale / value - 1.0).abs() <= margin)
+        };
+        steps(times).zip(&values[lag..]).filter(is_equal).count()
+    };
+    let ways = [1.0, 1e3, 1e6, 1e-3, 1e-6].into_iter().flat_map(|scale| [(1, scale), (0, scale)]);
+    ways.map(agreeing).max().unwrap_or(0) as f64 / values.len() as f64
+}
+
+/// Whether a column, whose name has these words, is the step of a clock. `times` is empty where there is none.
+fn is_step(field: &Field, name: &[String], times: &[f64], missing: &Missing) -> bool {
+    let is_unnamed = field.origin == Origin::Unnamed;
+    let may_be = if is_unnamed { !times.is_empty() } else { is_made_of(STEPS, OF_A_STEP, name) };
+    if !may_be || !field.is_numeric() {
+        return false;
+    }
+    let head: Vec<_> = field.numbers(missing).take(ROWS_LOOKED_AT).collect();
+    if is_unnamed {
+        // Gravity may be as large as a steady step, but does not jitter with the clock.
+        let changes = steps(&head).filter(|&step| step != 0.0).count();
+        return changes * 4 >= head.len() && agreement(&head, times, 1e-4) >= 0.95;
+    }
+    let may_be_heat = name == ["delta", "t"] && (field.name.contains('T') || !times.is_empty());
+    let is_only_a_step = field.name == "dt" || is_made_of(OF_A_STEP, "dt delta", name) && !may_be_heat;
+    agreement(&head, times, 0.05) > 0.8 || is_only_a_step && !field.numbers(missing).any(|step| step < 0.0)
 }
 
 /// The sheet with those columns marked as no channels.
 pub fn mark(mut sheet: Sheet, missing: &Missing) -> Sheet {
     let parts = time_of_day(&sheet).map_or(Vec::new(), |_| time_parts(&sheet));
-    // The share of the first rows in which a column is the clock's step to within this share, and in which it changes.
-    let agreement = |field: &Field, margin: f64| {
-        let values: Vec<_> = field.numbers(missing).take(ROWS_LOOKED_AT).collect();
-        // It may be in another unit than the clock, a rate, and the step before its row or after it.
-        let agreeing = |(lag, scale): (usize, f64)| {
-            let is_equal = |&(step, value): &(f64, &f64)| {
-                [*value, value.recip()].iter().any(|value| (step * scale / value - 1.0).abs() <= margin)
-            };
-            steps(&sheet.times).zip(&values[lag..]).filter(is_equal).count()
-        };
-        let ways = [1.0, 1e3, 1e6, 1e-3, 1e-6].into_iter().flat_map(|scale| [(1, scale), (0, scale)]);
-        let changes = steps(&values).filter(|&step| step != 0.0).count();
-        [ways.map(agreeing).max().unwrap_or(0), changes].map(|rows| rows as f64 / values.len() as f64)
-    };
-    let is_step = |field: &Field, name: &[String]| match field.origin {
-        // Gravity may be as large as a steady step, but does not jitter with the clock.
-        Origin::Unnamed => matches!(agreement(field, 1e-4), [0.95..=1.0, 0.25..=1.0]),
-        _ if is_made_of(STEPS, OF_A_STEP, name) => {
-            let may_be_heat = name == ["delta", "t"] && (field.name.contains('T') || !sheet.times.is_empty());
-            let is_only_a_step =
-                field.name == "dt" || is_made_of(OF_A_STEP, "dt delta", name) && !may_be_heat;
-            agreement(field, 0.05)[0] > 0.8
-                || is_only_a_step && !field.numbers(missing).any(|step| step < 0.0)
-        }
-        _ => false,
-    };
     let reason = |(place, field): (usize, &Field)| match &words(&field.name) {
         name if parts.iter().any(|&(part, _)| part == place)
             || is_made_of(DATE_PARTS, OF_A_CLOCK, name) && is_whole_below(field, 10_000.0) =>
         {
             Some("a part of a clock")
         }
-        name if field.is_numeric() && is_step(field, name) => Some("the clock's step"),
+        name if is_step(field, name, &sheet.times, missing) => Some("the clock's step"),
         name if is_made_of(STATUS, "byte bits reg register word code sensor imu fifo", name)
             && (has_word(CHECKSUMS, &field.name) || is_whole_below(field, 65_536.0)) =>
         {

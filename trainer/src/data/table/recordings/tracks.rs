@@ -27,34 +27,15 @@ pub fn split(sheet: Sheet, sampling: &Sampling, format: &Format) -> Result<Vec<S
     if each_row == Some(EachRow::Sample) || sheet.about.each_row.is_some() {
         return Ok(vec![sheet]);
     }
+    let is_asked = each_row == Some(EachRow::Sensor);
     let has_all = |names: &[String]| !names.is_empty() && names.iter().all(|name| sheet.has(name));
-    let kept: Vec<_> = sampling.kept.iter().flat_map(|name| sheet.matches(name)).collect();
-    let places = (0..sheet.own().len()).rev().filter(|place| !kept.contains(place));
-    let key = places.filter_map(|place| Key::at(&sheet, place)).max_by_key(|key| key.fit);
-    let tracks = |Key { place, rows, .. }: Key| {
-        let own = |(name, rows): (&str, Vec<usize>)| {
-            let mut own = track(&sheet, name, &rows, |other| other == place);
-            own.about.each_row = Some(EachRow::Sensor);
-            own
-        };
-        Ok(rows.into_iter().map(own).collect())
-    };
+    // A model that has the file's own columns for channels learned from its rows as they are.
+    let key = if is_asked || !has_all(&sampling.channels) { Key::best(&sheet, sampling) } else { None };
     match key {
-        Some(key) if each_row == Some(EachRow::Sensor) => return tracks(key),
-        // A model that has the file's own columns for channels learned from its rows as they are.
-        _ if has_all(&sampling.channels) => {}
-        Some(key) if key.fit == Fit::Sure => return tracks(key),
-        Some(key) if key.fit == Fit::Doubtful && !has_all(&sampling.features) => {
-            let (file, column) = (&sheet.about.name, quoted(&sheet.own()[key.place].name));
-            let sensors = format!("the sensors {}", listed(key.rows.keys()));
-            let choices = [("sample", "one signal".to_owned()), ("sensor", sensors)]
-                .map(|(what, gives)| Choice::new("each_row", what, gives));
-            return Err(Error::data(format!("{file}: column {column} may name sensors that take turns"))
-                .advise(Reading::Choose(choices.into())));
-        }
-        _ => {}
+        Some(key) if is_asked || key.fit == Fit::Sure => Ok(key.tracks(&sheet)),
+        Some(key) if key.fit == Fit::Doubtful && !has_all(&sampling.features) => Err(key.question(&sheet)),
+        _ => Ok(by_empty_cells(&sheet).unwrap_or_else(|| vec![sheet])),
     }
-    Ok(by_empty_cells(&sheet).unwrap_or_else(|| vec![sheet]))
 }
 
 /// One sensor's rows, without the columns that it leaves empty or that are `unused`.
@@ -91,6 +72,31 @@ enum Fit {
 }
 
 impl<'a> Key<'a> {
+    /// The first of the columns that fit best, among those that the user has no other use for.
+    fn best(sheet: &'a Sheet, sampling: &Sampling) -> Option<Self> {
+        let kept: Vec<_> = sampling.kept.iter().flat_map(|name| sheet.matches(name)).collect();
+        let places = (0..sheet.own().len()).rev().filter(|place| !kept.contains(place));
+        places.filter_map(|place| Self::at(sheet, place)).max_by_key(|key| key.fit)
+    }
+
+    fn tracks(&self, sheet: &Sheet) -> Vec<Sheet> {
+        let own = |(name, rows): (&&str, &Vec<usize>)| {
+            let mut own = track(sheet, name, rows, |other| other == self.place);
+            own.about.each_row = Some(EachRow::Sensor);
+            own
+        };
+        self.rows.iter().map(own).collect()
+    }
+
+    fn question(&self, sheet: &Sheet) -> Error {
+        let (file, column) = (&sheet.about.name, quoted(&sheet.own()[self.place].name));
+        let sensors = format!("the sensors {}", listed(self.rows.keys()));
+        let choices = [("sample", "one signal".to_owned()), ("sensor", sensors)]
+            .map(|(what, gives)| Choice::new("each_row", what, gives));
+        Error::data(format!("{file}: column {column} may name sensors that take turns"))
+            .advise(Reading::Choose(choices.into()))
+    }
+
     fn at(sheet: &'a Sheet, place: usize) -> Option<Self> {
         let (field, head) = (&sheet.own()[place], sheet.rows().min(ROWS_LOOKED_AT));
         let cells = field.written().filter(|_| !names_labels(&field.name))?;

@@ -169,7 +169,7 @@ impl Sheet {
         self.fields.last().filter(|field| field.origin == Origin::Added)
     }
 
-    /// A copy with only these rows, which are in order.
+    /// A copy with only these rows, in this order.
     pub fn select(&self, rows: &[usize]) -> Self {
         let piece = |row: usize| self.breaks.partition_point(|&start| start <= row);
         Self {

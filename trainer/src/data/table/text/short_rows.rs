@@ -8,9 +8,13 @@ use crate::data::table::sheet::words::is_word;
 /// So many rows of one kind and one length are no accident.
 const ENOUGH_ROWS: usize = 8;
 
-/// The column that names each row's kind, and the cells that each short kind has.
 #[derive(Default)]
-pub struct ShortRows(usize, BTreeMap<String, usize>);
+pub struct ShortRows {
+    /// The column that names each row's kind.
+    column: usize,
+    /// The cells that a row of each kind has.
+    lengths: BTreeMap<String, usize>,
+}
 
 impl ShortRows {
     /// Finds them in a sample, and gives them empty cells up to the length of the longest kind.
@@ -31,10 +35,10 @@ impl ShortRows {
                 (count >= ENOUGH_ROWS && lengths[count / 10] == length).then(|| (kind.to_owned(), length))
             };
             let lengths: BTreeMap<_, _> = kinds.into_iter().filter_map(usual).collect();
-            (BTreeSet::from_iter(lengths.values()).len() > 1).then_some(Self(column, lengths))
+            (BTreeSet::from_iter(lengths.values()).len() > 1).then_some(Self { column, lengths })
         };
         let found = (0..3).find_map(by_column).unwrap_or_default();
-        let longest = found.1.values().copied().max().unwrap_or(0);
+        let longest = found.lengths.values().copied().max().unwrap_or(0);
         for row in sample.records.iter_mut().filter(|row| found.includes(row)) {
             (row.cells.len()..longest).for_each(|_| row.cells.push(""));
         }
@@ -43,6 +47,6 @@ impl ShortRows {
 
     /// Whether a row is whole for its kind.
     pub fn includes(&self, row: &Record) -> bool {
-        self.1.get(row.cells.get(self.0)) == Some(&row.cells.len())
+        self.lengths.get(row.cells.get(self.column)) == Some(&row.cells.len())
     }
 }

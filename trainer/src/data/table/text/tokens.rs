@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::data::table::MAX_CELL_BYTES;
-use crate::data::table::sheet::clock::{self, steps};
+use crate::data::table::sheet::clock;
 use crate::data::table::sheet::number;
 use crate::data::table::sheet::words::regex;
 use crate::model::TimeUnit;
@@ -179,12 +179,11 @@ impl Clock {
             let alike = lines.iter().filter(|line| line.outline(slot + 1) == model.outline(slot + 1));
             let values: Vec<_> = alike.map(|line| line.value(slot)).collect();
             let numbers: Vec<f64> = values.iter().filter_map(|value| value.parse().ok()).collect();
-            let count = |test: fn(&f64) -> bool| steps(&numbers).filter(test).count();
+            let (ups, downs) = clock::rises_and_falls(&numbers);
             let (before, value, after) = (model.gap(slot), model.value(slot), model.gap(slot + 1));
             // Only brackets tell a coarse count from a slow sensor.
             let least_rises = if after.starts_with([']', ')']) { 1 } else { (values.len() / 2).max(2) };
-            let rises =
-                count(|&step| step > 0.0) >= least_rises && count(|&step| step < 0.0) * 10 <= values.len();
+            let rises = ups >= least_rises && downs * 10 <= values.len();
             let is_time = (rises || model.tokens[slot].1 == Kind::Stamp)
                 && !is_cell(lines, slot)
                 && name_in(before).is_none();
