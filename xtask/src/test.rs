@@ -8,7 +8,8 @@ use spinney_boards::root;
 
 use crate::{shell, tools};
 
-const FOR_BOARDS: [&str; 4] = ["code", "cores", "library", "windows"];
+/// `installed` and `windows` build the example into the same files, so they must not run at once.
+const FOR_BOARDS: [&str; 5] = ["code", "cores", "installed", "library", "windows"];
 
 pub fn run() -> Result<()> {
     tools::install(tools::FOR_TESTS)?;

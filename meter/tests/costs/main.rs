@@ -58,7 +58,8 @@ fn cases() -> &'static [Case] {
         // A pool of its own, since a thread of the common one may be waiting for this very value.
         let pool = rayon::ThreadPoolBuilder::new().build().unwrap();
         let all: Vec<_> = all.collect();
-        pool.install(|| all.into_par_iter().map(case).collect())
+        // One case at a time, or one thread would be left with all the builds of the largest model.
+        pool.install(|| all.into_par_iter().with_max_len(1).map(case).collect())
     });
     &CASES
 }
