@@ -27,6 +27,8 @@ fn quick_cargo(folder: &Path) -> Command {
     command.envs(
         ["CARGO_PROFILE_DEV_OPT_LEVEL", "CARGO_PROFILE_DEV_DEBUG", "CARGO_INCREMENTAL"].map(|key| (key, "0")),
     );
+    // Cargo's default, so that builds inside and outside the workspace share their dependencies.
+    command.env("CARGO_PROFILE_DEV_LTO", "false");
     command
 }
 
