@@ -17,7 +17,7 @@ import recordings
 from common import Row
 from recordings import Recordings
 
-UNKNOWN = ("--target", "target", "--unknown", "--false-alarms", 0.05)
+UNKNOWN = ("--target", "target", "--unknown", "--false-alarms", 0.05, "--no-score")
 
 
 def detect(folder: Path, model: Path) -> Row:

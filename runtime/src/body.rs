@@ -6,6 +6,7 @@ use crate::Sample;
 use crate::format::{Header, Sections, layout};
 use crate::inputs::Inputs;
 use crate::region::Region;
+use crate::window::frame;
 
 /// A layout that a [`Loaded`](crate::Loaded) model can have. Use it as a bound, for code that takes any of them.
 pub trait Body<'a>: Scorer<'a> {}
@@ -17,6 +18,8 @@ pub trait Links {
     const REGIONS: bool = false;
     /// For a window.
     const WINDOWS: bool = true;
+    /// A bit for each kind of [`frame`] that its windows can have.
+    const FRAMES: u8 = 1 << frame::SAMPLE | 1 << frame::MEANS;
     /// For sentinels and sets of categories.
     const RULES: bool = true;
     /// For rows and samples of `f32`.
@@ -94,7 +97,9 @@ pub enum Either<A, B> {
     Second(B),
 }
 
-impl<A, B> Links for Either<A, B> {}
+impl<A: Links, B: Links> Links for Either<A, B> {
+    const FRAMES: u8 = A::FRAMES | B::FRAMES;
+}
 
 impl<'a, A: Scorer<'a>, B: Scorer<'a>> Scorer<'a> for Either<A, B> {
     #[inline(always)]
@@ -138,6 +143,7 @@ pub struct Changed<B, const CHANGE: u8>(B);
 impl<B: Links, const CHANGE: u8> Links for Changed<B, CHANGE> {
     const REGIONS: bool = B::REGIONS;
     const WINDOWS: bool = B::WINDOWS && CHANGE != change::FOR_ROWS || CHANGE == change::FOR_WINDOWS;
+    const FRAMES: u8 = B::FRAMES;
     const RULES: bool = B::RULES && CHANGE == change::I16_ONLY || CHANGE == change::WITH_SENTINELS;
     const FLOATS: bool = B::FLOATS && CHANGE != change::I16_ONLY;
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::Error;
 
 pub use crate::fixed::node;
-pub use crate::network::{MAX_HIDDEN, MAX_UNITS, TOP_ACTIVATION};
+pub use crate::network::{MAX_FILTERS, MAX_HIDDEN, MAX_POOLING, MAX_UNITS, TOP_ACTIVATION};
 pub use crate::packed::Widths;
 pub use crate::quantise::{CATEGORY, CATEGORY_LEVEL, INPUT, MAX_LEVELS, MOST_PLAIN, NEVER_MISSING};
 pub use crate::region::{BASELINE_MAGIC, GAIN_BITS, MAX_DEVIATION, TOP_LEVEL};
@@ -41,8 +41,10 @@ pub mod layout {
     pub const NETWORK: u8 = 4;
     /// No body.
     pub const EMPTY: u8 = 5;
+    /// A convolution along a window's frames.
+    pub const CONVOLUTION: u8 = 6;
     /// The highest layout that this runtime knows.
-    pub const LAST: u8 = EMPTY;
+    pub const LAST: u8 = CONVOLUTION;
 }
 
 /// The values of [`Header::output`].

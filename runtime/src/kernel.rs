@@ -8,13 +8,13 @@ use core::mem::MaybeUninit;
 pub use crate::assembly::HAS_DSP;
 pub use crate::inputs::Inputs;
 pub use crate::linear::Terms;
-pub use crate::network::Layers;
+pub use crate::network::{Filters, Layers};
 pub use crate::output::convinces;
 pub use crate::packed::Packed;
 pub use crate::quantise::Quantisers;
 pub use crate::region::{Moves, Region, moves_of};
 pub use crate::regular::Regular;
-pub use crate::window::{Compiled, Front, KnownFront, Plan, Recipe};
+pub use crate::window::{Compiled, Frames, Front, KnownFront, Plan, Recipe};
 
 /// The source of the function `exp`, for a `model.rs` that does without this crate.
 pub const EXP_SOURCE: &str = include_str!("exp.rs");

@@ -70,11 +70,12 @@ pub use vectors::{Case, Row, Vectors};
 pub use window::{OwnedStream, Storage, Stream};
 
 type AnyTrees<'a> = Either<Either<fixed::Fixed<'a>, regular::Regular<'a>>, packed::Packed<'a>>;
+type AnyNetwork<'a> = Either<network::Layers<'a>, network::Filters<'a>>;
 
 /// A model of any kind.
 pub type Model<'a> = Loaded<
     'a,
-    Guarded<'a, Either<AnyTrees<'a>, Either<Either<linear::Terms<'a>, network::Layers<'a>>, body::Empty>>>,
+    Guarded<'a, Either<AnyTrees<'a>, Either<Either<linear::Terms<'a>, AnyNetwork<'a>>, body::Empty>>>,
 >;
 /// A tree ensemble in any layout. Classifying with it needs no floating point.
 pub type Trees<'a> = Loaded<'a, AnyTrees<'a>>;
@@ -82,6 +83,8 @@ pub type Trees<'a> = Loaded<'a, AnyTrees<'a>>;
 pub type RegularTrees<'a> = Loaded<'a, regular::Regular<'a>>;
 /// A network.
 pub type Network<'a> = Loaded<'a, network::Layers<'a>>;
+/// A convolution along a window's frames. Its stream links none of the other window features.
+pub type Convolution<'a> = Loaded<'a, network::Filters<'a>>;
 /// A model that was trained with `--anomaly`.
 pub type Detector<'a> = Loaded<'a, Guarded<'a, body::Empty>>;
 /// A tree ensemble that was exported with `--optimize speed`.

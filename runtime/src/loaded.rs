@@ -47,6 +47,7 @@ impl<B> HasBody for Loaded<'_, B> {
 impl<B: Links> Links for Loaded<'_, B> {
     const REGIONS: bool = B::REGIONS;
     const WINDOWS: bool = B::WINDOWS;
+    const FRAMES: u8 = B::FRAMES;
     const RULES: bool = B::RULES;
     const FLOATS: bool = B::FLOATS;
 }
@@ -77,7 +78,7 @@ impl<'a, B: Body<'a>> Loaded<'a, B> {
         }
         let window = if B::WINDOWS { window } else { &[] };
         let rules = if B::RULES && window.is_empty() { rules } else { &[] };
-        let Some((bias, body)) = Self::check(header, window, inputs::sets(rules), body, sections) else {
+        let Some((bias, body)) = Self::check(header, window, rules, body, sections) else {
             return Err(Error::Malformed);
         };
         Ok(Self { header, bias, labels, window, sections, rules, moves: &[], body })
@@ -88,7 +89,7 @@ impl<'a, B: Body<'a>> Loaded<'a, B> {
     fn check(
         header: &'a Header,
         window: &[u8],
-        sets: usize,
+        rules: &[u32],
         body: &'a [u32],
         sections: Sections<'a>,
     ) -> Option<(&'a [i32], B)> {
@@ -98,9 +99,10 @@ impl<'a, B: Body<'a>> Loaded<'a, B> {
         require(header.flags <= flag::KNOWN && !header.flags & (flag::VOTES | flag::VECTORS) != 0)?;
         require(header.flags & (flag::GUARDED | flag::EXTRA_CLASS) != flag::EXTRA_CLASS)?;
         require(format::EXPONENTS.contains(&header.exponent))?;
-        require(window.is_empty() || Plan::decode(window, header)?.is_valid())?;
+        require(window.is_empty() || Plan::decode::<B>(window, header, sections)?.is_valid())?;
+        require(!B::reads(layout::CONVOLUTION) || header.layout != layout::CONVOLUTION || rules.is_empty())?;
         let (bias, arrays) = body.split_at_checked(scores)?;
-        let inputs = usize::from(header.features).checked_add(sets)?;
+        let inputs = usize::from(header.features).checked_add(inputs::sets(rules))?;
         Some((recast(bias), B::load(Unchecked { header, inputs, arrays, sections })?))
     }
 

@@ -16,8 +16,10 @@ pub mod tag {
     pub const REGION: u8 = 5;
     /// How decisions become events.
     pub const EVENTS: u8 = 6;
+    /// How a window is cut into frames.
+    pub const FRAMES: u8 = 7;
     /// The highest tag that this runtime knows.
-    pub const LAST: u8 = EVENTS;
+    pub const LAST: u8 = FRAMES;
     /// Added to the tag of a section that a reader must not skip.
     pub const REQUIRED: u8 = 0x80;
 }

@@ -155,15 +155,40 @@ fn levels(quantisers: &Value, row: &[f32], top: i64) -> Vec<i64> {
 
 fn network(network: &Value, row: &[f32]) -> Vec<f64> {
     let (mut activations, mut sums) = (levels(&network["inputs"], row, 4095), Vec::new());
-    for layer in items(&network["layers"]) {
-        let sum = |(bias, weights)| {
-            integer(bias)
-                + items(weights).iter().zip(&activations).map(|(weight, x)| integer(weight) * x).sum::<i64>()
+    for (number, layer) in items(&network["layers"]).iter().enumerate() {
+        (sums, activations) = match network.get("convolution") {
+            Some(shape) if number == 0 => (Vec::new(), pooled(shape, layer, &activations, row)),
+            _ => dense(layer, &activations),
         };
-        sums = items(&layer["bias"]).iter().zip(items(&layer["weights"])).map(sum).collect();
-        activations = sums.iter().map(|sum| (sum >> integer(&layer["shift"])).clamp(0, 4095)).collect();
     }
     sums.into_iter().map(|sum| sum as f64 * unit(network)).collect()
+}
+
+/// A layer's sums, and its activations.
+fn dense(layer: &Value, inputs: &[i64]) -> (Vec<i64>, Vec<i64>) {
+    let sum = |(bias, weights)| {
+        integer(bias) + items(weights).iter().zip(inputs).map(|(weight, x)| integer(weight) * x).sum::<i64>()
+    };
+    let sums: Vec<_> = items(&layer["bias"]).iter().zip(items(&layer["weights"])).map(sum).collect();
+    let activations = sums.iter().map(|sum| (sum >> integer(&layer["shift"])).clamp(0, 4095)).collect();
+    (sums, activations)
+}
+
+/// Each unit's maximum over the positions, and then its mean over each part of them.
+fn pooled(shape: &Value, layer: &Value, first_levels: &[i64], row: &[f32]) -> Vec<i64> {
+    let [span, stride, positions, pooling] =
+        ["span", "stride", "positions", "pooling"].map(|size| index(&shape[size]));
+    let level = |&x: &f32| if x.is_nan() { 2048 } else { (x.floor().clamp(-2048.0, 2047.0) + 2048.0) as i64 };
+    let at = |later: usize| {
+        let levels: Vec<_> = row[row.len() - later * stride - span..][..span].iter().map(level).collect();
+        dense(layer, &[first_levels, &levels].concat()).1
+    };
+    let (all, units): (Vec<_>, _) = ((0..positions).rev().map(at).collect(), 0..items(&layer["bias"]).len());
+    let tops = units.clone().map(|unit| all.iter().map(|one| one[unit]).max().expect("a position"));
+    let means = all.chunks(1 << pooling).flat_map(|part| {
+        units.clone().map(move |unit| part.iter().map(|one| one[unit] / (1 << pooling)).sum::<i64>())
+    });
+    tops.chain(means).collect()
 }
 
 fn examine(region: &Value, row: &[f32]) -> Finding {

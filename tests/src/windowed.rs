@@ -6,10 +6,12 @@ use spinney_trainer::learn::linear::Omp;
 use spinney_trainer::learn::network::Network;
 use spinney_trainer::learn::trees::{Forest, Limits};
 use spinney_trainer::learn::{Learner, Run};
-use spinney_trainer::model::window::{Channel, Events, Measure, Statistic, Window};
+use spinney_trainer::model::window::{Channel, Events, FrameKind, Frames, Measure, Statistic, Window};
 use spinney_trainer::support::random;
 use spinney_trainer::train::{Options, Scoring, train};
 use spinney_trainer::{Dataset, Model};
+
+use crate::generated::{Sizes, convolution};
 
 /// A small forest.
 pub fn forest() -> Forest {
@@ -36,16 +38,13 @@ pub fn full_window(length: u16, hop: u16, vote: u8) -> Window {
     {
         measure.fraction = (index % 5) as u8;
     }
-    Window {
-        length,
-        hop,
-        vote,
-        recording: None,
-        rate: None,
-        events: None,
-        channels: channels.into(),
-        measures,
-    }
+    Window { vote, measures, ..bare_window(channels.into(), length, hop) }
+}
+
+/// A window with no features yet.
+pub fn bare_window(channels: Vec<Channel>, length: u16, hop: u16) -> Window {
+    let (recording, rate, frames, events) = (None, None, None, None);
+    Window { length, hop, vote: 1, recording, rate, channels, frames, measures: Vec::new(), events }
 }
 
 /// A model of that window, fitted on noise so that its answers vary. With no `classes` it predicts a value.
@@ -66,9 +65,9 @@ pub fn model_of(window: Window, classes: u16, learner: &dyn Learner) -> Model {
     Model { window: Some(window), ..model.unwrap() }
 }
 
-/// Odd and even lengths, hops on both sides of them, votes, and each kind of answer.
+/// Odd and even lengths, hops on both sides of them, votes, frames, and each kind of answer.
 pub fn models() -> Vec<Model> {
-    vec![
+    let of_samples = vec![
         model_of(full_window(128, 64, 1), 7, &forest()),
         model_of(full_window(37, 5, 3), 3, &forest()),
         model_of(full_window(4, 9, 4), 40, &forest()),
@@ -88,6 +87,28 @@ pub fn models() -> Vec<Model> {
             5,
             &Network { hidden: vec![26], epochs: Some(3), ..Network::default() },
         )),
+    ];
+    [of_samples, framed_models()].concat()
+}
+
+/// Streams that keep frames, with hops on both sides of the window, and streams that make them anew. Some have enough
+/// weights for the faster loop of compiled code.
+pub fn framed_models() -> Vec<Model> {
+    let on_means = |samples: u16, count: u16, hop| Window {
+        length: samples * count + hop % samples,
+        frames: Some(Frames { kind: FrameKind::Means, samples }),
+        ..full_window(count, hop, 1)
+    };
+    let convolving = |[length, hop, samples]: [u16; 3], [width, stride]: [u16; 2], units, scores| {
+        convolution(&full_window(length, hop, 1), samples, Sizes { width, stride, units, scores }, 0)
+    };
+    vec![
+        with_events(model_of(on_means(3, 16, 6), 5, &forest())),
+        model_of(on_means(2, 4, 5), 0, &forest()),
+        convolution(&full_window(8, 12, 3), 2, Sizes { width: 3, stride: 1, units: 4, scores: 2 }, 0),
+        with_events(convolving([128, 32, 8], [5, 2], 16, 7)),
+        with_scales(convolving([50, 7, 3], [3, 3], 8, 1)),
+        with_region(convolving([60, 60, 5], [4, 1], 12, 3)),
     ]
 }
 

@@ -16,6 +16,19 @@ pub(super) struct Activations {
 }
 
 impl Activations {
+    /// So many activations that add up to `total`, for units whose weights are stored in twos or in fours.
+    ///
+    /// # Safety
+    /// There is room for the zeros, which this writes.
+    #[inline(always)]
+    pub unsafe fn filled<const UNITS: usize>(start: *mut u16, count: usize, total: u32) -> Self {
+        // SAFETY: the caller's promise. Volatile keeps the zeros from linking `memset`.
+        unsafe {
+            (count..count.next_multiple_of(4)).for_each(|place| start.add(place).write_volatile(0));
+            Self { start, end: start.add(super::weighted::<UNITS>(count)), excess: total << 7 }
+        }
+    }
+
     /// The sums of the next two or four units.
     ///
     /// # Safety

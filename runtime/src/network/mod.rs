@@ -1,5 +1,6 @@
 //! Small dense networks in integers: weights of 8 bits, activations of 12, and sums of 32.
 
+mod convolution;
 mod dot;
 
 use core::mem::MaybeUninit;
@@ -11,6 +12,7 @@ use crate::cast::split;
 use crate::format::layout;
 use crate::inputs::Inputs;
 use crate::quantise::{MAX_LEVELS, Quantisers, saturate};
+pub use convolution::{Filters, MAX_FILTERS, MAX_POOLING};
 use dot::Activations;
 
 /// The highest activation, and the highest level of an input.
@@ -104,10 +106,7 @@ impl<'a, const FIRST: usize, const SECOND: usize, const IN_ORDER: bool, const UN
                     total += u32::from(level);
                 });
             }
-            // Volatile keeps the zeros from linking `memset`.
-            (width..width.next_multiple_of(4)).for_each(|place| from.add(place).write_volatile(0));
-            let end = from.add(weighted::<UNITS>(width));
-            let mut input = Activations { start: from, end, excess: total << 7 };
+            let mut input = Activations::filled::<UNITS>(from, width, total);
             for _ in 0..self.hidden {
                 layer = hidden::<UNITS>(&mut input, layer, to);
                 (from, to) = (to, from);

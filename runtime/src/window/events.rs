@@ -32,7 +32,7 @@ impl Events {
     /// Looks at the last hop, and says whether the whole window has been still.
     ///
     /// # Safety
-    /// `samples` has each channel's window.
+    /// `samples` has each channel's window, or its frames' means.
     #[inline(never)]
     pub unsafe fn is_still(&mut self, source: &impl Source, samples: *const i16) -> bool {
         let length = source.length();

@@ -18,7 +18,7 @@ use super::{MAX_FRACTION, Recipe, case, kind};
 use crate::opaque::Opaque;
 
 /// A window while it is measured, with what the features of one channel share.
-struct Frame<'s, F> {
+struct Measuring<'s, F> {
     source: &'s F,
     /// The channel's.
     samples: *const i16,
@@ -88,12 +88,12 @@ impl Left {
 /// Writes each feature, saturated to 16 bits.
 ///
 /// # Safety
-/// `storage` has each channel's samples and then the row, and `scratch` has the plan's number of words.
+/// `storage` has a track for each channel and then the row, and `scratch` has the plan's number of words.
 #[inline(never)]
 pub(super) unsafe fn measure<F: Source>(source: &F, storage: *mut i16, scratch: *mut i32, carry: &Carry) {
     let length = source.length();
     // The ones stand for what is set before it is read. Zeros would link `memset`.
-    let mut frame = Frame {
+    let mut window = Measuring {
         source,
         samples: storage,
         own: Moments { sum: 1, spread: 1 },
@@ -102,19 +102,19 @@ pub(super) unsafe fn measure<F: Source>(source: &F, storage: *mut i16, scratch: 
         divisor: Divisor::ONE,
         span: Span { least: 1, greatest: 1, above: 1 },
         moments: scratch.cast(),
-        log_of_one: if Frame::<F>::has(kind::LOGGING) { log((length as u32) << MAX_FRACTION) } else { 1 },
+        log_of_one: if Measuring::<F>::has(kind::LOGGING) { log((length as u32) << MAX_FRACTION) } else { 1 },
         mean_log: 0,
         carry: *carry,
     };
     // SAFETY: the caller's promise. The plan is valid, so each recipe names channels that exist.
     unsafe {
-        let (mut summed, mut place) = (source.front().summed, frame.moments);
-        while Frame::<F>::has(kind::SUMMING) && summed != 0 {
+        let (mut summed, mut place) = (source.front().summed, window.moments);
+        while Measuring::<F>::has(kind::SUMMING) && summed != 0 {
             if summed & 1 != 0 {
-                *place = frame.sum_up();
+                *place = window.sum_up();
             }
-            (summed, frame.samples, place) =
-                ((summed >> 1).opaque(), frame.samples.add(length), place.add(1));
+            (summed, window.samples, place) =
+                ((summed >> 1).opaque(), window.samples.add(length), place.add(1));
         }
         let (recipes, mut entered) = (source.front().plan.recipes.as_ptr_range(), usize::MAX);
         let mut left = Left { recipes, place: storage.add(source.channels() * length) };
@@ -122,24 +122,24 @@ pub(super) unsafe fn measure<F: Source>(source: &F, storage: *mut i16, scratch: 
             let recipe = left.first();
             let channel = usize::from(recipe.channel);
             if channel != entered {
-                (entered, frame.samples) = (channel, storage.add(channel * length));
-                if Frame::<F>::has(kind::SPANNING) {
-                    (frame.span.least, frame.mean) = (i32::MAX, i32::from(*frame.samples) << MAX_FRACTION);
+                (entered, window.samples) = (channel, storage.add(channel * length));
+                if Measuring::<F>::has(kind::SPANNING) {
+                    (window.span.least, window.mean) = (i32::MAX, i32::from(*window.samples) << MAX_FRACTION);
                 }
-                if Frame::<F>::has(kind::SUMMING)
+                if Measuring::<F>::has(kind::SUMMING)
                     && source.front().summed.wrapping_shr(channel as u32) & 1 != 0
                 {
-                    frame.enter(channel);
+                    window.enter(channel);
                 }
             }
-            if Frame::<F>::has(1 << kind::ROUGHNESS) && recipe.kind == kind::ROUGHNESS {
-                frame.roughness(&mut left);
-            } else if Frame::<F>::has(1 << kind::SLICE) && recipe.kind == kind::SLICE {
-                frame.slices(&mut left);
-            } else if Frame::<F>::has(1 << kind::SPECTRUM) && recipe.kind == kind::SPECTRUM {
-                frame.spectrum(&mut left);
+            if Measuring::<F>::has(1 << kind::ROUGHNESS) && recipe.kind == kind::ROUGHNESS {
+                window.roughness(&mut left);
+            } else if Measuring::<F>::has(1 << kind::SLICE) && recipe.kind == kind::SLICE {
+                window.slices(&mut left);
+            } else if Measuring::<F>::has(1 << kind::SPECTRUM) && recipe.kind == kind::SPECTRUM {
+                window.spectrum(&mut left);
             } else {
-                left.write(if Frame::<F>::SINGLES == 0 { 0 } else { saturated(frame.single(recipe)) });
+                left.write(if Measuring::<F>::SINGLES == 0 { 0 } else { saturated(window.single(recipe)) });
             }
             if F::IS_ALONE {
                 return;
@@ -148,7 +148,7 @@ pub(super) unsafe fn measure<F: Source>(source: &F, storage: *mut i16, scratch: 
     }
 }
 
-impl<F: Source> Frame<'_, F> {
+impl<F: Source> Measuring<'_, F> {
     /// A bit for each kind that has code and has no runs.
     const SINGLES: u32 = F::KINDS & ((1 << kind::SPECTRUM) - 1) & !kind::RUNNING;
     const LEAST_KIND: usize = (Self::SINGLES | 1 << kind::ABOVE).trailing_zeros() as usize;

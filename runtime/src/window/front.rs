@@ -2,13 +2,16 @@
 
 use core::marker::PhantomData;
 
-use super::Plan;
+use super::{Plan, frame};
 use crate::body::{Links, require, some};
 use crate::format::{Sections, tag};
 
 /// A valid plan, with the sections that say how samples are read and how decisions become events.
 #[derive(Clone, Copy, Debug)]
+#[repr(C)] // What a push reads comes first: Thumb reaches only that in one instruction.
 pub struct Front<'a> {
+    /// [`Plan::intake`], which is worked out once.
+    intake: [u16; 2],
     pub(super) plan: Plan<'a>,
     /// Whether samples may be counts, and then each channel's multiplier and offset. Most models have none.
     pub(super) scales: &'a [u32],
@@ -17,6 +20,8 @@ pub struct Front<'a> {
     pub(super) events: &'a [u32],
     /// [`Plan::summed`], which is worked out once.
     pub(super) summed: u32,
+    /// The same for [`Plan::before_row`] and [`Plan::features`].
+    pub(super) row: [u32; 2],
 }
 
 impl<'a> Front<'a> {
@@ -24,7 +29,8 @@ impl<'a> Front<'a> {
     #[inline(always)]
     pub const fn new(plan: Plan<'a>, scales: &'a [u32], rules: &'a [u32], events: &'a [u32]) -> Option<Self> {
         some!(require(plan.is_valid()));
-        Some(Self { plan, scales, rules, events, summed: plan.summed() })
+        let (intake, summed, row) = (plan.intake(), plan.summed(), [plan.before_row(), plan.features()]);
+        Some(Self { intake, plan, scales, rules, events, summed, row })
     }
 }
 
@@ -34,6 +40,8 @@ pub(super) trait Source {
     const KINDS: u32;
     /// The same for each [`case`](super::case).
     const CASES: u32;
+    /// The same for each kind of [`frame`].
+    const FRAMES: u8;
     /// Whether the front is a constant.
     const IS_KNOWN: bool;
     /// Whether it is one with a single feature, whose recipe is then a constant too.
@@ -46,14 +54,50 @@ pub(super) trait Source {
     fn front(&self) -> &Front<'_>;
     fn rules(&self) -> &[u32];
 
+    /// The length of each track of a window.
     #[inline(always)]
     fn length(&self) -> usize {
-        self.front().plan.length.into()
+        self.front().plan.frames.count.into()
+    }
+
+    /// How far the tracks move on from one window to the next.
+    #[inline(always)]
+    fn hop(&self) -> usize {
+        self.front().plan.frames.advance.into()
+    }
+
+    /// The samples of each channel that are taken in before there is work to do.
+    #[inline(always)]
+    fn intake(&self) -> usize {
+        self.front().intake[0].into()
+    }
+
+    /// The samples from one such time to the next.
+    #[inline(always)]
+    fn intake_hop(&self) -> usize {
+        self.front().intake[1].into()
     }
 
     #[inline(always)]
-    fn hop(&self) -> usize {
-        self.front().plan.hop.into()
+    fn has_frames(&self) -> bool {
+        Self::FRAMES & 1 << frame::SAMPLE == 0 || self.front().plan.frames.kind != frame::SAMPLE
+    }
+
+    #[inline(always)]
+    fn has_motion(&self) -> bool {
+        let motion = 1 << frame::MOTION;
+        Self::FRAMES == motion || Self::FRAMES & motion != 0 && self.front().plan.frames.kind == frame::MOTION
+    }
+
+    #[inline(always)]
+    fn keeps_frames(&self) -> bool {
+        self.front().intake[0] != self.front().plan.length
+    }
+
+    /// The first track in a stream's storage.
+    #[inline(always)]
+    fn tracks(&self, storage: *mut i16) -> *mut i16 {
+        storage.wrapping_add(if self.has_frames() { self.channels() * self.intake() } else { 0 })
     }
 
     #[inline(always)]
@@ -83,6 +127,7 @@ impl<'a, L: Links> Stored<'a, L> {
 impl<L: Links> Source for Stored<'_, L> {
     const KINDS: u32 = u32::MAX;
     const CASES: u32 = u32::MAX;
+    const FRAMES: u8 = L::FRAMES;
     const IS_KNOWN: bool = false;
     const MAY_CARRY: bool = true;
     const MAY_COPY: bool = true;
@@ -110,6 +155,7 @@ pub(super) struct Known<K>(pub PhantomData<fn() -> K>);
 impl<K: KnownFront> Source for Known<K> {
     const KINDS: u32 = K::FRONT.plan.kinds();
     const CASES: u32 = K::FRONT.plan.cases();
+    const FRAMES: u8 = 1 << K::FRONT.plan.frames.kind;
     const IS_KNOWN: bool = true;
     const IS_ALONE: bool = K::FRONT.plan.recipes.len() == 1;
     const MAY_CARRY: bool = K::FRONT.plan.carried() > 0;

@@ -1,7 +1,8 @@
 //! How samples get into a window.
 //!
 //! Each channel's samples lie in their order, so that no pass has to wrap around. The first sample after a complete
-//! window moves those that the next window keeps down by a hop.
+//! window moves those that the next window keeps down by a hop. Where a stream keeps frames, all of this holds for the
+//! samples of one frame, in place of a window's.
 
 use super::QUICK_CHANNELS;
 use super::arithmetic::divide_by_size;
@@ -29,7 +30,8 @@ impl<F: Source> Sliding<F> {
                 self.take_apart(storage, sample);
             }
         }
-        Ok(self.is_complete())
+        // SAFETY: the caller's promise.
+        Ok(unsafe { self.completes(storage) })
     }
 
     /// A function of its own, so that the quick way needs none of its registers.
@@ -49,7 +51,7 @@ impl<F: Source> Sliding<F> {
     /// is not complete with them, and need at most a shift.
     #[inline(always)]
     unsafe fn copies<S: Sample>(&mut self, storage: *mut i16, sample: *const S) -> bool {
-        let (length, channels, filled) = (self.source.length(), self.source.channels(), self.filled);
+        let (length, channels, filled) = (self.source.intake(), self.source.channels(), self.filled);
         let is_plain = if S::WHOLE { self.source.rules().is_empty() } else { self.has_plain_scales() };
         if filled as u32 >= length as u32 - 1 || channels > QUICK_CHANNELS || !is_plain {
             return false;
@@ -78,7 +80,7 @@ impl<F: Source> Sliding<F> {
     /// `previous` is how far from its place each channel's previous count is.
     #[inline(always)]
     unsafe fn convert(&self, sample: *const f32, place: *mut i16, previous: isize) {
-        let (exponents, length) = (self.source.front().plan.exponents, self.source.length());
+        let (exponents, length) = (self.source.front().plan.exponents, self.source.intake());
         // SAFETY: the caller's promise.
         unsafe { plain_counts(sample, place, exponents.as_ptr(), places(exponents.len(), length, previous)) };
     }
@@ -102,9 +104,9 @@ impl<F: Source> Sliding<F> {
             unsafe {
                 let taken = self.take(storage.as_mut_ptr(), values.as_ptr(), left);
                 (*values, left) = (values.get_unchecked(taken * channels..), left - taken);
-            }
-            if self.is_complete() {
-                return Ok(true);
+                if self.completes(storage.as_mut_ptr()) {
+                    return Ok(true);
+                }
             }
         }
         Ok(false)
@@ -119,15 +121,18 @@ impl<F: Source> Sliding<F> {
         }
     }
 
+    /// Whether the samples that were just taken complete a window. Those that complete a frame make it.
     #[inline(always)]
-    fn is_complete(&self) -> bool {
-        self.filled == self.source.length() as i32
+    unsafe fn completes(&mut self, storage: *mut i16) -> bool {
+        // SAFETY: the caller's promise.
+        self.filled == self.source.intake() as i32
+            && (!self.source.has_frames() || unsafe { self.add_frames(storage) })
     }
 
     /// Takes one to `most` samples, and gives how many. A missing value repeats the one before.
     #[inline(always)]
     unsafe fn take<S: Sample>(&mut self, storage: *mut i16, values: *const S, most: usize) -> usize {
-        let (length, channels) = (self.source.length(), self.source.channels());
+        let (length, channels) = (self.source.intake(), self.source.channels());
         let mut start = self.filled as usize;
         if self.filled as u32 >= length as u32 {
             // SAFETY: the caller's promise.
@@ -181,7 +186,7 @@ impl<F: Source> Sliding<F> {
     /// windows gets the last place, where a missing value finds it.
     #[inline(never)]
     unsafe fn make_room(&mut self, storage: *mut i16) -> usize {
-        let (length, hop) = (self.source.length(), self.source.hop());
+        let (length, hop) = (self.source.intake(), self.source.intake_hop());
         if self.filled > 0 {
             (self.filled, self.measured) = (length as i32 - hop as i32, self.measured << 1);
             for channel in 0..if hop < length { self.source.channels() } else { 0 } {

@@ -2,8 +2,10 @@
 
 use core::ops::RangeInclusive;
 
+use super::{Frames, SUMMARIES, frame};
+use crate::body::{Links, require};
 use crate::cast::{recast, split};
-use crate::format::Header;
+use crate::format::{Header, Sections, layout, tag};
 
 /// In version 1, this byte and then the window follow the labels, where a table model has only zeros.
 pub const MARKER: u8 = 1;
@@ -151,23 +153,44 @@ pub struct Plan<'a> {
     pub vote: u8,
     /// The model's number of scores, which the storage has room for.
     pub scores: u16,
+    /// What the features are measured on.
+    pub frames: Frames,
     /// For each channel: an `f32` sample times 2 to the power of this is its count.
     pub exponents: &'a [i8],
-    /// The features, in row order.
+    /// The features, in row order. Frames of motion have features of their own, and none of these.
     pub recipes: &'a [Recipe],
 }
 
 impl<'a> Plan<'a> {
     /// The plan in a blob's bytes, if it is whole.
     #[inline(always)]
-    pub(crate) fn decode(section: &'a [u8], header: &Header) -> Option<Self> {
+    pub(crate) fn decode<L: Links>(
+        section: &'a [u8],
+        header: &Header,
+        sections: Sections<'a>,
+    ) -> Option<Self> {
         let (&[channels, vote, l0, l1, h0, h1], mut rest) = section.split_first_chunk()?;
         let exponents = recast(split(&mut rest, channels.into())?);
-        let bytes = rest.get(..usize::from(header.features).checked_mul(size_of::<Recipe>())?)?;
-        // SAFETY: recipes are plain bytes, and so many were just found. Counting them again would link a division.
-        let recipes = unsafe { core::slice::from_raw_parts(bytes.as_ptr().cast(), header.features.into()) };
         let (length, hop) = (u16::from_le_bytes([l0, l1]), u16::from_le_bytes([h0, h1]));
-        Some(Self { length, hop, vote, scores: header.scores, exponents, recipes })
+        let [first, second] = match *sections.get(tag::FRAMES) {
+            [first, second, ..] if first as u16 != frame::SAMPLE => [first, second],
+            _ => [1 << 16, u32::from_le_bytes([l0, l1, h0, h1])],
+        };
+        let frames = Frames {
+            kind: first as u16,
+            samples: (first >> 16) as u16,
+            count: second as u16,
+            advance: (second >> 16) as u16,
+        };
+        // Only a convolution reads frames of motion, so no other body links their code.
+        let has_motion = L::FRAMES >> frame::MOTION != 0 && header.layout == layout::CONVOLUTION;
+        require(has_motion == (frames.kind == frame::MOTION))?;
+        let count = if has_motion { 0 } else { usize::from(header.features) };
+        let bytes = rest.get(..count.checked_mul(size_of::<Recipe>())?)?;
+        // SAFETY: recipes are plain bytes, and so many were just found. Counting them again would link a division.
+        let recipes = unsafe { core::slice::from_raw_parts(bytes.as_ptr().cast(), count) };
+        let plan = Self { length, hop, vote, scores: header.scores, frames, exponents, recipes };
+        (!has_motion || plan.features() == header.features.into()).then_some(plan)
     }
 
     /// Whether every number is in its range.
@@ -181,14 +204,14 @@ impl<'a> Plan<'a> {
             exponents = rest;
         }
         while let [recipe, rest @ ..] = recipes
-            && recipe.is_valid(self.exponents.len(), self.length)
+            && recipe.is_valid(self.exponents.len(), self.frames.count)
         {
             recipes = rest;
         }
         exponents.is_empty()
             && recipes.is_empty()
             && self.recipes.len() <= u16::MAX as usize
-            && self.length >= *LENGTHS.start()
+            && self.frames.are_valid(self.length)
             && self.length <= *LENGTHS.end()
             && self.hop > 0
             && self.vote.wrapping_sub(1) < MAX_VOTE
@@ -224,7 +247,7 @@ impl<'a> Plan<'a> {
     pub const fn cases(&self) -> u32 {
         let (mut cases, mut recipes) = (0, self.recipes);
         while let [Recipe { kind, segment, .. }, rest @ ..] = recipes {
-            cases |= match (*kind, self.length >> (*segment & 15)) {
+            cases |= match (*kind, self.frames.count >> (*segment & 15)) {
                 (kind::SPECTRUM, 0) => case::SHORT_SEGMENT,
                 (kind::SPECTRUM, 1) => case::WHOLE_SEGMENT,
                 (kind::SPECTRUM, _) => case::WHOLE_SEGMENT | case::SEVERAL_SEGMENTS,
@@ -253,14 +276,53 @@ impl<'a> Plan<'a> {
         self.needs().summed
     }
 
-    /// The places that a stream keeps between two windows: the samples, the row and the votes. It counts in 32 bits,
-    /// since those of a valid plan can pass the `usize` of a 16-bit core.
+    /// Whether a stream makes each frame as its samples come, and keeps no others. That takes a window and a hop of
+    /// whole frames. Otherwise it keeps the window's samples, and makes all of its frames anew.
+    #[inline(always)]
+    pub const fn keeps_frames(&self) -> bool {
+        let Frames { kind, samples, count, advance } = self.frames;
+        kind != frame::SAMPLE
+            && samples as u32 * count as u32 == self.length as u32
+            && samples as u32 * advance as u32 == self.hop as u32
+    }
+
+    /// The samples of each channel that a stream takes in before it works on them, and those from one such time to the next.
+    #[inline(always)]
+    pub const fn intake(&self) -> [u16; 2] {
+        if self.keeps_frames() { [self.frames.samples; 2] } else { [self.length, self.hop] }
+    }
+
+    /// The numbers in a frame, which are none where there are only samples.
+    #[inline(always)]
+    pub const fn tracks(&self) -> u32 {
+        (self.exponents.len() as u32).wrapping_mul(match self.frames.kind {
+            frame::SAMPLE => 0,
+            frame::MEANS => 1,
+            _ => 2,
+        })
+    }
+
+    /// The length of a row.
+    #[inline(always)]
+    pub const fn features(&self) -> u32 {
+        if self.frames.kind != frame::MOTION {
+            return self.recipes.len() as u32;
+        }
+        (self.exponents.len() as u32).wrapping_mul(SUMMARIES as u32 + 2 * self.frames.count as u32)
+    }
+
+    /// The places before the row: those of the samples that are taken in, and of the frames.
+    #[inline(always)]
+    pub const fn before_row(&self) -> u32 {
+        let samples = (self.exponents.len() as u32).wrapping_mul(self.intake()[0] as u32);
+        samples.wrapping_add(self.tracks().wrapping_mul(self.frames.count as u32))
+    }
+
+    /// The places that a stream keeps between two windows: those, the row and the votes. It counts in 32 bits, since
+    /// those of a valid plan can pass the `usize` of a 16-bit core.
     #[inline(always)]
     pub const fn kept(&self) -> u32 {
-        (self.exponents.len() as u32)
-            .wrapping_mul(self.length as u32)
-            .wrapping_add(self.recipes.len() as u32)
-            .wrapping_add(self.vote as u32)
+        self.before_row().wrapping_add(self.features()).wrapping_add(self.vote as u32)
     }
 
     /// The least `N` for a [`Storage`](super::Storage), which takes two bytes for each.
@@ -270,17 +332,17 @@ impl<'a> Plan<'a> {
         self.storage_as().unwrap_or(usize::MAX)
     }
 
-    /// The words that measuring a window works in: two sums for each channel, and room for any transform. One that has
+    /// The words that measuring by recipes works in: two sums for each channel, and room for any transform. One that has
     /// several segments adds up their bins after its points.
     #[inline(always)]
     pub const fn scratch(&self) -> u32 {
         let points = self.needs().points;
-        self.scratch_for(points, self.length as u32 >= 2 * points)
+        self.scratch_for(points, self.frames.count as u32 >= 2 * points)
     }
 
     #[inline(always)]
     const fn scratch_for(&self, points: u32, has_bins: bool) -> u32 {
-        2 * self.exponents.len() as u8 as u32
+        (if self.frames.kind == frame::MOTION { 0 } else { 2 * self.exponents.len() as u8 as u32 })
             + points
             + if has_bins && points > 0 { points / 2 + 1 } else { 0 }
     }
@@ -293,23 +355,24 @@ impl<'a> Plan<'a> {
         self.kept().wrapping_add(2 * words + 1).try_into().ok()
     }
 
-    /// Whether windows overlap so far that it pays to carry sums from one to the next.
+    /// Whether windows overlap so far that it pays to carry sums from one to the next. Frames are too few for that.
     #[inline(always)]
     pub const fn overlaps(&self) -> bool {
-        let overlap = self.length.saturating_sub(self.hop);
+        let Frames { kind, count, advance, .. } = self.frames;
+        let overlap = count.saturating_sub(advance);
         // A sum over more than a hop is kept up to date, by a pass over each end.
-        (if overlap > self.hop { overlap - self.hop } else { overlap }) >= LEAST_SPARED
+        (if overlap > advance { overlap - advance } else { overlap }) >= LEAST_SPARED && kind == frame::SAMPLE
     }
 
     /// Whether compiled code has that quick way for its samples, if they need at most a shift.
     pub const fn copies(&self) -> bool {
-        self.hop >= QUICK_HOP && self.exponents.len() <= QUICK_CHANNELS
+        self.intake()[1] >= QUICK_HOP && self.exponents.len() <= QUICK_CHANNELS
     }
 
     /// Whether each window has the same segments of 2 to the power of `bits` samples as the one before.
     #[inline(always)]
     pub const fn keeps_segments(&self, bits: u8) -> bool {
-        (self.length | self.hop).wrapping_shl(16_u32.wrapping_sub(bits as u32)) == 0
+        (self.frames.count | self.frames.advance).wrapping_shl(16_u32.wrapping_sub(bits as u32)) == 0
     }
 
     /// The sums that compiled code carries: two for each summed channel, and one for each correlation and band.
@@ -339,8 +402,16 @@ struct Needs {
 mod tests {
     #[test]
     fn a_size_that_would_wrap_in_16_bits_is_refused() {
-        let plan =
-            |exponents| super::Plan { length: 4096, hop: 1, vote: 1, scores: 1, exponents, recipes: &[] };
+        let frames = super::Frames { kind: super::frame::SAMPLE, samples: 1, count: 4096, advance: 1 };
+        let plan = |exponents| super::Plan {
+            length: 4096,
+            hop: 1,
+            vote: 1,
+            scores: 1,
+            frames,
+            exponents,
+            recipes: &[],
+        };
         assert_eq!(plan(&[0; 15]).storage_as::<u16>(), Some(15 * 4096 + 62));
         assert_eq!(plan(&[0; 16]).storage_as::<u16>(), None);
     }

@@ -4,15 +4,18 @@ use super::carry::{Carried, Carry};
 use super::events::Events;
 use super::features::measure;
 use super::front::Source;
+use super::motion::relate_frames;
 use crate::Error;
 use crate::cast::Slot;
 
-/// What a stream keeps beside its storage, which starts with each channel's samples, the row and the votes.
+/// What a stream keeps beside its storage, which starts with each channel's samples, any frames, the row and the votes.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)] // Small fields first: Thumb reaches only those in one instruction.
 pub(super) struct Sliding<F> {
     /// The samples that the window has so far, up to its length. Under zero, so many are still to be skipped.
     pub filled: i32,
+    /// The same for its frames, where it keeps those.
+    pub framed: i16,
     /// A bit for each window that was measured, with this one's lowest.
     pub measured: u8,
     events: Events,
@@ -23,7 +26,7 @@ impl<F> Sliding<F> {
     /// With storage of zeros, it is at the start of a recording.
     #[inline(always)]
     pub const fn new(source: F) -> Self {
-        Self { filled: 0, measured: 0, events: Events::NONE, source }
+        Self { filled: 0, framed: 0, measured: 0, events: Events::NONE, source }
     }
 }
 
@@ -36,7 +39,7 @@ impl<F: Source> Sliding<F> {
             // SAFETY: it is a reference. Volatile keeps this from linking 200 bytes of `memset`.
             unsafe { core::ptr::write_volatile(place, 0) };
         }
-        (self.filled, self.measured, self.events) = (0, 0, Events::NONE);
+        (self.filled, self.framed, self.measured, self.events) = (0, 0, 0, Events::NONE);
     }
 
     /// Computes the features of a complete window.
@@ -51,10 +54,17 @@ impl<F: Source> Sliding<F> {
         scratch: &mut [impl Slot],
         carried: &mut [Carried],
     ) {
+        let tracks = self.source.tracks(storage.as_mut_ptr());
+        if self.source.has_motion() {
+            // SAFETY: the caller's promise.
+            return unsafe {
+                relate_frames(&self.source, tracks, storage.as_mut_ptr().add(self.row_places().start))
+            };
+        }
         let carry = Carry::new(carried, self.measured & 3 == 2);
         self.measured |= u8::from(F::MAY_CARRY);
         // SAFETY: the caller's promise.
-        unsafe { measure(&self.source, storage.as_mut_ptr(), scratch.as_mut_ptr().cast(), &carry) };
+        unsafe { measure(&self.source, tracks, scratch.as_mut_ptr().cast(), &carry) };
     }
 
     /// The features that were last computed.
@@ -64,10 +74,16 @@ impl<F: Source> Sliding<F> {
         unsafe { storage.get_unchecked(self.row_places()) }
     }
 
+    /// [`Plan::kept`](super::Plan::kept), from what was worked out once.
+    #[inline(always)]
+    pub fn kept(&self) -> usize {
+        self.row_places().end + usize::from(self.source.front().plan.vote)
+    }
+
     #[inline(always)]
     fn row_places(&self) -> core::ops::Range<usize> {
-        let start = self.source.channels() * self.source.length();
-        start..start + self.source.front().plan.recipes.len()
+        let [start, features] = self.source.front().row.map(|places| places as usize);
+        start..start + features
     }
 
     /// Makes the decision for a complete window: the class after the vote or, for a model of events, an event if there
@@ -81,7 +97,7 @@ impl<F: Source> Sliding<F> {
         let (has_events, mut class) = (!self.source.front().events.is_empty(), None);
         // SAFETY: the caller's promise.
         unsafe {
-            if !has_events || !self.events.is_still(&self.source, storage.as_ptr()) {
+            if !has_events || !self.events.is_still(&self.source, self.source.tracks(storage.as_mut_ptr())) {
                 let (found, start) = (classify(self, storage)?, self.row_places().end);
                 let votes =
                     storage.get_unchecked_mut(start..start + usize::from(self.source.front().plan.vote));
@@ -94,7 +110,7 @@ impl<F: Source> Sliding<F> {
 
 /// Adds a class to the last few, and gives the commonest. Of those that tie, the latest wins.
 #[inline(never)]
-fn vote(votes: &mut [i16], class: usize) -> usize {
+pub fn vote(votes: &mut [i16], class: usize) -> usize {
     // Class indices plus one, latest first, and zeros until they have filled.
     votes.iter_mut().fold((class as i16).wrapping_add(1), |newer, place| core::mem::replace(place, newer));
     let (mut winner, mut most) = (class, 0);

@@ -51,7 +51,7 @@ impl<'a, B: Body<'a>> Loaded<'a, B> {
     #[doc(hidden)]
     #[inline]
     pub fn plan(&self) -> Result<Plan<'a>, Error> {
-        Plan::decode(self.window, self.header()).ok_or(Error::NoWindow)
+        Plan::decode::<B>(self.window, self.header(), self.sections).ok_or(Error::NoWindow)
     }
 
     /// The samples a second that the model was trained at, if the blob says.
@@ -160,7 +160,7 @@ impl<'a, B: Body<'a>> Running<'a, Loaded<'a, B>> {
     }
 
     pub fn reset(&mut self, storage: &mut [i16]) {
-        let kept = self.window.source.front().plan.kept() as usize;
+        let kept = self.window.kept();
         self.window.reset(storage.get_mut(..kept).unwrap_or(&mut []));
     }
 
@@ -274,7 +274,7 @@ unsafe fn measure_in<'s, L: Links>(
     let (plan, words) = (&window.source.front().plan, window.source.words);
     // SAFETY: the caller's promise, which leaves a place to spare for alignment. Any bits are an `i16` and a word.
     unsafe {
-        let (kept, rest) = storage.split_at_mut_unchecked(plan.kept() as usize);
+        let (kept, rest) = storage.split_at_mut_unchecked(window.kept());
         let (skipped, spare) = (rest.as_ptr().addr() / 2 % 2, (rest.len() - 1) / 2 - words);
         let start = rest.as_mut_ptr().add(skipped).cast::<i32>();
         let scratch = slice::from_raw_parts_mut(start, words);
@@ -303,6 +303,18 @@ impl<'a> Window<'a> {
     pub fn push<S: Sample>(&mut self, sample: &[S]) -> Result<bool, Error> {
         // SAFETY: `new` checked the storage.
         unsafe { self.window.push(self.storage, sample) }
+    }
+
+    /// Forgets all samples.
+    pub fn reset(&mut self) {
+        let kept = self.window.kept();
+        self.window.reset(self.storage.get_mut(..kept).unwrap_or(&mut []));
+    }
+
+    /// Takes samples off the front of `values` until they end or complete a window, and says whether they did that.
+    pub fn push_block<S: Sample>(&mut self, values: &mut &[S]) -> Result<bool, Error> {
+        // SAFETY: `new` checked the storage.
+        unsafe { self.window.push_block(self.storage, values) }
     }
 
     /// Computes the features of a complete window.

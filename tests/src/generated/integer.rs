@@ -121,6 +121,7 @@ impl Maker {
             exponent: -17,
             inputs,
             layers: layers.map(|(units, is_hidden)| layer(units, is_hidden)).collect(),
+            convolution: None,
         }
     }
 

@@ -1,5 +1,6 @@
 //! Models that no learner made: random ones of every form, and ones of awkward sizes.
 
+mod convolution;
 mod edges;
 mod integer;
 mod shaped;
@@ -13,14 +14,18 @@ use spinney_trainer::model::tree::{Branch, Cut, Side, Tree};
 use spinney_trainer::model::{Body, Ensemble, Feature, Leaves, Linear, Link, Member, Output, Term};
 use spinney_trainer::support::random::{Random, stream};
 
+pub use convolution::{Sizes, convolution, shaped_convolution};
 pub use edges::edges;
 pub use trained::rare_specimens;
 
 /// Models with their layouts, of every kind and of the sizes that people ship. Costs are measured and tested on them.
 pub fn specimens(seeds: std::ops::Range<u64>) -> Vec<(Model, Layout)> {
-    seeds
-        .map(|seed| if seed % 5 == 4 { trained::trained_model(seed) } else { shaped::shaped_model(seed) })
-        .collect()
+    let specimen = |seed: u64| match seed % 10 {
+        4 | 9 => trained::trained_model(seed),
+        7 => (shaped_convolution(seed), Layout::Convolution),
+        _ => shaped::shaped_model(seed),
+    };
+    seeds.map(specimen).collect()
 }
 
 /// A model around a body, with features `x0`, `x1`… and labels `c0`, `c1`….

@@ -6,10 +6,11 @@ use spinney_runtime::window::MAX_FRACTION;
 use spinney_trainer::Model;
 use spinney_trainer::export::Layout;
 use spinney_trainer::model::tree::{Branch, Cut, Side, Tree};
-use spinney_trainer::model::window::{Channel, Events, Measure, STATISTICS, Window};
+use spinney_trainer::model::window::{Channel, Events, FrameKind, Frames, Measure, STATISTICS, Window};
 use spinney_trainer::model::{Body, Ensemble, Leaves, Link, Member};
 
 use super::{Maker, model};
+use crate::windowed::bare_window;
 
 /// The layouts that seeds take turns at. Those with more prices come more often.
 const LAYOUTS: [Layout; 13] = {
@@ -20,7 +21,7 @@ const LAYOUTS: [Layout; 13] = {
 /// A model with the layout to export it in. Every third takes samples.
 pub(super) fn shaped_model(seed: u64) -> (Model, Layout) {
     let (mut maker, layout) = (Maker::new(seed), LAYOUTS[seed as usize % LAYOUTS.len()]);
-    let window = seed.is_multiple_of(3).then(|| maker.window());
+    let window = seed.is_multiple_of(3).then(|| maker.window(seed.is_multiple_of(5)));
     let features =
         window.as_ref().map_or(maker.pick(&[2, 4, 7, 11, 16, 36, 60]), |window| window.measures.len() as u16);
     (maker.features, maker.whole) = (features, window.is_some() || maker.random.random());
@@ -66,36 +67,47 @@ pub(super) fn shaped_model(seed: u64) -> (Model, Layout) {
             Body::Linear(models.find(|linear| !linear.terms.is_empty()).expect("there is no end to them"))
         }
         Layout::Empty => Body::Empty,
+        Layout::Convolution => unreachable!("convolutions have specimens of their own"),
     };
     let mut model = Model { sets, ..model(features.into(), link, body) };
     model.missing = (!is_plain)
         .then(|| (0..maker.pick(&[1, 3])).map(|sentinel| format!("{}", 9990 + sentinel)).collect());
     if layout == Layout::Empty || link.is_some() && maker.random.random_ratio(1, 6) {
-        maker.add_region(&mut model);
-        let is_linear = model.body.exponent().is_none();
-        // Nearly every row is familiar to it, so that no work is spared. A compiler drops the test of a lead of 0.
-        if let Some(region) = model.region.as_mut().filter(|_| layout != Layout::Empty) {
-            (region.unit, region.least_lead) = (1 << 19, (!seed.is_multiple_of(4) && !is_linear).into());
+        maker.add_wide_region(&mut model, !seed.is_multiple_of(4));
+    }
+    if let Some(window) = window {
+        (model.features, model.window) = (window.features(), Some(window));
+        maker.add_decisions(&mut model);
+    }
+    (model, layout)
+}
+
+impl Maker {
+    /// Beside a body, nearly every row is familiar to it, so that no work is spared. A compiler drops the test of a lead of 0.
+    pub(super) fn add_wide_region(&mut self, model: &mut Model, has_lead: bool) {
+        self.add_region(model);
+        let (is_linear, is_detector) = (model.body.exponent().is_none(), model.is_detector());
+        if let Some(region) = model.region.as_mut().filter(|_| !is_detector) {
+            (region.unit, region.least_lead) = (1 << 19, (has_lead && !is_linear).into());
             region.centres.iter_mut().for_each(|centre| centre.start = 0);
         }
     }
-    if let Some(mut window) = window {
-        if link.is_some() {
-            window.vote = maker.pick(&[1, 1, 1, 2, 5, 16]);
+
+    /// Now and then a window of classes gets a vote or events.
+    pub(super) fn add_decisions(&mut self, model: &mut Model) {
+        let (has_classes, is_detector) = (model.output.link().is_some(), model.is_detector());
+        if let Some(window) = model.window.as_mut().filter(|_| has_classes) {
+            window.vote = self.pick(&[1, 1, 1, 2, 5, 16]);
             let events = Events {
                 background: vec![0],
                 confirmations: 1,
                 pause: 0,
                 still: vec![9; window.channels.len()],
             };
-            window.events = (layout != Layout::Empty && maker.random.random_ratio(1, 4)).then_some(events);
+            window.events = (!is_detector && self.random.random_ratio(1, 4)).then_some(events);
         }
-        (model.features, model.window) = (window.features(), Some(window));
     }
-    (model, layout)
-}
 
-impl Maker {
     /// Every path is as long as the longest.
     fn full_trees(&mut self, scores: usize, size: usize, deepest: u32) -> Ensemble {
         let depth = self.random.random_range(1..=deepest);
@@ -140,14 +152,15 @@ impl Maker {
         Ensemble { exponent: -8, bias, leaves, trees }
     }
 
-    /// A few features of each of a few statistics.
-    fn window(&mut self) -> Window {
+    /// A few features of each of a few statistics, on the samples or on the means of frames.
+    fn window(&mut self, has_frames: bool) -> Window {
         let (length, scale) = (
             self.pick(&[4, 4, 6, 9, 16, 32, 50, 64, 100, 128, 256, 600]),
             self.pick(&[1.0, 1.0, 64.0, 100.0]),
         );
         let channels: Vec<_> =
             (0..self.pick(&[1, 2, 3, 6])).map(|channel| Channel::new(format!("c{channel}"), scale)).collect();
+        let length = if has_frames { length.min(64) } else { length };
         let mut measures = Measure::broad(&channels, length);
         let broad = measures.len();
         let others: Vec<_> = Measure::absolute(&channels, length)
@@ -172,15 +185,12 @@ impl Maker {
             .iter_mut()
             .filter(|measure| measure.statistic.averages())
             .for_each(|measure| measure.fraction = MAX_FRACTION);
-        Window {
-            length,
-            hop: if length < 10 { self.pick(&[1, 1, 3, 12]) } else { length / self.pick(&[1, 2, 4]) },
-            vote: 1,
-            recording: None,
-            rate: None,
-            events: None,
-            channels,
-            measures,
+        let hop = if length < 10 { self.pick(&[1, 1, 3, 12]) } else { length / self.pick(&[1, 2, 4]) };
+        if !has_frames {
+            return Window { measures, ..bare_window(channels, length, hop) };
         }
+        let samples = self.pick(&[2, 2, 3, 4, 8]);
+        let window = bare_window(channels, samples * length, samples * hop + self.pick(&[0, 0, 0, 1]));
+        Window { measures, frames: Some(Frames { kind: FrameKind::Means, samples }), ..window }
     }
 }

@@ -11,6 +11,7 @@ use spinney_trainer::model::{Body, Link};
 use spinney_trainer::train::{Options, Scoring, train};
 use spinney_trainer::{Dataset, Model};
 
+use super::convolution::shaped_convolution;
 use super::{Maker, model, wide_networks};
 use crate::windowed::{full_window, model_of, with_odd_sizes};
 
@@ -55,7 +56,7 @@ pub(super) fn trained_model(seed: u64) -> (Model, Layout) {
 
 /// Bodies as code that seeds seldom give: some too long for short jumps or for one function, which take minutes to compile
 /// for every core, single trees of values that lie far from zero, and forests that read from far along a row.
-/// Then wide networks, and windows with every kind of feature.
+/// Then wide networks, windows with every kind of feature, and more convolutions.
 pub fn rare_specimens() -> Vec<(Model, Layout)> {
     let options = Options { scoring: Scoring::Skip, ..Options::default() };
     let mut maker = Maker { features: 60, ..Maker::new(0) };
@@ -92,7 +93,10 @@ pub fn rare_specimens() -> Vec<(Model, Layout)> {
         model_of(if hop == 200 { with_odd_sizes(window) } else { window }, 6, &learner)
     });
     let networks = wide_networks().into_iter().chain(windows).map(|model| (model, Layout::Network));
-    [narrow, wide, (linear, Layout::Sums)].into_iter().chain(single).chain(far).chain(networks).collect()
+    // A convolution has many prices for the few seeds that give one.
+    let convolutions = (2000..2060).map(|seed| (shaped_convolution(seed), Layout::Convolution));
+    let of_code = [narrow, wide, (linear, Layout::Sums)].into_iter().chain(single).chain(far);
+    of_code.chain(networks).chain(convolutions).collect()
 }
 
 /// What the features of generated rows are like.

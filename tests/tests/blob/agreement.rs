@@ -2,7 +2,9 @@
 
 use proptest::prelude::*;
 use spinney_runtime::{Model as Loaded, Sample};
-use spinney_tests::generated::{any_model, awkward_sizes, edges, large_tree, stump, vote};
+use spinney_tests::generated::{
+    any_model, awkward_sizes, edges, large_tree, shaped_convolution, stump, vote,
+};
 use spinney_tests::naive::Naive;
 use spinney_tests::seeded;
 use spinney_trainer::Model;
@@ -56,6 +58,14 @@ fn at_awkward_values_with_keys_and_without() {
         let (naive, bytes) = (Naive::new(&model), blob::encode(&model, Layout::Fixed).unwrap());
         let loaded = Loaded::from_bytes(&bytes).unwrap();
         rows.floats.iter().for_each(|row| naive.assert_agrees(row, &answer(&loaded, row)));
+    }
+}
+
+#[test]
+fn on_generated_convolutions() {
+    for seed in 0..60 {
+        // The naive evaluator reads rows, and a window's sentinels are for its samples.
+        assert_agreement(&Model { window: None, missing: None, ..shaped_convolution(seed) }, 30);
     }
 }
 

@@ -3,6 +3,7 @@
 use proptest::prelude::*;
 use spinney_runtime::{Error, Model, Vectors};
 use spinney_tests::generated::any_model;
+use spinney_tests::windowed::framed_models;
 use spinney_tests::{seeded, with_right_checksum};
 use spinney_trainer::export::blob::{self, Aligned};
 use spinney_trainer::export::vectors::{self, Rows};
@@ -99,6 +100,18 @@ fn a_forged_window_is_refused_at_loading_or_streams() {
                 flips(&bytes).filter(|flipped| exercise(&with_right_checksum(flipped.clone()))).count();
             assert!((100..bytes.len() * 8 - 100).contains(&loaded), "{name}: {loaded} loaded");
         }
+    }
+}
+
+#[test]
+fn forged_frames_and_convolutions_are_refused_at_loading_or_stream() {
+    let encode = |model: &_| blob::encode(model, spinney_trainer::export::Optimize::Size).unwrap();
+    let small: Vec<_> = framed_models().iter().map(encode).filter(|bytes| bytes.len() < 1500).collect();
+    assert!(small.len() >= 3);
+    for bytes in small {
+        assert!(flips(&bytes).all(|flipped| Model::from_bytes(&Aligned::from(flipped.as_slice())).is_err()));
+        let loaded = flips(&bytes).filter(|flipped| exercise(&with_right_checksum(flipped.clone()))).count();
+        assert!((100..bytes.len() * 8 - 100).contains(&loaded), "{loaded} loaded");
     }
 }
 

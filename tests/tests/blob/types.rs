@@ -1,10 +1,10 @@
 //! The runtime's narrow types load what they are named for, and refuse the rest.
 
 use spinney_runtime::{
-    Error, ForRows, ForWindows, I16Only, Network, PackedTrees, Trees, WithSentinels, WithUnknown,
+    Convolution, Error, ForRows, ForWindows, I16Only, Network, PackedTrees, Trees, WithSentinels, WithUnknown,
 };
 use spinney_tests::generated::{add_region, stump, vote};
-use spinney_tests::windowed::{forest, full_window, model_of};
+use spinney_tests::windowed::{forest, framed_models, full_window, model_of};
 use spinney_trainer::Model;
 use spinney_trainer::export::{Layout, blob};
 
@@ -38,5 +38,20 @@ fn each_wrapper_adds_or_leaves_out_its_own_kind() {
             "ForWindows<PackedTrees>",
             "ForRows<WithUnknown<PackedTrees>>"
         ]
+    );
+}
+
+#[test]
+fn a_convolution_is_a_kind_of_its_own() {
+    let [on_means, convolution] = [1, 2].map(|place| framed_models().remove(place));
+    let blobs = [&on_means, &convolution].map(|model| blob::encode(model, Layout::shipped(model)).unwrap());
+    let refusals = |blob| {
+        [Convolution::from_bytes(blob).err(), Trees::from_bytes(blob).err(), Network::from_bytes(blob).err()]
+    };
+    let other = Some(Error::OtherKind);
+    assert_eq!([refusals(&blobs[0]), refusals(&blobs[1])], [[other, None, other], [None, other, other]]);
+    assert_eq!(
+        Layout::Convolution.runtime_type(&convolution).unwrap().to_string(),
+        "ForWindows<Convolution>"
     );
 }

@@ -35,6 +35,7 @@ fn page(target: Target) -> String {
     (findings.curves[0].name, findings.curves[0].x) = (HOSTILE.to_owned(), format!("axis{HOSTILE}"));
     let data_notes = &[HOSTILE.into()];
     Report {
+        is_held_out: false,
         model: &model,
         model_path: Path::new(HOSTILE),
         export_from: HOSTILE,

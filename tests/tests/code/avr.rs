@@ -2,8 +2,12 @@
 
 use std::process::Command;
 
+use spinney_tests::windowed::framed_models;
+use spinney_trainer::export::Layout;
+use spinney_trainer::export::vectors::{Options, Rows};
+
 use crate::c::{Batch, WARNINGS};
-use crate::subjects;
+use crate::subjects::{self, Subject};
 
 /// Prints through the UART, and ends the simulation.
 pub const BOARD: &str = r#"
@@ -49,5 +53,23 @@ fn small_models_pass_their_self_tests_with_nothing_in_ram() {
         let sizes = batch.run("avr-size main.elf");
         let in_ram: Vec<_> = sizes.lines().nth(1).unwrap().split_whitespace().skip(1).take(2).collect();
         assert_eq!(in_ram, ["0", "0"], "{}", subject.name);
+    }
+}
+
+#[test]
+fn frames_and_convolutions_pass_their_self_tests() {
+    for (place, model) in framed_models().into_iter().enumerate() {
+        let rows = Rows::choose(&model, &Options { count: Some(6), rows: Vec::new() }).unwrap();
+        let batch = Batch::new([&Subject {
+            name: format!("framed{place}"),
+            form: Layout::shipped(&model),
+            model,
+            rows,
+        }]);
+        let main = "int main(void) { put('='); put(failures(0) ? 'N' : 'Y'); put('\\n'); stop(); }";
+        batch.write("main.c", &format!("{BOARD}#include \"all.c\"\n{main}\n"));
+        batch.run(&format!("avr-gcc -std=c99 {WARNINGS} main.c -mmcu=atmega1284p -Os -o main.elf"));
+        let printed = run(&batch, "atmega1284p");
+        assert!(printed.contains("=Y"), "{place}: {printed}");
     }
 }

@@ -47,7 +47,7 @@ fn a_forest_keeps_to_its_instructions_and_its_stack() {
 #[test]
 fn loading_and_classifying_keep_to_their_flash() {
     let bounds = [
-        ("Model", 11_250),
+        ("Model", 12_200),
         ("Trees", 7050),
         ("FixedTrees", 4350),
         ("PackedTrees", 3200),
@@ -63,6 +63,7 @@ fn loading_and_classifying_keep_to_their_flash() {
         ("ForRows<Linear>", 2750),
         ("ForRows<Detector>", 1950),
         ("ForWindows<Network>", 2550),
+        ("ForWindows<Convolution>", 3050),
         ("WithSentinels<ForRows<Network>>", 2650),
     ];
     let over = bounds.into_iter().filter_map(|(alias, bound)| {

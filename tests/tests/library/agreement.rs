@@ -139,7 +139,12 @@ fn on_an_avr() {
         .into_iter()
         .filter(|(name, _)| name.starts_with("v1/window"))
         .min_by_key(|(_, update)| update.len());
-    let updates: Vec<_> = chosen.into_values().chain(window).collect();
+    let framed = [1, 2].map(|place| {
+        let named = (format!("frames {place}"), spinney_tests::windowed::framed_models().remove(place));
+        let (name, blob) = blobs(&named).pop().unwrap();
+        (name, [&blob[..], &vectors_of(&named.1, 3)[..]].concat())
+    });
+    let updates: Vec<_> = chosen.into_values().chain(window).chain(framed).collect();
     let (mut arrays, mut names) = (String::new(), String::new());
     for (index, (_, bytes)) in updates.iter().enumerate() {
         arrays += &format!("static const uint8_t u{index}[] PROGMEM = {{{}}};\n", listed(bytes.iter()));

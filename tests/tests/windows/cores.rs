@@ -137,12 +137,14 @@ fn a_stream_cannot_panic_and_classifies_with_no_soft_float() {
         )
         .build(board)
         .unwrap();
-        let elf = Program::calling(&["Trees"], &["push"], &["f32", "i16"]).build(board).unwrap();
+        let elf =
+            Program::calling(&["Trees", "Convolution"], &["push"], &["f32", "i16"]).build(board).unwrap();
         let symbols = Footprint::of(&elf).unwrap().symbols;
         let is_soft_float =
             |name: &String| name.starts_with("__") && (name.contains("sf") || name.contains("aeabi_f"));
         assert!(
-            symbols.iter().any(|name| name.contains("4band")) && !symbols.iter().any(is_soft_float),
+            ["4band", "relate_frames"].iter().all(|part| symbols.iter().any(|name| name.contains(part)))
+                && !symbols.iter().any(is_soft_float),
             "{symbols:?}"
         );
     }

@@ -8,7 +8,7 @@ use spinney_trainer::support::random;
 
 use crate::full_window;
 
-fn mean(values: impl ExactSizeIterator<Item = f64>) -> f64 {
+pub fn mean(values: impl ExactSizeIterator<Item = f64>) -> f64 {
     let count = values.len() as f64;
     values.sum::<f64>() / count
 }
@@ -113,6 +113,7 @@ fn expected(measure: Measure, channels: &[Vec<f64>]) -> (f64, f64) {
             )
         }
         Statistic::Spectrum { .. } => unreachable!("it is checked as a share"),
+        Statistic::Motion(_) => unreachable!("the tests of frames check it"),
     };
     ((value * steps).clamp(-32768.0, 32767.0), bound)
 }

@@ -5,6 +5,7 @@ mod bits;
 mod blocks;
 mod cores;
 mod features;
+mod frames;
 mod gestures;
 mod owned;
 mod rules;

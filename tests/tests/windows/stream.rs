@@ -22,6 +22,7 @@ pub fn peak_detector(hop: u16, votes: u8) -> Model {
         recording: Some("run".into()),
         rate: None,
         events: None,
+        frames: None,
         channels: vec![Channel::new("x", 2.0)],
         measures: vec![Measure { channel: 0, statistic: Statistic::Maximum, fraction: 0 }],
     };

@@ -1,6 +1,6 @@
 //! Measures windows of many shapes, and gives digests of their features. It needs only the runtime, so boards run it too.
 
-use spinney_runtime::window::{Plan, Recipe, Window, kind};
+use spinney_runtime::window::{Frames, Plan, Recipe, Window, frame, kind};
 
 const LENGTHS: [u16; 24] =
     [4, 5, 6, 7, 8, 11, 15, 16, 17, 24, 31, 32, 50, 64, 100, 128, 150, 200, 256, 300, 513, 600, 1024, 4096];
@@ -106,7 +106,16 @@ fn one(mut digest: u32, length: u16, random: &mut Random, storage: &mut [i16]) -
         before = random.recipe(before, channels, length);
         *recipe = before;
     }
-    let plan = Plan { length, hop, vote: 1, scores: 1, exponents: &exponents[..channels], recipes: &recipes };
+    let frames = Frames { kind: frame::SAMPLE, samples: 1, count: length, advance: hop };
+    let plan = Plan {
+        length,
+        hop,
+        vote: 1,
+        scores: 1,
+        frames,
+        exponents: &exponents[..channels],
+        recipes: &recipes,
+    };
     // Storage starts at either half of a word, and has room to carry no sums, a few or all.
     let (start, spare, takes_floats) =
         (random.under(2) as usize, random.pick(&[0, 13, 400]), random.under(3) == 0);

@@ -22,7 +22,8 @@
 #define SPINNEY_REGIONS 32    /* anomaly detectors, and classifiers that can say unknown */
 #define SPINNEY_WINDOWS 64    /* models that take raw samples */
 #define SPINNEY_SENTINELS 128 /* numbers that stand for a missing value, and sets of categories */
-#define SPINNEY_ALL_KINDS 255
+#define SPINNEY_CONVOLUTION 256
+#define SPINNEY_ALL_KINDS 511
 
 /* What a push writes while there is no new class. */
 #define SPINNEY_NO_CLASS (-1)
@@ -60,7 +61,7 @@ enum {
 /* A checked model. It points into its blob, which must stay as it is for as long as the model is used. */
 typedef struct {
     /* Small fields first: a Cortex-M0 reaches only those in one instruction. */
-    uint8_t layout_, output_, flags_, row_rules_, key_bytes_, leaf_bytes_, is_unusual_, vote_, are_plain_;
+    uint8_t layout_, output_, flags_, row_rules_, key_bytes_, leaf_bytes_, is_unusual_, vote_, are_plain_, frame_kind_;
     int8_t exponent_;
     uint16_t features; /* the length of a row */
     uint16_t classes;  /* 0 for a model that predicts a value */
@@ -68,7 +69,7 @@ typedef struct {
     uint16_t window;   /* the samples in a window */
     uint16_t hop;      /* the samples from one decision to the next */
     uint16_t scores;   /* the numbers that an answer is made from */
-    uint16_t width_, levels_, region_levels_;
+    uint16_t width_, length_, advance_, intake_, intake_hop_, frame_, levels_, region_levels_;
     uint32_t fingerprint; /* a hash of the names and order of the features, categories and labels */
     uint32_t members_, words_, trees_end_, rule_words_, region_words_, centres_, scale_words_, event_words_, summed_, checksum_;
     const uint8_t *bias_, *shape_, *arrays_, *tables_, *rules_, *region_, *plan_, *scales_, *events_;

@@ -32,6 +32,8 @@ pub enum Kind {
     Gbdt,
     /// A small network in integers
     Network,
+    /// One convolution along the frames of a window, in integers
+    Convolution,
     /// A few linear terms, by orthogonal matching pursuit
     Omp,
     /// Linear regression with an L2 penalty
@@ -74,17 +76,22 @@ impl LearnerFlags {
     pub fn into_learner(mut self, graded: bool, deployed: Option<&Deployed>) -> Result<Box<dyn Learner>> {
         let (limits, layout) = (deployed.map(Deployed::budget).transpose()?, deployed.map(Deployed::layout));
         let (kind, mut budget) = (self.model, self.budget.over(limits.unwrap_or_default())?);
-        if (kind == Kind::Auto || kind == Kind::Network && !self.network.has_shape()) && !budget.limits_size()
-        {
+        let is_open = matches!(kind, Kind::Auto | Kind::Convolution)
+            || kind == Kind::Network && !self.network.has_shape();
+        if is_open && !budget.limits_size() {
             budget.blob = Some(DEFAULT_BLOB);
         }
         if kind == Kind::Network && budget.format == Some(1) {
             return Err(Error::settings("--format 1 cannot hold a network".into()));
         }
+        if kind == Kind::Convolution && !budget.allows_frames() {
+            return Err(Error::setting("format", "must be 3 to hold a convolution".into()));
+        }
         let searches = budget.needs_search();
         let mut family = match kind {
             Kind::Auto => None,
-            Kind::Network => Some(self.network.take_family()),
+            Kind::Network => Some(self.network.take_network()),
+            Kind::Convolution => Some(self.network.take_convolution()?),
             Kind::Tree | Kind::Bagging | Kind::Forest | Kind::Adaboost | Kind::Gbdt => {
                 Some(self.trees.take_family(kind, &mut self.folds, searches))
             }

@@ -5,7 +5,7 @@ use crate::support::phrases::counted;
 use crate::train::like::{Comparison, Successor};
 
 /// Sets the two models side by side, on rows that neither learned from.
-pub fn comparison(Successor { model, comparison }: &Successor) -> String {
+pub fn comparison(Successor { model, comparison, .. }: &Successor) -> String {
     let noun = if model.window.is_some() { "window" } else { "row" };
     let not_compared = |reason: &str| {
         format!(

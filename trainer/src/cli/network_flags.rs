@@ -3,12 +3,13 @@
 use clap::Args;
 use serde::Serialize;
 
-use crate::search::{Family, OpenNetwork};
+use crate::search::{Family, OpenConvolution, OpenNetwork};
+use crate::{Error, Result};
 
 #[derive(Args, Clone, Serialize)]
-#[command(next_help_heading = "Networks")]
+#[command(next_help_heading = "Networks and convolutions")]
 pub struct NetworkFlags {
-    /// The units in each of up to two hidden layers, or 0 for none [default: the best that fits the budget]
+    /// The units in each of up to two hidden layers, or 0 for none; a convolution has one layer [default: the best that fits the budget]
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     hidden: Option<Vec<usize>>,
     /// The passes over the rows [default: as many as a few seconds allow]
@@ -25,16 +26,34 @@ impl NetworkFlags {
         self.hidden.is_some()
     }
 
-    /// Takes the flags.
-    pub fn take_family(&mut self) -> Family {
+    /// Takes the flags, for a network.
+    pub fn take_network(&mut self) -> Family {
+        Family::Network(self.take(2))
+    }
+
+    /// Takes the flags, for a convolution.
+    pub fn take_convolution(&mut self) -> Result<Family> {
+        let network = self.take(4);
+        if network.hidden.as_ref().is_some_and(|layers| layers.len() != 1) {
+            return Err(Error::setting("hidden", "takes one number above 0 for a convolution".into()));
+        }
+        Ok(Family::Convolution(OpenConvolution { network, ..OpenConvolution::default() }))
+    }
+
+    /// The units are rounded up to a multiple.
+    fn take(&mut self, multiple: usize) -> OpenNetwork {
         let hidden = self.hidden.take().map(|layers| {
-            layers.into_iter().filter(|&units| units > 0).map(|units| units.next_multiple_of(2)).collect()
+            layers
+                .into_iter()
+                .filter(|&units| units > 0)
+                .map(|units| units.next_multiple_of(multiple))
+                .collect()
         });
-        Family::Network(OpenNetwork {
-            max_inputs: None,
+        OpenNetwork {
             hidden,
             epochs: self.epochs.take(),
             weight_decay: self.weight_decay.take(),
-        })
+            ..OpenNetwork::default()
+        }
     }
 }

@@ -1,6 +1,8 @@
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use crate::data::Scored;
+use crate::support::error::Note;
 use crate::support::files;
 use crate::{Model, Result, report};
 use clap::Args;
@@ -47,16 +49,29 @@ impl Report {
         model.budget = self.core.over(model.budget);
         let (table, target) = self.table.read_scored(&model, &self.data, self.target.as_deref())?;
         let rows = model.answers_by(self.baseline.load(&model)?.as_ref(), &table, &target)?;
-        let report = report::Report {
-            model: &model,
-            model_path: &self.model,
-            export_from: &format!("--from {}", shell_word(&self.model)),
-            data_name: &table.name(),
-            data_notes: &rows.notes.clone(),
-            scored: &console.noted(rows),
-        };
-        let page = report.html()?;
-        files::replace(&self.output, |out| out.write_all(page.as_bytes()))?;
+        let (notes, data_name) = (rows.notes.clone(), table.name());
+        let page =
+            Page { model_path: &self.model, data_name: &data_name, data_notes: &notes, is_held_out: false };
+        page.save(&model, &console.noted(rows), &self.output)?;
         console.print(format_args!("Saved {}.\n", self.output.display()))
+    }
+}
+
+/// What a report says of where its model and its answers came from.
+pub struct Page<'a> {
+    pub model_path: &'a Path,
+    pub data_name: &'a str,
+    pub data_notes: &'a [Note],
+    pub is_held_out: bool,
+}
+
+impl Page<'_> {
+    pub fn save(&self, model: &Model, scored: &Scored, path: &Path) -> Result<()> {
+        let Self { model_path, data_name, data_notes, is_held_out } = *self;
+        let export_from = &format!("--from {}", shell_word(model_path));
+        let page =
+            report::Report { model, model_path, export_from, scored, is_held_out, data_name, data_notes }
+                .html()?;
+        files::replace(path, |out| out.write_all(page.as_bytes()))
     }
 }

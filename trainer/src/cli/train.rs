@@ -1,11 +1,12 @@
 use std::path::{Path, PathBuf};
 
+use crate::data::Scored;
 use crate::data::table::{Normal, Roles, Sampling, Sorted, Table, Task};
 use crate::inspect::Summary;
 use crate::model::PathPart;
 use crate::support::phrases::counted;
 use crate::train::like::Deployed;
-use crate::train::{Examples, Options, Scoring, choose_length, train};
+use crate::train::{Examples, Options, Scoring, Trained, choose_length, train_with_answers};
 use crate::{Error, Model, Result};
 use clap::Args;
 
@@ -15,13 +16,21 @@ use super::normal::{NormalFlag, print_detections};
 use super::novelty_flags::NoveltyFlags;
 use super::operating_flags::OperatingFlags;
 use super::outputs::{Overwrite, Written};
+use super::report::Page;
 use super::table_flags::{TableFlags, second_target};
 use super::window_flags::WindowFlags;
+use super::wording::sentence;
+
+/// The flags that `-h` shows, which fit on one screen.
+const COMMON: [&str; 10] =
+    ["data", "output", "report", "target", "group", "window", "background", "flash", "cycles", "anomaly"];
 
 /// Fit a model to a table, and save it as model.json
 #[derive(Args)]
 #[command(
-    after_help = "Example:\n  trainer train readings.csv --target state --flash 4K\n  trainer train readings.csv --target state --model forest --trees 20 --max-depth 8\n  trainer train samples.csv --target state --window 128 --hop 64 --recording run\n  trainer train recordings/ --window auto --flash 12K\n  trainer train recordings/ --window 128 --flash 16K --ram 4K --core m4f --clock 64MHz --cpu 5%\n  trainer train healthy/ --anomaly --window 128 --flash 4K\n  trainer train new/ --like deployed.json"
+    mut_args = |flag| if COMMON.contains(&flag.get_id().as_str()) { flag } else { flag.hide_short_help(true) },
+    after_help = "Example:\n  trainer train readings.csv --target state --flash 4K\n  trainer train recordings/ --window auto --flash 12K\n\n--help has every flag.",
+    after_long_help = "Example:\n  trainer train readings.csv --target state --flash 4K\n  trainer train readings.csv --target state --model forest --trees 20 --max-depth 8\n  trainer train samples.csv --target state --window 128 --hop 64 --recording run\n  trainer train recordings/ --window auto --flash 12K\n  trainer train recordings/ --window 128 --flash 16K --ram 4K --core m4f --clock 64MHz --cpu 5%\n  trainer train healthy/ --anomaly --window 128 --flash 4K\n  trainer train new/ --like deployed.json"
 )]
 pub struct Train {
     /// Tables or recordings with the same columns, folders of them, or - for standard input
@@ -44,6 +53,9 @@ pub struct Train {
     /// Do not estimate how well the model does on new rows
     #[arg(long, conflicts_with = "validation")]
     no_score: bool,
+    /// Write a page of HTML on how the model did on rows that it never saw
+    #[arg(long, value_name = "FILE", conflicts_with = "no_score")]
+    report: Option<PathBuf>,
     /// Make an update that the firmware of this model accepts: the same row, labels, window, kind, format and limits
     #[arg(long, value_name = "OLD.json")]
     #[arg(conflicts_with_all = ["task", "features", "drop", "categories", "window", "format", "no_score"])]
@@ -96,7 +108,13 @@ struct ColumnFlags {
 impl Train {
     pub fn run(self, console: &Console) -> Result<()> {
         let inputs = self.data.iter().chain(&self.validation).chain(&self.like);
-        self.overwrite.check(&self.output, Written::Model, inputs.map(PathBuf::as_path))?;
+        self.overwrite.check(&self.output, Written::Model, inputs.clone().map(PathBuf::as_path))?;
+        if let Some(report) = &self.report {
+            self.overwrite.check(report, Written::Report, inputs.map(PathBuf::as_path))?;
+            if std::path::absolute(report).ok() == std::path::absolute(&self.output).ok() {
+                return Err(Error::setting("report", "names the file that the model goes to".into()));
+            }
+        }
         if self.columns.target.len() > 1 {
             return Err(second_target(self.columns.target.iter().map(String::as_str)));
         }
@@ -138,15 +156,11 @@ impl Train {
             None
         };
         roles.group = group_from.map(|part| table.group_by_path(&part)).transpose()?.or(group);
+        let (options, run) =
+            (Options { balance: self.balance, aim, novelty, ..Options::default() }, console.run(self.seed));
         if let Some(settings) = settings.as_mut().filter(|_| self.window.is_auto()) {
-            settings.length = console.noted(choose_length(
-                &table,
-                &roles,
-                settings,
-                !is_detector,
-                &learner.budget(),
-                console.run(self.seed),
-            )?);
+            settings.length =
+                console.noted(choose_length(&table, &roles, settings, &*learner, &options, run)?);
         }
         let mut examples = console.noted(Examples::read(&table, &roles, settings.as_ref())?);
         console.note(describe(&examples, is_detector));
@@ -155,6 +169,7 @@ impl Train {
             examples.answers_mut().target_name =
                 sorted.normal.column.as_deref().unwrap_or("target").to_owned();
         }
+        let data_name = table.name();
         std::mem::drop(table);
         let mut validation = match self.validation.clone() {
             Some(path) => Some(self.table.read_like(path, &examples, sampling, read_as.clone())?),
@@ -167,16 +182,12 @@ impl Train {
         if let Some((table, normal)) = validation.as_mut().zip(normal) {
             table.label_for_a_detector_as(&examples.answers().target_name, normal);
         }
-        let scoring = match &validation {
-            Some(table) => Scoring::On(table),
-            None if self.no_score => Scoring::Skip,
-            None => Scoring::Estimate,
-        };
-        let options = Options { balance: self.balance, scoring, aim, novelty, normal, storage: None };
-        let mut model = train(examples, &*learner, &options, console.run(self.seed))?;
+        let options = Options { scoring: self.scoring(validation.as_ref()), normal, ..options };
+        let Trained { mut model, scored } = train_with_answers(examples, &*learner, &options, run)?;
         model.training.read_as = read_as;
         save(&model, &self.output, console)?;
-        sorted.iter().try_for_each(|sorted| print_detections(sorted, &[("the model", &model)], console))
+        sorted.iter().try_for_each(|sorted| print_detections(sorted, &[("the model", &model)], console))?;
+        self.conclude(&model, scored.as_ref(), validation.as_ref(), data_name, console)
     }
 
     fn retrain(&self, deployed: &Deployed, console: &Console) -> Result<()> {
@@ -205,6 +216,7 @@ impl Train {
         let as_before = old.group_column_in(&table).map(str::to_owned);
         roles.group = group_from.map(|part| table.group_by_path(&part)).transpose()?.or(group).or(as_before);
         let examples = console.noted(deployed.examples(&table, &roles)?);
+        let data_name = table.name();
         std::mem::drop(table);
         let mut validation = self
             .validation
@@ -217,14 +229,50 @@ impl Train {
         if let Some((table, normal)) = validation.as_mut().zip(normal) {
             table.label_for_a_detector_as(&old.target, normal);
         }
-        let scoring = validation.as_ref().map_or(Scoring::Estimate, Scoring::On);
+        let scoring = self.scoring(validation.as_ref());
         let options = Options { balance: self.balance, scoring, aim, novelty, normal, storage: None };
         let mut successor = deployed.retrain(examples, &*learner, &options, console.run(self.seed))?;
         successor.model.training.read_as = read_as;
         save(&successor.model, &self.output, console)?;
         console.print(format_args!("{}", super::like::comparison(&successor)))?;
         let both = [("the new model", &successor.model), ("the deployed one", old)];
-        sorted.iter().try_for_each(|sorted| print_detections(sorted, &both, console))
+        sorted.iter().try_for_each(|sorted| print_detections(sorted, &both, console))?;
+        self.conclude(&successor.model, successor.scored.as_ref(), validation.as_ref(), data_name, console)
+    }
+
+    fn scoring<'a>(&self, validation: Option<&'a Table>) -> Scoring<'a> {
+        match validation {
+            Some(table) => Scoring::On(table),
+            None if self.no_score => Scoring::Skip,
+            None if self.report.is_some() => Scoring::HoldOut,
+            None => Scoring::Estimate,
+        }
+    }
+
+    /// Writes any report, and ends with the findings.
+    fn conclude(
+        &self,
+        model: &Model,
+        scored: Option<&Scored>,
+        validation: Option<&Table>,
+        data_name: String,
+        console: &Console,
+    ) -> Result<()> {
+        if let Some(path) = &self.report {
+            let scored = scored.ok_or_else(|| {
+                Error::data("the model was saved, but with no score there is no report".into())
+            })?;
+            let (data_name, is_held_out) = (&validation.map_or(data_name, Table::name), validation.is_none());
+            Page { model_path: &self.output, data_name, data_notes: &[], is_held_out }
+                .save(model, scored, path)?;
+            console.print(format_args!("Saved {}.\n", path.display()))?;
+        }
+        model
+            .training
+            .findings
+            .advice
+            .iter()
+            .try_for_each(|finding| console.print(format_args!("- {}\n", sentence(finding))))
     }
 
     /// Leaves a detector only its normal rows, and gives them one target.
@@ -260,7 +308,7 @@ pub fn save(model: &Model, path: &Path, console: &Console) -> Result<()> {
     // First, since a model that cannot be encoded must not replace the old file.
     let summary = Summary::new(model)?;
     model.save(path)?;
-    model.training.findings.notes.iter().for_each(|note| console.note(super::wording::sentence(note)));
+    model.training.findings.notes.iter().for_each(|note| console.note(sentence(note)));
     let from =
         if path == Path::new("model.json") { String::new() } else { format!(" --from {}", shell_word(path)) };
     console.print(format_args!("{summary}Saved {}. Next: trainer export model.bin{from}\n", path.display()))

@@ -2,7 +2,7 @@
 
 use crate::data::table::{Normal, Noted, Samples, Table};
 use crate::data::window::{Recorded, Signals};
-use crate::data::{Novel, Target};
+use crate::data::{Grouping, Novel, Target, Unit};
 use crate::export::{Answer, Baseline, Predictor, Streamer};
 use crate::model::Digest;
 use crate::model::window::Window;
@@ -16,6 +16,8 @@ pub struct Scored {
     pub data: Dataset,
     /// The answers, after any vote.
     pub answers: Vec<Answer>,
+    /// What the rows' groups are.
+    pub grouping: Grouping,
     /// Where the windows came from.
     pub recorded: Option<Recorded>,
 }
@@ -23,7 +25,8 @@ pub struct Scored {
 impl Scored {
     /// A model's answers for these rows, whose labels must start with its own.
     pub fn of(model: &Model, data: Dataset) -> Result<Self> {
-        Ok(Self { answers: Predictor::new(model)?.answers_by_column(&data.columns)?, data, recorded: None })
+        let answers = Predictor::new(model)?.answers_by_column(&data.columns)?;
+        Ok(Self { answers, data, grouping: Unit::Rows.into(), recorded: None })
     }
 
     /// For each row, whether it is new to `model`, which has this digest and gave the answers.
@@ -95,9 +98,11 @@ impl Model {
         let Noted { value: Samples { mut data, labelled }, notes } = samples;
         data.groups = given_groups(table, group)?;
         let mut data = data.subset(&(0..labelled.len()).filter(|&row| labelled[row]).collect::<Vec<_>>());
-        data.keep_files_together(table.files_of(&labelled), group, self.is_detector());
+        let names = group.filter(|_| data.groups.is_some()).map(|column| table.levels(column)).transpose()?;
+        let grouping = data.keep_files_together(table.files_of(&labelled), group, self.is_detector());
+        let grouping = grouping.named(names.map(|levels| levels.values));
         let answers = Predictor::new(self)?.with(baseline).answers_by_column(&data.columns)?;
-        Ok(Noted { value: Scored { data, answers, recorded: None }, notes })
+        Ok(Noted { value: Scored { data, answers, grouping, recorded: None }, notes })
     }
 
     /// Makes each label that the model lacks its last class, unless it says that a detector's row is normal.

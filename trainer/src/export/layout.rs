@@ -19,8 +19,16 @@ pub enum Optimize {
 
 impl Layout {
     /// Every layout.
-    pub const ALL: [Self; 7] =
-        [Self::Regular, Self::Fixed, Self::Packed, Self::Sums, Self::Terms, Self::Network, Self::Empty];
+    pub const ALL: [Self; 8] = [
+        Self::Regular,
+        Self::Fixed,
+        Self::Packed,
+        Self::Sums,
+        Self::Terms,
+        Self::Network,
+        Self::Convolution,
+        Self::Empty,
+    ];
 
     /// Whether the model can be laid out in this way.
     pub fn holds(self, model: &Model) -> bool {
@@ -44,6 +52,7 @@ impl Layout {
             (Body::Ensemble(_), Optimize::Size) => Self::Packed,
             (Body::Linear(_), Optimize::Speed) => Self::Sums,
             (Body::Linear(_), Optimize::Size) => Self::Terms,
+            (Body::Network(network), _) if network.convolution.is_some() => Self::Convolution,
             (Body::Network(_), _) => Self::Network,
             (Body::Empty, _) => Self::Empty,
         }
@@ -69,6 +78,7 @@ impl Layout {
             Self::Packed => "packed",
             Self::Regular => "regular",
             Self::Network => "network",
+            Self::Convolution => "convolution",
             Self::Empty => "detector",
             Self::Sums | Self::Terms => "linear",
         }
@@ -83,6 +93,7 @@ impl Layout {
             Kind::Regular => Some("RegularTrees"),
             Kind::Linear => Some("Linear"),
             Kind::Network => Some("Network"),
+            Kind::Convolution => Some("Convolution"),
             Kind::Regions | Kind::Windows | Kind::Sentinels => None,
         });
         let (has_window, has_sentinels) = (kinds.contains(&Kind::Windows), kinds.contains(&Kind::Sentinels));

@@ -7,7 +7,7 @@ use spinney_runtime::format::{TOP_ACTIVATION, TOP_LEVEL};
 use super::Predictor;
 use crate::Result;
 use crate::model::tree::{Branch, Tree};
-use crate::model::{Body, Linear, Model, Source};
+use crate::model::{Body, Convolution, Linear, Model, Source};
 use crate::support::random::{self, Random};
 
 /// Values that cores and compilers are apt to disagree on. The second NaN is negative, and signals.
@@ -68,6 +68,10 @@ impl<'m> Probe<'m> {
             };
             landmarks[model.feature_of(input.feature)].extend((-10..=10).map(near));
         }
+        // A convolution takes the frames' features as they are, as far as they fit a level.
+        let of_frames = model.body.convolution().map_or(0, Convolution::reach);
+        let level = |step: i16| f32::from(step * step.abs() * 21);
+        landmarks.iter_mut().rev().take(of_frames).for_each(|values| values.extend((-10..=10).map(level)));
         for set in &model.sets {
             let codes = set.members.iter().map(|&code| f32::from(code));
             landmarks[usize::from(set.feature)].extend(codes.flat_map(|code| [code, code + 1.0, code - 0.5]));

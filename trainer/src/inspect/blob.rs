@@ -13,7 +13,7 @@ use crate::{Model, Result};
 /// What a blob says about itself.
 #[derive(Clone, Debug, Serialize)]
 pub struct BlobFacts {
-    /// `fixed`, `packed` or `regular` trees, `linear`, `network` or `detector`.
+    /// `fixed`, `packed` or `regular` trees, `linear`, `network`, `convolution` or `detector`.
     pub layout: &'static str,
     /// The size of the blob.
     pub bytes: usize,
@@ -51,6 +51,7 @@ impl BlobFacts {
             layout::REGULAR => (Layout::Regular, members, 0),
             layout::LINEAR => (Layout::Terms, 0, members),
             layout::NETWORK => (Layout::Network, 0, 0),
+            layout::CONVOLUTION => (Layout::Convolution, 0, 0),
             _ => (Layout::Empty, 0, 0),
         };
         let window = match model.plan() {
@@ -87,7 +88,7 @@ impl BlobFacts {
         let trees = counted(self.trees, &format!("{} tree", self.layout));
         match self.layout {
             "linear" => writeln!(f, "linear terms: {}.", self.terms)?,
-            "network" | "detector" => writeln!(f, "a {}.", self.layout)?,
+            "network" | "convolution" | "detector" => writeln!(f, "a {}.", self.layout)?,
             _ => {
                 writeln!(f, "{trees}, at most {} a prediction.", counted(self.max_comparisons, "comparison"))?
             }

@@ -26,6 +26,13 @@ impl Display for Metrics {
     }
 }
 
+impl Display for EventMetrics {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { hits, misses, false_events, f1 } = self;
+        write!(f, "Events: {hits} hits, {misses} misses, {false_events} false events; F1 {f1:.4}.")
+    }
+}
+
 fn write_classes(f: &mut fmt::Formatter<'_>, metrics: &ClassMetrics) -> fmt::Result {
     writeln!(f, "Accuracy: {:.4} (always guessing one class: {:.4})", metrics.accuracy, metrics.baseline)?;
     write_range(f, metrics.range)?;
@@ -36,12 +43,7 @@ fn write_classes(f: &mut fmt::Formatter<'_>, metrics: &ClassMetrics) -> fmt::Res
         anomaly.recall.iter().try_for_each(|recall| writeln!(f, "Detection rate: {recall:.4}"))?;
         normal.recall.iter().try_for_each(|recall| writeln!(f, "False alarms: {:.4}", 1.0 - recall))?;
     }
-    if let Some(EventMetrics { hits, misses, false_events, f1 }) = metrics.events {
-        writeln!(
-            f,
-            "Events: {hits} hits, {misses} misses, {false_events} false events; F1 {f1:.4}. The rest is about single windows."
-        )?;
-    }
+    metrics.events.iter().try_for_each(|events| writeln!(f, "{events} The rest is about single windows."))?;
     writeln!(f)?;
     let share = |share: Option<f64>| share.map_or("-".to_owned(), |share| format!("{share:.4}"));
     let heading = ["class", "rows", "precision", "recall"].map(String::from);

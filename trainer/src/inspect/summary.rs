@@ -61,8 +61,8 @@ pub(super) fn write_tradeoffs(f: &mut fmt::Formatter<'_>, model: &Model) -> fmt:
     let heading = ["blob", "whole flash", "cycles", "validation score", "model", ""].map(String::from);
     let rows = shown
         .iter()
-        .skip(shown.iter().position(|row| row.chosen).unwrap_or(0).saturating_sub(4))
-        .take(7)
+        .skip(shown.iter().position(|row| row.chosen).unwrap_or(0).saturating_sub(3))
+        .take(6)
         .map(|row| {
             let is_over = [
                 (budget.flash, row.flash),
@@ -85,7 +85,11 @@ pub(super) fn write_tradeoffs(f: &mut fmt::Formatter<'_>, model: &Model) -> fmt:
                 known(row.flash),
                 known(row.cycles),
                 format!("{:.4}", row.score),
-                row.learner.clone(),
+                if row.reads.is_empty() {
+                    row.learner.clone()
+                } else {
+                    format!("{} on {}", row.learner, row.reads)
+                },
                 mark.into(),
             ]
         });
@@ -126,7 +130,12 @@ pub(super) fn write_score(f: &mut fmt::Formatter<'_>, model: &Model) -> fmt::Res
         write!(f, "\nThe 95% range of that {name} is {least:.4} to {most:.4}.")
     })?;
     writeln!(f)?;
-    if let Metrics::Classification(classes) = &score.metrics { write_rare_class(f, classes) } else { Ok(()) }
+    if let Some(last) = score.last_stretch {
+        writeln!(f, "On the last stretch of the log, from the earlier ones alone: {name} {last:.4}.")?;
+    }
+    let Metrics::Classification(classes) = &score.metrics else { return Ok(()) };
+    classes.events.iter().try_for_each(|events| writeln!(f, "{events}"))?;
+    write_rare_class(f, classes)
 }
 
 /// Accuracy hides how a rare class fares, and that is often the one that matters.

@@ -3,11 +3,11 @@
 use std::fmt::{self, Display};
 
 use serde::Serialize;
-use spinney_runtime::window::Plan;
+use spinney_runtime::window::{Plan, frame};
 
 use super::text::write_table;
 use crate::Model;
-use crate::model::window::{Statistic, Window};
+use crate::model::window::{Motion, Statistic, Window};
 use crate::support::phrases::{counted, figure, lasting};
 
 /// What a blob's window section says.
@@ -23,39 +23,44 @@ pub struct WindowFacts {
     pub rate: Option<f32>,
     /// The values in a sample.
     pub channels: usize,
+    /// The samples in a frame, where the features are measured on frames.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub frame: Option<u16>,
     /// The least `N` for the runtime's `Storage<N>`.
     pub storage: usize,
 }
 
 impl WindowFacts {
     pub(super) fn new(plan: Plan<'_>, rate: Option<f32>) -> Self {
-        let Plan { length, hop, vote, .. } = plan;
-        Self { length, hop, vote, rate, channels: plan.exponents.len(), storage: plan.storage() }
+        let Plan { length, hop, vote, frames, .. } = plan;
+        let frame = (frames.kind != frame::SAMPLE).then_some(frames.samples);
+        Self { length, hop, vote, rate, channels: plan.exponents.len(), frame, storage: plan.storage() }
     }
 }
 
 impl Display for WindowFacts {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { length, hop, vote, storage, channels, rate } = self;
+        let Self { length, hop, vote, storage, channels, frame, rate } = self;
         let [lasts, hop_lasts] = [length, hop].map(|&samples| lasting(samples.into(), rate.map(f64::from)));
         let (channels, rate) = (
             counted(*channels, "channel"),
             rate.map_or(String::new(), |rate| format!(" at {} Hz", figure(rate.into()))),
         );
         let vote = if *vote > 1 { format!(", by a vote of the last {vote}") } else { String::new() };
+        let frames = frame.map_or(String::new(), |samples| format!(" in frames of {samples}"));
         writeln!(
             f,
-            "Window: {length} samples of {channels}{rate}{lasts}, and a decision every {hop}{hop_lasts}{vote}. In Rust it needs Storage<{storage}>."
+            "Window: {length} samples of {channels}{rate}{lasts}{frames}, and a decision every {hop}{hop_lasts}{vote}. In Rust it needs Storage<{storage}>."
         )
     }
 }
 
 /// A feature's name, with any frequencies in Hz where the rate is known.
 pub fn feature_name(model: &Model, feature: usize) -> String {
-    let Some(Window { rate: Some(rate), measures, channels, .. }) = &model.window else {
+    let Some(window @ Window { rate: Some(rate), measures, channels, .. }) = &model.window else {
         return model.features[feature].name.clone();
     };
-    let measure = measures[feature];
+    let (measure, rate) = (measures[feature], rate / f64::from(window.frame_samples()));
     let (first, last, samples) = match measure.statistic {
         Statistic::Band { cycles, samples } => (cycles, cycles, samples),
         Statistic::Spectrum { first, last, samples } => (first.into(), last.into(), samples),
@@ -105,7 +110,9 @@ pub(super) fn unit(window: &Window, feature: usize) -> String {
         Statistic::Peak | Statistic::Trough | Statistic::Slice { .. } => {
             "in 256ths of a deviation".to_owned()
         }
-        Statistic::Intensity
+        Statistic::Motion(Motion::FrameMean { .. }) => "in 256ths of a swing".to_owned(),
+        Statistic::Motion(Motion::Swing | Motion::Step | Motion::FrameStep { .. })
+        | Statistic::Intensity
         | Statistic::Balance
         | Statistic::Roughness { .. }
         | Statistic::Spectrum { .. } => "256 for each doubling".to_owned(),
@@ -114,7 +121,11 @@ pub(super) fn unit(window: &Window, feature: usize) -> String {
             let step = figure(1.0 / (channel.scale * f64::from(1 << measure.fraction)));
             let is_level = matches!(
                 measure.statistic,
-                Statistic::Mean | Statistic::Rms | Statistic::Minimum | Statistic::Maximum
+                Statistic::Mean
+                    | Statistic::Rms
+                    | Statistic::Minimum
+                    | Statistic::Maximum
+                    | Statistic::Motion(_)
             );
             match f64::from(channel.offset) / channel.scale {
                 origin if is_level && origin != 0.0 => format!("in steps of {step} from {origin}"),

@@ -45,8 +45,40 @@ pub trait Learner: Sync {
         Ok(())
     }
 
+    /// A learner of this body for a window, if it searches and the body is among those that it may make.
+    fn for_windows(&self, _sketch: Sketch) -> Option<Box<dyn Learner>> {
+        None
+    }
+
     /// Checks the settings, chooses those left open from `data` alone, and fits on all of `data`.
     fn fit(&self, data: &Dataset, run: Run<'_>) -> Result<Fit>;
+}
+
+/// A body that is tried on a window. It shrinks where the limits have no room for it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Sketch {
+    /// Whichever a search finds best, of those that read features.
+    Open,
+    /// A forest.
+    Forest,
+    /// Boosted trees.
+    Boosting,
+    /// A network with one hidden layer.
+    Network {
+        /// The units in that layer.
+        units: usize,
+        /// What is added to each input in training, in its deviations within a class.
+        noise: f64,
+    },
+    /// A convolution along frames of motion.
+    Convolution {
+        /// The window's channels.
+        channels: usize,
+        /// The units at each position.
+        units: usize,
+        /// About how many positions there are.
+        positions: usize,
+    },
 }
 
 /// A learner with a budget that sets no limit on size or time, but names a core or a format.
@@ -90,8 +122,6 @@ pub struct Run<'a> {
     pub complete: &'a (dyn Fn(&mut Model) + Sync),
     /// Refuses a complete model that the caller would not save, so that a search can take its next candidate.
     pub accept: &'a (dyn Fn(&Model) -> Result<()> + Sync),
-    /// Whether the rows are a window's features.
-    pub of_windows: bool,
     /// The share of its usual work that a search may do. A model that only gives a score needs less.
     pub effort: f64,
 }
@@ -99,7 +129,7 @@ pub struct Run<'a> {
 impl Run<'static> {
     /// A run that reports no progress.
     pub fn quiet(seed: u64) -> Self {
-        Self { seed, progress: &(), complete: &|_| (), accept: &|_| Ok(()), of_windows: false, effort: 1.0 }
+        Self { seed, progress: &(), complete: &|_| (), accept: &|_| Ok(()), effort: 1.0 }
     }
 }
 

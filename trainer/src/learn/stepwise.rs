@@ -28,22 +28,13 @@ pub struct Stepwise {
 impl Stepwise {
     /// Starts with no feature taken.
     pub fn new(data: &Dataset) -> Self {
-        let mut classes = data.target.rows_by_class();
-        if let Target::Values(values) = &data.target {
-            classes[0].sort_by(|&a, &b| values[a].total_cmp(&values[b]));
-            classes =
-                classes[0].chunks(data.rows().div_ceil(VALUE_CLASSES).max(1)).map(<[_]>::to_vec).collect();
-        }
-        let classes = spaced_by_class(&classes, ENOUGH_ROWS);
+        let classes = spaced_by_class(&classes(data), ENOUGH_ROWS);
         let mut columns: Vec<_> = data
             .columns
             .par_iter()
             .enumerate()
             .map(|(feature, column)| (feature, residuals(column, &classes)))
             .collect();
-        let dot = |a: &[f32], b: &[f32]| {
-            a.iter().zip(b).map(|(a, b)| f64::from(a * b)).sum::<f64>() / a.len() as f64
-        };
         columns.retain(|(_, [total, _])| dot(total, total) > 0.5);
         columns.sort_by_cached_key(|(_, [_, within])| dot(within, within).to_bits());
         columns.truncate(MOST_CANDIDATES);
@@ -94,6 +85,26 @@ impl Stepwise {
         };
         std::iter::from_fn(next).take(count).collect()
     }
+}
+
+/// The rows of each class, or of each of a few ranges of the values.
+pub(super) fn classes(data: &Dataset) -> Vec<Vec<usize>> {
+    let mut classes = data.target.rows_by_class();
+    let Target::Values(values) = &data.target else { return classes };
+    classes[0].sort_by(|&a, &b| values[a].total_cmp(&values[b]));
+    classes[0].chunks(data.rows().div_ceil(VALUE_CLASSES).max(1)).map(<[_]>::to_vec).collect()
+}
+
+/// The mean product. It is added up in several parts side by side, which vectors can do in this very order.
+fn dot(a: &[f32], b: &[f32]) -> f64 {
+    const PARTS: usize = 16;
+    let ((a_whole, a_rest), (b_whole, b_rest), mut parts) =
+        (a.as_chunks::<PARTS>(), b.as_chunks::<PARTS>(), [0.0; PARTS]);
+    for (a, b) in a_whole.iter().zip(b_whole) {
+        parts.iter_mut().zip(a.iter().zip(b)).for_each(|(part, (a, b))| *part += a * b);
+    }
+    let rest = a_rest.iter().zip(b_rest).map(|(a, b)| a * b);
+    parts.into_iter().chain(rest).map(f64::from).sum::<f64>() / a.len() as f64
 }
 
 /// A standardised column about its mean, and about each class's mean. A missing value is the mean.

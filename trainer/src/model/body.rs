@@ -1,6 +1,6 @@
 //! What computes a model's scores.
 
-use super::{Ensemble, Linear, Network};
+use super::{Convolution, Ensemble, Linear, Network};
 
 /// What computes a model's scores.
 #[derive(Clone, Debug, PartialEq)]
@@ -22,6 +22,11 @@ impl Body {
             Self::Ensemble(ensemble) => Some(ensemble),
             Self::Linear(_) | Self::Network(_) | Self::Empty => None,
         }
+    }
+
+    /// The shape of its convolution, if it is one.
+    pub fn convolution(&self) -> Option<Convolution> {
+        if let Self::Network(network) = self { network.convolution } else { None }
     }
 
     /// The power of two that one unit of a score stands for, or `None` where scores are floats.
@@ -55,6 +60,8 @@ impl Body {
                 linear.terms.iter_mut().for_each(|term| renumber(&mut term.feature));
                 linear.terms.sort_by_key(|term| term.feature);
             }
+            // Frames have their own order.
+            Self::Network(Network { convolution: Some(_), .. }) | Self::Empty => {}
             Self::Network(network) => {
                 network.inputs.iter_mut().for_each(|input| renumber(&mut input.feature));
                 // Inputs in row order need no table of their features in a header.
@@ -65,7 +72,6 @@ impl Body {
                     *weights = order.iter().map(|&input| weights[input]).collect();
                 }
             }
-            Self::Empty => {}
         }
     }
 }

@@ -3,11 +3,11 @@
 use std::collections::HashSet;
 
 use rayon::prelude::*;
-use spinney_runtime::format::{MAX_HIDDEN, MAX_LEVELS, MAX_UNITS};
+use spinney_runtime::format::{MAX_FILTERS, MAX_HIDDEN, MAX_LEVELS, MAX_POOLING, MAX_UNITS};
 
 use super::{
-    Body, EXPONENTS, Ensemble, Leaves, Linear, Link, MAX_CLASSES, MAX_FEATURES, MAX_NODES, MAX_SENTINELS,
-    Member, Model, Network, Output, Quantiser, Region,
+    Body, Convolution, EXPONENTS, Ensemble, Leaves, Linear, Link, MAX_CLASSES, MAX_FEATURES, MAX_NODES,
+    MAX_SENTINELS, Member, Model, Network, Output, Quantiser, Region, Source,
 };
 use crate::{Error, Result};
 
@@ -69,6 +69,16 @@ impl Model {
             "an operating point belongs to one of two classes"
         );
         self.region.iter().try_for_each(|region| region.check(inputs, self))?;
+        require!(
+            self.window
+                .as_ref()
+                .is_none_or(|window| window.has_motion() == self.body.convolution().is_some()),
+            "a convolution reads frames of motion, and nothing else does"
+        );
+        require!(
+            self.body.convolution().is_none() || !self.has_row_rules(),
+            "a convolution's row has no sentinels or categories"
+        );
         match &self.body {
             Body::Network(network) => network.check(inputs, self),
             Body::Empty => {
@@ -213,7 +223,8 @@ impl Network {
             "a network has up to {MAX_HIDDEN} hidden layers, and one of scores"
         );
         check_quantisers(&self.inputs, inputs)?;
-        let mut width = self.inputs.len();
+        self.convolution.iter().try_for_each(|shape| shape.check(self, inputs))?;
+        let mut width = self.inputs.len() + self.convolution.map_or(0, |shape| shape.span.into());
         for (number, layer) in self.layers.iter().enumerate() {
             let is_whole = layer.weights.len() == layer.bias.len()
                 && layer.weights.iter().all(|weights| weights.len() == width);
@@ -228,8 +239,34 @@ impl Network {
                 !is_hidden || (2..=MAX_UNITS).contains(&width) && width.is_multiple_of(2),
                 "a hidden layer has an even number of units up to {MAX_UNITS}, not {width}"
             );
+            width *= self.convolution.filter(|_| is_hidden).map_or(1, Convolution::pooled_of_a_unit);
         }
         one_for_each_score("the last layer", width, model)
+    }
+}
+
+impl Convolution {
+    fn check(self, network: &Network, features: usize) -> Result<()> {
+        let units = network.layers[0].bias.len();
+        require!(
+            network.layers.len() == 2 && units <= MAX_FILTERS && units.is_multiple_of(4),
+            "a convolution has one hidden layer, whose units are a multiple of four up to {MAX_FILTERS}"
+        );
+        require!(
+            (network.inputs.iter().zip(0..))
+                .all(|(input, place)| (input.feature, input.source) == (place, Source::Number)),
+            "a convolution's inputs are the row's first numbers, in their order"
+        );
+        require!(
+            (1..=MAX_LEVELS).contains(&self.span.into()) && self.positions > 0 && self.reach() <= features,
+            "a convolution reads 1 to {MAX_LEVELS} features at each of its positions, within the row"
+        );
+        require!(
+            u32::from(self.pooling) <= MAX_POOLING && units * self.pooled_of_a_unit() <= MAX_LEVELS,
+            "a convolution has up to {MAX_LEVELS} pooled activations, from parts of up to {} positions",
+            1 << MAX_POOLING
+        );
+        Ok(())
     }
 }
 

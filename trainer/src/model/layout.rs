@@ -11,6 +11,8 @@ pub enum Layout {
     Regular,
     /// A network.
     Network,
+    /// A network whose hidden layer is a convolution.
+    Convolution,
     /// No body.
     Empty,
     /// A linear model whose code has a statement for each weight. Its blob is that of [`Layout::Terms`].

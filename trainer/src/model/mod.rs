@@ -32,7 +32,7 @@ pub use json::MAX_FILE_BYTES;
 pub use layout::Layout;
 pub use linear::{Linear, Term};
 pub use metrics::{ClassMetrics, EventMetrics, Metrics, PerClass, ValueMetrics};
-pub use network::{Layer, Network};
+pub use network::{Convolution, Layer, Network};
 pub use quantiser::{Quantiser, Source};
 pub use read_as::{EachRow, PathPart, ReadAs, TimeColumn, TimeUnit};
 pub use region::{Centre, Region};
@@ -250,11 +250,13 @@ impl Model {
             .for_each(|input| renumber(&mut input.feature));
     }
 
-    /// For each feature, how many splits or terms read it.
+    /// For each feature, how many splits, terms or positions read it.
     pub fn uses(&self) -> Vec<usize> {
         let mut uses = vec![0; self.features.len()];
         let watched = self.region.iter().flat_map(|region| &region.inputs).map(|input| input.feature);
         self.body.reads().into_iter().chain(watched).for_each(|input| uses[self.feature_of(input)] += 1);
+        let spans = self.body.convolution().into_iter().flat_map(|shape| shape.spans(self.features.len()));
+        spans.flatten().for_each(|feature| uses[feature] += 1);
         uses
     }
 

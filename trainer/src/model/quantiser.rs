@@ -32,12 +32,15 @@ impl Quantiser {
 
     /// The level of a value, from 0 to `top`.
     pub fn level(&self, value: f32, top: u16) -> u16 {
-        let level = libm::floor(libm::ldexp(value.into(), self.exponent.into())) - f64::from(self.offset);
+        // Training asks for millions of levels. This power of two and this floor need no call, and saturate far beyond `top`.
+        let scaled = f64::from(value) * f64::from_bits(((1023 + i64::from(self.exponent)) as u64) << 52);
+        let whole = i64::from(scaled as i32);
+        let level = whole - i64::from(whole as f64 > scaled) - i64::from(self.offset);
         match self.source {
-            Source::Category => u16::from(level == 0.0) * CATEGORY_LEVEL,
+            Source::Category => u16::from(level == 0 && !value.is_nan()) * CATEGORY_LEVEL,
             Source::Number if value.is_nan() => top / 2 + 1,
             Source::NeverMissing if value.is_nan() => top,
-            Source::Number | Source::NeverMissing => level.clamp(0.0, top.into()) as u16,
+            Source::Number | Source::NeverMissing => level.clamp(0, top.into()) as u16,
         }
     }
 

@@ -58,6 +58,9 @@ pub struct Score {
     pub held_out: String,
     /// The figures.
     pub metrics: Metrics,
+    /// For a log, the accuracy or R² on its last block of time, of a model that learned from the earlier ones.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub last_stretch: Option<f64>,
 }
 
 /// What a learner found out beside the model. Every number is finite.
@@ -75,10 +78,13 @@ pub struct Findings {
     pub importance: Vec<f64>,
     /// Sentences that the user should read, such as why training stopped early.
     pub notes: Vec<Note>,
+    /// What the held-out answers say about how to get a better model, with what matters most first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub advice: Vec<Note>,
 }
 
 /// What a model of one size costs, and what it buys.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Tradeoff {
     /// The size of its blob.
     pub bytes: usize,
@@ -95,6 +101,9 @@ pub struct Tradeoff {
     pub score: f64,
     /// Its family.
     pub learner: String,
+    /// For a window model, what it reads, such as `6 features`.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub reads: String,
     /// Whether it is the model that was saved.
     pub chosen: bool,
 }

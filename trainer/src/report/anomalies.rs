@@ -4,7 +4,7 @@ use maud::{Markup, html};
 use spinney_runtime::Finding;
 
 use super::chart::{Chart, Mark, Series, span};
-use super::{bars, share, tile};
+use super::{Report, bars, share, tile};
 use crate::data::Scored;
 use crate::export::Answer;
 use crate::inspect::feature_name;
@@ -35,7 +35,8 @@ pub(super) fn log_score(answer: &Answer) -> f64 {
     )
 }
 
-pub(super) fn section(model: &Model, Scored { data, answers, .. }: &Scored) -> Result<Markup> {
+pub(super) fn section(&Report { model, scored, is_held_out, .. }: &Report<'_>) -> Result<Markup> {
+    let Scored { data, answers, .. } = scored;
     let range = span(answers.iter().map(log_score).chain([-0.5, 0.5]));
     let (width, last) = ((range.end - range.start) / BINS as f64, model.output.labels().len() - 1);
     let histogram = |name, strange: bool| {
@@ -64,7 +65,17 @@ pub(super) fn section(model: &Model, Scored { data, answers, .. }: &Scored) -> R
         may_be_log: true,
         ..Chart::default()
     };
+    Ok(html! {
+        section #anomalies {
+            h2 { "Distance from what training saw" }
+            div.charts { (chart.draw()?) }
+            // The models behind held-out answers may have other features.
+            @if !is_held_out { (causes(model, answers)) }
+        }
+    })
+}
 
+fn causes(model: &Model, answers: &[Answer]) -> Markup {
     let mut alarms = vec![0_usize; model.features.len()];
     answers
         .iter()
@@ -80,13 +91,9 @@ pub(super) fn section(model: &Model, Scored { data, answers, .. }: &Scored) -> R
         .collect();
     causes.sort_by(|a, b| b.1.total_cmp(&a.1));
     causes.truncate(MOST_CAUSES);
-    Ok(html! {
-        section #anomalies {
-            h2 { "Distance from what training saw" }
-            div.charts { (chart.draw()?) }
-            h3 { "The commonest causes" }
-            p.aside { "Rows over the threshold, counted by the feature that is furthest out." @if causes.is_empty() { " There are none." } }
-            (bars(&causes))
-        }
-    })
+    html! {
+        h3 { "The commonest causes" }
+        p.aside { "Rows over the threshold, counted by the feature that is furthest out." @if causes.is_empty() { " There are none." } }
+        (bars(&causes))
+    }
 }

@@ -3,14 +3,14 @@
 use maud::{Markup, html};
 
 use super::chart::{Chart, Mark, Series};
-use super::{share, tile};
+use super::{Report, share, tile};
 use crate::data::Scored;
 use crate::export::Predictor;
 use crate::model::ClassMetrics;
 use crate::score::interval::Ratio;
 use crate::score::metrics::Tradeoff;
 use crate::train::operating_point::rarer_class;
-use crate::{Dataset, Model, Result};
+use crate::{Model, Result};
 
 pub(super) fn scores(scored: &Scored, metrics: &ClassMetrics) -> Markup {
     let recalls =
@@ -36,7 +36,14 @@ fn range(Scored { data, answers, .. }: &Scored, counts: impl Fn(usize, usize) ->
     right.share_interval().map(share).join(" to ")
 }
 
-pub(super) fn sections(model: &Model, scored: &Scored, metrics: &ClassMetrics) -> Result<Markup> {
+pub(super) fn sections(
+    &Report { model, scored, is_held_out, .. }: &Report<'_>,
+    metrics: &ClassMetrics,
+) -> Result<Markup> {
+    // Each model behind held-out answers has an operating point of its own, which cannot be taken back.
+    let has_tradeoff = model.output.labels().len() == 2
+        && model.region.is_none()
+        && !(is_held_out && model.operating_point.is_some());
     Ok(html! {
         section #classes { h2 { "Classes" } div.scroll { (by_class(scored, metrics)) } }
         section #confusion {
@@ -44,7 +51,7 @@ pub(super) fn sections(model: &Model, scored: &Scored, metrics: &ClassMetrics) -
             p.aside { "The actual class is down and the predicted one across. Shading is by share of the row." }
             div.scroll { (confusion(metrics)) }
         }
-        @if model.output.labels().len() == 2 && model.region.is_none() { (tradeoff(model, &scored.data)?) }
+        @if has_tradeoff { (tradeoff(model, scored)?) }
     })
 }
 
@@ -92,12 +99,17 @@ fn confusion(metrics: &ClassMetrics) -> Markup {
 }
 
 /// Drawn for the model as it was before any move, so that the axis reads as the threshold of an operating point does.
-fn tradeoff(model: &Model, data: &Dataset) -> Result<Markup> {
+fn tradeoff(model: &Model, Scored { data, answers, .. }: &Scored) -> Result<Markup> {
     let (positive, threshold) = model
         .operating_point
         .map_or((rarer_class(&data.target), 0.5), |point| (point.positive, point.threshold));
-    let answers = Predictor::new(&model.unmoved()?)?.answers_by_column(&data.columns)?;
-    let scored = answers
+    let unmoved = model
+        .operating_point
+        .map(|_| Predictor::new(&model.unmoved()?)?.answers_by_column(&data.columns))
+        .transpose()?;
+    let scored = unmoved
+        .as_ref()
+        .unwrap_or(answers)
         .iter()
         .enumerate()
         .map(|(row, answer)| (answer.probability(positive), data.target.class(row) == positive));

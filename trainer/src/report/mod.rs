@@ -32,6 +32,8 @@ pub struct Report<'a> {
     pub export_from: &'a str,
     /// Its answers for some labelled rows.
     pub scored: &'a Scored,
+    /// Whether those are the answers behind the model's own score, from models that were trained without their rows.
+    pub is_held_out: bool,
     /// What the page calls those rows.
     pub data_name: &'a str,
     /// What reading them skipped or did not recognise.
@@ -42,11 +44,13 @@ impl Report<'_> {
     /// The page. The same model and rows always give the same bytes.
     pub fn html(&self) -> Result<String> {
         let Self { model, scored, .. } = *self;
-        let (metrics, blob, costs) = (scored.metrics(model)?, BlobFacts::of(model)?, Costs::of_all(model)?);
+        let own_score = model.training.score.as_ref().filter(|_| self.is_held_out);
+        let metrics = own_score.map_or_else(|| scored.metrics(model), |score| Ok(score.metrics.clone()))?;
+        let (blob, costs) = (BlobFacts::of(model)?, Costs::of_all(model)?);
         let (scores, detail) = match &metrics {
             Metrics::Classification(metrics) if model.is_detector() => (anomalies::scores(metrics), html! {}),
             Metrics::Classification(metrics) => {
-                (classes::scores(scored, metrics), classes::sections(model, scored, metrics)?)
+                (classes::scores(scored, metrics), classes::sections(self, metrics)?)
             }
             Metrics::Regression(metrics) => (values::scores(scored, metrics), values::section(scored)?),
         };
@@ -67,14 +71,14 @@ impl Report<'_> {
                 }
                 body {
                     h1 { (title) }
-                    p.aside { (self.model_path.display()) ", scored on " (metrics.rows()) " rows of " (self.data_name) }
+                    p.aside { (self.model_path.display()) ", scored on " (metrics.rows()) @if self.is_held_out { " held-out" } " rows of " (self.data_name) }
                     section #scores {
                         h2 { "Scores" }
                         div.tiles { (scores) (tile("Blob", &format!("{} B", blob.bytes), &format!("{} layout", blob.layout))) }
                         (self.remarks(&metrics))
                     }
                     (detail)
-                    @if model.region.is_some() { (anomalies::section(model, scored)?) }
+                    @if model.region.is_some() { (anomalies::section(self)?) }
                     @if let Some(recorded) = &scored.recorded {
                         (recordings::section(model, scored, recorded)?)
                         (signals::section(model, scored, recorded)?)
@@ -94,7 +98,10 @@ impl Report<'_> {
     fn remarks(&self, metrics: &Metrics) -> Markup {
         let training = &self.model.training;
         html! {
-            @if training.rows == metrics.rows() {
+            @if let Some(score) = training.score.as_ref().filter(|_| self.is_held_out) {
+                p.aside { "Each answer is from a model that was trained in the same way without its row. Held out: " (score.held_out) "." }
+                @for finding in &training.findings.advice { p.caution { (finding) } }
+            } @else if training.rows == metrics.rows() {
                 p.caution {
                     "The model was trained on just this many rows. If they are the same rows, these scores flatter it."
                 }
@@ -102,13 +109,13 @@ impl Report<'_> {
             @if let Some(window) = &self.model.window {
                 p.aside {
                     "Each row is a window of " (window.length) " samples."
-                    @if window.vote > 1 { " These scores are from after the vote." }
+                    @if window.vote > 1 { " These scores are from " (if self.is_held_out { "before" } else { "after" }) " the vote." }
                 }
             }
             @for note in self.data_notes { p.caution { (note) } }
             p.aside {
                 "Ranges are 95% intervals. Rows of one group, recording or stretch of a log count together in them."
-                @if let Some(score) = &training.score {
+                @if let Some(score) = training.score.as_ref().filter(|_| !self.is_held_out) {
                     " Training measured " (score.metrics.score_name()) " " (share(score.metrics.score())) " on "
                     (score.metrics.rows()) " " (score.source) " rows."
                 }

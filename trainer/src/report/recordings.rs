@@ -28,7 +28,7 @@ pub(super) fn section(model: &Model, scored: &Scored, recorded: &Recorded) -> Re
         })
         .filter(|(_, rows)| !rows.is_empty())
         .collect();
-    let error = |rows: &Range<usize>| mean_error(scored, rows.clone());
+    let error = |rows: &Range<usize>| scored.mean_error(rows.clone());
     recordings.sort_by(|a, b| error(&b.1).total_cmp(&error(&a.1)));
 
     let worst = recordings.iter().take(MOST_LISTED).filter(|(_, rows)| error(rows) > 0.0);
@@ -44,17 +44,13 @@ pub(super) fn section(model: &Model, scored: &Scored, recorded: &Recorded) -> Re
         drawn.push(("All recordings, one after another", 0..scored.data.rows()));
     }
 
-    let (grouping, names) = &recorded.groups;
     let mut groups = if scored.data.groups.is_some() { scored.data.units() } else { Vec::new() };
     groups.sort_by(|a, b| {
-        mean_error(scored, b.iter().copied()).total_cmp(&mean_error(scored, a.iter().copied()))
+        scored.mean_error(b.iter().copied()).total_cmp(&scored.mean_error(a.iter().copied()))
     });
-    let name = |rows: &[usize]| {
-        let group = scored.data.groups.as_ref().map_or(0, |groups| groups[rows[0]] as usize);
-        names.get(group).cloned().unwrap_or_default()
-    };
+    let name = |rows: &[usize]| scored.grouping.name_of(&scored.data, rows[0]).unwrap_or_default();
     let by_group: Vec<_> =
-        groups.iter().take(MOST_GROUPS).map(|rows| line(scored, &name(rows), rows)).collect();
+        groups.iter().take(MOST_GROUPS).map(|rows| line(scored, name(rows), rows)).collect();
     let table = |first: &str, lines: Vec<Vec<String>>| {
         let figures: &[&str] = if scored.data.target.labels().is_some() {
             &["accuracy", "mostly labelled", "mostly taken for"]
@@ -75,21 +71,15 @@ pub(super) fn section(model: &Model, scored: &Scored, recorded: &Recorded) -> Re
             }
             @if groups.len() > 1 {
                 h3 { "The score of each group" }
-                p.aside { "The groups are " (groups.len()) " " (grouping) ", with the worst first." }
+                p.aside { "The groups are " (groups.len()) " " (scored.grouping) ", with the worst first." }
                 (table("group", by_group))
             }
         }
     })
 }
 
-/// The share of wrong classes, or the mean distance from the right value.
-fn mean_error(Scored { data, answers, .. }: &Scored, rows: impl ExactSizeIterator<Item = usize>) -> f64 {
-    let (count, most) = (rows.len() as f64, if data.target.labels().is_some() { 1.0 } else { f64::MAX });
-    rows.map(|row| (answers[row].number() - data.target.number(row)).abs().min(most)).sum::<f64>() / count
-}
-
 fn line(scored: &Scored, name: &str, rows: &[usize]) -> Vec<String> {
-    let error = mean_error(scored, rows.iter().copied());
+    let error = scored.mean_error(rows.iter().copied());
     let figures = scored.data.target.labels().map_or(vec![figure(error)], |labels| {
         let commonest = |class: &dyn Fn(usize) -> usize| {
             let counted = labels

@@ -76,6 +76,9 @@ pub(super) fn breakdown(model: &Model, facts: &BlobFacts) -> Result<Markup> {
             format!("Trees: {}, with {} splits", facts.trees, ensemble.cuts().count())
         }
         Body::Linear(_) => format!("Linear terms: {}", facts.terms),
+        Body::Network(network) if network.convolution.is_some() => {
+            format!("Convolution: {} units", network.layers[0].bias.len())
+        }
         Body::Network(network) => {
             format!("Network: {} inputs and {} layers", network.inputs.len(), network.layers.len())
         }

@@ -4,7 +4,7 @@ use super::metrics::Tradeoff;
 use crate::data::Scored;
 use crate::data::table::{Noted, Table};
 use crate::export::{Answer, Predictor};
-use crate::model::Metrics;
+use crate::model::{EventMetrics, Metrics};
 use crate::{Dataset, Model, Result};
 
 impl Metrics {
@@ -35,9 +35,16 @@ impl Scored {
     pub fn metrics(&self, model: &Model) -> Result<Metrics> {
         let mut metrics = Metrics::of_answers(&self.data, &self.answers)?;
         if let (Metrics::Classification(classes), Some(recorded)) = (&mut metrics, &self.recorded) {
-            classes.events = super::events::count(model, recorded)?;
+            classes.events = EventMetrics::by_recording(model, recorded)?.map(EventMetrics::total);
         }
         Ok(metrics)
+    }
+
+    /// In some of the rows, the share of wrong classes, or the mean distance from the right value.
+    pub fn mean_error(&self, rows: impl ExactSizeIterator<Item = usize>) -> f64 {
+        let Self { data, answers, .. } = self;
+        let (count, most) = (rows.len() as f64, if data.target.labels().is_some() { 1.0 } else { f64::MAX });
+        rows.map(|row| (answers[row].number() - data.target.number(row)).abs().min(most)).sum::<f64>() / count
     }
 
     /// How well it did on some of the rows.

@@ -36,7 +36,12 @@ impl Promise {
     pub fn of_fit_by_rows(data: &Dataset, answers: impl Fn(&[usize]) -> Vec<f64> + Sync) -> Self {
         let rows = Self::sample(data);
         let parts = rows.par_chunks(rows.len().div_ceil(rayon::current_num_threads()).max(1));
-        let answers: Vec<_> = parts.flat_map_iter(&answers).map(Some).collect();
+        Self::of_sample(data, parts.flat_map_iter(&answers).collect())
+    }
+
+    /// [`Promise::of_fit`] from the answers for [`Promise::sample`].
+    pub fn of_sample(data: &Dataset, answers: Vec<f64>) -> Self {
+        let (rows, answers): (_, Vec<_>) = (Self::sample(data), answers.into_iter().map(Some).collect());
         // The model meets these very rows again, so their groups add no doubt.
         let truth = Dataset::from_columns(Vec::new(), data.target.subset(&rows));
         Self::new("its fit", &truth, &answers)
@@ -71,6 +76,17 @@ impl Promise {
             Some((weight * f64::from(answers[row]? == target.number(row)), weight))
         });
         Self { source, score: recall.value, least: recall.share_interval()[0] }
+    }
+
+    /// Whether it is no better than guessing, for a model that learned this target: hardly above chance, or a little above it with chance in its range.
+    pub fn is_a_guess(self, target: &Target) -> bool {
+        /// As shares of the way from chance to a perfect score.
+        const HARDLY: f64 = 0.05;
+        const A_LITTLE: f64 = 0.3;
+        let classes = target.classes() - target.absent_labels().len();
+        let chance = if target.labels().is_some() { 1.0 / classes as f64 } else { 0.0 };
+        self.score - chance < (1.0 - chance) * if self.least <= chance { A_LITTLE } else { HARDLY }
+            && chance < 1.0
     }
 
     /// Refuses a model whose exported bytes fall clearly short of it. `rows` are those that it is about.

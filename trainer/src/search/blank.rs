@@ -77,6 +77,7 @@ impl Blank {
             exponent: 0,
             inputs: quantisers(features, features, Source::Number),
             layers,
+            convolution: None,
         }))
     }
 

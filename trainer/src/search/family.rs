@@ -1,14 +1,10 @@
 //! The families of models that a search looks through.
 
-use crate::Dataset;
 use crate::learn::Learner;
 use crate::learn::linear::{ElasticNet, Logistic, Omp, Penalty};
-use crate::learn::network::Network;
+use crate::learn::network::{Convolution, Network};
 use crate::learn::trees::{AdaBoost, Boosting, Forest, SingleTree};
 use crate::model::Budget;
-
-/// The inputs of a network for windows whose classes differ in a few features, among which the rest are only noise.
-const NARROW: usize = 6;
 
 /// A learner with the settings that the user gave. The search chooses those that are open.
 #[derive(Clone, Debug)]
@@ -32,6 +28,8 @@ pub enum Family {
     AdaBoost(AdaBoost),
     /// A network.
     Network(OpenNetwork),
+    /// A convolution, which only a window model can have.
+    Convolution(OpenConvolution),
     /// OMP.
     Omp(Omp),
     /// Ridge, LASSO or the elastic net.
@@ -49,8 +47,21 @@ pub struct OpenNetwork {
     pub epochs: Option<usize>,
     /// How hard the weights are pulled towards zero.
     pub weight_decay: Option<f64>,
-    /// The most inputs.
-    pub max_inputs: Option<usize>,
+    /// The most units in a layer, where they are open.
+    pub most_units: Option<usize>,
+    /// What is added to each input in training, in its deviations within a class.
+    pub noise: Option<f64>,
+}
+
+/// The settings of a [`Convolution`] that are given.
+#[derive(Clone, Debug, Default)]
+pub struct OpenConvolution {
+    /// Those that the user gave, as for any network.
+    pub network: OpenNetwork,
+    /// The channels of the window whose frames the rows are, once that is known.
+    pub channels: usize,
+    /// About how many positions there are.
+    pub positions: usize,
 }
 
 impl Family {
@@ -67,31 +78,23 @@ impl Family {
     /// Those that a search looks through by default. Each wins on some data.
     ///
     /// Trees of a free shape score no better than regular ones in ten times the cycles. They take part where regular
-    /// ones cannot: in format 1, and where the data `is_fine` beyond a regular tree's thresholds.
-    pub(super) fn all_for(data: &Dataset, budget: &Budget, is_fine: bool, of_windows: bool) -> Vec<Self> {
+    /// ones cannot: in format 1, and where the data `is_fine` beyond a regular tree's thresholds. Logistic regression takes
+    /// too long unless the data `is_small` in classes and features, and OMP classifies too.
+    pub(super) fn all_for(budget: &Budget, is_fine: bool, is_small: bool) -> Vec<Self> {
         let (is_new, may_compute) = (budget.allows_format_2(), budget.comparisons.is_none());
-        // Logistic regression takes too long for many classes and features at once; OMP classifies too.
-        let is_quick =
-            data.target.labels().is_some() && (data.target.classes() - 1) * data.columns.len().pow(2) <= 1000;
-        let linear = if is_quick {
+        let linear = if is_small {
             let penalty = Penalty { lambda: Some(1e-3), l1_ratio: Some(0.5), ..Penalty::default() };
             Self::Logistic(Logistic { penalty, ..Logistic::default() })
         } else {
             Self::Omp(Omp { folds: 3, ..Omp::default() })
         };
-        // Among a window's many features, a network's only serious rival is a forest.
-        let are_all = !(of_windows && is_new && may_compute);
         let families = [
-            (is_new && are_all, Self::boosting(true)),
-            (!is_new || is_fine && are_all, Self::boosting(false)),
+            (is_new, Self::boosting(true)),
+            (!is_new || is_fine, Self::boosting(false)),
             (is_new && may_compute, Self::Network(OpenNetwork::default())),
-            (
-                of_windows && is_new && may_compute,
-                Self::Network(OpenNetwork { max_inputs: Some(NARROW), ..OpenNetwork::default() }),
-            ),
             (true, Self::Tree(SingleTree::default())),
             (true, Self::Forest(Forest { extra_random: true, ..Forest::default() })),
-            (may_compute && are_all, linear),
+            (may_compute, linear),
         ];
         families.into_iter().filter_map(|(takes_part, family)| takes_part.then_some(family)).collect()
     }
@@ -104,6 +107,7 @@ impl Family {
             Self::Forest(forest) => Box::new(forest),
             Self::AdaBoost(adaboost) => Box::new(adaboost),
             Self::Network(open) => Box::new(open.over(Network::default())),
+            Self::Convolution(open) => Box::new(open.with_units(Convolution::default().units)),
             Self::Omp(omp) => Box::new(omp),
             Self::ElasticNet(net) => Box::new(net),
             Self::Logistic(logistic) => Box::new(logistic),
@@ -119,8 +123,22 @@ impl OpenNetwork {
             hidden: self.hidden.clone().unwrap_or(defaults.hidden),
             epochs: self.epochs,
             weight_decay,
-            max_inputs: defaults.max_inputs.min(self.max_inputs.unwrap_or(usize::MAX)),
+            noise: self.noise.unwrap_or(defaults.noise),
             ..defaults
+        }
+    }
+}
+
+impl OpenConvolution {
+    /// These settings, with so many units unless the user gave a number.
+    pub(super) fn with_units(&self, units: usize) -> Convolution {
+        let (Self { network, channels, positions }, defaults) = (self, Convolution::default());
+        Convolution {
+            channels: *channels,
+            positions: *positions,
+            units: network.hidden.iter().flatten().copied().next().unwrap_or(units),
+            epochs: network.epochs,
+            weight_decay: network.weight_decay.unwrap_or(defaults.weight_decay),
         }
     }
 }

@@ -5,25 +5,21 @@ use std::ops::RangeInclusive;
 
 use rayon::prelude::*;
 
+use super::Family;
 use super::sizing::{Rows, Sizing};
 use super::tuning::Tuning;
-use super::{Family, OpenNetwork};
 use crate::Dataset;
 use crate::export::cost::Cost;
 use crate::export::{Answer, Predictor};
 use crate::learn::Run;
-use crate::model::{Budget, Layout};
+use crate::model::{Budget, Layout, Tradeoff};
 use crate::score::{Loss, Promise, Validation};
 
-const LOWEST_RUNG: usize = 96;
+const LOWEST_RUNG: usize = 112;
 /// Below this, a rung that gains nothing does not end the climb: small models can all be useless.
 const PATIENT_UNTIL: usize = 2048;
-/// A loss under this leaves a larger model nothing to gain.
-const SOLVED: f64 = 1e-5;
 /// Larger data is sampled for the search. The winner is still fitted on all of it.
 const MOST_ROWS: usize = 20_000;
-/// The same for a window's features, which are many.
-const MOST_WINDOWS: usize = 4000;
 const FOLDS: usize = 5;
 /// Folds are added until about this many rows are held out.
 const ENOUGH_ROWS: usize = 3000;
@@ -33,8 +29,6 @@ const WORK_A_RUNG: f64 = 2.4e10;
 const STEPS_A_RUNG: RangeInclusive<usize> = 2..=16;
 /// The share of a final network's training that a candidate gets on all of its folds, and what that is as [`work`].
 const NETWORK_EFFORT: (f64, f64) = (0.12, 4e9);
-/// On a window's features, another family must beat a network by this much as well, since it carries over less well.
-const WINDOW_HANDICAP: f64 = 0.02;
 
 /// About what one fit of trees costs, in bytes of model times cells of data.
 fn work(data: &Dataset, bytes: usize, budget: &Budget) -> f64 {
@@ -44,7 +38,7 @@ fn work(data: &Dataset, bytes: usize, budget: &Budget) -> f64 {
 }
 
 /// A candidate and how it did on the validation folds.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Trial {
     /// An index into the families.
     pub family: usize,
@@ -54,11 +48,7 @@ pub(super) struct Trial {
     size: usize,
     /// Whether it keeps the user's limits. Any other trial is only there to be shown.
     pub is_within: bool,
-    /// What candidates are ranked by, with any handicap of its family.
-    pub loss: f64,
-    /// With few groups, the standard error of the loss, and else 0.
-    pub standard_error: f64,
-    pub score: f64,
+    pub loss: Loss,
     /// For [`Ladder::held_out_rows`].
     pub promise: Promise,
     /// These are of the first fold's model.
@@ -69,9 +59,18 @@ pub(super) struct Trial {
 }
 
 impl Trial {
-    /// The same, with the figures of the model that was fitted on all rows.
-    pub fn measured(self, bytes: usize, comparisons: usize, cost: Cost) -> Self {
-        Self { bytes, comparisons, cost, ..self }
+    /// What the user is shown of it.
+    pub fn tradeoff(&self, families: &[Family]) -> Tradeoff {
+        Tradeoff {
+            bytes: self.bytes,
+            comparisons: self.comparisons,
+            flash: self.cost.flash,
+            cycles: self.cost.cycles,
+            score: self.loss.score,
+            learner: families[self.family].learner().name().to_owned(),
+            reads: String::new(),
+            chosen: false,
+        }
     }
 }
 
@@ -88,11 +87,8 @@ pub(super) struct Ladder<'a> {
 impl<'a> Ladder<'a> {
     /// Gives `None` for data that cannot be cut into folds.
     pub fn new(families: &'a [Family], top: Sizing<'a>) -> Option<Self> {
-        let Run { seed, effort, of_windows, .. } = top.run;
-        let sample = top.rows.data.thinned(if of_windows { MOST_WINDOWS } else { MOST_ROWS });
-        let affordable = (effort * WORK_A_RUNG / work(&sample, top.size(), &top.budget))
-            .round()
-            .max(if of_windows { 5.0 * effort } else { 0.0 });
+        let (Run { seed, effort, .. }, sample) = (top.run, top.rows.data.thinned(MOST_ROWS));
+        let affordable = (effort * WORK_A_RUNG / work(&sample, top.size(), &top.budget)).round();
         let validation = Validation::k_fold(&sample, FOLDS, seed).with_enough(&sample, ENOUGH_ROWS);
         // One fold of a few groups would decide by chance.
         let count = (affordable as usize).max(if validation.has_few_groups() { 2 } else { 1 });
@@ -111,17 +107,18 @@ impl<'a> Ladder<'a> {
     /// Each family's best trial at each rung up to the top, and the leader's with more or less of each limit.
     pub fn climb(&self) -> Vec<Trial> {
         let Sizing { budget: top, run, .. } = self.top;
-        // Among a window's features, validation on a few groups cannot tell which smaller model would carry over.
-        let halved = |size: &usize| Some(size / 2).filter(|&half| half >= LOWEST_RUNG && !run.of_windows);
-        let rungs: Vec<_> = std::iter::successors(Some(self.top.size()), halved).collect();
+        // The rungs are the same for any budget, so that a larger one tries what a smaller one does.
+        let (highest, doubled) =
+            (self.top.size(), std::iter::successors(Some(LOWEST_RUNG), |size| Some(2 * size)));
+        let rungs: Vec<_> = doubled.take_while(|size| size + size / 2 <= highest).chain([highest]).collect();
         run.progress.begin("Searching", rungs.len() + 1);
         let (mut leaders, mut trials, mut least) = (vec![None; self.families.len()], Vec::new(), Vec::new());
-        for (rung, &size) in rungs.iter().enumerate().rev() {
-            let budget = if rung == 0 { top } else { Budget { blob: Some(size), ..top } };
+        for size in rungs {
+            let budget = if size == highest { top } else { Budget { blob: Some(size), ..top } };
             trials.extend(self.take_rung(budget, size, &mut leaders));
-            least.extend(best(trials.iter().copied()).map(|trial| trial.loss));
+            least.extend(best(&trials).map(|trial| trial.loss.value));
             run.progress.step();
-            let is_solved = least.last().is_some_and(|&loss| loss < SOLVED);
+            let is_solved = trials.iter().any(|trial| trial.loss.leaves_nothing_to_gain());
             if is_solved
                 || size >= PATIENT_UNTIL && matches!(least[..], [.., early, _, last] if last >= early * 0.999)
             {
@@ -129,7 +126,7 @@ impl<'a> Ladder<'a> {
             }
         }
         // Only the user's own model is worth a look at what other limits would buy.
-        if let Some(leader) = best(trials.iter().copied()).filter(|_| run.effort >= 1.0) {
+        if let Some(leader) = best(&trials).filter(|_| run.effort >= 1.0) {
             let scaled =
                 |limit: Option<usize>, factor: f64| limit.map(|limit| (limit as f64 * factor) as usize);
             let resized = |budget: Budget, factor| Budget {
@@ -144,7 +141,6 @@ impl<'a> Ladder<'a> {
             };
             let others = [
                 (leader.budget == top, resized(top, 2.0)),
-                (run.of_windows, Budget { blob: Some(leader.size / 2), ..top }),
                 (top.cycles.is_some() || top.cpu.is_some(), faster),
             ];
             for (_, budget) in others.into_iter().filter(|(is_wanted, _)| *is_wanted) {
@@ -157,24 +153,24 @@ impl<'a> Ladder<'a> {
 
     /// Tries each family that is still in the race at this rung and tunes them, the leading family first.
     fn take_rung(&self, budget: Budget, size: usize, leaders: &mut [Option<Trial>]) -> Vec<Trial> {
-        let Run { effort, of_windows, .. } = self.top.run;
-        let least = best(leaders.iter().flatten().copied()).map_or(f64::INFINITY, |trial| trial.loss);
+        let effort = self.top.run.effort;
+        let least = best(leaders.iter().flatten()).map_or(f64::INFINITY, |trial| trial.loss.value);
         let is_in_the_race = |trial: &Trial| {
             // One that left half of its flash unused has no use for more, unless it is a network that had no room for a layer.
             let has_stopped = trial.bytes * 2 < trial.size
                 && (trial.fill > 0.8
                     || trial.bytes > LOWEST_RUNG
                     || !matches!(self.families[trial.family], Family::Network(_)));
-            !has_stopped && (size <= PATIENT_UNTIL || trial.loss <= 1.5 * least + 0.005)
+            !has_stopped && (size <= PATIENT_UNTIL || trial.loss.value <= 1.5 * least + 0.005)
         };
         let entrant = |(family, leader): (usize, &Option<Trial>)| match leader {
-            None => Some((family, self.families[family].first_tuning(of_windows))),
+            None => Some((family, self.families[family].first_tuning())),
             Some(trial) => is_in_the_race(trial).then_some((family, trial.tuning)),
         };
         let mut standing =
             self.try_all(&leaders.iter().enumerate().filter_map(entrant).collect::<Vec<_>>(), budget);
-        standing.sort_by(|a, b| a.loss.total_cmp(&b.loss));
-        let mut work_left = if of_windows { 0.0 } else { effort * WORK_A_RUNG };
+        standing.sort_by(|a, b| a.loss.value.total_cmp(&b.loss.value));
+        let mut work_left = effort * WORK_A_RUNG;
         for (place, trial) in standing.iter_mut().enumerate() {
             let is_network = matches!(self.families[trial.family], Family::Network(_));
             let each = if is_network {
@@ -183,8 +179,7 @@ impl<'a> Ladder<'a> {
                 work(&self.folds[0].0.data, size, &budget) * self.folds.len() as f64
             };
             // The runner-up gets a third, so that a family is not lost for its first settings.
-            let (share, fewest) =
-                if place == 0 && !of_windows { (0.67, *STEPS_A_RUNG.start()) } else { (1.0, 0) };
+            let (share, fewest) = if place == 0 { (0.67, *STEPS_A_RUNG.start()) } else { (1.0, 0) };
             let (mut steps_left, mut tried) = (
                 ((share * work_left / each) as usize).clamp(fewest, *STEPS_A_RUNG.end()),
                 vec![trial.tuning],
@@ -195,29 +190,29 @@ impl<'a> Ladder<'a> {
                 steps.truncate(steps_left);
                 steps_left -= steps.len();
                 work_left -= each * steps.len() as f64;
-                match self.improve(*trial, &steps, &mut tried) {
+                match self.improve(trial, &steps, &mut tried) {
                     Some(better) => *trial = better,
                     None => break,
                 }
             }
-            leaders[trial.family] = Some(*trial);
+            leaders[trial.family] = Some(trial.clone());
         }
         standing
     }
 
     /// What beats `trial` most, of each of `steps` and of all steps that helped taken together.
-    fn improve(&self, trial: Trial, steps: &[Tuning], tried: &mut Vec<Tuning>) -> Option<Trial> {
+    fn improve(&self, trial: &Trial, steps: &[Tuning], tried: &mut Vec<Tuning>) -> Option<Trial> {
         tried.extend(steps);
         let mut gains = self
             .try_all(&steps.iter().map(|&tuning| (trial.family, tuning)).collect::<Vec<_>>(), trial.budget);
-        gains.retain(|other| other.loss < trial.loss);
-        gains.sort_by(|a, b| a.loss.total_cmp(&b.loss));
+        gains.retain(|other| other.loss.value < trial.loss.value);
+        gains.sort_by(|a, b| a.loss.value.total_cmp(&b.loss.value));
         let together = trial.tuning.combined(gains.iter().map(|gain| gain.tuning));
         if !tried.contains(&together) {
             tried.push(together);
             gains.extend(self.try_all(&[(trial.family, together)], trial.budget));
         }
-        best(gains.into_iter())
+        best(&gains)
     }
 
     /// The trials of those candidates that can be fitted within the budget.
@@ -247,39 +242,30 @@ impl<'a> Ladder<'a> {
             predictor?.answers_by_column(&self.folds[fold.number].1)
         });
         let answers = answers.ok()?;
-        let Loss { value, standard_error, score } = Loss::of(&self.sample, &answers);
         let numbers: Vec<_> = answers.iter().map(|answer| answer.as_ref().map(Answer::number)).collect();
-        let standard_error = if self.validation.has_few_groups() { standard_error } else { 0.0 };
-        // With few groups, the family that is known to carry over best must be beaten by more than chance.
-        let handicap = match (&self.families[family], run.of_windows) {
-            (Family::Network(OpenNetwork { max_inputs: Some(_), .. }), true) => standard_error + value / 2.0,
-            (Family::Network(_), true) | (Family::Forest(_), false) => 0.0,
-            (Family::Forest(_), true) => standard_error + WINDOW_HANDICAP,
-            (_, true) => 2.0 * standard_error + WINDOW_HANDICAP,
-            (_, false) => standard_error,
-        };
         let (mut model, needs) = fits.swap_remove(0);
         (run.complete)(&mut model);
-        let (cost, loss) = (budget.measure(&model, needs.layout, true).ok()?.cost, value + handicap);
+        let cost = budget.measure(&model, needs.layout, true).ok()?.cost;
         let trial = Trial {
             family,
             tuning,
             budget,
             size: Sizing { budget, ..self.top }.size(),
             is_within: true,
-            loss,
-            standard_error,
-            score,
+            loss: Loss::of(&self.sample, &answers),
             promise: Promise::of_validation(&self.sample, &numbers),
             bytes: needs.bytes,
             comparisons: needs.comparisons,
             cost,
             fill: needs.fill,
         };
-        loss.is_finite().then_some(trial)
+        trial.loss.value.is_finite().then_some(trial)
     }
 }
 
-pub(super) fn best(trials: impl Iterator<Item = Trial>) -> Option<Trial> {
-    trials.min_by(|a, b| a.loss.total_cmp(&b.loss).then(a.bytes.cmp(&b.bytes)))
+fn best<'t>(trials: impl IntoIterator<Item = &'t Trial>) -> Option<Trial> {
+    trials
+        .into_iter()
+        .min_by(|a, b| a.loss.value.total_cmp(&b.loss.value).then(a.bytes.cmp(&b.bytes)))
+        .cloned()
 }

@@ -3,7 +3,7 @@
 use crate::export::cost::Cost;
 use crate::export::kernels::Build;
 use crate::export::{Layout, blob};
-use crate::model::{Body, Budget, Model};
+use crate::model::{Body, Budget, Model, Tradeoff};
 use crate::support::error::{Setting, Training};
 use crate::{Error, Result};
 
@@ -17,7 +17,7 @@ pub struct Needs {
     /// The most comparisons in a prediction.
     pub comparisons: usize,
     /// What it costs in the budget's form. It is only worked out where a limit needs it.
-    pub(super) cost: Cost,
+    pub(crate) cost: Cost,
     /// RAM with the stack, in the form's build that takes most.
     memory: usize,
     /// The cycles of a hop that the budget's share of the core allows, where that is known.
@@ -69,6 +69,12 @@ impl Needs {
         Error::settings(problem).advise(least)
     }
 
+    /// What the user is shown of a candidate, with these figures.
+    pub(crate) fn of(&self, candidate: Tradeoff) -> Tradeoff {
+        let (&Self { bytes, comparisons, .. }, Cost { flash, cycles, .. }) = (self, self.cost);
+        Tradeoff { bytes, comparisons, flash, cycles, ..candidate }
+    }
+
     /// Whether it keeps every limit.
     pub fn fits(&self) -> bool {
         self.fill <= 1.0
@@ -106,7 +112,7 @@ impl Budget {
     }
 
     /// A model's figures, without a look at the limits.
-    pub(super) fn measure(&self, model: &Model, layout: Layout, is_priced: bool) -> Result<Needs> {
+    pub(crate) fn measure(&self, model: &Model, layout: Layout, is_priced: bool) -> Result<Needs> {
         let (bytes, mut cost, mut memory) = (layout.blob_bytes(model)?, Cost::default(), 0);
         for &build in Build::of(self.form).iter().filter(|_| is_priced) {
             let own = layout.cost(model, build, self)?;
@@ -128,6 +134,11 @@ impl Budget {
         self.format.is_none_or(|format| format >= 2)
     }
 
+    /// Whether it allows frames, and so a convolution.
+    pub fn allows_frames(&self) -> bool {
+        self.format.is_none_or(|format| format >= 3)
+    }
+
     /// The layouts to try. Flash is saved only where it is limited, and not before time in a model that decides every hop.
     pub(super) fn layouts(&self, model: &Model, regular: bool) -> Vec<Layout> {
         let saves_flash = self.limits_size() && self.comparisons.is_none();
@@ -146,8 +157,7 @@ impl Budget {
                     .collect()
             }
             Body::Linear(_) => in_order(Layout::Sums, Layout::Terms),
-            Body::Network(_) => vec![Layout::Network],
-            Body::Empty => vec![Layout::Empty],
+            Body::Network(_) | Body::Empty => Layout::holding(model).collect(),
         }
     }
 }

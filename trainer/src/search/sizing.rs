@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use spinney_runtime::format::{MAX_CUTS, MAX_DEPTH, MAX_UNITS};
+use spinney_runtime::format::{MAX_CUTS, MAX_DEPTH, MAX_FILTERS, MAX_UNITS};
 
 use super::tuning::{LEARNING_RATES, RESTRAINTS, SAMPLINGS, Scale, Tuning};
-use super::{Blank, Family, Needs, OpenNetwork, Spare};
+use super::{Blank, Family, Needs, OpenConvolution, OpenNetwork, Spare};
 use crate::learn::linear::{ElasticNet, Logistic, Omp, Penalty};
 use crate::learn::network::{Inputs, Network};
 use crate::learn::trees::grow::MAX_BINS;
@@ -22,10 +22,6 @@ const SHARE_FOR_CUTS: (f64, f64) = (0.3, 0.45);
 const MOST_FEATURES_A_TREE: f64 = 64.0;
 /// A network keeps all of its inputs unless that leaves it fewer hidden units than this.
 const FEWEST_UNITS: usize = 8;
-/// More hidden units gain nothing on a window's features.
-const UNITS_FOR_WINDOWS: usize = 64;
-/// So much noise keeps a network from leaning on any one feature, which a new wearer or load may shift.
-const NOISE_FOR_WINDOWS: f64 = 0.7;
 
 /// Rows to fit on, with what many fits on them share.
 pub(super) struct Rows {
@@ -100,6 +96,18 @@ impl Sizing<'_> {
         let mut least = self.blank().trees(1, 1, 1);
         (self.run.complete)(&mut least);
         least
+    }
+
+    /// The same with a blob of at most so many bytes more than one stump's.
+    pub fn beside_a_stump(self, bytes: usize) -> Result<Self> {
+        let blob = Layout::Packed.blob_bytes(&self.least())? + bytes;
+        Ok(Self {
+            budget: Budget {
+                blob: Some(self.budget.blob.map_or(blob, |most| most.min(blob))),
+                ..self.budget
+            },
+            ..self
+        })
     }
 
     /// How many of something fit into a share of what these limits leave beside one stump, if they limit it. `blanks`
@@ -186,6 +194,7 @@ impl Sizing<'_> {
                 self.boost(settings, tuning, *regular, *open_rate, *open_sampling)
             }
             Family::Network(open) => self.network(open, tuning),
+            Family::Convolution(open) => self.convolution(open),
             Family::Tree(tree) => {
                 self.scaled(&self.rows.grid(MAX_BINS, false), |splits| SingleTree {
                     limits: self.tree_limits(tree.limits, splits, 1),
@@ -309,11 +318,6 @@ impl Sizing<'_> {
     fn network(&self, open: &OpenNetwork, tuning: Tuning) -> Result<Model> {
         let (data, inputs) = (&self.rows.data, self.rows.inputs());
         let (weight_decay, noise) = RESTRAINTS[tuning.step(Scale::Restraint)];
-        let noise = match (self.run.of_windows, open.max_inputs) {
-            (true, None) => NOISE_FOR_WINDOWS,
-            (true, Some(_)) => RESTRAINTS[2].1,
-            (false, _) => noise,
-        };
         let sized = |units: usize, max_inputs: usize| {
             open.over(Network {
                 hidden: vec![units; tuning.step(Scale::Size)],
@@ -323,22 +327,28 @@ impl Sizing<'_> {
                 epochs: None,
             })
         };
-        let fits = |network: Network| {
-            data.round(&network.blank(data, inputs))
-                .and_then(|model| self.needs(&model))
-                .is_ok_and(|needs| needs.fits())
-        };
-        let most = |counts: Vec<usize>, fits: &dyn Fn(usize) -> bool| {
-            counts[counts.partition_point(|&count| fits(count)).saturating_sub(1)]
-        };
+        let fits = |network: Network| self.has_room_for(&network.blank(data, inputs));
         let kept = most((inputs.len().min(FEWEST_UNITS / 2)..=inputs.len()).collect(), &|count| {
             fits(sized(FEWEST_UNITS.min(count.next_multiple_of(2)), count))
         });
-        let widest = if self.run.of_windows { UNITS_FOR_WINDOWS } else { MAX_UNITS };
+        let widest = open.most_units.unwrap_or(MAX_UNITS);
         let units = most((2..=widest).step_by(2).collect(), &|units| fits(sized(units, kept)));
         let kept = most((1..=kept).collect(), &|count| fits(sized(units, count)));
         let fit = sized(units, kept).fit_on(data, inputs, self.run)?;
         self.finish(data.round(&fit.fitted)?, fit, data)
+    }
+
+    /// The convolution with the most units that fit.
+    fn convolution(&self, open: &OpenConvolution) -> Result<Model> {
+        let (data, counts) =
+            (&self.rows.data, (4..=open.network.most_units.unwrap_or(MAX_FILTERS)).step_by(4));
+        let fits = |units| open.with_units(units).blank(data).is_ok_and(|blank| self.has_room_for(&blank));
+        let fit = open.with_units(most(counts.collect(), &fits)).fit(data, self.run)?;
+        self.finish(data.round(&fit.fitted)?, fit, data)
+    }
+
+    fn has_room_for(&self, blank: &Fitted) -> bool {
+        self.rows.data.round(blank).and_then(|model| self.needs(&model)).is_ok_and(|needs| needs.fits())
     }
 
     /// The given limits, and where they are open, those that keep each of `trees` trees to its share.
@@ -395,4 +405,9 @@ impl Sizing<'_> {
             terms = fewer.body.reads().len().min(terms - 1);
         }
     }
+}
+
+/// The greatest of these rising counts that fits, or else the least.
+fn most(counts: Vec<usize>, fits: &dyn Fn(usize) -> bool) -> usize {
+    counts[counts.partition_point(|&count| fits(count)).saturating_sub(1)]
 }

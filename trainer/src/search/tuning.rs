@@ -47,6 +47,11 @@ const SCALES: [Scale; 4] = [Size, LearningRate, Restraint, Variant];
 pub(super) struct Tuning([u8; 4]);
 
 impl Tuning {
+    /// These steps, and the lowest of any other scale.
+    pub fn of(steps: impl IntoIterator<Item = (Scale, usize)>) -> Self {
+        steps.into_iter().fold(Self([0; 4]), |tuning, (scale, step)| tuning.with(scale, step))
+    }
+
     pub fn step(self, scale: Scale) -> usize {
         self.0[scale as usize].into()
     }
@@ -77,15 +82,11 @@ impl Tuning {
 }
 
 impl Family {
-    /// Where the smallest budget starts: small trees in large steps. Windows get one budget, and start where it ends.
-    pub(super) fn first_tuning(&self, of_windows: bool) -> Tuning {
-        let none = Tuning([0; 4]);
-        match (self, of_windows) {
-            (Self::Network(_), false) => none.with(Size, 1).with(Restraint, 1),
-            (Self::Network(_), true) => none.with(Size, 1).with(Restraint, 3),
-            (Self::Forest(_), true) => none.with(Size, 3).with(Restraint, 1),
-            (_, true) => none.with(Size, 2).with(LearningRate, 4).with(Restraint, 2),
-            (_, false) => none.with(Size, 2).with(LearningRate, 6),
+    /// Where the smallest budget starts: small trees in large steps.
+    pub(super) fn first_tuning(&self) -> Tuning {
+        match self {
+            Self::Network(_) => Tuning::of([(Size, 1), (Restraint, 1)]),
+            _ => Tuning::of([(Size, 2), (LearningRate, 6)]),
         }
     }
 

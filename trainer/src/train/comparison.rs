@@ -33,13 +33,13 @@ pub enum Comparison {
 pub(super) fn compare(old: &Model, new: &Model, job: &Job<'_>, run: Run<'_>) -> Result<Comparison> {
     let Some(score) = &new.training.score else { return Ok(Comparison::NoScore) };
     let digest = old.training.learned_from.as_ref();
-    if let Scoring::On(table) = job.options.scoring {
+    if let Scoring::On(table) = job.maker.options.scoring {
         return on_table(old, new, digest, table);
     }
-    let Some(novel) = digest.and_then(|digest| job.examples.novel_to(digest)) else {
+    let Some(novel) = digest.and_then(|digest| job.maker.examples.novel_to(digest)) else {
         return Ok(Comparison::NoRecord);
     };
-    let (data, rows) = (job.examples.answers(), new_rows(job.examples, &novel));
+    let (data, rows) = (job.maker.examples.answers(), new_rows(job.maker.examples, &novel));
     if rows.is_empty() {
         return Ok(Comparison::NoNewRows);
     }

@@ -3,6 +3,8 @@
 use crate::data::table::{Noted, Roles, Table};
 use crate::data::window::{Settings, Windows};
 use crate::data::{Grouping, Novel, Target};
+use crate::export::{Answer, Predictor};
+use crate::learn::Run;
 use crate::model::window::Window;
 use crate::model::{Budget, Digest};
 use crate::{Dataset, Model, Result};
@@ -106,7 +108,11 @@ impl Examples {
 
     /// How samples become them, if they are windows.
     pub fn window(&self) -> Option<&Window> {
-        if let Self::Windows(windows) = self { Some(&windows.window) } else { None }
+        self.windows().map(|windows| &windows.window)
+    }
+
+    pub(super) fn windows(&self) -> Option<&Windows> {
+        if let Self::Windows(windows) = self { Some(windows) } else { None }
     }
 
     /// What no split divides.
@@ -115,6 +121,10 @@ impl Examples {
             Self::Rows(_, grouping) => grouping,
             Self::Windows(windows) => &windows.grouping,
         }
+    }
+
+    pub(super) fn all_rows(&self) -> Vec<usize> {
+        (0..self.answers().rows()).collect()
     }
 
     /// What one of them is called.
@@ -134,6 +144,11 @@ impl Examples {
         if let Self::Windows(windows) = self {
             let background = windows.window.events.iter_mut().flat_map(|events| &mut events.background);
             background.for_each(|class| *class = places[usize::from(*class)]);
+            // A sample's class may be one that labels no window, and has been dropped.
+            windows
+                .classes
+                .iter_mut()
+                .for_each(|class| *class = class.and_then(|class| places.get(usize::from(class)).copied()));
         }
     }
 
@@ -143,7 +158,7 @@ impl Examples {
         rows: &[usize],
         wants: super::features::Wants,
         budget: &Budget,
-        seed: u64,
+        Run { seed, effort, .. }: Run<'_>,
     ) -> Result<Prepared> {
         match self {
             Self::Rows(data, _) => {
@@ -159,9 +174,9 @@ impl Examples {
                 })
             }
             Self::Windows(windows) => {
-                let window = super::features::choose(windows, rows, wants, budget)?;
+                let window = super::features::choose(windows, rows, wants, budget, effort)?;
                 let data = if wants.has_labels() {
-                    windows.varied_dataset(&window, rows, seed)?
+                    windows.varied_dataset(&window, rows, seed, effort)?
                 } else {
                     windows.dataset(&window, rows)?
                 };
@@ -176,6 +191,11 @@ impl Examples {
             Self::Rows(data, _) => Ok(data.subset(rows)),
             Self::Windows(windows) => windows.dataset(model.require_window()?, rows),
         }
+    }
+
+    /// A finished model's answers for the given examples, before any vote.
+    pub(super) fn answers_of(&self, model: &Model, rows: &[usize]) -> Result<Vec<Answer>> {
+        Predictor::new(model)?.answers_by_column(&self.rows_for(model, rows)?.columns)
     }
 
     /// A record by which they can be recognised.

@@ -1,7 +1,4 @@
-//! Chooses a window's features.
-//!
-//! Validation on a few groups is mostly noise, and a choice that follows it does badly on new ones. So a model
-//! gets the whole broad set, and is narrowed only where a limit demands it.
+//! Chooses a window's features, within the set that a candidate names and the room that the budget leaves.
 
 use std::collections::BTreeSet;
 
@@ -13,7 +10,7 @@ use crate::data::Target;
 use crate::data::window::Windows;
 use crate::export::kernels::{Build, Program};
 use crate::learn::stepwise::Stepwise;
-use crate::model::window::{Measure, Statistic, Window};
+use crate::model::window::{FrameKind, Frames, Measure, Motion, Statistic, Window};
 use crate::model::{Budget, Feature, Layout, Model};
 use crate::search::Blank;
 use crate::{Error, Result};
@@ -33,6 +30,12 @@ const CLEAR_GAIN: f64 = 0.15;
 /// With no limit on cycles, a feature is priced as if it took this many more, so that cheap ones only win ties.
 const CYCLES_TO_SPARE: usize = 5000;
 
+/// The plain statistics, which a forest makes the most of.
+const PLAIN: [Statistic; 6] = {
+    use Statistic::*;
+    [Mean, Deviation, Minimum, Maximum, Difference, Crossings]
+};
+
 /// How much a model gets beside its body.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Size {
@@ -42,11 +45,53 @@ pub(super) enum Size {
     Least,
 }
 
+/// The features that a window gets, as far as the budget has room for them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Set {
+    /// Up to so many of any kind, each chosen for what it adds to those before it.
+    Few(usize),
+    /// Each channel's plain statistics.
+    Plain,
+    /// The broad set, on the means of blocks of samples.
+    Means,
+    /// The broad set.
+    Broad,
+    /// About so many frames of motion, for a convolution.
+    Motion(usize),
+}
+
+impl Set {
+    /// The frames that it takes of this window, or `None` if it takes none or the window is too short for them.
+    fn frames(self, window: &Window) -> Option<Frames> {
+        /// Means are of up to so many samples, and a window has at least so many of them.
+        const MEANS: (usize, usize) = (4, 32);
+        let length = usize::from(window.length);
+        match self {
+            Self::Means if length >= 2 * MEANS.1 => {
+                Frames::about((length / MEANS.0).max(MEANS.1), FrameKind::Means, window)
+            }
+            Self::Motion(count) => Frames::about(count, FrameKind::Motion, window),
+            _ => None,
+        }
+    }
+
+    /// Whether these windows can have it in a format that the budget allows.
+    pub fn suits(self, windows: &Windows, budget: &Budget) -> bool {
+        let has_frames = budget.allows_frames() && self.frames(&windows.window).is_some();
+        match self {
+            Self::Means => has_frames,
+            Self::Motion(_) => has_frames && windows.statistics.is_none(),
+            Self::Few(_) | Self::Plain | Self::Broad => true,
+        }
+    }
+}
+
 /// What a model asks of its features.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Wants {
     /// What it is to notice beside its classes.
     pub novelty: Option<Novelty>,
+    pub set: Set,
     pub size: Size,
     /// The most places that its stream's storage may have.
     pub storage: Option<usize>,
@@ -57,14 +102,20 @@ impl Wants {
     pub fn has_labels(self) -> bool {
         self.novelty.is_none_or(|novelty| !novelty.alone)
     }
+
+    fn has_storage_for(self, window: &Window, target: &Target) -> bool {
+        let scores = if target.classes() > 2 { target.classes() } else { 1 };
+        self.storage.is_none_or(|most| window.with_plan(scores, |plan| plan.storage()) <= most)
+    }
 }
 
 /// The places of the features that show a broken sensor: each channel's level and how much it moves, as far as these
 /// measures have them, and else any one of its features.
 pub(super) fn watched(measures: &[Measure]) -> Vec<usize> {
     use Statistic::*;
-    const LEVELS: &[Statistic] = &[Mean, Rms, Maximum, Minimum];
-    const MOVEMENTS: &[Statistic] = &[Intensity, Deviation, Range, Difference];
+    const LEVELS: &[Statistic] = &[Mean, Rms, Maximum, Minimum, Statistic::Motion(self::Motion::Level)];
+    const MOVEMENTS: &[Statistic] =
+        &[Intensity, Deviation, Range, Difference, Statistic::Motion(self::Motion::Swing)];
     let channels: BTreeSet<_> = measures.iter().map(|measure| measure.channel).collect();
     let of_channel = |channel: u8| {
         let find = |wanted: &Statistic| {
@@ -80,10 +131,21 @@ pub(super) fn watched(measures: &[Measure]) -> Vec<usize> {
     places
 }
 
-/// The window with the features to learn from, as these rows suggest.
-pub(super) fn choose(windows: &Windows, rows: &[usize], wants: Wants, budget: &Budget) -> Result<Window> {
-    let base = &windows.window;
-    let sample: Vec<_> = rows.iter().copied().step_by(rows.len().div_ceil(ENOUGH_WINDOWS)).collect();
+/// The window with the features to learn from, as these rows suggest. Fewer of them do at less than full `effort`.
+pub(super) fn choose(
+    windows: &Windows,
+    rows: &[usize],
+    wants: Wants,
+    budget: &Budget,
+    effort: f64,
+) -> Result<Window> {
+    let enough = (ENOUGH_WINDOWS as f64 * effort.sqrt().clamp(0.25, 1.0)) as usize;
+    let sample: Vec<_> = rows.iter().copied().step_by(rows.len().div_ceil(enough)).collect();
+    let frames = wants.set.frames(&windows.window).filter(|_| windows.window.measures.is_empty());
+    let base = &frames.map_or_else(|| windows.window.clone(), |frames| windows.in_frames(frames));
+    if wants.size == Size::Usual && !wants.has_storage_for(base, &windows.answers.target) {
+        return Err(Error::settings("the stream needs more storage than the deployed firmware has".into()));
+    }
     if !base.measures.is_empty() {
         return with_fractions(base.clone(), windows, &sample);
     }
@@ -96,12 +158,17 @@ pub(super) fn choose(windows: &Windows, rows: &[usize], wants: Wants, budget: &B
         let is_of_use = wants.has_labels()
             || windows.statistics.is_some()
             || !matches!(measure.statistic, Statistic::Slice { .. });
-        is_named && is_of_use && budget.format.is_none_or(|format| measure.statistic.format() <= format)
+        let is_in_the_set = wants.set != Set::Plain || PLAIN.contains(&measure.statistic);
+        is_named
+            && is_of_use
+            && is_in_the_set
+            && budget.format.is_none_or(|format| measure.statistic.format() <= format)
     };
-    let broad: Vec<_> = Measure::broad(&base.channels, base.length).into_iter().filter(is_allowed).collect();
+    let broad: Vec<_> =
+        Measure::broad(&base.channels, base.track_length()).into_iter().filter(is_allowed).collect();
     let mut all = [
         broad.clone(),
-        Measure::absolute(&base.channels, base.length).into_iter().filter(is_allowed).collect(),
+        Measure::absolute(&base.channels, base.track_length()).into_iter().filter(is_allowed).collect(),
     ]
     .concat();
     let in_order = |measures: &mut Vec<Measure>| {
@@ -121,8 +188,14 @@ pub(super) fn choose(windows: &Windows, rows: &[usize], wants: Wants, budget: &B
     let is_whole = windows.statistics.is_none() && budget.allows_format_2();
     let mut measures = match (wants.size, wants.has_labels()) {
         (Size::Least, _) => required.iter().map(|&index| all[index]).collect(),
-        (_, true) if is_whole && room.holds(&broad) => with_telling(broad, &all, scatter()?, &room),
-        (_, true) => stepwise(&all, required, scatter()?, &room),
+        (_, true) => match wants.set {
+            Set::Few(most) => stepwise(&all, required, most, scatter()?, &room),
+            Set::Plain if room.holds(&all) => all.clone(),
+            Set::Means | Set::Broad if is_whole && room.holds(&broad) => {
+                with_telling(broad, &all, scatter()?, &room)
+            }
+            _ => stepwise(&all, required, MOST_CHOSEN, scatter()?, &room),
+        },
         (_, false) => {
             let required = required.iter().map(|&index| all[index]).collect();
             cheapest_first(required, if is_whole { broad } else { all.clone() }, &room)
@@ -171,8 +244,7 @@ impl Room<'_> {
     /// Whether these features, which are in order, leave enough for a body or a region that reads them.
     fn holds(&self, measures: &[Measure]) -> bool {
         let (count, window) = (measures.len(), self.window(measures));
-        let storage = window.with_plan(self.target.classes(), |plan| plan.storage());
-        if count > MAX_LEVELS || self.wants.storage.is_some_and(|most| storage > most) {
+        if count > MAX_LEVELS || !self.wants.has_storage_for(&window, self.target) {
             return false;
         }
         // The body only stands for one of that size, so its kind does not count.
@@ -220,8 +292,14 @@ fn with_telling(
     measures
 }
 
-/// Goes on from the `chosen` ones: takes the feature that adds most for its cycles, again and again, while there is room.
-fn stepwise(all: &[Measure], mut chosen: Vec<usize>, mut scatter: Stepwise, room: &Room<'_>) -> Vec<Measure> {
+/// Goes on from the `chosen` ones: takes the feature that adds most for its cycles, up to so many times, while there is room.
+fn stepwise(
+    all: &[Measure],
+    mut chosen: Vec<usize>,
+    more: usize,
+    mut scatter: Stepwise,
+    room: &Room<'_>,
+) -> Vec<Measure> {
     let with = |chosen: &[usize], more: usize, is_wanted: &dyn Fn(&Measure) -> bool| {
         let mut indices = [chosen, &[more]].concat();
         indices.sort_unstable();
@@ -239,7 +317,8 @@ fn stepwise(all: &[Measure], mut chosen: Vec<usize>, mut scatter: Stepwise, room
     chosen.iter().for_each(|&index| scatter.take(index));
     let mut prices: Vec<_> =
         (0..all.len()).map(|index| (!chosen.contains(&index)).then(|| price(&chosen, index))).collect();
-    while chosen.len() < MOST_CHOSEN {
+    let most = chosen.len() + more;
+    while chosen.len() < most {
         let offers = scatter.offers().filter(|&(_, gain)| gain > LEAST_GAIN || chosen.is_empty());
         // The root, since a costly pass is soon shared by other features.
         let worth =
@@ -279,6 +358,9 @@ fn cheapest_first(required: Vec<Measure>, mut all: Vec<Measure>, room: &Room<'_>
 
 /// Gives each average the fraction bits that still leave room for twice its largest value in these rows.
 fn with_fractions(mut window: Window, windows: &Windows, rows: &[usize]) -> Result<Window> {
+    if !window.measures.iter().any(|measure| measure.statistic.averages()) {
+        return Ok(window);
+    }
     window.measures.iter_mut().for_each(|measure| measure.fraction = 0);
     let columns = windows.dataset(&window, rows)?.columns;
     for (measure, column) in

@@ -1,12 +1,17 @@
-//! Chooses the length of a window.
+//! Chooses the length of a window: every candidate tries every length, in one contest.
 
-use super::{Examples, Options, Scoring, train};
+use std::collections::BTreeSet;
+
+use super::contest::Contest;
+use super::maker::Maker;
+use super::recipe::Recipe;
+use super::{Examples, Options, settle};
 use crate::Result;
 use crate::data::table::{Noted, Roles, Table};
 use crate::data::window::{Settings, Windows};
-use crate::learn::Run;
-use crate::learn::network::Network;
-use crate::model::Budget;
+use crate::learn::{Learner, Run};
+use crate::score::Loss;
+use crate::search::choice;
 use crate::support::phrases::lasting;
 
 const LENGTHS: [usize; 6] = [16, 32, 64, 128, 256, 512];
@@ -14,19 +19,17 @@ const LENGTHS: [usize; 6] = [16, 32, 64, 128, 256, 512];
 const USUAL_LENGTH: usize = 128;
 /// With no limit on RAM, the bytes that a window's samples may take. With one, they may take half of it.
 const RING_BYTES: usize = 3 << 10;
-/// The windows that each length is judged on.
-const ENOUGH_WINDOWS: usize = 1500;
-/// A window that is twice as long answers later and takes twice the RAM, so it has to score this much more.
-const LEAST_GAIN: f64 = 0.01;
+/// A length has to keep this share of the recordings of every class.
+const SHARE_KEPT: f64 = 0.75;
 
-/// The clips' own length if the recordings are clips, and else the length at which a small network does best on
-/// held-out groups. Without `labels` it is a usual one. `settings` has all but the length.
+/// The length of the cheapest candidate that is not clearly worse than the best, on the same held-out recordings. A detector
+/// has no labels to choose by, and gets the length of the clips or a usual one. `settings` has all but the length.
 pub fn choose_length(
     table: &Table,
     roles: &Roles,
     settings: &Settings,
-    labels: bool,
-    budget: &Budget,
+    learner: &dyn Learner,
+    options: &Options<'_>,
     run: Run<'_>,
 ) -> Result<Noted<usize>> {
     let noted = |length: usize, why: &str| Noted {
@@ -35,62 +38,91 @@ pub fn choose_length(
             format!("The window is {length} samples{}: {why}.", lasting(length, table.rate())).into(),
         ],
     };
-    if let Some(length) = Windows::clip_length(table, settings.recording.as_deref())? {
-        return Ok(noted(length, "the length of the clips"));
-    }
     let cut = |length: usize| {
-        let hop = Some((length / 2).max(table.rows() / ENOUGH_WINDOWS).min(u16::MAX.into()));
-        Windows::cut(
-            table,
-            roles,
-            &Settings { length, hop, vote: None, background: Vec::new(), ..settings.clone() },
-        )
-        .map(|windows| windows.value)
+        let mut examples =
+            Examples::Windows(Windows::cut(table, roles, &Settings { length, ..settings.clone() })?.value);
+        settle(&mut examples, learner, options).map(|_| examples)
     };
-    let shortest = cut(LENGTHS[0])?;
-    let longest = budget.ram.map_or(RING_BYTES, |ram| ram / 2) / (2 * shortest.window.channels.len());
-    let keeps_classes =
-        |windows: &Windows| windows.answers.target.absent_labels() == shortest.answers.target.absent_labels();
-    let longer = LENGTHS[1..]
-        .iter()
-        .filter(|&&length| length <= longest)
-        .map_while(|&length| cut(length).ok().filter(keeps_classes));
-    let candidates: Vec<_> = [shortest.clone()].into_iter().chain(longer).collect();
-    let usual = candidates
-        .iter()
-        .map(|windows| usize::from(windows.window.length))
-        .rfind(|&length| length <= USUAL_LENGTH)
-        .unwrap_or(LENGTHS[0]);
-    if !labels {
-        return Ok(noted(usual, "a usual length, since there are no labels to choose by"));
+    let clip = Windows::clip_length(table, settings.recording.as_deref())?;
+    let shortest = cut(clip.unwrap_or(usize::MAX).min(LENGTHS[0]))?;
+    let windows = shortest.windows().expect("they were cut as windows");
+    let lengths = lengths(windows, clip, learner.budget().ram);
+    let usual = |why: &str| match clip {
+        Some(length) => noted(length, "the length of the clips"),
+        None => noted(*lengths.iter().rfind(|&&length| length <= USUAL_LENGTH).unwrap_or(&lengths[0]), why),
+    };
+    if options.novelty.is_some_and(|novelty| novelty.alone) {
+        return Ok(usual("a usual length, since there are no labels to choose by"));
     }
-    run.progress.begin("Choosing the window", candidates.len());
-    let (probe, mut best, mut scores) =
-        (Network { hidden: vec![16], noise: 0.3, ..Network::default() }, None::<(usize, f64)>, Vec::new());
-    for windows in candidates {
-        let (length, options) = (
-            usize::from(windows.window.length),
-            Options { scoring: Scoring::Estimate, ..Options::default() },
+    let is_in_all = |row: usize| recording_length(windows, row) >= lengths[lengths.len() - 1];
+    if lengths.len() == 1 {
+        return Ok(usual("no longer one fits the RAM and keeps every class"));
+    }
+    let Some(contest) = Contest::new(windows, is_in_all, run.seed) else {
+        return Ok(usual("a usual length, since there is too little data to choose by"));
+    };
+    let (mut trials, mut leaders) = (Vec::new(), Vec::<(usize, Loss)>::new());
+    run.progress.begin("Choosing the window", lengths.len());
+    for &length in &lengths {
+        let longer = (length > lengths[0]).then(|| cut(length)).transpose();
+        let Some(examples) = longer.as_ref().ok().map(|longer| longer.as_ref().unwrap_or(&shortest)) else {
+            break;
+        };
+        if examples.answers().target.absent_labels() != windows.answers.target.absent_labels() {
+            break;
+        }
+        let recipe = Recipe::new(examples, learner, options.novelty);
+        let own = contest.hold(
+            Maker { examples, learner, options },
+            &recipe.candidates,
+            Run { progress: &(), ..run },
         );
-        let model = train(
-            Examples::Windows(windows),
-            &probe,
-            &options,
-            Run { effort: 0.03, ..Run::quiet(run.seed) },
-        )?;
+        leaders.extend(
+            own.iter()
+                .map(|trial| (length, trial.loss.clone()))
+                .min_by(|a, b| a.1.value.total_cmp(&b.1.value)),
+        );
+        trials.extend(own.into_iter().map(|trial| (length, (trial.loss, trial.cost))));
         run.progress.step();
-        let Some(score) = model.training.score.map(|score| score.metrics.score()) else { continue };
-        scores.push(format!("{length}: {score:.3}"));
-        if best.is_none_or(|(shorter, to_beat)| {
-            score > to_beat + LEAST_GAIN * f64::from((length / shorter).ilog2())
-        }) {
-            best = Some((length, score));
+        let has_peaked = matches!(&leaders[..], [.., (_, early), (_, before), (_, last)] if early.value < before.value.min(last.value));
+        if has_peaked || leaders.last().is_some_and(|(_, loss)| loss.leaves_nothing_to_gain()) {
+            break;
         }
     }
-    Ok(match best {
-        Some((length, _)) => {
-            noted(length, &format!("the best for its delay on held-out groups ({})", scores.join(", ")))
-        }
-        None => noted(usual, "a usual length, since there is too little data to choose by"),
+    let (tried, standings): (Vec<_>, Vec<_>) = trials.into_iter().unzip();
+    let scores: Vec<_> =
+        leaders.iter().map(|(length, loss)| format!("{length}: {:.3}", loss.score)).collect();
+    let measure = if windows.window.events.is_some() { "events in " } else { "" };
+    Ok(match choice::ranked(&standings).first() {
+        Some(&best) => noted(
+            tried[best],
+            &format!("the best for its cost on {measure}held-out groups ({})", scores.join(", ")),
+        ),
+        None => noted(lengths[0], "the shortest, since no candidate could be tried"),
     })
+}
+
+/// The samples in the recording of one of the windows.
+fn recording_length(windows: &Windows, row: usize) -> usize {
+    windows.signals.recording_at(windows.starts()[row]).rows.len()
+}
+
+/// The lengths in question, from that of these windows up. Each fits into the RAM and keeps most of every class.
+fn lengths(shortest: &Windows, clip: Option<usize>, ram: Option<usize>) -> Vec<usize> {
+    let (own, signals) = (usize::from(shortest.window.length), &shortest.signals);
+    let longest = clip.unwrap_or(ram.map_or(RING_BYTES, |ram| ram / 2) / (2 * signals.channels.len()));
+    let keeps = |rows: &Vec<usize>, length: usize| {
+        let recordings = rows.iter().map(|&row| &signals.recording_at(shortest.starts()[row]).rows);
+        let recordings: BTreeSet<_> = recordings.map(|rows| (rows.start, rows.len())).collect();
+        recordings.iter().filter(|(_, samples)| *samples >= length).count() as f64
+            >= SHARE_KEPT * recordings.len() as f64
+    };
+    let classes = shortest.answers.target.rows_by_class();
+    // A window that is nearly a whole clip would only lose its end.
+    let longer = LENGTHS
+        .into_iter()
+        .filter(|&length| length <= if clip.is_some() { longest * 3 / 4 } else { longest });
+    let longer =
+        longer.chain(clip).filter(|&length| length > own && classes.iter().all(|rows| keeps(rows, length)));
+    [own].into_iter().chain(longer).collect()
 }

@@ -3,10 +3,10 @@
 pub use super::comparison::Comparison;
 use super::comparison::compare;
 use super::operating_point::{Aim, Goal};
-use super::{Examples, Job, Novelty, Options, UNKNOWN, settle};
-use crate::data::Target;
+use super::{Examples, Job, Novelty, Options, Trained, UNKNOWN, settle};
 use crate::data::table::{Noted, Roles, Table, Task};
 use crate::data::window::{Settings, Windows};
+use crate::data::{Scored, Target};
 use crate::export::{Layout, blob};
 use crate::learn::{Learner, Run};
 use crate::model::Budget;
@@ -24,6 +24,8 @@ pub struct Deployed(pub Model);
 pub struct Successor {
     /// The new model.
     pub model: Model,
+    /// The answers behind its score, if it has one.
+    pub scored: Option<Scored>,
     /// How the two compare.
     pub comparison: Comparison,
 }
@@ -131,6 +133,8 @@ impl Deployed {
         windows.window.rate = old.rate.or(windows.window.rate);
         // Firmware names a finding's cause by its feature, and has a baseline's room for just so many.
         if self.0.region.is_some() {
+            windows.window =
+                old.frames.map_or_else(|| windows.window.clone(), |frames| windows.in_frames(frames));
             windows.window.measures.clone_from(&old.measures);
         }
         Ok(Noted { value: windows.into(), notes })
@@ -177,7 +181,9 @@ impl Deployed {
     ) -> Result<Successor> {
         let old = &self.0;
         let options = &Options { storage: storage(old), ..options.clone() };
-        let mut model = super::train(examples.clone(), learner, options, run)?;
+        let notes = settle(&mut examples, learner, options)?;
+        let job = Job::new(&examples, learner, options, run)?;
+        let Trained { mut model, scored } = super::train_by(&job, notes, run)?;
         model.fingerprints_target = old.fingerprints_target;
         // The scales are not the user's to choose.
         model
@@ -185,10 +191,14 @@ impl Deployed {
             .findings
             .notes
             .retain(|note| !matches!(note.advice, Some(Advice::Training(Training::StateScales(_)))));
+        // A vote or a sentinel would need new firmware.
+        let is_open = |note: &Note| {
+            !matches!(note.advice, Some(Advice::Training(Training::Vote(_) | Training::NameSentinel(_))))
+        };
+        model.training.findings.advice.retain(is_open);
         self.accept(&model)?;
-        settle(&mut examples, learner, options)?;
-        let comparison = compare(old, &model, &Job::new(&examples, learner, options)?, run)?;
-        Ok(Successor { model, comparison })
+        let comparison = compare(old, &model, &job, run)?;
+        Ok(Successor { model, scored, comparison })
     }
 
     /// Makes the checks that the firmware will.

@@ -1,18 +1,23 @@
 //! The one way from rows or windows to a finished model with an honest score.
 
+mod advice;
 mod comparison;
+mod contest;
 mod examples;
 mod features;
 mod job;
 mod length;
 pub mod like;
 mod limits;
+mod maker;
 mod novelty;
 pub mod operating_point;
+mod recipe;
 pub mod shrink;
 
-use crate::data::Target;
 use crate::data::table::{Normal, Table};
+use crate::data::{Scored, Target};
+use crate::export::Answer;
 use crate::learn::{Learner, Run};
 use crate::model::Score;
 use crate::support::error::{self, Note};
@@ -21,6 +26,7 @@ use crate::{Dataset, Error, Model, Result};
 pub use examples::Examples;
 use job::{HeldOut, Job};
 pub use length::choose_length;
+use maker::Maker;
 pub use novelty::{NORMAL, Novelty, UNKNOWN};
 use operating_point::Aim;
 
@@ -33,6 +39,8 @@ pub enum Scoring<'a> {
     /// Out-of-bag rows where the learner has them, and else further fits with rows held out.
     #[default]
     Estimate,
+    /// Further fits with rows held out, whose answers have probabilities, as a report needs.
+    HoldOut,
     /// This table, which the learner never sees.
     On(&'a Table),
     /// There is none.
@@ -56,6 +64,16 @@ pub struct Options<'a> {
     pub storage: Option<usize>,
 }
 
+/// A model, and what its score was worked out from.
+#[derive(Clone, Debug)]
+pub struct Trained {
+    /// The model.
+    pub model: Model,
+    /// The answers behind its score, if it has one. Unless a table gave them, they are of models that never saw those rows,
+    /// from before any vote, and come without features.
+    pub scored: Option<Scored>,
+}
+
 /// Fits on all examples, rounds to device numbers, and scores. Every choice is made again for the score, without the
 /// rows that give it. A model that falls clearly short of its fit or of that score is an error.
 pub fn train(
@@ -64,17 +82,29 @@ pub fn train(
     options: &Options<'_>,
     run: Run<'_>,
 ) -> Result<Model> {
-    let mut examples = examples.into();
-    let mut notes = settle(&mut examples, learner, options)?;
-    limits::check_examples(&learner.budget(), &examples)?;
-    let job = Job::new(&examples, learner, options)?;
-    let all = job.all_rows();
+    train_with_answers(examples.into(), learner, options, run).map(|trained| trained.model)
+}
+
+/// [`train`], which also gives the answers behind the score.
+pub fn train_with_answers(
+    mut examples: Examples,
+    learner: &dyn Learner,
+    options: &Options<'_>,
+    run: Run<'_>,
+) -> Result<Trained> {
+    let notes = settle(&mut examples, learner, options)?;
+    train_by(&Job::new(&examples, learner, options, run)?, notes, run)
+}
+
+fn train_by(job: &Job<'_>, mut notes: Vec<Note>, run: Run<'_>) -> Result<Trained> {
+    let Maker { examples, learner, options } = job.maker;
+    let all = examples.all_rows();
     let is_as_learned =
         matches!(examples, Examples::Rows(..)) && options.aim.is_none() && options.novelty.is_none();
-    let wants_estimate = matches!(options.scoring, Scoring::Estimate);
-    let holds_out = wants_estimate
-        && all.len() >= FEWEST_ROWS_TO_SCORE
-        && !(is_as_learned && learner.scores_out_of_bag());
+    let wants_estimate = matches!(options.scoring, Scoring::Estimate | Scoring::HoldOut);
+    let takes_out_of_bag =
+        matches!(options.scoring, Scoring::Estimate) && is_as_learned && learner.scores_out_of_bag();
+    let holds_out = wants_estimate && all.len() >= FEWEST_ROWS_TO_SCORE && !takes_out_of_bag;
     let (fit, held_out) = rayon::join(|| job.fit(&all, run), || holds_out.then(|| job.estimate(run)));
     let (mut model, out_of_bag) = fit?;
     limits::check_model(&model)?;
@@ -85,33 +115,50 @@ pub fn train(
             examples.noun(),
             all.len()
         ))),
-        (None, Some(answers)) if answers.iter().any(Option::is_some) => {
-            let held_out = job.describe("from each tree, about a third of the", "");
-            HeldOut::new("out-of-bag", held_out, examples.answers(), &answers)
+        (None, Some(numbers)) if numbers.iter().any(Option::is_some) => {
+            let answer = |number: f64| match model.output.labels() {
+                [] => Answer::Value(number as f32),
+                _ => Answer::Class { index: number as usize, probabilities: Vec::new(), finding: None },
+            };
+            let answers = numbers.into_iter().map(|number| number.map(answer)).collect();
+            HeldOut::new(
+                "out-of-bag",
+                job.describe("from each tree, about a third of the", ""),
+                examples.answers(),
+                answers,
+            )
         }
         (None, _) => job.estimate(run),
     });
+    let mut scored = None;
     match held_out {
         Some(Ok(held_out)) => {
             model = job.held_to(&held_out, model, run)?;
-            model.training.score = Some(held_out.score);
+            let HeldOut { score, rows, data, answers, .. } = held_out;
+            let recorded = examples.windows().map(|windows| windows.recorded(&rows));
+            let own =
+                scored.insert(Scored { data, answers, grouping: examples.grouping().clone(), recorded });
+            model.training.score = Some(Score { last_stretch: advice::last_stretch(own), ..score });
         }
         Some(Err(reason)) => notes.push(format!("There is no score: {reason}.").into()),
         None => {}
     }
     options.normal.iter().for_each(|normal| normal.record(&mut model.training.findings));
     if let Scoring::On(table) = options.scoring {
-        let scored = model.evaluate(table, &model.target)?;
-        notes.extend(scored.notes);
-        let source = "validation-file".to_owned();
-        model.training.score = Some(Score { source, held_out: String::new(), metrics: scored.value });
+        let answers = model.answers_for(table, &model.target)?;
+        notes.extend(answers.notes);
+        let (source, metrics) = ("validation-file".to_owned(), scored.insert(answers.value).metrics(&model)?);
+        model.training.score = Some(Score { source, held_out: String::new(), metrics, last_stretch: None });
+    }
+    if let Some(scored) = &scored {
+        model.training.findings.advice = advice::from(scored, &model, examples)?;
     }
     model.training.learned_from = Some(examples.digest());
     if let Some(novelty) = options.novelty.filter(|novelty| novelty.false_alarms != Novelty::FALSE_ALARMS) {
         model.training.findings.record("false_alarms", novelty.false_alarms);
     }
     model.training.findings.notes.extend(notes);
-    Ok(model)
+    Ok(Trained { model, scored })
 }
 
 /// Makes the examples what the options and the format ask for, and says what the user should know of that.

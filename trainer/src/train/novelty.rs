@@ -8,7 +8,7 @@ use crate::data::Target;
 use crate::export::{Answer, Predictor};
 use crate::learn::region;
 use crate::learn::stepwise::Stepwise;
-use crate::model::window::Statistic;
+use crate::model::window::{Motion, Statistic};
 use crate::model::{Body, Budget, Layout, Link, Model, Output, Quantiser, Region};
 use crate::score::Validation;
 use crate::search::{Blank, Spare};
@@ -132,8 +132,9 @@ pub(super) fn beside_a_body(
     let fewest =
         if prepared.window().is_some() { features.len() } else { data.features.len().min(BESIDE_A_BODY.0) };
     // A broken sensor shows in its roughness too, whatever tells the classes apart.
-    let rough =
-        (0..measures.len()).filter(|&place| measures[place].statistic == Statistic::Roughness { block: 1 });
+    let is_rough =
+        |statistic| matches!(statistic, Statistic::Roughness { block: 1 } | Statistic::Motion(Motion::Step));
+    let rough = (0..measures.len()).filter(|&place| is_rough(measures[place].statistic));
     for feature in rough.chain(Stepwise::new(&data).ranking(BESIDE_A_BODY.0)).chain(0..data.features.len()) {
         if !features.contains(&feature) {
             features.push(feature);

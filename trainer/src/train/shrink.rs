@@ -88,6 +88,7 @@ pub fn shrink(
             source: "comparison".into(),
             held_out: String::new(),
             metrics: after.clone(),
+            last_stretch: None,
         };
         model.training.score = before_and_after.as_ref().map(score);
     }
@@ -123,7 +124,7 @@ fn pupil_of(original: &Model, taught: &Dataset, search: &Search, run: Run<'_>) -
         inherit(model);
         model.window.take().into_iter().for_each(|window| window.attach_to(model));
     };
-    let fit = search.fit(taught, Run { complete: &complete, ..run })?;
+    let fit = search.for_rows_of(original.window.as_ref()).fit(taught, Run { complete: &complete, ..run })?;
     let mut model = taught.round(&fit.fitted)?;
     inherit(&mut model);
     let (learner, group) = (search.name().to_owned(), original.training.group.clone());

@@ -2,8 +2,11 @@
 
 mod budget;
 mod cases;
+mod choices;
+mod convolution;
 mod failures;
 mod files;
+mod findings;
 mod intervals;
 mod limits;
 mod networks;

@@ -10,6 +10,7 @@ use super::*;
 
 fn page(model: &Model, data: &Dataset) -> String {
     let report = Report {
+        is_held_out: false,
         model,
         model_path: Path::new("model.json"),
         export_from: "",
@@ -73,6 +74,7 @@ fn a_search_for_a_budget_is_drawn_in_place_of_the_one_point() {
     let dots = |model: &Model| section(&page(model, &data), "flash").matches("<circle").count();
     assert_eq!(dots(&model), 1);
     let tried = |(bytes, score)| Tradeoff {
+        reads: String::new(),
         bytes,
         comparisons: 9,
         flash: bytes + 500,

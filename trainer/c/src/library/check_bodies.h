@@ -104,3 +104,17 @@ SPINNEY_INLINE_ int spinney_check_network_(spinney_model *m, spinney_bytes_ *bod
         body->at += width * units & 2;
     }
 }
+
+/* It reads within the row, and has its weights and room for its activations. */
+SPINNEY_INLINE_ int spinney_check_convolution_(spinney_model *m, spinney_bytes_ *body) {
+    uint32_t summaries, span, last, units, pooled;
+    if (!spinney_take_(body, 3, 2)) return 0;
+    m->arrays_ = body->at;
+    summaries = SPINNEY_OF_(m, summaries), span = SPINNEY_OF_(m, span), units = SPINNEY_OF_(m, filters);
+    if (summaries - 1 >= SPINNEY_ROOM_(levels) || span - 1 >= SPINNEY_ROOM_(levels) || units - 1 >= SPINNEY_ROOM_(filters) || units % 4) return 0;
+    if (!SPINNEY_OF_(m, positions) || SPINNEY_OF_(m, filter_shift) >= 32 || SPINNEY_OF_(m, pooling) > SPINNEY_MAX_POOLING_) return 0;
+    last = SPINNEY_OF_(m, positions) - 1;
+    pooled = ((last >> SPINNEY_OF_(m, pooling)) + 2) * units;
+    if (summaries > m->features || last * SPINNEY_OF_(m, stride) + span > m->features || pooled > SPINNEY_ROOM_(pooled)) return 0;
+    return spinney_take_(body, summaries + units + units / 4 * (summaries + span) + pooled / 4 * ((m->scores + 1u) & ~1u), 2) != 0;
+}

@@ -4,9 +4,11 @@ typedef spinney_model spinney_model_;
 
 /* A constant, so that the compiler drops the code of a kind that is left out. */
 #define SPINNEY_HAS_(kind) (((SPINNEY_KINDS) & SPINNEY_##kind) != 0)
-/* The kinds of body are in the order of the layouts' numbers. The last, with no body, comes with regions. */
-#define SPINNEY_BODIES_ ((SPINNEY_KINDS) & 63)
-#define SPINNEY_BODY_IS_(m, kind) (SPINNEY_HAS_(kind) && (SPINNEY_BODIES_ == SPINNEY_##kind || 1 << (m)->layout_ == SPINNEY_##kind))
+/* A bit for the number of each layout that these kinds have. The one with no body comes with regions. */
+#define SPINNEY_LAYOUTS_(kinds) (((kinds) & 63) | ((kinds) & SPINNEY_CONVOLUTION) >> 2)
+#define SPINNEY_BODIES_ SPINNEY_LAYOUTS_(SPINNEY_KINDS)
+#define SPINNEY_BODY_IS_(m, kind) \
+    (SPINNEY_HAS_(kind) && (SPINNEY_BODIES_ == SPINNEY_LAYOUTS_(SPINNEY_##kind) || 1 << (m)->layout_ == SPINNEY_LAYOUTS_(SPINNEY_##kind)))
 
 #define SPINNEY_IS_GUARDED_(m) (SPINNEY_HAS_(REGIONS) && (m)->flags_ & SPINNEY_GUARDED_)
 
@@ -20,6 +22,8 @@ SPINNEY_INLINE_ uint32_t spinney_known_(const spinney_model *m, uint32_t number)
 #define SPINNEY_ROOM_FOR_sides_ SPINNEY_MAX_CUTS_
 #define SPINNEY_ROOM_FOR_levels_ SPINNEY_MAX_LEVELS_
 #define SPINNEY_ROOM_FOR_units_ SPINNEY_MAX_UNITS_
+#define SPINNEY_ROOM_FOR_filters_ SPINNEY_MAX_FILTERS_
+#define SPINNEY_ROOM_FOR_pooled_ SPINNEY_MAX_LEVELS_
 #define SPINNEY_ROOM_FOR_region_levels_ SPINNEY_MAX_LEVELS_
 #define SPINNEY_ROOM_FOR_classes_ SPINNEY_MAX_CLASSES_
 
@@ -64,13 +68,26 @@ SPINNEY_INLINE_ uint32_t spinney_known_(const spinney_model *m, uint32_t number)
 #define SPINNEY_THE_plain_levels_(m) m->are_plain_
 #define SPINNEY_THE_layers_(m) m->tables_
 
+#define SPINNEY_THE_summaries_(m) spinney_u16_(m->shape_)
+#define SPINNEY_THE_span_(m) spinney_u16_(m->shape_ + 2)
+#define SPINNEY_THE_stride_(m) spinney_u16_(m->shape_ + 4)
+#define SPINNEY_THE_positions_(m) spinney_u16_(m->shape_ + 6)
+#define SPINNEY_THE_filters_(m) spinney_u16_(m->shape_ + 8)
+#define SPINNEY_THE_filter_shift_(m) m->shape_[10]
+#define SPINNEY_THE_pooling_(m) m->shape_[11]
+
 #define SPINNEY_THE_region_(m) m->region_
 #define SPINNEY_THE_region_levels_(m) m->region_levels_
 #define SPINNEY_THE_centres_(m) m->centres_
 #define SPINNEY_THE_region_checksum_(m) spinney_crc_(m->region_, 4 * m->region_words_)
 
-#define SPINNEY_THE_length_(m) m->window
-#define SPINNEY_THE_hop_(m) m->hop
+#define SPINNEY_THE_length_(m) m->length_
+#define SPINNEY_THE_hop_(m) m->advance_
+#define SPINNEY_THE_intake_(m) m->intake_
+#define SPINNEY_THE_intake_hop_(m) m->intake_hop_
+#define SPINNEY_THE_frame_(m) m->frame_
+#define SPINNEY_THE_frame_kind_(m) SPINNEY_BODY_IS_(m, CONVOLUTION) ? SPINNEY_MOTION_ : m->frame_kind_ & SPINNEY_MEANS_
+#define SPINNEY_THE_tracks_(m) m->channels * (SPINNEY_THE_frame_kind_(m))
 #define SPINNEY_THE_vote_(m) m->vote_
 #define SPINNEY_THE_features_(m) m->features
 #define SPINNEY_THE_summed_(m) m->summed_

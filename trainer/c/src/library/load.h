@@ -14,33 +14,52 @@ SPINNEY_APART_ uint32_t spinney_section_(const spinney_model *m, unsigned tag, s
 }
 
 SPINNEY_INLINE_ int spinney_is_recipe_(const spinney_model *m, spinney_at_ recipe) {
-    unsigned kind = recipe[0], fraction = recipe[2], detail = recipe[3], segment = recipe[4], blocks = (unsigned)m->window >> (segment & 15);
+    unsigned kind = recipe[0], fraction = recipe[2], detail = recipe[3], segment = recipe[4], blocks = (unsigned)m->length_ >> (segment & 15);
     if (recipe[1] >= m->channels) return 0;
     if (kind == SPINNEY_SPECTRUM_) return segment - 2 <= 6 && detail <= fraction && fraction <= 1u << (segment - 1);
     if (fraction > SPINNEY_MAX_FRACTION_) return 0;
     if (kind == SPINNEY_BAND_) return segment - 2 <= 6 && blocks > 0;
     if (kind == SPINNEY_CORRELATION_) return detail < m->channels;
     if (kind == SPINNEY_ROUGHNESS_) return segment <= 8 && blocks > 1;
-    if (kind == SPINNEY_SLICE_) return detail < segment && segment >= 4 && segment <= m->window;
+    if (kind == SPINNEY_SLICE_) return detail < segment && segment >= 4 && segment <= m->length_;
     return kind < SPINNEY_SPECTRUM_;
+}
+
+/* Frames are their kind, the samples in one, and how many a window and a hop have. Only a convolution reads those of motion. */
+SPINNEY_INLINE_ int spinney_check_frames_(spinney_model *m) {
+    spinney_at_ at;
+    unsigned kind = spinney_section_(m, SPINNEY_FRAMES_TAG_, &at) >= 2 ? spinney_u16_(at) : 0;
+    m->length_ = m->intake_ = m->window;
+    m->advance_ = m->intake_hop_ = m->hop;
+    if (kind > SPINNEY_MOTION_ || SPINNEY_BODY_IS_(m, CONVOLUTION) != (kind == SPINNEY_MOTION_)) return 0;
+    if (kind) {
+        uint32_t size = m->frame_ = (uint16_t)spinney_u16_(at + 2);
+        m->frame_kind_ = (uint8_t)kind;
+        m->length_ = (uint16_t)spinney_u16_(at + 4);
+        m->advance_ = (uint16_t)spinney_u16_(at + 6);
+        if (size < 2 || size * m->length_ > m->window || !m->advance_) return 0;
+        if (size * m->length_ == m->window && size * m->advance_ == m->hop) m->intake_ = m->intake_hop_ = m->frame_;
+    }
+    if (SPINNEY_BODY_IS_(m, CONVOLUTION) && (m->length_ > SPINNEY_MOST_FRAMES_OF_MOTION_ || m->features != m->channels * (SPINNEY_SUMMARIES_ + 2u * m->length_))) return 0;
+    return m->length_ >= SPINNEY_FEWEST_FRAMES_;
 }
 
 /* A plan is its channels, its vote, its length and its hop, an exponent for each channel, and the recipes. */
 SPINNEY_INLINE_ int spinney_check_plan_(spinney_model *m, spinney_bytes_ *plan) {
     spinney_at_ at = spinney_take_(plan, 6, 0);
     unsigned left;
-    if (!at || !spinney_take_(plan, at[0] + 5 * (uint32_t)m->features, 0)) return 0;
+    if (!at || !spinney_take_(plan, at[0] + (SPINNEY_BODY_IS_(m, CONVOLUTION) ? 0 : 5 * (uint32_t)m->features), 0)) return 0;
     m->width_ = m->channels = at[0];
     m->vote_ = at[1];
     m->window = (uint16_t)(at[2] | (unsigned)at[3] << 8);
     m->hop = (uint16_t)(at[4] | (unsigned)at[5] << 8);
-    if (m->window < SPINNEY_MIN_LENGTH_ || m->window > SPINNEY_MAX_LENGTH_ || !m->hop) return 0;
-    if (m->vote_ - 1u >= SPINNEY_MAX_VOTE_ || m->channels - 1u >= SPINNEY_MAX_CHANNELS_) return 0;
+    if (m->window > SPINNEY_MAX_LENGTH_ || !m->hop) return 0;
+    if (m->vote_ - 1u >= SPINNEY_MAX_VOTE_ || m->channels - 1u >= SPINNEY_MAX_CHANNELS_ || !spinney_check_frames_(m)) return 0;
     m->plan_ = at += 6;
     for (left = m->channels; left; left--) {
         if ((uint8_t)(*at++ + SPINNEY_MAX_SCALE_) > 2 * SPINNEY_MAX_SCALE_) return 0;
     }
-    for (; at != plan->at; at += 5) {
+    for (; !SPINNEY_BODY_IS_(m, CONVOLUTION) && at != plan->at; at += 5) {
         if (!spinney_is_recipe_(m, at)) return 0;
         if (at[0] >= SPINNEY_MEAN_) m->summed_ |= at[0] == SPINNEY_BALANCE_ ? 0xffffffffu : (uint32_t)1 << at[1];
         if (at[0] == SPINNEY_CORRELATION_) m->summed_ |= (uint32_t)1 << at[3];
@@ -83,6 +102,7 @@ SPINNEY_INLINE_ int spinney_check_model_(spinney_model *m, spinney_bytes_ *body,
     if (SPINNEY_BODY_IS_(m, LINEAR)) return spinney_check_terms_(m, body, inputs);
     if (SPINNEY_BODY_IS_(m, REGULAR)) return spinney_check_regular_(m, body, inputs);
     if (SPINNEY_BODY_IS_(m, NETWORK)) return spinney_check_network_(m, body, inputs);
+    if (SPINNEY_BODY_IS_(m, CONVOLUTION)) return !SPINNEY_OF_(m, row_rules) && spinney_check_convolution_(m, body);
     return 1;
 }
 

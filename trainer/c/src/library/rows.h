@@ -26,6 +26,7 @@ SPINNEY_INLINE_ int spinney_check_classifier_(const spinney_model *m, size_t len
     SPINNEY_APART_ void spinney_terms_##sample(const spinney_model *m, const void *row, spinney_work_ *scores) { spinney_terms_(m, row, floats, scores); } \
     SPINNEY_APART_ void spinney_regular_##sample(const spinney_model *m, const void *row, spinney_work_ *scores) { spinney_regular_(m, row, floats, scores); } \
     SPINNEY_APART_ void spinney_network_##sample(const spinney_model *m, const void *row, spinney_work_ *scores) { spinney_network_(m, row, floats, scores); } \
+    SPINNEY_APART_ void spinney_convolution_##sample(const spinney_model *m, const void *row, spinney_work_ *scores) { spinney_convolution_(m, row, floats, scores); } \
     SPINNEY_APART_ uint32_t spinney_examine_##sample(const spinney_model *m, const void *row, int32_t *cause) { \
         return spinney_examine_(m, row, floats, m->moves_, cause); \
     } \
@@ -35,6 +36,7 @@ SPINNEY_INLINE_ int spinney_check_classifier_(const spinney_model *m, size_t len
         if (SPINNEY_BODY_IS_(m, FIXED)) spinney_fixed_##sample(m, row, scores, may_stop); \
         else if (SPINNEY_BODY_IS_(m, REGULAR)) spinney_regular_##sample(m, row, scores); \
         else if (SPINNEY_BODY_IS_(m, NETWORK)) spinney_network_##sample(m, row, scores); \
+        else if (SPINNEY_BODY_IS_(m, CONVOLUTION)) spinney_convolution_##sample(m, row, scores); \
         else if (SPINNEY_BODY_IS_(m, PACKED)) spinney_packed_##sample(m, row, scores); \
         else if (SPINNEY_BODY_IS_(m, LINEAR)) spinney_terms_##sample(m, row, scores); \
     }

@@ -1,4 +1,4 @@
-/* The calls of a model that takes raw samples. Its storage holds the samples, the row, the votes and scratch space. Any room
+/* The calls of a model that takes raw samples. Its storage holds the samples, any frames, the row, the votes and scratch space. Any room
  * after that carries sums. */
 
 #define SPINNEY_HAS_WINDOW_(m) (SPINNEY_HAS_(WINDOWS) && (m)->channels)
@@ -8,18 +8,22 @@
 SPINNEY_APART_ uint32_t spinney_scratch_words_(const spinney_model *m, int counts_bins) {
     uint32_t points = 0, words;
     unsigned i;
-    for (i = 0; i < m->features; i++) {
+    for (i = 0; !SPINNEY_BODY_IS_(m, CONVOLUTION) && i < m->features; i++) {
         spinney_at_ recipe = SPINNEY_AT_(m, recipes) + 5 * (size_t)i;
         if (recipe[0] == SPINNEY_SPECTRUM_ && 1u << recipe[4] > points) points = 1u << recipe[4];
     }
-    words = 2u * m->channels + points + (points && (counts_bins || m->window >= 2 * points) ? points / 2 + 1 : 0);
+    words = (SPINNEY_BODY_IS_(m, CONVOLUTION) ? 0 : 2u * m->channels) + points + (points && (counts_bins || m->length_ >= 2 * points) ? points / 2 + 1 : 0);
     return words < m->scores ? m->scores : words;
+}
+
+SPINNEY_INLINE_ uint32_t spinney_before_row_(const spinney_model *m) {
+    return (uint32_t)m->channels * m->intake_ + SPINNEY_WIDE_(m, tracks) * m->length_;
 }
 
 uint32_t spinney_storage_length(const spinney_model *model) {
     if (!SPINNEY_HAS_WINDOW_(model)) return 0;
     /* One more place aligns the words. */
-    return (uint32_t)model->channels * model->window + model->features + model->vote_ + 2 * spinney_scratch_words_(model, 1) + 1;
+    return spinney_before_row_(model) + model->features + model->vote_ + 2 * spinney_scratch_words_(model, 1) + 1;
 }
 
 float spinney_rate(const spinney_model *model) {
@@ -48,11 +52,11 @@ int spinney_start(spinney_stream *stream, const spinney_model *model, int16_t *s
     stream->checksum_ = model->checksum_;
     if (!SPINNEY_WIDE_(model, rule_words) && model->channels <= SPINNEY_QUICK_CHANNELS_) {
         uint16_t *quick = stream->quick_[model->classes != 0];
-        if (spinney_takes_counts_(model)) quick[0] = (uint16_t)(model->window - 1u);
-        if (SPINNEY_HAS_PLAIN_SCALES_(model)) quick[1] = (uint16_t)(model->window - 1u);
+        if (spinney_takes_counts_(model)) quick[0] = (uint16_t)(model->intake_ - 1u);
+        if (SPINNEY_HAS_PLAIN_SCALES_(model)) quick[1] = (uint16_t)(model->intake_ - 1u);
     }
     stream->samples_ = storage;
-    stream->features = storage + (size_t)model->channels * model->window;
+    stream->features = storage + (size_t)spinney_before_row_(model);
     stream->votes_ = stream->features + model->features;
     scratch = stream->votes_ + model->vote_;
     words = (size_t)spinney_scratch_words_(model, 0);
@@ -60,7 +64,7 @@ int spinney_start(spinney_stream *stream, const spinney_model *model, int16_t *s
     stream->scratch_ = scratch += (uintptr_t)scratch >> 1 & 1;
     stream->carried_ = scratch + 2 * words;
     /* A sum over more than a hop is kept up to date, by a pass over each end. */
-    overlap = model->window > model->hop ? (unsigned)model->window - model->hop : 0;
+    overlap = model->window > model->hop && !model->frame_kind_ ? (unsigned)model->window - model->hop : 0;
     if ((overlap > model->hop ? overlap - model->hop : overlap) >= SPINNEY_LEAST_SPARED_) stream->sums_ = (uint16_t)(sums < 1024 ? sums : 1024);
     spinney_reset(stream);
     return 0;
@@ -90,8 +94,9 @@ SPINNEY_APART_ int spinney_check_block_(const spinney_stream *stream, size_t len
 }
 
 SPINNEY_APART_ void spinney_measure_stream_(spinney_stream *stream) {
-    spinney_features_(stream->model, &stream->state_, stream->samples_, stream->features, (spinney_work_ *)stream->scratch_,
-                      (spinney_work_ *)stream->carried_, stream->sums_);
+    const spinney_model *m = stream->model;
+    if (SPINNEY_BODY_IS_(m, CONVOLUTION)) spinney_relate_frames_(spinney_tracks_(m, stream->samples_), stream->features, m);
+    else spinney_features_(m, &stream->state_, stream->samples_, stream->features, (spinney_work_ *)stream->scratch_, (spinney_work_ *)stream->carried_, stream->sums_);
 }
 
 SPINNEY_APART_ int32_t spinney_decide_(spinney_stream *stream) {

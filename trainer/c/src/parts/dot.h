@@ -8,6 +8,20 @@ typedef struct {
     uint32_t excess;     /* what the weights' being too high adds to every sum */
 } spinney_activations_;
 
+/* Writes a level or an activation, and gives it. */
+SPINNEY_INLINE_ uint32_t spinney_keep_(uint16_t *place, uint32_t level) {
+    *place = (uint16_t)level;
+    return level;
+}
+
+/* Makes an input of so many activations that add up to `total`, and writes its zeros. */
+SPINNEY_INLINE_ void spinney_fill_input_(const spinney_model_ *m, spinney_activations_ *input, uint16_t *start, unsigned count, uint32_t total) {
+    unsigned filled = count;
+    /* Volatile, or this becomes a call of memset. */
+    for (; filled & 3; filled++) ((volatile uint16_t *)start)[filled] = 0;
+    input->start = start, input->end = start + (SPINNEY_OF_(m, together) == 2 ? count : filled), input->excess = total << 7;
+}
+
 /* The portable loop: for each activation, a weight of each unit. The assembly is no instruction, but it keeps the loads
  * in an order that needs few registers. */
 #ifdef __GNUC__
@@ -57,4 +71,16 @@ SPINNEY_INLINE_ spinney_at_ spinney_sums_(const spinney_model_ *m, const spinney
     sums[0] = (uint32_t)both - input->excess;
     sums[1] = (uint32_t)(both >> 32) - input->excess;
     return weights + 2 * (unsigned)(input->end - input->start);
+}
+
+/* Adds the sums of the last layer to the scores. */
+SPINNEY_APART_ void spinney_output_(const spinney_activations_ *input, spinney_at_ weights, spinney_work_ *scores, const spinney_model_ *m) {
+    unsigned count = SPINNEY_OF_(m, scores), together = SPINNEY_OF_(m, together), first;
+    uint32_t sums[4];
+    for (first = 0; first < count; first += together) {
+        weights = spinney_sums_(m, input, weights, sums);
+#define SPINNEY_SCORE_(unit) if (unit < together && (count % together == 0 || first + unit < count)) spinney_add_to_(scores + first + unit, sums[unit]);
+        spinney_add_to_(scores + first, sums[0]);
+        SPINNEY_SCORE_(1) SPINNEY_SCORE_(2) SPINNEY_SCORE_(3)
+    }
 }

@@ -16,9 +16,9 @@ typedef struct {
     int32_t mean_log;        /* over all channels, or 0 until it has been found */
     const int16_t *end;      /* of the row */
     spinney_carry_ carry;
-} spinney_frame_;
+} spinney_measuring_;
 
-#define SPINNEY_FEATURE_(name) SPINNEY_APART_ int32_t spinney_##name##_(spinney_frame_ *f, spinney_at_ recipe, const spinney_model_ *m)
+#define SPINNEY_FEATURE_(name) SPINNEY_APART_ int32_t spinney_##name##_(spinney_measuring_ *f, spinney_at_ recipe, const spinney_model_ *m)
 #define SPINNEY_FRACTION_ spinney_u8_(recipe + 2)
 #define SPINNEY_DETAIL_ spinney_u8_(recipe + 3)
 #define SPINNEY_SEGMENT_ spinney_u8_(recipe + 4)
@@ -26,7 +26,7 @@ typedef struct {
 /* A header keeps only the kinds that its model has. */
 #define SPINNEY_HAS_ANY_(kinds_) (SPINNEY_WIDE_(m, kinds) & (kinds_))
 
-SPINNEY_APART_ void spinney_sum_up_(spinney_frame_ *f, spinney_work_ *moments, const spinney_model_ *m) {
+SPINNEY_APART_ void spinney_sum_up_(spinney_measuring_ *f, spinney_work_ *moments, const spinney_model_ *m) {
     int32_t sum = (int32_t)(uint32_t)spinney_total_(m, &f->carry, spinney_sample_total_, f->x, 0);
     uint64_t squares = spinney_total_(m, &f->carry, spinney_product_total_, f->x, 0);
     moments[0] = sum;
@@ -39,7 +39,7 @@ SPINNEY_INLINE_ uint32_t spinney_floored_(const spinney_model_ *m, uint32_t spre
 }
 
 /* Works out what the features of a summed channel share. */
-SPINNEY_APART_ void spinney_enter_(spinney_frame_ *f, unsigned channel, const spinney_model_ *m) {
+SPINNEY_APART_ void spinney_enter_(spinney_measuring_ *f, unsigned channel, const spinney_model_ *m) {
     uint32_t length = SPINNEY_LENGTH_, floored;
     f->sum = f->moments[2 * channel];
     f->spread = (uint32_t)f->moments[2 * channel + 1];
@@ -56,7 +56,7 @@ SPINNEY_INLINE_ int32_t spinney_in_deviations_(int32_t distance, uint32_t shift,
     return distance < 0 ? -size : size;
 }
 
-SPINNEY_APART_ void spinney_find_span_(spinney_frame_ *f, const spinney_model_ *m) {
+SPINNEY_APART_ void spinney_find_span_(spinney_measuring_ *f, const spinney_model_ *m) {
     uint64_t all = spinney_survey_(f->x, SPINNEY_LENGTH_, f->mean >> 4);
     f->least = (int16_t)(uint16_t)all;
     f->greatest = (int32_t)(uint32_t)all >> 16;
@@ -64,7 +64,7 @@ SPINNEY_APART_ void spinney_find_span_(spinney_frame_ *f, const spinney_model_ *
 }
 
 /* The least and the greatest sample are found once for a channel. */
-SPINNEY_INLINE_ void spinney_span_(const spinney_model_ *m, spinney_frame_ *f) {
+SPINNEY_INLINE_ void spinney_span_(const spinney_model_ *m, spinney_measuring_ *f) {
     if (f->least > f->greatest) spinney_find_span_(f, m);
 }
 
@@ -156,7 +156,7 @@ SPINNEY_FEATURE_(above) {
 }
 
 /* The last three kinds come in runs that share their work. Such a function writes a whole run, and gives the place after it. */
-#define SPINNEY_RUN_(name) SPINNEY_APART_ int16_t *spinney_##name##_(spinney_frame_ *f, spinney_at_ recipe, int16_t *row, const spinney_model_ *m)
+#define SPINNEY_RUN_(name) SPINNEY_APART_ int16_t *spinney_##name##_(spinney_measuring_ *f, spinney_at_ recipe, int16_t *row, const spinney_model_ *m)
 #define SPINNEY_KIND_AND_CHANNEL_ (spinney_u8_(recipe) | spinney_u8_(recipe + 1) << 8)
 #define SPINNEY_RUNS_ON_ (recipe += 5, ++row != end && SPINNEY_KIND_AND_CHANNEL_ == own)
 
@@ -217,7 +217,7 @@ SPINNEY_RUN_(spectrum) {
 #define SPINNEY_IS_(name) (SPINNEY_HAS_ANY_((uint32_t)1 << SPINNEY_##name##_) && kind == SPINNEY_##name##_)
 #define SPINNEY_CASE_(kind, name) case kind: if (SPINNEY_HAS_ANY_((uint32_t)1 << kind)) return spinney_##name##_(f, recipe, m); break;
 
-SPINNEY_INLINE_ int32_t spinney_single_(const spinney_model_ *m, spinney_frame_ *f, unsigned kind, spinney_at_ recipe) {
+SPINNEY_INLINE_ int32_t spinney_single_(const spinney_model_ *m, spinney_measuring_ *f, unsigned kind, spinney_at_ recipe) {
     switch (kind) {
         SPINNEY_CASE_(SPINNEY_MINIMUM_, extreme)
         SPINNEY_CASE_(SPINNEY_MAXIMUM_, extreme)
@@ -239,14 +239,14 @@ SPINNEY_INLINE_ int32_t spinney_single_(const spinney_model_ *m, spinney_frame_ 
     return 0;
 }
 
-SPINNEY_INLINE_ int16_t *spinney_run_(const spinney_model_ *m, spinney_frame_ *f, unsigned kind, spinney_at_ recipe, int16_t *row) {
+SPINNEY_INLINE_ int16_t *spinney_run_(const spinney_model_ *m, spinney_measuring_ *f, unsigned kind, spinney_at_ recipe, int16_t *row) {
     if (SPINNEY_IS_(ROUGHNESS)) return spinney_roughness_(f, recipe, row, m);
     if (SPINNEY_IS_(SLICE)) return spinney_slices_(f, recipe, row, m);
     return SPINNEY_HAS_ANY_((uint32_t)1 << SPINNEY_SPECTRUM_) ? spinney_spectrum_(f, recipe, row, m) : row + 1;
 }
 
-/* The frame has its scratch space and its carry, and the rest of it is set here. */
-SPINNEY_APART_ void spinney_measure_(spinney_frame_ *f, const int16_t *samples, int16_t *row, const spinney_model_ *m) {
+/* `f` has its scratch space and its carry, and the rest of it is set here. */
+SPINNEY_APART_ void spinney_measure_(spinney_measuring_ *f, const int16_t *samples, int16_t *row, const spinney_model_ *m) {
     spinney_at_ recipe = SPINNEY_AT_(m, recipes);
     unsigned channel, entered = SPINNEY_MAX_CHANNELS_;
     const int16_t *end = f->end = row + SPINNEY_OF_(m, features);
@@ -273,15 +273,15 @@ SPINNEY_APART_ void spinney_measure_(spinney_frame_ *f, const int16_t *samples, 
 }
 
 /* Writes the features of a complete window. `carried` has room for so many sums, and is the same each time. */
-SPINNEY_INLINE_ void spinney_features_(const spinney_model_ *m, spinney_state_ *state, const int16_t *samples, int16_t *row,
+SPINNEY_INLINE_ void spinney_features_(const spinney_model_ *m, spinney_state_ *state, int16_t *samples, int16_t *row,
                                        spinney_work_ *scratch, spinney_work_ *carried, unsigned sums) {
-    spinney_frame_ frame;
-    frame.moments = scratch;
+    spinney_measuring_ window;
+    window.moments = scratch;
     if (SPINNEY_OF_(m, carried)) {
-        frame.carry.next = carried;
-        frame.carry.end = carried + 2 * sums;
-        frame.carry.is_kept = (state->measured & 3) == 2;
+        window.carry.next = carried;
+        window.carry.end = carried + 2 * sums;
+        window.carry.is_kept = (state->measured & 3) == 2;
         state->measured |= 1;
     }
-    spinney_measure_(&frame, samples, row, m);
+    spinney_measure_(&window, spinney_tracks_(m, samples), row, m);
 }

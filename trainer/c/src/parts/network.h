@@ -1,11 +1,5 @@
 /* A dense network. */
 
-/* Writes a level or an activation, and gives it. */
-SPINNEY_INLINE_ uint32_t spinney_keep_(uint16_t *place, uint32_t level) {
-    *place = (uint16_t)level;
-    return level;
-}
-
 /* Writes the levels of so many counts, whose exponents need no clamp, and gives their total. */
 SPINNEY_LOOP_ uint32_t spinney_plain_levels_(SPINNEY_READ_ const int16_t *counts, SPINNEY_READ_ spinney_at_ scales, SPINNEY_READ_ uint16_t *levels, SPINNEY_READ_ unsigned count) {
 #ifdef SPINNEY_THUMB_
@@ -41,32 +35,18 @@ SPINNEY_APART_ spinney_at_ spinney_hidden_(spinney_activations_ *input, spinney_
     return weights + ((unsigned)(weights - end) & 2);
 }
 
-/* Adds the sums of the last layer to the scores. */
-SPINNEY_APART_ void spinney_output_(const spinney_activations_ *input, spinney_at_ weights, spinney_work_ *scores, const spinney_model_ *m) {
-    unsigned count = SPINNEY_OF_(m, scores), together = SPINNEY_OF_(m, together), first;
-    uint32_t sums[4];
-    for (first = 0; first < count; first += together) {
-        weights = spinney_sums_(m, input, weights, sums);
-#define SPINNEY_SCORE_(unit) if (unit < together && (count % together == 0 || first + unit < count)) spinney_add_to_(scores + first + unit, sums[unit]);
-        spinney_add_to_(scores + first, sums[0]);
-        SPINNEY_SCORE_(1) SPINNEY_SCORE_(2) SPINNEY_SCORE_(3)
-    }
-}
-
 SPINNEY_INLINE_ void spinney_network_(const spinney_model_ *m, const void *row, int floats, spinney_work_ *scores) {
     uint16_t room[SPINNEY_ROOM_(levels) + SPINNEY_ROOM_(units)] SPINNEY_ALIGNED_;
     spinney_at_ scales = SPINNEY_AT_(m, arrays), layer = SPINNEY_AT_(m, layers);
     spinney_activations_ input;
     unsigned i = 0, count = SPINNEY_OF_(m, levels);
     uint32_t total = 0;
-    if (!floats && SPINNEY_OF_(m, plain_levels) && !SPINNEY_OF_(m, row_rules)) total = spinney_plain_levels_((const int16_t *)row, scales, room, i = count);
+    if (!floats && SPINNEY_OF_(m, plain_levels) && !SPINNEY_OF_(m, row_rules)) total = spinney_plain_levels_((const int16_t *)row, scales, room, count);
     else do {
         unsigned source = SPINNEY_OF_(m, in_order) ? i & SPINNEY_INPUT_ : spinney_u16_(scales + 4 * count + 2 * i);
         total += spinney_keep_(room + i, spinney_level_(m, row, floats, spinney_u32_(scales + 4 * i), source, SPINNEY_TOP_ACTIVATION_));
     } while (++i < count);
-    /* Volatile, or this becomes a call of memset. */
-    for (; i & 3; i++) ((volatile uint16_t *)room)[i] = 0;
-    input.start = room, input.end = room + (SPINNEY_OF_(m, together) == 2 ? count : i), input.excess = total << 7;
+    spinney_fill_input_(m, &input, room, count, total);
     /* The layers write to two buffers by turns. */
     if (SPINNEY_OF_(m, members) > 0) layer = spinney_hidden_(&input, layer, room + SPINNEY_ROOM_(levels), m);
     if (SPINNEY_OF_(m, members) > 1) layer = spinney_hidden_(&input, layer, room, m);

@@ -30,15 +30,15 @@ SPINNEY_LOOP_ int spinney_plain_counts_(SPINNEY_READ_ const float *values, SPINN
 #define SPINNEY_HAS_PLAIN_SCALES_(m) (!SPINNEY_OF_(m, scaled_channels) && !SPINNEY_WIDE_(m, rule_words))
 
 SPINNEY_INLINE_ int spinney_convert_(const spinney_model_ *m, const void *sample, int16_t *place, int32_t previous) {
-    uint32_t places = (uint32_t)previous << 19 | (uint32_t)SPINNEY_OF_(m, length) << 6 | SPINNEY_OF_(m, width);
+    uint32_t places = (uint32_t)previous << 19 | (uint32_t)SPINNEY_OF_(m, intake) << 6 | SPINNEY_OF_(m, width);
     return spinney_plain_counts_((const float *)sample, place, SPINNEY_AT_(m, exponents), (int32_t)places);
 }
 
 /* Each channel's samples lie in their order, so that no pass has to wrap around. This goes on from a complete window to
  * the next, and gives the place of the next sample. One that lies between two windows gets the last place, where a
- * missing value finds it. */
+ * missing value finds it. Where a stream keeps frames, all of this holds for the samples of one frame. */
 SPINNEY_APART_ unsigned spinney_make_room_(spinney_state_ *state, int16_t *samples, const spinney_model_ *m) {
-    unsigned length = SPINNEY_OF_(m, length), hop = SPINNEY_OF_(m, hop), channel;
+    unsigned length = SPINNEY_OF_(m, intake), hop = SPINNEY_OF_(m, intake_hop), channel;
     if (hop <= length || state->filled > 0) {
         state->filled = (int32_t)length - (int32_t)hop;
         if (SPINNEY_OF_(m, carried)) state->measured = (uint16_t)(state->measured << 1);
@@ -55,7 +55,7 @@ SPINNEY_APART_ void spinney_gather_(const int16_t *values, size_t width, int16_t
 
 /* Takes one to `most` samples, and gives how many. A missing value repeats the one before. */
 SPINNEY_INLINE_ unsigned spinney_take_samples_(const spinney_model_ *m, spinney_state_ *state, int16_t *samples, const void *values, size_t most, int floats) {
-    unsigned length = SPINNEY_OF_(m, length), width = SPINNEY_OF_(m, width), start = (unsigned)state->filled, taken, channel = 0;
+    unsigned length = SPINNEY_OF_(m, intake), width = SPINNEY_OF_(m, width), start = (unsigned)state->filled, taken, channel = 0;
     int32_t filled;
     int16_t *first;
     if ((uint32_t)state->filled >= length) start = spinney_make_room_(state, samples, m);
@@ -96,7 +96,7 @@ SPINNEY_INLINE_ unsigned spinney_take_samples_(const spinney_model_ *m, spinney_
 /* The quick way for most samples, which gives 0. The window has room for this one and is not complete with it, and it
  * needs at most a shift. */
 SPINNEY_INLINE_ int spinney_copy_(const spinney_model_ *m, spinney_state_ *state, int16_t *samples, const void *sample, size_t width, int floats) {
-    unsigned length = SPINNEY_OF_(m, length);
+    unsigned length = SPINNEY_OF_(m, intake);
     int32_t filled = state->filled++;
     samples += filled;
     if (floats) return spinney_convert_(m, sample, samples, filled ? -1 : (int32_t)length - 1);
@@ -105,16 +105,21 @@ SPINNEY_INLINE_ int spinney_copy_(const spinney_model_ *m, spinney_state_ *state
     return 0;
 }
 
+/* Whether the samples that were just taken complete a window. Those that complete a frame make it. */
+SPINNEY_INLINE_ int spinney_completes_(const spinney_model_ *m, spinney_state_ *state, int16_t *samples) {
+    return state->filled == (int32_t)SPINNEY_OF_(m, intake) && (!SPINNEY_OF_(m, frame_kind) || spinney_add_frames_(state, samples, m));
+}
+
 /* Takes one sample, and says whether that completes a window. */
 SPINNEY_INLINE_ int spinney_push_(const spinney_model_ *m, spinney_state_ *state, int16_t *samples, const void *sample, int floats) {
     spinney_take_samples_(m, state, samples, sample, 1, floats);
-    return state->filled == (int32_t)SPINNEY_OF_(m, length);
+    return spinney_completes_(m, state, samples);
 }
 
 /* Takes samples until none of the `count` are left or one completes a window. It says whether one did, and gives
  * the first value that is left. */
 SPINNEY_INLINE_ const void *spinney_push_block_(const spinney_model_ *m, spinney_state_ *state, int16_t *samples, const void *values, size_t *count, int floats, int *is_complete) {
-    for (*is_complete = 0; *count && !*is_complete; *is_complete = state->filled == (int32_t)SPINNEY_OF_(m, length)) {
+    for (*is_complete = 0; *count && !*is_complete; *is_complete = spinney_completes_(m, state, samples)) {
         unsigned taken = spinney_take_samples_(m, state, samples, values, *count, floats);
         values = (const char *)values + ((size_t)taken * SPINNEY_OF_(m, width) << (1 + floats));
         *count -= taken;
@@ -124,9 +129,9 @@ SPINNEY_INLINE_ const void *spinney_push_block_(const spinney_model_ *m, spinney
 
 static inline void spinney_reset_(const spinney_model_ *m, spinney_state_ *state, int16_t *samples, int16_t *votes) {
     unsigned i;
-    for (i = 1; i <= SPINNEY_OF_(m, width); i++) samples[i * SPINNEY_OF_(m, length) - 1] = 0;
+    for (i = 1; i <= SPINNEY_OF_(m, width); i++) samples[i * SPINNEY_OF_(m, intake) - 1] = 0;
     for (i = 0; i < SPINNEY_OF_(m, vote); i++) ((volatile int16_t *)votes)[i] = 0;
-    state->filled = 0;
+    state->filled = state->framed = 0;
     state->measured = state->gesture = state->run = state->pause = state->still = 0;
 }
 
@@ -149,11 +154,11 @@ SPINNEY_INLINE_ uint32_t spinney_event_rule_(const spinney_model_ *m, uint32_t i
 }
 
 /* Looks at the last hop, and says whether the whole window has been still. */
-SPINNEY_APART_ int spinney_is_still_(const spinney_model_ *m, spinney_state_ *state, const int16_t *samples) {
+SPINNEY_APART_ int spinney_is_still_(const spinney_model_ *m, spinney_state_ *state, int16_t *samples) {
     unsigned length = SPINNEY_OF_(m, length), count = SPINNEY_OF_(m, hop) < length ? SPINNEY_OF_(m, hop) + 1 : length, channel;
     if (state->still < 65535) state->still++;
     for (channel = 0; state->still && channel < SPINNEY_OF_(m, width); channel++) {
-        const int16_t *x = samples + (channel + 1) * length - count;
+        const int16_t *x = spinney_tracks_(m, samples) + (channel + 1) * length - count;
         int32_t both = (int32_t)(uint32_t)spinney_survey_(x, count, *x);
         if ((uint32_t)((both >> 16) - (int16_t)both) >= spinney_event_rule_(m, 11 + channel)) state->still = 0;
     }

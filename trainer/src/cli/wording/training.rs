@@ -34,6 +34,11 @@ pub(super) fn advice(advice: &Training) -> String {
         Training::ShorterWindow => {
             "take a --window under twice as long as such an event, or label the samples around it too".into()
         }
+        Training::Vote(count) => format!("add --vote {count}"),
+        Training::TradeErrors => "--min-recall trades one kind of error for the other".into(),
+        Training::NameSentinel(number) => {
+            format!("if it stands for no reading, add {}", option("missing", &number.to_string()))
+        }
         Training::StateScales(scales) => {
             // A comma would end the name, and names match without their commas.
             let scales: Vec<_> =

@@ -54,15 +54,39 @@ pub struct Grouping {
     units: Vec<Unit>,
     /// The classes whose files had to be divided, if any had. It names none where that holds for all.
     same_run: Option<Vec<String>>,
+    /// The name of each group, where they have names.
+    names: Vec<String>,
 }
 
 impl From<Unit> for Grouping {
     fn from(unit: Unit) -> Self {
-        Self { same_run: (unit == Unit::Blocks).then(Vec::new), units: vec![unit] }
+        let names = if unit == Unit::Blocks { block_names() } else { Vec::new() };
+        Self { same_run: (unit == Unit::Blocks).then(Vec::new), units: vec![unit], names }
     }
 }
 
 impl Grouping {
+    /// The same with these names for the groups, if there are any.
+    #[must_use]
+    pub(in crate::data) fn named(self, names: Option<Vec<String>>) -> Self {
+        Self { names: names.unwrap_or(self.names), ..self }
+    }
+
+    /// What the user calls the group of this row, if it has a name.
+    pub fn name_of(&self, data: &Dataset, row: usize) -> Option<&str> {
+        self.names.get(data.groups.as_ref()?[row] as usize).map(String::as_str)
+    }
+
+    /// Whether the groups are wearers, machines, files or stretches of time, and not merely rows.
+    pub fn has_names(&self) -> bool {
+        !self.names.is_empty()
+    }
+
+    /// Whether the groups are the blocks of one log, in order of time.
+    pub fn is_a_log(&self) -> bool {
+        self.units == [Unit::Blocks]
+    }
+
     /// The column that gives the groups, if one does.
     pub fn column(&self) -> Option<&String> {
         if let [Unit::Given(column)] = &self.units[..] { column.as_ref() } else { None }
@@ -129,7 +153,7 @@ impl Dataset {
         if files.iter().all(|file| *file == files[0]) {
             return self.keep_related_rows_together();
         }
-        let (by_file, _) = group_by_origin(self, &[Origin { unit: Unit::Files, names: files }], is_detector);
+        let by_file = group_by_origin(self, &[Origin { unit: Unit::Files, names: files }], is_detector);
         if by_file.units.contains(&Unit::Files) {
             self.keep_related_rows_together();
             return by_file;
@@ -138,6 +162,10 @@ impl Dataset {
         self.groups = None;
         Grouping { same_run: by_file.same_run, ..self.keep_related_rows_together() }
     }
+}
+
+fn block_names() -> Vec<String> {
+    (1..=BLOCKS).map(|block| format!("block {block}")).collect()
 }
 
 /// The block of each row of a log. A class that would be missing from the other blocks is cut into its own.

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Grouping, Unit, blocks};
+use super::{Grouping, Unit, block_names, blocks};
 use crate::Dataset;
 
 /// A class must be in this many files, so that holding some out leaves others to learn and to validate it on.
@@ -19,12 +19,12 @@ pub(in crate::data) struct Origin<'a> {
 }
 
 /// Groups each class by the first of `origins` that has it in enough places, or else by blocks of time. Every origin
-/// after the first divides what belongs together. It gives what the groups are, and the name of each.
+/// after the first divides what belongs together. It gives what the groups are.
 pub(in crate::data) fn group_by_origin(
     data: &mut Dataset,
     origins: &[Origin<'_>],
     is_detector: bool,
-) -> (Grouping, Vec<String>) {
+) -> Grouping {
     let fewest = if is_detector { FEWEST_FOR_A_DETECTOR } else { FEWEST_A_CLASS };
     let classes = data.target.rows_by_class();
     let has_enough = |origin: &Origin<'_>, rows: &[usize]| {
@@ -37,7 +37,7 @@ pub(in crate::data) fn group_by_origin(
 
     let in_blocks: Vec<_> = (0..data.rows()).filter(|&row| level(row) == origins.len()).collect();
     let block_numbers = blocks(&data.target.subset(&in_blocks));
-    let block_names: Vec<_> = (1..=super::BLOCKS).map(|block| format!("block {block}")).collect();
+    let block_names = block_names();
     let mut block_numbers = block_numbers.into_iter();
     let (mut numbers, mut names) = (BTreeMap::new(), Vec::new());
     let group = |row: usize| {
@@ -54,7 +54,7 @@ pub(in crate::data) fn group_by_origin(
 
     let used: BTreeSet<_> = numbers.into_keys().map(|(level, _)| level).collect();
     let unit = |level: usize| origins.get(level).map_or(Unit::Blocks, |origin| origin.unit.clone());
-    let mut grouping = Grouping { units: used.iter().copied().map(unit).collect(), same_run: None };
+    let mut grouping = Grouping { units: used.iter().copied().map(unit).collect(), same_run: None, names };
     grouping.units.dedup();
     if used.iter().any(|&level| level > 0) {
         let labels = data.target.labels().unwrap_or_default().iter().zip(&levels);
@@ -62,5 +62,5 @@ pub(in crate::data) fn group_by_origin(
         grouping.same_run = Some(scarce.map(|(label, _)| label.clone()).collect());
     }
     data.groups = Some(groups);
-    (grouping, names)
+    grouping
 }

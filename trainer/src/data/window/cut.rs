@@ -2,7 +2,7 @@
 
 use spinney_runtime::window::{LENGTHS, MAX_VOTE};
 
-use super::labels::{answers, labelled_spans};
+use super::labels::{answers, classes, labelled_spans};
 use super::scale::Stretches;
 use super::signals::recordings;
 use super::{Recording, Signals, channels, events, groups};
@@ -61,6 +61,7 @@ impl Settings {
             recording: self.recording.clone(),
             rate: None,
             channels: Vec::new(),
+            frames: None,
             measures: Vec::new(),
             events: None,
         })
@@ -75,6 +76,8 @@ pub struct Windows {
     pub(crate) statistics: Option<Vec<String>>,
     /// With each missing value filled in, as a device does.
     pub(crate) signals: Signals,
+    /// Each sample's class, if it has a target.
+    pub(crate) classes: Vec<Option<u16>>,
     pub(super) starts: Vec<usize>,
     pub(crate) answers: Dataset,
     pub(crate) grouping: Grouping,
@@ -105,7 +108,7 @@ impl Windows {
 
         let spans = labelled_spans(&samples, &signals, &window, &mut notes)?;
         let mut answers = answers(&samples, &spans);
-        let (grouping, _) =
+        let grouping =
             groups::assign(&mut answers, &spans, &signals, table, roles.group.as_deref(), is_detector)?;
         let kept = groups::apart(&spans, answers.groups.as_deref().unwrap_or_default());
         let lost = Some(spans.len() - kept.len()).filter(|&lost| lost > 0);
@@ -116,8 +119,15 @@ impl Windows {
         let (answers, starts) =
             (answers.subset(&kept), kept.iter().map(|&window| spans[window].start).collect());
         notes.extend(unseen_classes(&answers.target)?);
-        let mut windows =
-            Self { window, statistics: settings.statistics.clone(), signals, starts, answers, grouping };
+        let mut windows = Self {
+            window,
+            statistics: settings.statistics.clone(),
+            signals,
+            classes: classes(&samples),
+            starts,
+            answers,
+            grouping,
+        };
         windows.window.events = events::rules(&windows, &settings.background)?;
         Ok(Noted { value: windows, notes })
     }

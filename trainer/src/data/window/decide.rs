@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::labels::{answers, labelled_spans};
+use super::labels::{answers, classes, labelled_spans};
 use super::{Recording, Signals, groups};
 use crate::data::Scored;
 use crate::data::table::{Noted, Samples, Table};
@@ -18,8 +18,6 @@ pub struct Recorded {
     pub classes: Vec<Option<u16>>,
     /// The first sample of each window that was scored.
     pub starts: Vec<usize>,
-    /// What the windows' groups are, and the name of each.
-    pub groups: (crate::data::Grouping, Vec<String>),
 }
 
 impl Model {
@@ -58,16 +56,10 @@ pub(in crate::data) fn scored(
         columns: streamer.by_column(&decisions),
         ..answers(&samples, &spans)
     };
-    let groups = groups::assign(&mut data, &spans, &signals, table, group, model.is_detector())?;
-    let class = |(row, &labelled): (usize, &bool)| labelled.then(|| samples.data.target.class(row) as u16);
-    let recorded = Recorded {
-        classes: samples.labelled.iter().enumerate().map(class).collect(),
-        signals,
-        starts,
-        groups,
-    };
+    let grouping = groups::assign(&mut data, &spans, &signals, table, group, model.is_detector())?;
+    let recorded = Recorded { classes: classes(&samples), signals, starts };
     let answers = decisions.into_iter().map(|decision| decision.answer).collect();
-    Ok(Noted { value: Scored { data, answers, recorded: Some(recorded) }, notes })
+    Ok(Noted { value: Scored { data, answers, grouping, recorded: Some(recorded) }, notes })
 }
 
 impl Streamer<'_> {

@@ -1,8 +1,9 @@
 //! The rules by which a model of gestures gives one event for each.
 
 use super::Windows;
-use crate::model::window::Events;
+use crate::model::window::{Channel, Events, Frames, Window};
 use crate::support::phrases::{listed, quoted};
+use crate::support::statistics::{median, quantile};
 use crate::{Error, Result};
 
 /// A channel is still under this share of the movement in the faintest gestures.
@@ -32,44 +33,56 @@ pub(super) fn rules(windows: &Windows, background: &[String]) -> Result<Option<E
     background.sort_unstable();
     background.dedup();
     let (length, hop) = (usize::from(window.length), usize::from(window.hop));
-    // For each gesture, the most that each channel moves in one hop, in counts.
-    let movement = |row: usize| {
-        let of_channel = |(values, channel): (&Vec<f32>, &crate::model::window::Channel)| {
-            let range = |hop: &[f32]| {
-                hop.iter().copied().fold(f32::MIN, f32::max) - hop.iter().copied().fold(f32::MAX, f32::min)
-            };
-            f64::from(
-                values[windows.starts[row]..][..length].chunks(hop.max(2)).map(range).fold(0.0, f32::max),
-            ) * channel.scale
-        };
-        windows.signals.channels.iter().zip(&window.channels).map(of_channel).collect::<Vec<_>>()
-    };
-    let gestures: Vec<_> = (0..windows.starts.len())
-        .filter(|&row| !background.contains(&(target.class(row) as u16)))
-        .map(movement)
-        .collect();
-    if gestures.is_empty() {
-        return Err(Error::setting("background", "leaves no class that is an event".into()));
-    }
-    let quantile = |mut values: Vec<f64>, share: f64| {
-        values.sort_by(f64::total_cmp);
-        values[(values.len() as f64 * share) as usize]
-    };
-    let usual: Vec<_> = (0..window.channels.len())
-        .map(|channel| quantile(gestures.iter().map(|moves| moves[channel]).collect(), 0.5).max(1.0))
-        .collect();
-    let strength =
-        |moves: &Vec<f64>| moves.iter().zip(&usual).map(|(moved, usual)| moved / usual).fold(0.0, f64::max);
-    let faintest = quantile(gestures.iter().map(strength).collect(), FAINTEST);
+    let still = windows.stillness(window, &background);
     Ok(Some(Events {
-        background,
         // A gesture is in the middle half of the window for half a window's time.
         confirmations: if 4 * hop <= length { 2 } else { 1 },
         pause: (length * 3 / 4 / hop) as u16,
-        // With a hop of one sample, a slow gesture would pass for stillness.
-        still: usual
-            .iter()
-            .map(|usual| (STILLNESS * faintest * usual / if hop < 2 { 2.0 } else { 1.0 }) as u16)
-            .collect(),
+        still: still
+            .ok_or_else(|| Error::setting("background", "leaves no class that is an event".into()))?,
+        background,
     }))
+}
+
+impl Windows {
+    /// Its window in these frames. A stream that keeps frames tells stillness by their means, which move less.
+    pub(crate) fn in_frames(&self, frames: Frames) -> Window {
+        let window = self.window.in_frames(Some(frames));
+        let events = window.events.clone().map(|events| {
+            let still = self.stillness(&window, &events.background);
+            Events { still: still.unwrap_or(vec![0; window.channels.len()]), ..events }
+        });
+        Window { events, ..window }
+    }
+
+    /// For each channel, the range in counts under which no gesture stays for a hop, if there are any gestures.
+    fn stillness(&self, window: &Window, background: &[u16]) -> Option<Vec<u16>> {
+        let (frame, hop) =
+            (usize::from(window.frame_samples()), usize::from(window.runtime_frames().advance));
+        // For each gesture, the most that each channel moves in one hop, in counts.
+        let movement = |row: usize| {
+            let of_channel = |(values, channel): (&Vec<f32>, &Channel)| {
+                let frames = values[self.starts[row]..][..window.length.into()].chunks_exact(frame);
+                let means: Vec<_> =
+                    frames.map(|samples| samples.iter().sum::<f32>() / frame as f32).collect();
+                let range = |hop: &[f32]| {
+                    hop.iter().copied().fold(f32::MIN, f32::max)
+                        - hop.iter().copied().fold(f32::MAX, f32::min)
+                };
+                f64::from(means.chunks(hop.max(2)).map(range).fold(0.0, f32::max)) * channel.scale
+            };
+            self.signals.channels.iter().zip(&window.channels).map(of_channel).collect::<Vec<_>>()
+        };
+        let is_gesture = |&row: &usize| !background.contains(&(self.answers.target.class(row) as u16));
+        let gestures: Vec<_> = (0..self.starts.len()).filter(is_gesture).map(movement).collect();
+        let usual = |channel: usize| Some(median(gestures.iter().map(|moves| moves[channel]))?.max(1.0));
+        let usual: Vec<_> = (0..window.channels.len()).map(usual).collect::<Option<_>>()?;
+        let strength = |moves: &Vec<f64>| {
+            moves.iter().zip(&usual).map(|(moved, usual)| moved / usual).fold(0.0, f64::max)
+        };
+        // With a hop of one sample or frame, a slow gesture would pass for stillness.
+        let share =
+            STILLNESS * quantile(gestures.iter().map(strength), FAINTEST)? / if hop < 2 { 2.0 } else { 1.0 };
+        Some(usual.iter().map(|usual| (share * usual) as u16).collect())
+    }
 }

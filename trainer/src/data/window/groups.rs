@@ -14,7 +14,6 @@ use crate::{Error, Result};
 const SAMPLES_COMPARED: usize = 16;
 
 /// Groups `answers`, whose windows have these spans, by `column` if there is one, and else by where they came from.
-/// It gives what the groups are, and the name of each.
 pub(super) fn assign(
     answers: &mut Dataset,
     spans: &[Range<usize>],
@@ -22,14 +21,14 @@ pub(super) fn assign(
     table: &Table,
     column: Option<&str>,
     is_detector: bool,
-) -> Result<(Grouping, Vec<String>)> {
+) -> Result<Grouping> {
     let found = match column {
         Some(column) => {
             let groups = given_groups(table, column)?;
             answers.groups = Some(spans.iter().map(|span| groups[span.start]).collect());
-            (Unit::Given(Some(column.to_owned())).into(), table.levels(column)?.values)
+            Grouping::from(Unit::Given(Some(column.to_owned()))).named(Some(table.levels(column)?.values))
         }
-        None => group_by_origin(answers, &origins(&signals.recordings, spans), is_detector),
+        None => group_by_origin(answers, &origins(signals, spans), is_detector),
     };
     // A file that was named twice has the same windows twice.
     let sampled = |index: usize| {
@@ -46,8 +45,8 @@ pub(super) fn assign(
 }
 
 /// The windows' recordings as the user names them, their files, and the pieces that gaps and takes leave of those.
-fn origins<'a>(recordings: &'a [Recording], spans: &[Range<usize>]) -> [Origin<'a>; 3] {
-    let of = |span: &Range<usize>| &recordings[recordings.partition_point(|one| one.rows.end <= span.start)];
+fn origins<'a>(signals: &'a Signals, spans: &[Range<usize>]) -> [Origin<'a>; 3] {
+    let (recordings, of) = (&signals.recordings, |span: &Range<usize>| signals.recording_at(span.start));
     let origin = |unit: Unit, name: fn(&Recording) -> &str| Origin {
         unit,
         names: spans.iter().map(of).map(name).collect(),

@@ -35,6 +35,12 @@ pub(super) fn labelled_spans(
     Ok(labelled)
 }
 
+/// Each sample's class, if it has a target.
+pub(super) fn classes(samples: &Samples) -> Vec<Option<u16>> {
+    let class = |(row, &labelled): (usize, &bool)| labelled.then(|| samples.data.target.class(row) as u16);
+    samples.labelled.iter().enumerate().map(class).collect()
+}
+
 /// Each window's commonest class, or its mean value, and its mean weight. Only samples with a target count.
 pub(super) fn answers(samples: &Samples, spans: &[Range<usize>]) -> Dataset {
     let rows = |span: &Range<usize>| span.clone().filter(|&row| samples.labelled[row]);

@@ -7,10 +7,12 @@ mod decide;
 mod digest;
 mod events;
 mod groups;
+mod held_out;
 mod labels;
 mod measure;
 mod scale;
 mod signals;
+mod variations;
 
 pub use cut::{Settings, Windows};
 pub use decide::Recorded;

@@ -8,11 +8,14 @@ use crate::data::table::{Noted, Samples, Table, is_off};
 use crate::model::Feature;
 use crate::model::window::Window;
 use crate::support::error::Note;
-use crate::support::phrases::{counted, figure, printable, quoted};
+use crate::support::phrases::{counted, figure, listed, quoted};
 use crate::{Error, Result};
 
+/// Of more classes than this, only the shortest and the longest are described.
+const MOST_CLASSES_IN_FULL: usize = 4;
+
 /// Samples that follow each other in time.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Recording {
     /// The recording column's value as written, or the file's name where there is no such column.
     /// After a break, a colon and the line follow it.
@@ -155,7 +158,7 @@ impl Signals {
         Ok(counts.into_iter().filter_map(note).collect())
     }
 
-    /// Lists the classes, each with the recordings that it is in and how long it lasts.
+    /// Lists the classes, with the recordings that they are in and how long they last.
     pub(super) fn census(&self, samples: &Samples, window: &Window) -> Option<Note> {
         let Target::Classes { labels, indices } = &samples.data.target else { return None };
         // For each class: its recordings, its samples, and the last recording that had it.
@@ -167,18 +170,22 @@ impl Signals {
                 *samples += 1;
             }
         }
-        let labels: Vec<_> = labels.iter().map(|label| printable(label)).collect();
-        let width = labels.iter().map(|label| label.chars().count()).max()?;
-        let mut text =
-            window.rate.map_or("Classes:".to_owned(), |rate| format!("Classes, at {} Hz:", figure(rate)));
-        for (label, (recordings, samples, _)) in labels.iter().zip(counts) {
-            let length = match window.rate {
-                Some(rate) => format!("{:.2} minutes", samples as f64 / rate / 60.0),
-                None => counted(samples, "sample"),
-            };
-            text += &format!("\n  {label:width$}  {}, {length}", counted(recordings, "recording"));
-        }
-        Some(text.into())
+        let extent = |class: usize| {
+            let (recordings, samples, _) = counts[class];
+            let minutes = window.rate.map(|rate| format!("{:.2} minutes", samples as f64 / rate / 60.0));
+            let length = minutes.unwrap_or_else(|| counted(samples, "sample"));
+            format!("{} ({}, {length})", quoted(&labels[class]), counted(recordings, "recording"))
+        };
+        let (classes, samples) = (0..labels.len(), |&class: &usize| counts[class].1);
+        let list = if labels.len() <= MOST_CLASSES_IN_FULL {
+            classes.map(extent).collect::<Vec<_>>().join(", ")
+        } else {
+            let [least, most] =
+                [classes.clone().min_by_key(samples)?, classes.max_by_key(samples)?].map(extent);
+            format!("{}; from {least} to {most}", listed(labels))
+        };
+        let rate = window.rate.map_or(String::new(), |rate| format!(", at {} Hz", figure(rate)));
+        Some(format!("Classes{rate}: {list}.").into())
     }
 
     /// Gives each missing value the one before it in its recording, or what a count of 0 stands for, as a device does.
@@ -192,6 +199,11 @@ impl Signals {
                 }
             }
         }
+    }
+
+    /// The recording that has this row.
+    pub fn recording_at(&self, row: usize) -> &Recording {
+        &self.recordings[self.recordings.partition_point(|recording| recording.rows.end <= row)]
     }
 
     /// A recording's samples one after another, each with a value for every channel.

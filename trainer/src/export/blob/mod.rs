@@ -25,6 +25,7 @@ pub fn novelties(model: &Model, layout: Layout, format: u8) -> Vec<&'static str>
     let body = match layout {
         Layout::Regular => Some((2, "regular trees")),
         Layout::Network => Some((2, "a network")),
+        Layout::Convolution => Some((3, "a convolution")),
         Layout::Fixed | Layout::Packed | Layout::Sums | Layout::Terms | Layout::Empty => None,
     };
     let all = body.into_iter().chain(sections::novelties(model));
@@ -114,7 +115,8 @@ fn parts(model: &Model, choice: impl ChooseLayout) -> Result<Parts<'_>> {
             terms(linear)
         }
         Body::Network(found) => {
-            (header.layout, header.members) = (layout::NETWORK, found.parts().0.len() as u32);
+            let code = if found.convolution.is_some() { layout::CONVOLUTION } else { layout::NETWORK };
+            (header.layout, header.members) = (code, found.parts().0.len() as u32);
             network::arrays(found)
         }
         Body::Empty => {
@@ -192,7 +194,9 @@ fn encode_ensemble(
             (header.layout, header.flags) = (layout::REGULAR, 0);
             regular::Regular::new(ensemble).ok_or_else(|| chosen.refusal())?.write(&mut body);
         }
-        Layout::Sums | Layout::Terms | Layout::Network | Layout::Empty => return Err(chosen.refusal()),
+        Layout::Sums | Layout::Terms | Layout::Network | Layout::Convolution | Layout::Empty => {
+            return Err(chosen.refusal());
+        }
     }
     Ok(body)
 }

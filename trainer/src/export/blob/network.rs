@@ -2,7 +2,7 @@
 
 use spinney_runtime::format::{CATEGORY, NEVER_MISSING};
 
-use crate::model::{Layer, Network, Quantiser, Source};
+use crate::model::{Convolution, Network, Quantiser, Source};
 
 /// Each quantiser's exponent and offset.
 pub(in crate::export) fn scales(quantisers: &[Quantiser]) -> Vec<u8> {
@@ -71,19 +71,19 @@ pub(in crate::export) fn layers(network: &Network, order: Order) -> Vec<u8> {
         bytes.extend(
             (0..units).flat_map(|unit| layer.bias.get(unit).map_or([0; 4], |bias| bias.to_le_bytes())),
         );
-        write_weights(layer, order, &mut bytes);
+        write_weights(&layer.weights, order, &mut bytes);
         bytes.resize(bytes.len().next_multiple_of(4), 0);
     }
-    write_weights(output, order, &mut bytes);
+    write_weights(&output.weights, order, &mut bytes);
     if let Order::Pairs { spare } = order {
         bytes.resize(bytes.len() + spare, 0);
     }
     bytes
 }
 
-fn write_weights(layer: &Layer, order: Order, bytes: &mut Vec<u8>) {
+fn write_weights(weights: &[Vec<i8>], order: Order, bytes: &mut Vec<u8>) {
     let (together, pattern) = (order.together(), order.pattern());
-    for units in layer.weights.chunks(together) {
+    for units in weights.chunks(together) {
         let width = units[0].len().next_multiple_of(if together == 2 { 1 } else { 4 });
         for first in (0..width).step_by(pattern.len() / together) {
             bytes.extend(pattern.iter().map(|&(input, unit, raise)| {
@@ -94,8 +94,32 @@ fn write_weights(layer: &Layer, order: Order, bytes: &mut Vec<u8>) {
     }
 }
 
+/// The three words of a convolution's sizes.
+pub(in crate::export) fn convolution_shape(network: &Network, shape: Convolution) -> Vec<u8> {
+    let (Convolution { span, stride, positions, pooling }, filters) = (shape, &network.layers[0]);
+    let sizes = [network.inputs.len() as u16, span, stride, positions, filters.bias.len() as u16];
+    sizes.into_iter().flat_map(u16::to_le_bytes).chain([filters.shift, pooling]).collect()
+}
+
+/// The scales of the first features, the units' bias, and the weights of those features, of a span and of the scores.
+pub(in crate::export) fn convolution_arrays(network: &Network, order: Order) -> Vec<u8> {
+    let (filters, mut bytes) = (&network.layers[0], scales(&network.inputs));
+    bytes.extend(filters.bias.iter().flat_map(|bias| bias.to_le_bytes()));
+    let parts = filters.weights.iter().map(|weights| weights.split_at(network.inputs.len()));
+    let (of_summaries, of_a_span): (Vec<_>, Vec<_>) =
+        parts.map(|(first, rest)| (first.to_vec(), rest.to_vec())).unzip();
+    for weights in [&of_summaries, &of_a_span, &network.parts().1.weights] {
+        write_weights(weights, order, &mut bytes);
+    }
+    bytes
+}
+
 /// The arrays that follow the bias in a blob.
 pub(super) fn arrays(network: &Network) -> Vec<u8> {
+    if let Some(shape) = network.convolution {
+        return [convolution_shape(network, shape), convolution_arrays(network, Order::Pairs { spare: 0 })]
+            .concat();
+    }
     let count = (network.inputs.len() as u32).to_le_bytes().to_vec();
     [count, quantisers(&network.inputs), layers(network, Order::Pairs { spare: 6 })].concat()
 }

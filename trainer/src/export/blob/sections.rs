@@ -1,7 +1,7 @@
 //! The parts of a blob beside its labels and its body, and which version of the format each needs.
 
 use spinney_runtime::format::{float_key, tag};
-use spinney_runtime::window::Recipe;
+use spinney_runtime::window::{Frames, Recipe};
 
 use crate::model::window::{Channel, Events, Measure, Window};
 use crate::model::{CategorySet, Centre, MAX_CLASSES, Region};
@@ -31,7 +31,8 @@ pub(super) fn novelties(model: &Model) -> Vec<(u8, &'static str)> {
         (model.region.is_some(), "a familiar region"),
         (window.is_some_and(|window| window.events.is_some()), "events"),
         (
-            window.is_some_and(|window| window.measures.iter().any(|measure| measure.statistic.format() > 1)),
+            window
+                .is_some_and(|window| window.measures.iter().any(|measure| measure.statistic.format() == 2)),
             super::NEWER_FEATURES,
         ),
         (!model.sets.is_empty(), "splits on sets of categories"),
@@ -39,7 +40,11 @@ pub(super) fn novelties(model: &Model) -> Vec<(u8, &'static str)> {
         (window.is_some_and(Window::has_multipliers), "scales that are no powers of two"),
     ];
     let of_version_2 = reasons.into_iter().filter_map(|(holds, reason)| holds.then_some((2, reason)));
-    of_version_2.chain(window.is_some_and(Window::has_offsets).then_some((3, "a channel's offset"))).collect()
+    let of_version_3 = [
+        window.is_some_and(Window::has_offsets).then_some((3, "a channel's offset")),
+        window.is_some_and(|window| window.frames.is_some()).then_some((3, "frames")),
+    ];
+    of_version_2.chain(of_version_3.into_iter().flatten()).collect()
 }
 
 /// The sections that say how the values of a row or a sample are read, and how decisions become events.
@@ -59,6 +64,10 @@ pub(super) fn all(model: &Model) -> Vec<Section> {
     sections.extend(model.region.as_ref().map(|found| Section::required(tag::REGION, region(found))));
     if let Some(window) = &model.window {
         sections.push(Section::required(tag::WINDOW, words_of(&window.plan_bytes())));
+        let Frames { kind, samples, count, advance } = window.runtime_frames();
+        let words =
+            [[kind, samples], [count, advance]].map(|[low, high]| u32::from(high) << 16 | u32::from(low));
+        sections.extend(window.frames.map(|_| Section::required(tag::FRAMES, words.into())));
         sections
             .extend(window.rate.map(|rate| Section { tag: tag::RATE, words: vec![(rate as f32).to_bits()] }));
     }
@@ -169,7 +178,7 @@ impl Window {
     pub(in crate::export) fn recipe_bytes(&self) -> Vec<u8> {
         let bytes =
             |Recipe { kind, channel, fraction, detail, segment }| [kind, channel, fraction, detail, segment];
-        self.measures.iter().map(Measure::recipe).flat_map(bytes).collect()
+        self.measures.iter().filter_map(Measure::recipe).flat_map(bytes).collect()
     }
 }
 

@@ -3,7 +3,7 @@
 use spinney_runtime::Finding;
 use spinney_runtime::assembly::{self, Listing};
 use spinney_runtime::format::{self, flag, layout, node, output, tag};
-use spinney_runtime::window::{self, SINE, TURNS, case, kind};
+use spinney_runtime::window::{self, SINE, TURNS, case, frame, kind};
 
 use super::parts::table;
 use crate::model::window::STATISTICS;
@@ -33,7 +33,8 @@ fn numbers() -> String {
             STREAMS_MAGIC = magic(window::STREAMS_MAGIC), BASELINE_MAGIC = format::BASELINE_MAGIC, CRC_RESIDUE = format::CRC_RESIDUE,
             MODEL_VERSION = format::MODEL_VERSION, VECTORS_VERSION = format::VECTORS_VERSION, WINDOW_MARKER = window::MARKER),
         group!("The tags of a blob's sections": WINDOW_TAG = tag::WINDOW, SCALES_TAG = tag::SCALES, INPUTS_TAG = tag::INPUTS,
-            RATE_TAG = tag::RATE, REGION_TAG = tag::REGION, EVENTS_TAG = tag::EVENTS, LAST_TAG = tag::LAST, REQUIRED_TAG = tag::REQUIRED),
+            RATE_TAG = tag::RATE, REGION_TAG = tag::REGION, EVENTS_TAG = tag::EVENTS, FRAMES_TAG = tag::FRAMES,
+            LAST_TAG = tag::LAST, REQUIRED_TAG = tag::REQUIRED),
         group!("A blob's header": LAST_LAYOUT = layout::LAST, SIGMOID = output::SIGMOID, SHARE = output::SHARE, SOFTMAX = output::SOFTMAX,
             FLOAT_KEYS = flag::FLOAT_KEYS, VOTES = flag::VOTES, VECTORS = flag::VECTORS, LONG_LEAVES = flag::LONG_LEAVES,
             GUARDED = flag::GUARDED, EXTRA_CLASS = flag::EXTRA_CLASS, KNOWN_FLAGS = flag::KNOWN,
@@ -43,14 +44,16 @@ fn numbers() -> String {
         group!("Levels, networks and regions": INPUT = format::INPUT, NEVER_MISSING = format::NEVER_MISSING, CATEGORY = format::CATEGORY,
             CATEGORY_LEVEL = format::CATEGORY_LEVEL, MAX_LEVELS = format::MAX_LEVELS, MAX_UNITS = format::MAX_UNITS,
             MOST_PLAIN = format::MOST_PLAIN, MAX_HIDDEN = format::MAX_HIDDEN, TOP_ACTIVATION = format::TOP_ACTIVATION, TOP_LEVEL = format::TOP_LEVEL,
-            GAIN_BITS = format::GAIN_BITS, MAX_DEVIATION = format::MAX_DEVIATION, FAMILIAR = Finding::THRESHOLD),
-        group!("Windows": MIN_LENGTH = *window::LENGTHS.start(), MAX_LENGTH = *window::LENGTHS.end(), MAX_CHANNELS = window::MAX_CHANNELS,
+            MAX_FILTERS = format::MAX_FILTERS, MAX_POOLING = format::MAX_POOLING, GAIN_BITS = format::GAIN_BITS, MAX_DEVIATION = format::MAX_DEVIATION, FAMILIAR = Finding::THRESHOLD),
+        group!("Windows": MAX_LENGTH = *window::LENGTHS.end(), MAX_CHANNELS = window::MAX_CHANNELS,
             MAX_VOTE = window::MAX_VOTE, MAX_FRACTION = window::MAX_FRACTION, MAX_SCALE = *window::EXPONENTS.end(),
             OFFSET_STEP = 1 << window::OFFSET_SHIFT, SUMMING = kind::SUMMING, SPANNING = kind::SPANNING,
             CENTRING = kind::CENTRING, LOGGING = kind::LOGGING, SCALING = kind::SCALING, RUNNING = kind::RUNNING,
             QUICK_CHANNELS = window::QUICK_CHANNELS, LEAST_SPARED = window::LEAST_SPARED, SHORT_SEGMENT = case::SHORT_SEGMENT, WHOLE_SEGMENT = case::WHOLE_SEGMENT,
             SEVERAL_SEGMENTS = case::SEVERAL_SEGMENTS, TINY_SEGMENT = case::TINY_SEGMENT, RUN_OF_BLOCKS = case::RUN_OF_BLOCKS,
             LONG_BLOCK = case::LONG_BLOCK),
+        group!("Frames": MEANS = frame::MEANS, MOTION = frame::MOTION, FEWEST_FRAMES = window::FEWEST_FRAMES,
+            MOST_FRAMES_OF_MOTION = window::MOST_FRAMES_OF_MOTION, SUMMARIES = window::SUMMARIES),
         (
             "The kinds of feature",
             STATISTICS.iter().zip(0..).map(|(name, kind)| (name.to_uppercase(), kind)).collect(),

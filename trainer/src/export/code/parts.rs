@@ -7,10 +7,10 @@ use crate::export::kernels::{Program, Table};
 macro_rules! parts {
     ($($name:literal)*) => { [$(($name, include_str!(concat!("../../../c/src/parts/", $name, ".h")))),*] };
 }
-const PARTS: [(&str, &str); 27] = parts!(
+const PARTS: [(&str, &str); 30] = parts!(
     "state" "base" "loops" "constants" "inputs" "answer" "packed" "terms" "regular" "levels" "dot_assembly" "dot" "network"
-    "checksum" "region" "baseline" "arithmetic" "passes_assembly" "passes" "travel" "carry" "sines" "band"
-    "spectrum_assembly" "spectrum" "features" "stream"
+    "convolution" "checksum" "region" "baseline" "arithmetic" "passes_assembly" "passes" "frames" "motion" "travel"
+    "carry" "sines" "band" "spectrum_assembly" "spectrum" "features" "stream"
 );
 /// No array on an AVR can be larger.
 const AVR_BYTES: usize = 32766;

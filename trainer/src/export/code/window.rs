@@ -36,17 +36,21 @@ pub fn values(window: &Window, model: &Model, language: Language) -> Value {
         exponent: window::Channel::split(channel.scale).0,
         scale: channel.scale.to_string(),
     });
-    let measures = window.measures.iter().map(|measure| {
-        let Recipe { kind, channel, fraction, detail, segment } = measure.recipe();
-        Measure { kind, channel, fraction, detail, segment }
+    let measures = window.measures.iter().filter_map(|measure| {
+        let Recipe { kind, channel, fraction, detail, segment } = measure.recipe()?;
+        Some(Measure { kind, channel, fraction, detail, segment })
     });
-    let (storage, scratch, carried) =
-        window.with_plan(model.scores(), |plan| (plan.storage(), plan.scratch(), plan.carried()));
+    let (storage, scratch, carried, before_row, [intake, _]) = window.with_plan(model.scores(), |plan| {
+        (plan.storage(), plan.scratch(), plan.carried(), plan.before_row(), plan.intake())
+    });
     context! {
     length => window.length,
     hop => window.hop,
     vote => window.vote,
     storage,
+    before_row,
+    intake,
+    has_motion => window.has_motion(),
     scratch,
     carried,
     has_plain_scales => window.has_plain_scales(),

@@ -45,6 +45,7 @@ pub enum Kind {
     Regions,
     Windows,
     Sentinels,
+    Convolution,
 }
 
 /// Constant bytes that a kernel reads.

@@ -13,19 +13,7 @@ use crate::export::cost::prices::{cycles, flash, stack};
 use crate::model::window::Window;
 
 static MEASURE: Kernel = Kernel {
-    parts: &[
-        "loops",
-        "arithmetic",
-        "passes_assembly",
-        "passes",
-        "travel",
-        "carry",
-        "sines",
-        "band",
-        "spectrum_assembly",
-        "spectrum",
-        "features",
-    ],
+    parts: &["travel", "carry", "sines", "band", "spectrum_assembly", "spectrum", "features"],
     ..Kernel::entered_by(&["measure", "measure_stream"])
 };
 
@@ -58,14 +46,17 @@ struct Sizes<'p> {
 impl Sizes<'_> {
     /// The [`leftover`] of a pass whose sum is carried, which is made in two parts.
     fn leftover(&self) -> usize {
-        let hop = usize::from(self.plan.hop);
+        let hop = usize::from(self.plan.frames.advance);
         if self.carries { leftover(hop) + leftover(self.length - hop) } else { leftover(self.length) }
     }
 }
 
 pub(super) fn lower(program: &mut Program, window: &Window) {
     window.with_plan(1, |plan| {
-        let (length, has_several) = (plan.length.into(), plan.recipes.len() > 1);
+        if window.has_motion() {
+            return super::frames::relate(program, plan);
+        }
+        let (length, has_several) = (plan.frames.count.into(), plan.recipes.len() > 1);
         // Code that reads a blob has every way, and carries sums if its storage has room.
         let is_loaded = !program.build.is_compiled();
         let climbs = is_loaded || plan.cases() & case::RUN_OF_BLOCKS != 0;
@@ -102,8 +93,8 @@ fn measure(program: &mut Program, sizes: &Sizes<'_>, recipe_bytes: &[u8]) {
     let long_runs = runs().filter(|run| kind::RUNNING >> run[0].kind & 1 != 0).count();
     let (room, alone, has_logs) =
         (program.sized(4 * scratch), runs().count() - long_runs, kinds & kind::LOGGING != 0);
-    // A compiler does without the frame where a single feature shares nothing.
-    let has_frame = has_several || kinds & (kind::SUMMING | kind::SPANNING) != 0;
+    // A compiler does without the shared values where a single feature shares nothing.
+    let shares = has_several || kinds & (kind::SUMMING | kind::SPANNING) != 0;
     program
         .call(&MEASURE)
         .table("recipes", recipe_bytes)
@@ -115,8 +106,8 @@ fn measure(program: &mut Program, sizes: &Sizes<'_>, recipe_bytes: &[u8]) {
         .number("carried", plan.carried())
         .scratch(room)
         .pay_once(&[&flash::MEASURE, &cycles::MEASURE, &stack::MEASURE])
-        .pay(&flash::FRAME, has_frame)
-        .pay(&stack::FRAME, has_frame)
+        .pay(&flash::SHARED_VALUES, shares)
+        .pay(&stack::SHARED_VALUES, shares)
         .pay(&flash::KIND_OF_FEATURE, singles)
         .pay(&flash::KIND_OF_RUN, running)
         .pay(&flash::SINGLE_FEATURES, singles > 0)

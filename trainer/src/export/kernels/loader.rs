@@ -23,7 +23,9 @@ pub(super) fn lower(program: &mut Program, model: &Model, layout: Layout) -> Res
     call.pay_once(&[&flash::LOADER, &stack::LOADER, &ram::MODEL])
         .pay(&ram::REGION, has_region)
         .pay(&ram::STREAM, has_window);
-    call.pay(&stack::LOADER_OF_A_WINDOW, has_window).pay(&flash::WINDOWS, has_window);
+    // A convolution's stream has none of the other features, and is part of its own price.
+    let has_recipes = has_window && !kinds.contains(&Kind::Convolution);
+    call.pay(&stack::LOADER_OF_A_WINDOW, has_window).pay(&flash::WINDOWS, has_recipes);
     if is_compiled {
         return Ok(());
     }
@@ -34,6 +36,9 @@ pub(super) fn lower(program: &mut Program, model: &Model, layout: Layout) -> Res
             Kind::Linear => const { &[&flash::LINEAR_MODELS] },
             Kind::Regular => const { &[&flash::REGULAR_TREES, &ram::TREES] },
             Kind::Network => const { &[&flash::NETWORKS, &ram::TREES] },
+            Kind::Convolution => {
+                const { &[&flash::CONVOLUTIONS, &ram::TREES, &stack::CHECK_OF_A_CONVOLUTION] }
+            }
             Kind::Regions => const { &[&flash::REGIONS] },
             Kind::Sentinels => const { &[&flash::SENTINELS] },
             Kind::Windows => &[],

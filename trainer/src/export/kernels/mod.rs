@@ -6,7 +6,9 @@
 mod answer;
 mod branches;
 mod call;
+mod convolution;
 mod features;
+mod frames;
 mod linear;
 mod loader;
 mod network;
@@ -66,6 +68,8 @@ pub struct Program {
     /// The type of the values that the next call reads.
     input: Input,
     depth: usize,
+    /// How often in a hop a stream works on the samples that it took in: once, or for each frame.
+    intakes: usize,
 }
 
 impl Program {
@@ -109,7 +113,7 @@ impl Program {
     }
 
     fn empty(build: Build, input: Input) -> Self {
-        Self { build, calls: Vec::new(), input, depth: 0 }
+        Self { build, calls: Vec::new(), input, depth: 0, intakes: 1 }
     }
 
     fn lower_row(&mut self, model: &Model, layout: Layout) -> Result<()> {
@@ -125,7 +129,10 @@ impl Program {
                 Body::Ensemble(ensemble) => trees::lower(program, ensemble, model, layout)?,
                 Body::Linear(linear) if is_code => linear::lower_sums(program, linear),
                 Body::Linear(linear) => linear::lower_terms(program, linear, model),
-                Body::Network(network) => network::lower(program, network, model),
+                Body::Network(network) => match network.convolution {
+                    Some(shape) => convolution::lower(program, network, shape),
+                    None => network::lower(program, network, model),
+                },
                 Body::Empty => {}
             }
             program.input = input;

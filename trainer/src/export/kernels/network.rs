@@ -17,8 +17,33 @@ static LEVELS: Kernel = Kernel {
 };
 static DENSE: Kernel = Kernel::entered_by(&["hidden", "output"]);
 
-/// From so many weights on, the faster loop of compiled code is worth its 250 bytes and the zeros that it needs.
-const MANY_WEIGHTS: usize = 2048;
+/// From so many products on, the faster loop of compiled code is worth its 250 bytes and the zeros that it needs.
+const MANY_PRODUCTS: usize = 2048;
+
+/// The order of the weights in a body of so many products. `spare` zeros follow those that are in pairs.
+pub(super) fn order_for(program: &Program, products: usize, spare: usize) -> Order {
+    if program.build.is_compiled() && products >= MANY_PRODUCTS {
+        Order::Fours
+    } else {
+        Order::Pairs { spare }
+    }
+}
+
+/// What the loops of a dense layer do. They take four inputs at a step, and up to four steps at a turn.
+#[derive(Clone, Copy)]
+pub(super) struct DenseWork {
+    /// Of units whose weights are stored together.
+    pub groups: usize,
+    pub steps: usize,
+    pub turns: usize,
+}
+
+impl DenseWork {
+    pub fn of(inputs: usize, units: usize, order: Order) -> Self {
+        let groups = units.div_ceil(order.together());
+        Self { groups, steps: groups * inputs.div_ceil(4), turns: groups * inputs.div_ceil(16) }
+    }
+}
 
 /// Of these exponents, how many shift an `i16` to the left, and how many so far that it needs a clamp.
 pub(super) fn shifts(input: Input, exponents: impl Iterator<Item = i8> + Clone) -> [usize; 2] {
@@ -38,8 +63,7 @@ pub(super) fn lower(program: &mut Program, network: &Network, model: &Model) {
     let last = output.weights.first().map_or(0, Vec::len);
     let spare = if program.build == Build::Header { 2 * (last.next_multiple_of(4) - last) } else { 6 };
     let weights: usize = network.layers.iter().flat_map(|layer| &layer.weights).map(Vec::len).sum();
-    let is_wide = program.build.is_compiled() && weights >= MANY_WEIGHTS;
-    let order = if is_wide { Order::Fours } else { Order::Pairs { spare } };
+    let order = order_for(program, weights, spare);
     let (room, is_ruled) = (program.sized(2 * (first + second)), program.checks_rules(model));
     let [raised, fine] = shifts(program.input, inputs.iter().map(|input| input.exponent));
     let are_plain = in_order && inputs.iter().all(|input| input.exponent <= MOST_PLAIN);
@@ -48,7 +72,7 @@ pub(super) fn lower(program: &mut Program, network: &Network, model: &Model) {
     let call = program.reading(&LEVELS);
     call.table("arrays", &if in_order { scales(inputs) } else { quantisers(inputs) })
         .table("layers", &layers(network, order))
-        .for_dsp(is_wide.then(|| layers(network, Order::FoursForDsp)))
+        .for_dsp((order == Order::Fours).then(|| layers(network, Order::FoursForDsp)))
         .number("together", order.together())
         .number("levels", inputs.len())
         .number("members", hidden.len())
@@ -91,9 +115,8 @@ pub(super) fn lower(program: &mut Program, network: &Network, model: &Model) {
 }
 
 fn dense(program: &mut Program, inputs: usize, units: usize, is_hidden: bool, order: Order) {
-    let (groups, call) = (units.div_ceil(order.together()), program.call(&DENSE));
-    // The loops take four inputs at a step, and up to four steps at a turn.
-    let (steps, turns) = (groups * inputs.div_ceil(4), groups * inputs.div_ceil(16));
+    let (DenseWork { groups, steps, turns }, call) =
+        (DenseWork::of(inputs, units, order), program.call(&DENSE));
     if order == Order::Fours {
         call.pay_once(&[&flash::DENSE_BY_FOURS, &stack::DENSE_BY_FOURS])
             .pay(&cycles::SIXTEEN_WEIGHTS, steps)

@@ -1,11 +1,11 @@
 //! The pushes of one hop, and the vote and the events that follow its decision.
 
-use spinney_runtime::window::QUICK_CHANNELS;
+use spinney_runtime::window::{Frames, QUICK_CHANNELS};
 
 use super::answer::{SAMPLE_PRICES, lower_rules};
 use super::call::rust;
 use super::routines::{PLAIN_COUNTS, SURVEY};
-use super::{Build, Kernel, Kind, Program, features};
+use super::{Build, Call, Kernel, Kind, Program, features, frames};
 use crate::Result;
 use crate::export::blob::sections;
 use crate::export::cost::prices::{cycles, flash, stack};
@@ -13,7 +13,7 @@ use crate::model::window::Window;
 use crate::model::{Input, Model};
 
 static HOP: Kernel = Kernel {
-    parts: &["stream"],
+    parts: &["loops", "arithmetic", "passes_assembly", "passes", "frames", "stream"],
     rust: rust!("stream"),
     kind: Some(Kind::Windows),
     ..Kernel::entered_by(&["hop"])
@@ -35,6 +35,11 @@ impl Program {
             &cycles::PUSH_APART,
         ];
         let others = [&cycles::QUICK_PUSH, &cycles::QUICK_VALUE, &cycles::SKIPPED_SAMPLE];
+        let is_of_each_intake =
+            |call: &&mut Call| [&SLIDE, &frames::FRAMES].iter().any(|&own| std::ptr::eq(own, call.kernel));
+        for call in self.calls.iter_mut().filter(is_of_each_intake) {
+            call.terms.iter_mut().for_each(|(_, times)| *times = times.div_ceil(self.intakes));
+        }
         let mut pushes = 1;
         for (price, times) in self.calls.iter_mut().flat_map(|call| &mut call.terms) {
             if pushes_of.contains(price) {
@@ -55,8 +60,11 @@ pub(super) fn lower(
     model: &Model,
     lower_row: impl FnOnce(&mut Program) -> Result<()>,
 ) -> Result<()> {
-    let (channels, length, hop) =
-        (window.channels.len(), usize::from(window.length), usize::from(window.hop));
+    let (channels, Frames { kind, samples, count, advance }) =
+        (window.channels.len(), window.runtime_frames());
+    let ([length, hop], tracks) = window.with_plan(1, |plan| (plan.intake().map(usize::from), plan.tracks()));
+    let intakes = usize::from(window.hop) / hop;
+    program.intakes = intakes;
     let (scales, events) =
         (sections::scales(window).unwrap_or_default(), sections::events(model).unwrap_or_default());
     let (vote, has_sentinels, floats) =
@@ -76,8 +84,9 @@ pub(super) fn lower(
         (if is_compiled { 2 * kept + 8 * carried } else { 2 * storage }, !is_scaled && !has_sentinels);
     let is_quick = is_plain && if is_compiled { copies } else { channels <= QUICK_CHANNELS };
     // A push that starts a window, lies between two or ends one has no quick way.
-    let quick = if is_quick { hop.saturating_sub(2).min(length - 1) } else { 0 };
-    let (pushes, values) = (hop - quick, (hop - quick) * channels);
+    let quick = if is_quick { intakes * hop.saturating_sub(2).min(length - 1) } else { 0 };
+    let pushes = intakes * hop - quick;
+    let values = pushes * channels;
     program
         .reading(&HOP)
         .table_if(floats && (channels > 1 || is_plain), "exponents", bytemuck::cast_slice(&exponents))
@@ -87,8 +96,13 @@ pub(super) fn lower(
             bytemuck::cast_slice(scales.get(usize::from(is_header)..).unwrap_or_default()),
         )
         .table("events", bytemuck::cast_slice(&events))
-        .number("length", window.length)
-        .number("hop", window.hop)
+        .number("length", count)
+        .number("hop", advance)
+        .number("intake", length)
+        .number("intake_hop", hop)
+        .number("frame", samples)
+        .number("frame_kind", kind)
+        .number("tracks", tracks)
         .number("vote", window.vote)
         .number("kept", kept)
         .number("scaled_channels", scales.len().saturating_sub(1))
@@ -97,6 +111,8 @@ pub(super) fn lower(
         .pay(&flash::CHANNELS, channels > 1)
         .pay(&flash::HOPS, hop > 1)
         .pay(&flash::LONG_WINDOW, length * channels > 60)
+        .pay(&flash::INTAKE, window.frames.is_some())
+        .pay(&cycles::INTAKE, if window.frames.is_some() { intakes } else { 0 })
         .pay(&flash::SCALES, is_scaled)
         .pay(&flash::QUICK_WAY, is_quick)
         .pay(&flash::COPIED_CHANNEL, if is_quick && !floats { channels } else { 0 })
@@ -128,8 +144,11 @@ pub(super) fn lower(
         // The features are `i16`, whatever the samples were.
         program.input = Input::I16;
         slide(program, channels, length, hop);
+        if window.frames.is_some() {
+            window.with_plan(1, |plan| frames::lower(program, plan));
+        }
         if !events.is_empty() {
-            let looked_at = (hop + 1).min(length);
+            let looked_at = (usize::from(advance) + 1).min(count.into());
             program
                 .call(&EVENTS)
                 .pay_once(&[&flash::EVENTS, &cycles::EVENTS, &stack::EVENTS])
@@ -155,12 +174,13 @@ pub(super) fn lower(
     })
 }
 
-/// The way from one complete window to the start of the next.
+/// The way from one complete window or frame to the start of the next.
 fn slide(program: &mut Program, channels: usize, length: usize, hop: usize) {
-    let (overlap, skipped) = (length.saturating_sub(hop), hop.saturating_sub(length));
+    let (overlap, skipped, calls) = (length.saturating_sub(hop), hop.saturating_sub(length), program.intakes);
     program
         .call(&SLIDE)
-        .pay_once(&[&flash::SLIDE, &cycles::SLIDE, &stack::SLIDE])
+        .pay_once(&[&flash::SLIDE, &stack::SLIDE])
+        .pay(&cycles::SLIDE, calls)
         .pay(&flash::OVERLAP, overlap > 0)
         .pay(&flash::OVERLAP_OF_CHANNELS, overlap > 0 && channels > 1)
         .pay(&flash::SKIPPING, skipped > 0)

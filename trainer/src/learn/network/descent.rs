@@ -5,7 +5,8 @@ use rand::RngExt;
 use rand::seq::SliceRandom;
 
 use super::batch::{BATCH, Batch, Finish, combine, dots};
-use crate::model::Link;
+use super::sweep::Sweep;
+use crate::model::{Convolution, Link};
 use crate::support::random::{self, Random};
 
 const PEAK_RATE: f32 = 0.01;
@@ -29,7 +30,8 @@ pub struct Examples {
 pub struct Schedule {
     pub epochs: usize,
     pub weight_decay: f32,
-    pub noise: f32,
+    /// For each input, in its deviations.
+    pub noise: Vec<f32>,
     pub seed: u64,
 }
 
@@ -38,6 +40,16 @@ pub struct Dense {
     /// Each unit's weights, one unit after another.
     pub weights: Vec<f32>,
     pub bias: Vec<f32>,
+}
+
+impl Dense {
+    /// Writes each unit's output, which is no less than `least`.
+    #[inline(always)]
+    pub fn apply(&self, simd: impl Simd, inputs: &[Batch], outputs: &mut [Batch], least: f32) {
+        let (weights, width) = (&self.weights[..], inputs.len());
+        let weight = |unit: usize, input: usize| weights[unit * width + input];
+        combine(simd, outputs, |unit| self.bias[unit], inputs, weight, Finish::AtLeast(least));
+    }
 }
 
 /// The gradient of some numbers, with Adam's running means of it.
@@ -60,81 +72,123 @@ impl Slopes {
     }
 }
 
-/// Trains layers between these widths.
-pub fn train(widths: &[usize], examples: &Examples, schedule: Schedule) -> Vec<Dense> {
-    let (mut random, rows) = (random::stream(schedule.seed, "network", 0), examples.targets.len());
-    let mut layers: Vec<_> = widths.windows(2).map(|pair| initial(pair[0], pair[1], &mut random)).collect();
-    let mut slopes: Vec<_> =
-        layers.iter().map(|layer| [layer.weights.len(), layer.bias.len()].map(Slopes::new)).collect();
-    let mut values: Vec<Vec<Batch>> = widths.iter().map(|&width| vec![[0.0; BATCH]; width]).collect();
-    // Uniform noise of this deviation.
-    let noise: Vec<f32> = (0..NOISE_POOL + widths[0])
-        .map(|_| schedule.noise * 12_f32.sqrt() * (random.random::<f32>() - 0.5))
-        .collect();
-    let (mut order, steps) = ((0..rows as u32).collect::<Vec<_>>(), (schedule.epochs * rows).div_ceil(BATCH));
-    let (mut next, level) = (rows, Level::new());
-    for step in 0..steps {
-        let batch: [usize; BATCH] = std::array::from_fn(|_| {
-            if next == rows {
-                order.shuffle(&mut random);
-                next = 0;
-            }
-            next += 1;
-            order[next - 1] as usize
-        });
-        for (place, row) in batch.into_iter().enumerate() {
-            let noise = &noise[random.random_range(0..NOISE_POOL as u32) as usize..];
-            let inputs = examples.inputs[row * widths[0]..].iter().zip(noise);
-            values[0]
-                .iter_mut()
-                .zip(inputs)
-                .for_each(|(values, (input, noise))| values[place] = input + noise);
-        }
-        let progress = (step as f32 + 0.5) / steps as f32;
-        let rate =
-            PEAK_RATE * (progress / WARM_UP).min(0.5 + 0.5 * libm::cosf(progress * std::f32::consts::PI));
-        dispatch!(level, simd => forward(simd, &layers, &mut values));
-        to_errors(&mut values[layers.len()], examples, batch);
-        dispatch!(level, simd => backward(simd, &mut layers, &mut slopes, &mut values, rate, schedule.weight_decay));
-    }
-    layers
+/// Layers, with room for a batch on its way through them.
+pub struct Net {
+    pub layers: Vec<Dense>,
+    /// The inputs, and then what each layer gives.
+    values: Vec<Vec<Batch>>,
+    /// For a first layer that is a convolution.
+    sweep: Option<Sweep>,
 }
 
-/// Takes one step down the errors that the last of `values` holds.
-#[inline(always)]
-fn backward(
-    simd: impl Simd,
-    layers: &mut [Dense],
-    slopes: &mut [[Slopes; 2]],
-    values: &mut [Vec<Batch>],
-    rate: f32,
-    decay: f32,
-) {
-    for (number, (layer, [of_weights, of_bias])) in layers.iter_mut().zip(slopes).enumerate().rev() {
-        let [inputs, errors] =
-            values.get_disjoint_mut([number, number + 1]).expect("a layer lies between two widths");
-        dots(simd, errors, inputs, &mut of_weights.0[0]);
-        dots(simd, &[[1.0; BATCH]], errors, &mut of_bias.0[0]);
-        if number > 0 {
-            // The activations of a hidden layer give way to their errors.
-            let (weights, width) = (&layer.weights[..], inputs.len());
-            let weight = |input: usize, unit: usize| weights[unit * width + input];
-            combine(simd, inputs, |_| 0.0, errors, weight, Finish::WhereActive);
-        }
-        of_weights.step(&mut layer.weights, rate, decay);
-        of_bias.step(&mut layer.bias, rate, 0.0);
-    }
-}
-
-/// The scores of one row of standardised inputs.
-pub fn scores(layers: &[Dense], inputs: &[f32]) -> Vec<f32> {
-    layers.iter().enumerate().fold(inputs.to_vec(), |inputs, (number, layer)| {
-        let least = if number + 1 < layers.len() { 0.0 } else { f32::MIN };
-        let unit = |(weights, bias): (&[f32], &f32)| {
-            (bias + weights.iter().zip(&inputs).map(|(weight, input)| weight * input).sum::<f32>()).max(least)
+impl Net {
+    /// Trains layers of these inputs and units. A convolution comes with the number of the row's summaries.
+    pub fn train(
+        sizes: &[(usize, usize)],
+        convolution: Option<(usize, Convolution)>,
+        examples: &Examples,
+        schedule: Schedule,
+    ) -> Self {
+        let (mut random, rows) = (random::stream(schedule.seed, "network", 0), examples.targets.len());
+        let (width, scores) = (schedule.noise.len(), sizes[sizes.len() - 1].1);
+        let widths = [width].into_iter().chain(sizes[1..].iter().map(|&(inputs, _)| inputs)).chain([scores]);
+        let mut net = Self {
+            layers: sizes.iter().map(|&(inputs, units)| initial(inputs, units, &mut random)).collect(),
+            values: widths.map(|width| vec![[0.0; BATCH]; width]).collect(),
+            sweep: convolution.map(|shape| Sweep::new(shape, width, sizes[0].1)),
         };
-        layer.weights.chunks_exact(inputs.len()).zip(&layer.bias).map(unit).collect()
-    })
+        let mut slopes: Vec<_> =
+            net.layers.iter().map(|layer| [layer.weights.len(), layer.bias.len()].map(Slopes::new)).collect();
+        // Uniform noise with a deviation of one.
+        let noise: Vec<f32> =
+            (0..NOISE_POOL + width).map(|_| 12_f32.sqrt() * (random.random::<f32>() - 0.5)).collect();
+        let (mut order, steps) =
+            ((0..rows as u32).collect::<Vec<_>>(), (schedule.epochs * rows).div_ceil(BATCH));
+        let (mut next, level) = (rows, Level::new());
+        for step in 0..steps {
+            let batch: [usize; BATCH] = std::array::from_fn(|_| {
+                if next == rows {
+                    order.shuffle(&mut random);
+                    next = 0;
+                }
+                next += 1;
+                order[next - 1] as usize
+            });
+            for (place, row) in batch.into_iter().enumerate() {
+                let noise =
+                    noise[random.random_range(0..NOISE_POOL as u32) as usize..].iter().zip(&schedule.noise);
+                let inputs = examples.inputs[row * width..].iter().zip(noise);
+                net.take(place, inputs.map(|(input, (noise, size))| input + size * noise));
+            }
+            let progress = (step as f32 + 0.5) / steps as f32;
+            let rate =
+                PEAK_RATE * (progress / WARM_UP).min(0.5 + 0.5 * libm::cosf(progress * std::f32::consts::PI));
+            dispatch!(level, simd => net.forward(simd));
+            to_errors(&mut net.values[sizes.len()], examples, batch);
+            dispatch!(level, simd => net.backward(simd, &mut slopes, rate, schedule.weight_decay));
+        }
+        net
+    }
+
+    /// The scores of these examples.
+    pub fn scores(&mut self, examples: &Examples, rows: &[usize]) -> Vec<Vec<f32>> {
+        let (width, mut scores) = (self.values[0].len(), Vec::new());
+        for batch in rows.chunks(BATCH) {
+            (0..)
+                .zip(batch)
+                .for_each(|(place, row)| self.take(place, examples.inputs[row * width..].iter().copied()));
+            dispatch!(Level::new(), simd => self.forward(simd));
+            let last = &self.values[self.layers.len()];
+            scores.extend((0..batch.len()).map(|place| last.iter().map(|score| score[place]).collect()));
+        }
+        scores
+    }
+
+    /// Puts a row into a place of the batch.
+    #[inline(always)]
+    fn take(&mut self, place: usize, inputs: impl Iterator<Item = f32>) {
+        self.values[0].iter_mut().zip(inputs).for_each(|(values, input)| values[place] = input);
+    }
+
+    #[inline(always)]
+    fn forward(&mut self, simd: impl Simd) {
+        for (number, layer) in self.layers.iter().enumerate() {
+            let [inputs, outputs] =
+                self.values.get_disjoint_mut([number, number + 1]).expect("a layer lies between two widths");
+            match self.sweep.as_mut().filter(|_| number == 0) {
+                Some(sweep) => sweep.forward(simd, layer, inputs, outputs),
+                None => layer.apply(
+                    simd,
+                    inputs,
+                    outputs,
+                    if number + 1 < self.layers.len() { 0.0 } else { f32::MIN },
+                ),
+            }
+        }
+    }
+
+    /// Takes one step down the errors that the last of the values holds.
+    #[inline(always)]
+    fn backward(&mut self, simd: impl Simd, slopes: &mut [[Slopes; 2]], rate: f32, decay: f32) {
+        for (number, (layer, [of_weights, of_bias])) in self.layers.iter_mut().zip(slopes).enumerate().rev() {
+            let [inputs, errors] =
+                self.values.get_disjoint_mut([number, number + 1]).expect("a layer lies between two widths");
+            if let Some(sweep) = self.sweep.as_mut().filter(|_| number == 0) {
+                sweep.backward(simd, inputs, errors, [&mut of_weights.0[0], &mut of_bias.0[0]]);
+            } else {
+                dots(simd, errors, inputs, &mut of_weights.0[0]);
+                dots(simd, &[[1.0; BATCH]], errors, &mut of_bias.0[0]);
+            }
+            if number > 0 {
+                // The activations of a hidden layer give way to their errors.
+                let (weights, width) = (&layer.weights[..], inputs.len());
+                let weight = |input: usize, unit: usize| weights[unit * width + input];
+                combine(simd, inputs, |_| 0.0, errors, weight, Finish::WhereActive);
+            }
+            of_weights.step(&mut layer.weights, rate, decay);
+            of_bias.step(&mut layer.bias, rate, 0.0);
+        }
+    }
 }
 
 /// Weights that keep the size of the signal from layer to layer.
@@ -142,18 +196,6 @@ fn initial(inputs: usize, units: usize, random: &mut Random) -> Dense {
     let bound = (3.0 / inputs as f32).sqrt();
     let mut draw = |count: usize| (0..count).map(|_| bound * (2.0 * random.random::<f32>() - 1.0)).collect();
     Dense { weights: draw(inputs * units), bias: draw(units) }
-}
-
-#[inline(always)]
-fn forward(simd: impl Simd, layers: &[Dense], values: &mut [Vec<Batch>]) {
-    for (number, layer) in layers.iter().enumerate() {
-        let [inputs, outputs] =
-            values.get_disjoint_mut([number, number + 1]).expect("a layer lies between two widths");
-        let least = if number + 1 < layers.len() { 0.0 } else { f32::MIN };
-        let (weights, width) = (&layer.weights[..], inputs.len());
-        let weight = |unit: usize, input: usize| weights[unit * width + input];
-        combine(simd, outputs, |unit| layer.bias[unit], inputs, weight, Finish::AtLeast(least));
-    }
 }
 
 /// Turns the scores into the loss's derivatives by them.

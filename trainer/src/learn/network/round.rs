@@ -4,8 +4,9 @@
 
 use spinney_runtime::format::TOP_ACTIVATION;
 
+use super::Shape;
 use super::descent::Dense;
-use crate::model::{EXPONENTS, Layer, Network, Quantiser};
+use crate::model::{Convolution, EXPONENTS, Layer};
 use crate::support::simd;
 use crate::support::statistics::moments;
 use crate::{Error, Result};
@@ -16,19 +17,27 @@ const ENOUGH_ROWS: usize = 4000;
 const HEADROOM: i64 = 2;
 
 /// `levels[input][row]` are the training rows. Each of `scales` is the level of an input's zero, and the levels
-/// in its unit. `target` is the value of a score of zero, and of a step of one.
-pub fn round(
+/// in its unit. `target` is the value of a score of zero, and of a step of one. It gives the exponent of a score, and the
+/// layers.
+pub(super) fn round(
     layers: &[Dense],
-    inputs: Vec<Quantiser>,
+    shape: &Shape,
     levels: Vec<Vec<u16>>,
-    mut scales: Vec<(f64, f64)>,
+    scales: Vec<(f64, f64)>,
     target: (f64, f64),
-) -> Result<Network> {
-    let sampled = |levels: Vec<u16>| {
-        levels.iter().step_by(levels.len().div_ceil(ENOUGH_ROWS)).map(|&level| level.into()).collect()
+) -> Result<(i8, Vec<Layer>)> {
+    // To the first layer, each position of a convolution is one more row.
+    let (reads, mut rounded) = (shape.reads(), Vec::new());
+    let every = (levels[0].len() * reads.len()).div_ceil(ENOUGH_ROWS);
+    let sampled = |input: usize| {
+        reads
+            .iter()
+            .flat_map(|read| levels[read[input]].iter().step_by(every))
+            .map(|&level| level.into())
+            .collect()
     };
-    let (mut activations, mut rounded): (Vec<Vec<i64>>, _) =
-        (levels.into_iter().map(sampled).collect(), Vec::new());
+    let mut activations: Vec<Vec<i64>> = (0..reads[0].len()).map(sampled).collect();
+    let mut scales: Vec<_> = reads[0].iter().map(|&input| scales[input]).collect();
     let (output, hidden) = layers.split_last().expect("there is a layer of scores");
     for dense in hidden {
         let units = on_levels(dense, &scales, (0.0, 1.0));
@@ -61,6 +70,10 @@ pub fn round(
             .map(|sums| sums.into_iter().map(|sum| (sum >> layer.shift).max(0)).collect())
             .collect();
         scales = steps.iter().map(|step| (0.0, 1.0 / libm::ldexp(*step, layer.shift.into()))).collect();
+        if let Some((_, convolution)) = shape.convolution {
+            (activations, scales) =
+                (pooled(&activations, convolution), scales.repeat(convolution.pooled_of_a_unit()));
+        }
         rounded.push(layer);
     }
     let units = on_levels(output, &scales, target);
@@ -74,7 +87,20 @@ pub fn round(
         Error::model("the model's outputs do not fit 32-bit floats; rescale the target".into())
     })?;
     rounded.push(layer);
-    Ok(Network { exponent, inputs, layers: rounded })
+    Ok((exponent, rounded))
+}
+
+/// Each unit's maxima, and then its means over each part, from its activations at one position after another.
+fn pooled(activations: &[Vec<i64>], shape: Convolution) -> Vec<Vec<i64>> {
+    let rows = activations[0].len() / usize::from(shape.positions);
+    let over = |positions: &[i64], fold: &dyn Fn(i64, i64) -> i64| {
+        (0..rows).map(|row| positions[row..].iter().step_by(rows).copied().fold(0, fold)).collect::<Vec<_>>()
+    };
+    let means = (0..shape.pooled_of_a_unit() - 1).flat_map(|part| {
+        let own = activations.iter().filter_map(move |unit| unit.chunks(rows << shape.pooling).nth(part));
+        own.map(|positions| over(positions, &|mean, activation| mean + (activation >> shape.pooling)))
+    });
+    activations.iter().map(|unit| over(unit, &i64::max)).chain(means).collect()
 }
 
 fn largest(weights: &[f64]) -> f64 {

@@ -98,6 +98,7 @@ impl From<Window> for v3::Window {
             rate: None,
             events: None,
             channels: channels.into_iter().map(channel).collect(),
+            frames: None,
             measures,
         }
     }

@@ -1,4 +1,4 @@
-//! Version 3 of `model.json`. It only adds a channel's offset and more limits to version 2, so these types serve both.
+//! Version 3 of `model.json`. It only adds a channel's offset, frames, the convolution and more limits to version 2, so these types serve both.
 
 use super::nodes::{Nodes, Trees};
 use super::{Stores, mirror};
@@ -17,7 +17,13 @@ pub const VERSIONS: std::ops::RangeInclusive<u32> = 2..=3;
 fn oldest_version(model: &live::Model) -> u32 {
     let live::Budget { flash, cpu, form, input, .. } = model.budget;
     let has_newer_limits = (flash, cpu, form, input) != Default::default();
-    if has_newer_limits || model.window.as_ref().is_some_and(live::Window::has_offsets) { 3 } else { 2 }
+    if has_newer_limits
+        || model.window.as_ref().is_some_and(|window| window.has_offsets() || window.frames.is_some())
+    {
+        3
+    } else {
+        2
+    }
 }
 
 fn is_zero(number: &i32) -> bool {
@@ -93,7 +99,7 @@ mirror! {
     enum Form { Header, Library, Rust, }
     enum Input { F32, I16, }
     enum Core { M0, M4f, Rv32, }
-    enum Layout { Fixed, Packed, Regular, Network, Empty, Sums, Terms, }
+    enum Layout { Fixed, Packed, Regular, Network, Convolution, Empty, Sums, Terms, }
 
     enum Body { Ensemble(ensemble: Ensemble), Linear(linear: Linear), Network(network: Network), Empty, }
     struct Ensemble { exponent: i8, bias: Vec<i32>, leaves: Leaves, trees: Trees, }
@@ -113,7 +119,14 @@ mirror! {
         mean: f32,
         weights: Vec<f32>,
     }
-    struct Network { exponent: i8, inputs: Vec<Quantiser>, layers: Vec<Layer>, }
+    struct Network {
+        exponent: i8,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        convolution: Option<Convolution>,
+        inputs: Vec<Quantiser>,
+        layers: Vec<Layer>,
+    }
+    struct Convolution { span: u16, stride: u16, positions: u16, pooling: u8, }
     struct Layer { shift: u8, bias: Vec<i32>, weights: Vec<Vec<i8>>, }
     struct Quantiser { feature: u16, source: Source, exponent: i8, offset: i32, }
     enum Source { Number, NeverMissing, Category, }
@@ -128,9 +141,13 @@ mirror! {
         recording: Option<String>,
         rate: Option<f64>,
         channels: Vec<Channel>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        frames: Option<Frames>,
         measures: Vec<Measure>,
         events: Option<Events>,
     }
+    struct Frames { kind: FrameKind, samples: u16, }
+    enum FrameKind { Means, Motion, }
     struct Events { background: Vec<u16>, confirmations: u8, pause: u16, still: Vec<u16>, }
     struct Channel {
         name: String,
@@ -148,5 +165,7 @@ mirror! {
         Roughness { block: u16 },
         Slice { index: u8, of: u8 },
         Spectrum { first: u8, last: u8, samples: u16 },
+        Motion(motion: Motion),
     }
+    enum Motion { Level, Swing, Step, FrameMean { index: u8 }, FrameStep { index: u8 }, }
 }

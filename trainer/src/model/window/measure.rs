@@ -2,7 +2,7 @@
 
 use spinney_runtime::window::{Recipe, kind};
 
-use super::Channel;
+use super::{Channel, Motion};
 
 /// The name of each of the runtime's [`kind`]s.
 pub const STATISTICS: [&str; 18] = [
@@ -98,12 +98,17 @@ pub enum Statistic {
         /// A power of two from 4 to 256.
         samples: u16,
     },
+    /// One of the features that frames of motion bring.
+    Motion(Motion),
 }
 
 impl Statistic {
-    /// Its name among [`STATISTICS`].
+    /// Its name, which is among [`STATISTICS`] unless it is of motion.
     pub fn name(self) -> &'static str {
-        STATISTICS[usize::from(self.kind())]
+        match self {
+            Self::Motion(motion) => motion.name(),
+            _ => self.kind().map_or("", |kind| STATISTICS[usize::from(kind)]),
+        }
     }
 
     /// Whether it is an average of counts, and so has a use for fraction bits.
@@ -113,11 +118,11 @@ impl Statistic {
 
     /// The oldest version of the format that has it.
     pub fn format(self) -> u8 {
-        if self.kind() < kind::INTENSITY { 1 } else { 2 }
+        self.kind().map_or(3, |kind| if kind < kind::INTENSITY { 1 } else { 2 })
     }
 
-    fn kind(self) -> u8 {
-        match self {
+    fn kind(self) -> Option<u8> {
+        Some(match self {
             Self::Mean => kind::MEAN,
             Self::Deviation => kind::DEVIATION,
             Self::Rms => kind::RMS,
@@ -136,7 +141,8 @@ impl Statistic {
             Self::Roughness { .. } => kind::ROUGHNESS,
             Self::Slice { .. } => kind::SLICE,
             Self::Spectrum { .. } => kind::SPECTRUM,
-        }
+            Self::Motion(_) => return None,
+        })
     }
 }
 
@@ -151,6 +157,9 @@ impl Measure {
             Statistic::Slice { index, of } => format!(".{}/{of}", u16::from(index) + 1),
             Statistic::Spectrum { first, last, samples } if first == last => format!(".{first}/{samples}"),
             Statistic::Spectrum { first, last, samples } => format!(".{first}-{last}/{samples}"),
+            Statistic::Motion(Motion::FrameMean { index } | Motion::FrameStep { index }) => {
+                format!(".{}", u16::from(index) + 1)
+            }
             _ => String::new(),
         };
         format!("{}.{}{detail}", channel(self.channel), self.statistic.name())
@@ -167,12 +176,13 @@ impl Measure {
             {
                 false
             }
+            Statistic::Motion(_) => false,
             other => other.averages() || self.fraction == 0,
         }
     }
 
-    /// The runtime's form.
-    pub fn recipe(&self) -> Recipe {
+    /// The runtime's form. The features of motion need none.
+    pub fn recipe(&self) -> Option<Recipe> {
         let mut fraction = self.fraction;
         let (detail, segment) = match self.statistic {
             Statistic::Correlation { with } => (with, 0),
@@ -188,6 +198,6 @@ impl Measure {
             }
             _ => (0, 0),
         };
-        Recipe { kind: self.statistic.kind(), channel: self.channel, fraction, detail, segment }
+        Some(Recipe { kind: self.statistic.kind()?, channel: self.channel, fraction, detail, segment })
     }
 }

@@ -1,6 +1,7 @@
 //! How a model that takes raw samples makes its row from them. `docs/windows.md` gives the rules.
 
 mod candidates;
+mod frames;
 mod measure;
 
 use std::collections::BTreeSet;
@@ -9,6 +10,7 @@ use spinney_runtime::window::{EXPONENTS, LENGTHS, MAX_CHANNELS, MAX_VOTE, OFFSET
 
 use crate::model::Feature;
 use crate::{Error, Model, Result};
+pub use frames::{FrameKind, Frames, Motion};
 pub use measure::{Measure, STATISTICS, Statistic};
 
 /// How a model's row is made from samples.
@@ -26,6 +28,8 @@ pub struct Window {
     pub rate: Option<f64>,
     /// The values of a sample, in order.
     pub channels: Vec<Channel>,
+    /// How the samples are cut into frames, if the features are measured on those.
+    pub frames: Option<Frames>,
     /// What each of the model's features measures.
     pub measures: Vec<Measure>,
     /// For a model that gives one answer for each gesture, and not for each hop.
@@ -96,6 +100,11 @@ impl Window {
         Some(self.rate? / f64::from(self.hop))
     }
 
+    /// Whether it gives events, and this class means that nothing happened.
+    pub fn is_background(&self, class: usize) -> bool {
+        self.events.as_ref().is_some_and(|events| events.background.contains(&(class as u16)))
+    }
+
     /// Whether any channel has an offset, which takes version 3 of the formats.
     pub fn has_offsets(&self) -> bool {
         self.channels.iter().any(|channel| channel.offset != 0)
@@ -109,16 +118,28 @@ impl Window {
     /// Calls `work` with the runtime's form of this window, for a model of so many scores.
     pub fn with_plan<T>(&self, scores: usize, work: impl FnOnce(Plan<'_>) -> T) -> T {
         let exponents: Vec<_> = self.channels.iter().map(|channel| Channel::split(channel.scale).0).collect();
-        let recipes: Vec<_> = self.measures.iter().map(Measure::recipe).collect();
-        let Self { length, hop, vote, .. } = *self;
-        work(Plan { length, hop, vote, scores: scores as u16, exponents: &exponents, recipes: &recipes })
+        let recipes: Vec<_> = self.measures.iter().filter_map(Measure::recipe).collect();
+        let (&Self { length, hop, vote, .. }, frames) = (self, self.runtime_frames());
+        work(Plan {
+            length,
+            hop,
+            vote,
+            scores: scores as u16,
+            frames,
+            exponents: &exponents,
+            recipes: &recipes,
+        })
     }
 
     /// The rules that a window keeps with its model.
     pub(crate) fn check(&self, model: &Model) -> Result<()> {
         let names: BTreeSet<_> = self.channels.iter().map(|channel| &channel.name).collect();
         let problem = if !(self.with_plan(1, |plan| plan.is_valid())
-            && self.measures.iter().all(Measure::is_valid)
+            && if self.has_motion() {
+                self.measures == self.in_frames(self.frames).measures
+            } else {
+                self.measures.iter().all(Measure::is_valid)
+            }
             && self
                 .channels
                 .iter()
@@ -128,7 +149,7 @@ impl Window {
         {
             format!(
                 "a window takes a length in {LENGTHS:?}, a hop of 1 or more, a vote in 1..={MAX_VOTE}, 1 to \
-                 {MAX_CHANNELS} channels with scales of 2 to a power in {EXPONENTS:?}, and measures that fit those"
+                 {MAX_CHANNELS} channels with scales of 2 to a power in {EXPONENTS:?}, and frames and measures that fit those"
             )
         } else if names.len() < self.channels.len() {
             "two of the window's channels have one name".to_owned()
@@ -160,6 +181,8 @@ impl Window {
     /// Makes this the window of a model that was fitted on its features, less those that the model never reads.
     pub fn attach_to(mut self, model: &mut Model) {
         let mut read = model.features_read();
+        // A row has all of its frames, though the positions may leave out the oldest.
+        read.iter_mut().for_each(|read| *read |= self.has_motion());
         if !read.contains(&true) {
             // A row cannot be empty.
             read[0] = true;

@@ -108,11 +108,6 @@ impl Error {
         self
     }
 
-    /// Whether a model could be made, but not within the limits.
-    pub fn is_over_budget(&self) -> bool {
-        matches!(self.note.advice, Some(Advice::Training(Training::MeetableLimits(_))))
-    }
-
     /// Names the file that a faulty model came from.
     #[must_use]
     pub fn about(mut self, path: &Path) -> Self {

@@ -31,6 +31,12 @@ pub enum Training {
     ChooseFeatures,
     /// Take a shorter window.
     ShorterWindow,
+    /// Take a vote of so many decisions.
+    Vote(usize),
+    /// Move the operating point.
+    TradeErrors,
+    /// Say that this number stands for no reading.
+    NameSentinel(f32),
     /// Say what the counts of these channels stand for, with the scales that training picked as an example.
     StateScales(Vec<(String, f64)>),
 }

@@ -41,7 +41,7 @@ impl Table {
 
     /// [`Self::dataset`], in the groups that no split may divide.
     pub(crate) fn grouped_dataset(&self, roles: &Roles) -> Result<Noted<(Dataset, Grouping)>> {
-        Ok(self.grouped(self.for_training(roles, Gaps::Skip)?, roles))
+        self.grouped(self.for_training(roles, Gaps::Skip)?, roles)
     }
 
     /// The rows for a model of these features, in the groups that no split may divide. Of the roles, the target, the
@@ -58,14 +58,16 @@ impl Table {
         if let Some(column) = &roles.group {
             read.value.data.groups = Some(groups(&self.column(column)?.only(&read.value.labelled))?);
         }
-        Ok(self.grouped(read, roles))
+        self.grouped(read, roles)
     }
 
-    fn grouped(&self, read: Noted<Samples>, roles: &Roles) -> Noted<(Dataset, Grouping)> {
+    fn grouped(&self, read: Noted<Samples>, roles: &Roles) -> Result<Noted<(Dataset, Grouping)>> {
         let Noted { value: Samples { mut data, labelled }, notes } = read;
         let grouping =
             data.keep_files_together(self.files_of(&labelled), roles.group.as_deref(), roles.all_normal);
-        Noted { value: (data, grouping), notes }
+        let column = roles.group.as_deref().map(|column| self.column(column)).transpose()?;
+        let names = column.map(|column| Levels::of(&column.only(&labelled)).values);
+        Ok(Noted { value: (data, grouping.named(names)), notes })
     }
 
     /// The name of the file of each row that is marked.
