@@ -31,9 +31,18 @@ fn side_by_side(new: &Metrics, deployed: &Metrics, noun: &str, is_detector: bool
         scores if is_detector && !has_faults => ("false alarms", scores.map(|accuracy| 1.0 - accuracy)),
         scores => (new.score_name(), scores),
     };
+    // Both scores are in doubt.
+    let doubt = |(new_range, old_range): ([f64; 2], [f64; 2])| {
+        libm::hypot(new_range[1] - new.score(), deployed.score() - old_range[0])
+    };
     let verdict = if new.score() >= deployed.score() {
         ""
-    } else if new.range().is_some_and(|[_, most]| most >= deployed.score()) {
+    } else if new
+        .range()
+        .zip(deployed.range())
+        .map(doubt)
+        .is_some_and(|doubt| deployed.score() - new.score() <= doubt)
+    {
         "\nChance could explain that difference."
     } else {
         "\nWarning: the new model is worse."

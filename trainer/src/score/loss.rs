@@ -8,6 +8,11 @@ use crate::export::Answer;
 
 /// However rare a class is, it counts for this share of what a class of average size does.
 const LEAST_CLASS_WEIGHT: f64 = 0.2;
+/// A difference that nobody would notice, and for values the share of the loss that is a hundredth of the RMSE.
+const NEGLIGIBLE: f64 = 0.001;
+const NEGLIGIBLE_SHARE: f64 = 0.02;
+/// So little of the variance of values is as good as none.
+const SOLVED: f64 = 1e-5;
 
 /// How badly a model did on rows that it never saw.
 #[derive(Clone, Debug)]
@@ -76,15 +81,12 @@ impl Loss {
 
     /// A loss that is greater by this much is as good for any purpose. A precise value is worth its last digits.
     pub fn negligible(&self) -> f64 {
-        const MOST: f64 = 0.001;
-        /// For values: a share of the loss, which is a hundredth of the RMSE, and the least.
-        const OF_VALUES: (f64, f64) = (0.02, 1e-5);
-        if self.is_of_values { (OF_VALUES.0 * self.value).clamp(OF_VALUES.1, MOST) } else { MOST }
+        if self.is_of_values { NEGLIGIBLE.min(NEGLIGIBLE_SHARE * self.value) } else { NEGLIGIBLE }
     }
 
-    /// Whether no model could be clearly better.
+    /// Whether no further model is worth trying.
     pub fn leaves_nothing_to_gain(&self) -> bool {
-        self.value <= self.negligible()
+        self.value <= if self.is_of_values { SOLVED } else { NEGLIGIBLE }
     }
 
     /// The loss on only the units that are marked.

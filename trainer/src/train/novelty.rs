@@ -6,6 +6,7 @@ use super::examples::Prepared;
 use super::features::{Size, watched};
 use crate::data::Target;
 use crate::export::{Answer, Predictor};
+use crate::learn::network::Convolution;
 use crate::learn::region;
 use crate::learn::stepwise::Stepwise;
 use crate::model::window::{Motion, Statistic};
@@ -144,9 +145,14 @@ pub(super) fn beside_a_body(
         data.features.clone(),
         &Target::Classes { labels: vec![NORMAL.to_owned()], indices: Vec::new() },
     );
+    // Frames of motion are never without a convolution.
+    let body = match prepared.window().filter(|window| window.has_motion()) {
+        Some(window) => data.round(&Convolution::least(window.channels.len()).blank(&data)?)?,
+        None => blank.empty(),
+    };
     let model = |(inputs, centres)| {
         let mut model =
-            Model { window: prepared.window().cloned(), missing: data.missing.clone(), ..blank.empty() };
+            Model { window: prepared.window().cloned(), missing: data.missing.clone(), ..body.clone() };
         attach(&blank.region(inputs, centres), &mut model);
         model
     };
@@ -154,7 +160,7 @@ pub(super) fn beside_a_body(
     let spare = Spare {
         budget: Budget { comparisons: None, ..*budget },
         least: &model((1, 1)),
-        layout: Layout::Empty,
+        layout: Layout::shipped(&body),
     };
     let room_for = |shapes: [(usize, usize); 2]| match size {
         Size::Least => Ok(0),

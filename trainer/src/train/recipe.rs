@@ -1,8 +1,11 @@
 //! The candidates that are tried on a window: what each measures, and the body that reads it. `docs/budget.md` lists them.
 
+use spinney_runtime::window::FEWEST_FRAMES;
+
 use super::features::{Set, Size};
 use super::{Examples, Novelty};
 use crate::data::window::Windows;
+use crate::learn::network::Convolution;
 use crate::learn::{Learner, Sketch};
 
 /// A way to make a model.
@@ -70,9 +73,10 @@ impl<'a> Recipe<'a> {
             let own = given.for_windows(sketch).filter(|_| set.suits(windows, &given.budget()))?;
             Some(Candidate { set, size, given, own: Some(own) })
         };
+        let Convolution { units, positions, .. } = Convolution::least(channels);
         let least = [
             (Set::Broad, Sketch::Open),
-            (Set::Motion(4), Sketch::Convolution { channels, units: 4, positions: 2 }),
+            (Set::Motion(FEWEST_FRAMES.into()), Sketch::Convolution { channels, units, positions }),
         ];
         Self {
             candidates: for_windows(channels)

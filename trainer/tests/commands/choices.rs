@@ -1,6 +1,6 @@
 //! What the search chooses: the cheapest model that is not clearly worse than the best, and the window for it.
 
-use std::f64::consts::{PI, TAU};
+use std::f64::consts::PI;
 
 use crate::cases::table;
 use crate::recorder::{HEALTHY, Recorder, channel};
@@ -99,16 +99,25 @@ fn recordings_that_a_logger_cut_to_one_length_get_a_shorter_window() {
 fn clips_keep_their_length_where_it_takes_all_of_it() {
     let (folder, mut recorder) = (Folder::with(""), Recorder::new(0));
     for take in 0..30 {
-        for (label, turn) in [("early", 0.25), ("late", 0.75)] {
-            let bump = |time: f64| 900.0 * (1.0 + (TAU * (time / 100.0 - turn)).cos()) + recorder.noise(40.0);
-            folder.write(
-                &format!("clips/{label}/{take}.csv"),
-                &channel("x", (0..100).map(f64::from).map(bump)),
-            );
+        // Neither end says anything without the other.
+        for (label, last) in [("same", 1.0), ("opposite", -1.0)] {
+            let first = if take % 2 == 0 { 900.0 } else { -900.0 };
+            let level = |time| {
+                first
+                    * if time < 6 {
+                        1.0
+                    } else if time >= 34 {
+                        last
+                    } else {
+                        0.0
+                    }
+                    + recorder.noise(40.0)
+            };
+            folder.write(&format!("clips/{label}/{take}.csv"), &channel("x", (0..40).map(level)));
         }
     }
     folder.run("train clips --window auto");
-    assert_eq!((folder.window_length(), &folder.score()["accuracy"]), (100, &1.0.into()));
+    assert_eq!((folder.window_length(), &folder.score()["accuracy"]), (40, &1.0.into()));
 }
 
 #[test]

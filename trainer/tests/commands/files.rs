@@ -76,7 +76,7 @@ fn a_heartbeat_cuts_no_takes_whatever_the_window() {
     });
     for window in ["auto", "8", "64"] {
         let notes = folder.notes_of(&format!("train logs --model tree --window {window}"));
-        assert_mentions(&notes, &["fast  2 recordings, 1200 samples", "--takes yes"]);
+        assert_mentions(&notes, &["`fast` (2 recordings, 1200 samples", "--takes yes"]);
     }
 }
 
@@ -228,7 +228,7 @@ fn structured_labels_label_the_samples_wherever_they_are_kept() {
     );
     assert_mentions(
         &folder.notes_of(TRAIN),
-        &["fast  3 recordings, 0.06 minutes", "slow  3 recordings, 0.10 minutes"],
+        &["`fast` (3 recordings, 0.06 minutes", "`slow` (3 recordings, 0.10 minutes"],
     );
 }
 
@@ -328,7 +328,7 @@ fn a_window_in_each_row_has_the_channels_of_its_names() {
     let folder = Folder::with(&text);
     assert_mentions(
         &folder.notes_of("train data.csv --target label --window 20 --model tree"),
-        &["fast  10 recordings"],
+        &["`fast` (10 recordings"],
     );
     assert_eq!(
         (&*folder.learned().0, folder.run("predict model.json data.csv").lines().count()),

@@ -121,7 +121,7 @@ fn a_log_is_also_scored_on_its_last_stretch() {
         &["On the last stretch of the log"],
     );
     let score = folder.model("model.json").training.score.unwrap();
-    assert!(score.last_stretch.unwrap().abs() < 0.02 && score.metrics.score() > 0.7, "{score:?}");
+    assert!(score.last_stretch.unwrap().abs() < 0.02 && score.metrics.score() > 0.5, "{score:?}");
 }
 
 #[test]

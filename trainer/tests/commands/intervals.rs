@@ -38,7 +38,7 @@ fn a_table_counts_samples_unless_its_names_have_a_unit() {
             let notes = folder.notes_of(&format!("{TRAIN}{rate} --intervals logs/labels.csv"));
             assert_mentions(
                 &notes,
-                &["slow  2 recordings, 0.67 minutes", "fast  2 recordings, 1.00 minutes"],
+                &["`slow` (2 recordings, 0.67 minutes", "`fast` (2 recordings, 1.00 minutes"],
             );
         }
         folder.assert_fails("evaluate model.json logs", 2, &["--intervals logs/labels.csv"]);
@@ -54,11 +54,11 @@ fn the_end_is_left_out_and_other_samples_have_no_label_or_the_background_s() {
     let train = format!("{TRAIN} --intervals data.csv");
     assert_mentions(
         &folder.notes_of(&train),
-        &["slow  1 recording, 150 samples", "fast  1 recording, 161 samples"],
+        &["`slow` (1 recording, 150 samples", "`fast` (1 recording, 161 samples"],
     );
     assert_mentions(
         &folder.notes_of(&format!("{train} --background quiet")),
-        &["quiet  1 recording, 189 samples"],
+        &["`quiet` (1 recording, 189 samples"],
     );
     folder.write("data.csv", "recording,label,start_s,end_s\nrun.txt,slow,0,15\nrun.txt,fast,25,41\n");
     folder.assert_fails(&train, 3, &["line 2", "--rate"]);
@@ -74,7 +74,7 @@ fn audacity_s_tracks_go_with_the_sounds_of_their_names() {
     folder.write("Label Track.txt", track);
     assert_mentions(
         &folder.notes_of(&format!("{TRAIN} --intervals Label~Track.txt")),
-        &["very fast  1 recording, 0.50 minutes", "1 interval with no sample"],
+        &["`very fast` (1 recording, 0.50 minutes", "1 interval with no sample"],
     );
     folder.write("logs/two.wav", &wav(10, &run(2)));
     folder.write("logs/one.txt", track);
@@ -83,11 +83,11 @@ fn audacity_s_tracks_go_with_the_sounds_of_their_names() {
     for flags in ["logs", "logs/one.txt --intervals logs/two_labels.txt"] {
         assert_mentions(
             &folder.notes_of(&format!("{TRAIN} --intervals {flags}")),
-            &["very fast  2 recordings, 1.00 minutes"],
+            &["`very fast` (2 recordings, 1.00 minutes"],
         );
     }
     folder.write("logs/one.txt", "0\t20\tslow\n20\t50\tvery fast\n");
-    assert_mentions(&folder.notes_of(&format!("{TRAIN} --intervals logs")), &["very fast  2 recordings"]);
+    assert_mentions(&folder.notes_of(&format!("{TRAIN} --intervals logs")), &["`very fast` (2 recordings"]);
 }
 
 #[test]

@@ -61,7 +61,15 @@ fn flash_is_the_whole_of_the_form_that_ships() {
             folder.run(&format!("train data.csv --target state --no-score --flash {limit} --form {form}"));
         assert_mentions(&printed, &["model.h, ", "with the C library", "model.rs", "in Rust, as ForRows<"]);
         let most = builds.iter().map(|build| folder.cost(build, "flash")).max().unwrap();
-        assert!((limit * 3 / 4..=limit).contains(&most), "{form}: {most}");
+        // The search fills the limit, though a cheaper model may win.
+        let tried = folder.model("model.json").training.findings.tradeoffs;
+        let fullest =
+            tried.iter().map(|row| row.flash).filter(|&flash| flash <= limit as usize).max().unwrap();
+        let chosen = tried.iter().find(|row| row.chosen).unwrap().flash;
+        assert!(
+            most <= limit && chosen == most as usize && fullest >= limit as usize * 3 / 4,
+            "{form}: {most}, {tried:?}"
+        );
     }
 }
 

@@ -38,8 +38,13 @@ impl Default for Convolution {
 }
 
 impl Convolution {
+    /// The smallest that there is.
+    pub(crate) fn least(channels: usize) -> Self {
+        Self { channels, units: 4, positions: 2, ..Self::default() }
+    }
+
     /// The error for rows that are not a window's frames.
-    pub(crate) fn needs_frames() -> Error {
+    fn needs_frames() -> Error {
         Error::settings("a convolution reads the samples of recordings, and not the rows of a table".into())
             .advise(Training::Give(&[Setting("window")]))
     }
