@@ -29,12 +29,19 @@ const WORK_A_RUNG: f64 = 2.4e10;
 const STEPS_A_RUNG: RangeInclusive<usize> = 2..=16;
 /// The share of a final network's training that a candidate gets on all of its folds, and what that is as [`work`].
 const NETWORK_EFFORT: (f64, f64) = (0.12, 4e9);
+/// That share for a network that is heard again.
+const EFFORT_OF_A_HEARING: f64 = 1.0;
 
 /// About what one fit of trees costs, in bytes of model times cells of data.
 fn work(data: &Dataset, bytes: usize, budget: &Budget) -> f64 {
     let cells =
         data.rows() * (data.columns.len().min(64) + 10) * if data.target.classes() > 2 { 2 } else { 1 };
     cells as f64 * (bytes.min(budget.cycles.unwrap_or(usize::MAX)) + 400) as f64
+}
+
+/// Whether a trial may yet beat one of this loss.
+fn is_near(trial: &Trial, least: f64) -> bool {
+    trial.loss.value <= 1.5 * least + 0.005
 }
 
 /// A candidate and how it did on the validation folds.
@@ -125,6 +132,7 @@ impl<'a> Ladder<'a> {
                 break;
             }
         }
+        trials.extend(self.second_hearing(&trials));
         // Only the user's own model is worth a look at what other limits would buy.
         if let Some(leader) = best(&trials).filter(|_| run.effort >= 1.0) {
             let scaled =
@@ -151,6 +159,16 @@ impl<'a> Ladder<'a> {
         trials
     }
 
+    /// The best network, trained nearly in full, if trees beat it narrowly. They had all of their training and it had little,
+    /// so a budget with room for more trees would otherwise take a worse model than a smaller budget does.
+    fn second_hearing(&self, trials: &[Trial]) -> Option<Trial> {
+        let is_network = |trial: &&Trial| matches!(self.families[trial.family], Family::Network(_));
+        let (leader, network) = (best(trials)?, best(trials.iter().filter(is_network))?);
+        let is_close = leader.family != network.family && is_near(&network, leader.loss.value);
+        (is_close && !leader.loss.leaves_nothing_to_gain())
+            .then(|| self.try_one(network.family, network.tuning, network.budget, EFFORT_OF_A_HEARING))?
+    }
+
     /// Tries each family that is still in the race at this rung and tunes them, the leading family first.
     fn take_rung(&self, budget: Budget, size: usize, leaders: &mut [Option<Trial>]) -> Vec<Trial> {
         let effort = self.top.run.effort;
@@ -161,7 +179,7 @@ impl<'a> Ladder<'a> {
                 && (trial.fill > 0.8
                     || trial.bytes > LOWEST_RUNG
                     || !matches!(self.families[trial.family], Family::Network(_)));
-            !has_stopped && (size <= PATIENT_UNTIL || trial.loss.value <= 1.5 * least + 0.005)
+            !has_stopped && (size <= PATIENT_UNTIL || is_near(trial, least))
         };
         let entrant = |(family, leader): (usize, &Option<Trial>)| match leader {
             None => Some((family, self.families[family].first_tuning())),
@@ -217,14 +235,17 @@ impl<'a> Ladder<'a> {
 
     /// The trials of those candidates that can be fitted within the budget.
     fn try_all(&self, candidates: &[(usize, Tuning)], budget: Budget) -> Vec<Trial> {
-        candidates.par_iter().filter_map(|&(family, tuning)| self.try_one(family, tuning, budget)).collect()
+        candidates
+            .par_iter()
+            .filter_map(|&(family, tuning)| self.try_one(family, tuning, budget, NETWORK_EFFORT.0))
+            .collect()
     }
 
     /// An error that matters comes up again in the final fit.
-    fn try_one(&self, family: usize, tuning: Tuning, budget: Budget) -> Option<Trial> {
+    fn try_one(&self, family: usize, tuning: Tuning, budget: Budget, effort: f64) -> Option<Trial> {
         let run = Run {
             progress: &(),
-            effort: self.top.run.effort * NETWORK_EFFORT.0 / (self.folds.len() as f64).sqrt(),
+            effort: self.top.run.effort * effort / (self.folds.len() as f64).sqrt(),
             ..self.top.run
         };
         let fit = |(rows, _): &(Rows, _)| {
