@@ -17,8 +17,8 @@ const SOLVED: f64 = 1e-5;
 /// How badly a model did on rows that it never saw.
 #[derive(Clone, Debug)]
 pub struct Loss {
-    /// For values, the share of the variance that is left. For classes, the mean of the error rate and half of the
-    /// Brier score, which does not move in steps. Rare classes weigh more, so that none is lost for a trace of accuracy.
+    /// For values, the share of the variance that is left. For classes, an error rate with soft edges, which does not move
+    /// in steps. Rare classes weigh more, so that none is lost for a trace of accuracy.
     pub value: f64,
     /// The accuracy or R², as the user knows it.
     pub score: f64,
@@ -52,10 +52,13 @@ impl Loss {
                     [square(answer.number() - truth), square(answer.number() - truth), square(truth - mean)]
                 }
                 Target::Classes { labels, .. } => {
-                    let brier: f64 = (0..labels.len())
-                        .map(|class| square(answer.probability(class) - f64::from(class as f64 == truth)))
-                        .sum();
-                    [f64::from(answer.number() != truth), brier / 2.0, 1.0]
+                    // A proper score such as Brier's would favour timid models, since all are too sure on new groups.
+                    let squares: f64 = (0..labels.len()).map(|class| square(answer.probability(class))).sum();
+                    [
+                        f64::from(answer.number() != truth),
+                        1.0 - square(answer.probability(truth as usize)) / squares,
+                        1.0,
+                    ]
                 }
             };
             Some(parts.map(|part| part * data.weight(row)))
@@ -64,9 +67,7 @@ impl Loss {
         let errors: Vec<_> = parts.iter().flatten().map(|&[error, _, whole]| (error, whole)).collect();
         let loss = Self::of_shares(data, |row| {
             let raised = (least / totals[data.target.class(row)]).max(1.0);
-            parts[row].map_or((0.0, 0.0), |[error, smooth, whole]| {
-                (raised * error.midpoint(smooth), raised * whole)
-            })
+            parts[row].map_or((0.0, 0.0), |[_, smooth, whole]| (raised * smooth, raised * whole))
         });
         Self { score: 1.0 - share(&errors).0, is_of_values: data.target.labels().is_none(), ..loss }
     }

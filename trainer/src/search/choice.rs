@@ -7,7 +7,7 @@ use crate::score::Loss;
 /// A loss is clearly worse if it is greater by so many standard errors of the paired difference.
 const STANDARD_ERRORS: f64 = 0.5;
 /// A few groups can make any difference look like chance. One of this much is too dear to give away for that.
-const MOST_GIVEN_AWAY: f64 = 0.01;
+const MOST_GIVEN_AWAY: f64 = 0.005;
 
 /// The places of the candidates, in the order in which to take them: first those that are not clearly worse than the best,
 /// from the cheapest up, and then the others, from the best down. The losses are on the same held-out units.
