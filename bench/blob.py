@@ -14,7 +14,7 @@ import common
 import mcu
 from common import Data, Row
 
-TYPES = ("Trees", "FixedTrees", "PackedTrees", "RegularTrees", "Network", "Linear", "Detector")
+TYPES = ("Trees", "FixedTrees", "PackedTrees", "RegularTrees", "Network", "Convolution", "Linear", "Detector")
 
 
 def link(model: Path, data: Data, cpu: str, runtime_type: str = "Trees", level: str = "s") -> mcu.Image:

@@ -24,7 +24,7 @@ size_t length;
 void setup(void) { spinney_load(&model, blob, length); }
 void predict(const void *row, void *answer) { spinney_classify%s(&model, row, model.features, answer); }
 """
-KINDS = ("FIXED", "PACKED", "REGULAR", "NETWORK", "LINEAR", "REGIONS")
+KINDS = ("FIXED", "PACKED", "REGULAR", "NETWORK", "CONVOLUTION", "LINEAR", "REGIONS")
 BUDGETS = ("1K", "4K")
 
 

@@ -20,6 +20,8 @@ pub trait Links {
     const WINDOWS: bool = true;
     /// A bit for each kind of [`frame`] that its windows can have.
     const FRAMES: u8 = 1 << frame::SAMPLE | 1 << frame::MEANS;
+    /// For features by recipes, which frames of motion do without.
+    const RECIPES: bool = Self::FRAMES != 1 << frame::MOTION;
     /// For sentinels and sets of categories.
     const RULES: bool = true;
     /// For rows and samples of `f32`.

@@ -99,7 +99,7 @@ impl<'a, B: Body<'a>> Loaded<'a, B> {
         require(header.flags <= flag::KNOWN && !header.flags & (flag::VOTES | flag::VECTORS) != 0)?;
         require(header.flags & (flag::GUARDED | flag::EXTRA_CLASS) != flag::EXTRA_CLASS)?;
         require(format::EXPONENTS.contains(&header.exponent))?;
-        require(window.is_empty() || Plan::decode::<B>(window, header, sections)?.is_valid())?;
+        require(window.is_empty() || Plan::decode::<B>(window, header, sections)?.is_valid_in::<B>())?;
         require(!B::reads(layout::CONVOLUTION) || header.layout != layout::CONVOLUTION || rules.is_empty())?;
         let (bias, arrays) = body.split_at_checked(scores)?;
         let inputs = usize::from(header.features).checked_add(inputs::sets(rules))?;

@@ -21,8 +21,11 @@ use spinney_trainer::export::cost::Cost;
 const UNSEEN: std::ops::Range<u64> = SEEDS.end..SEEDS.end + 40;
 
 static MODELS: LazyLock<Vec<(String, Model, Layout)>> = LazyLock::new(|| {
-    let generated = specimens(UNSEEN).into_iter().zip(UNSEEN);
-    let generated = generated.map(|((model, layout), seed)| (format!("seed {seed}"), model, layout));
+    let generated = UNSEEN.flat_map(|seed| {
+        specimens(seed..seed + 1)
+            .into_iter()
+            .map(move |(model, layout)| (format!("seed {seed}"), model, layout))
+    });
     let learned = learned::all().iter().map(|learned| (learned.name, learned.model.clone()));
     let trained =
         learned.chain(trained::models()).map(|(name, model)| (name.into(), Layout::shipped(&model), model));

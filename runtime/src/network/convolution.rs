@@ -154,7 +154,7 @@ unsafe fn start_units<const UNITS: usize>(
     unsafe {
         let (mut weights, mut first) = (bias.add(units).cast::<u8>(), 0);
         while first != units {
-            for (unit, sum) in (first..).zip(input.sums::<UNITS>(&mut weights)) {
+            for (unit, sum) in (first..).zip(&input.sums::<UNITS>(&mut weights)) {
                 *starts.add(unit) = sum.wrapping_add(*bias.add(unit));
             }
             first = (first + UNITS).opaque();
@@ -200,12 +200,13 @@ impl Pool {
         while starts != end {
             // SAFETY: the caller's promise.
             unsafe {
-                for sum in input.sums::<UNITS>(&mut weights) {
+                for sum in &input.sums::<UNITS>(&mut weights) {
                     let level =
                         saturate((sum.wrapping_add(*starts) as i32).wrapping_shr(shift), TOP_ACTIVATION);
                     *self.tops = level.max(*self.tops);
                     *self.means += level.wrapping_shr(pooling);
-                    (starts, self.tops, self.means) = (starts.add(1), self.tops.add(1), self.means.add(1));
+                    (starts, self.tops, self.means) =
+                        (starts.add(1).opaque(), self.tops.add(1).opaque(), self.means.add(1).opaque());
                 }
             }
         }

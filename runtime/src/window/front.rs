@@ -3,6 +3,7 @@
 use core::marker::PhantomData;
 
 use super::{Plan, frame};
+use crate::Model;
 use crate::body::{Links, require, some};
 use crate::format::{Sections, tag};
 
@@ -28,7 +29,17 @@ impl<'a> Front<'a> {
     /// Gives `None` for a plan that is not valid.
     #[inline(always)]
     pub const fn new(plan: Plan<'a>, scales: &'a [u32], rules: &'a [u32], events: &'a [u32]) -> Option<Self> {
-        some!(require(plan.is_valid()));
+        Self::new_in::<Model<'static>>(plan, scales, rules, events)
+    }
+
+    #[inline(always)]
+    const fn new_in<L: Links>(
+        plan: Plan<'a>,
+        scales: &'a [u32],
+        rules: &'a [u32],
+        events: &'a [u32],
+    ) -> Option<Self> {
+        some!(require(plan.is_valid_in::<L>()));
         let (intake, summed, row) = (plan.intake(), plan.summed(), [plan.before_row(), plan.features()]);
         Some(Self { intake, plan, scales, rules, events, summed, row })
     }
@@ -119,7 +130,7 @@ impl<'a, L: Links> Stored<'a, L> {
     #[inline(always)]
     pub fn new(plan: Plan<'a>, sections: Sections<'a>) -> Option<Self> {
         let rules = if L::RULES { sections.get(tag::INPUTS) } else { &[] };
-        let front = Front::new(plan, sections.get(tag::SCALES), rules, sections.get(tag::EVENTS))?;
+        let front = Front::new_in::<L>(plan, sections.get(tag::SCALES), rules, sections.get(tag::EVENTS))?;
         Some(Self { front, words: plan.scratch().max(plan.scores.into()) as usize, links: PhantomData })
     }
 }

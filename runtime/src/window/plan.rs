@@ -183,7 +183,8 @@ impl<'a> Plan<'a> {
             advance: (second >> 16) as u16,
         };
         // Only a convolution reads frames of motion, so no other body links their code.
-        let has_motion = L::FRAMES >> frame::MOTION != 0 && header.layout == layout::CONVOLUTION;
+        let has_motion =
+            !L::RECIPES || L::FRAMES >> frame::MOTION != 0 && header.layout == layout::CONVOLUTION;
         require(has_motion == (frames.kind == frame::MOTION))?;
         let count = if has_motion { 0 } else { usize::from(header.features) };
         let bytes = rest.get(..count.checked_mul(size_of::<Recipe>())?)?;
@@ -194,8 +195,18 @@ impl<'a> Plan<'a> {
     }
 
     /// Whether every number is in its range.
-    #[inline(never)]
     pub const fn is_valid(&self) -> bool {
+        self.is_valid_with::<true>()
+    }
+
+    /// The same, in a type that links what `L` says.
+    #[inline(always)]
+    pub(crate) const fn is_valid_in<L: Links>(&self) -> bool {
+        if L::RECIPES { self.is_valid_with::<true>() } else { self.is_valid_with::<false>() }
+    }
+
+    #[inline(never)]
+    const fn is_valid_with<const RECIPES: bool>(&self) -> bool {
         let (mut exponents, mut recipes) = (self.exponents, self.recipes);
         while let [exponent, rest @ ..] = exponents
             && *exponent >= *EXPONENTS.start()
@@ -203,7 +214,8 @@ impl<'a> Plan<'a> {
         {
             exponents = rest;
         }
-        while let [recipe, rest @ ..] = recipes
+        while RECIPES
+            && let [recipe, rest @ ..] = recipes
             && recipe.is_valid(self.exponents.len(), self.frames.count)
         {
             recipes = rest;

@@ -19,13 +19,16 @@ pub use edges::edges;
 pub use trained::rare_specimens;
 
 /// Models with their layouts, of every kind and of the sizes that people ship. Costs are measured and tested on them.
+/// Each seed gives one, and some give another that has frames.
 pub fn specimens(seeds: std::ops::Range<u64>) -> Vec<(Model, Layout)> {
-    let specimen = |seed: u64| match seed % 10 {
-        4 | 9 => trained::trained_model(seed),
-        7 => (shaped_convolution(seed), Layout::Convolution),
-        _ => shaped::shaped_model(seed),
+    let of_seed = |seed: u64| {
+        let plain =
+            if seed % 5 == 4 { trained::trained_model(seed) } else { shaped::shaped_model(seed, false) };
+        let on_means = seed.is_multiple_of(15).then(|| shaped::shaped_model(seed, true));
+        let convolution = (seed % 10 == 7).then(|| (shaped_convolution(seed), Layout::Convolution));
+        [Some(plain), on_means, convolution].into_iter().flatten()
     };
-    seeds.map(specimen).collect()
+    seeds.flat_map(of_seed).collect()
 }
 
 /// A model around a body, with features `x0`, `x1`… and labels `c0`, `c1`….

@@ -19,9 +19,9 @@ const LAYOUTS: [Layout; 13] = {
 };
 
 /// A model with the layout to export it in. Every third takes samples.
-pub(super) fn shaped_model(seed: u64) -> (Model, Layout) {
+pub(super) fn shaped_model(seed: u64, has_frames: bool) -> (Model, Layout) {
     let (mut maker, layout) = (Maker::new(seed), LAYOUTS[seed as usize % LAYOUTS.len()]);
-    let window = seed.is_multiple_of(3).then(|| maker.window(seed.is_multiple_of(5)));
+    let window = seed.is_multiple_of(3).then(|| maker.window(has_frames));
     let features =
         window.as_ref().map_or(maker.pick(&[2, 4, 7, 11, 16, 36, 60]), |window| window.measures.len() as u16);
     (maker.features, maker.whole) = (features, window.is_some() || maker.random.random());

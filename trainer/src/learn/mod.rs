@@ -67,8 +67,6 @@ pub enum Sketch {
     Network {
         /// The units in that layer.
         units: usize,
-        /// What is added to each input in training, in its deviations within a class.
-        noise: f64,
     },
     /// A convolution along frames of motion.
     Convolution {

@@ -43,6 +43,9 @@ impl Loss {
         let weight: f64 = totals.iter().sum();
         let least = LEAST_CLASS_WEIGHT * weight / totals.len() as f64;
         let mean = scored().map(|row| data.weight(row) * data.target.number(row)).sum::<f64>() / weight;
+        // A few rounds of boosting leave all probabilities close together, however right they are.
+        let probabilities = |answer| (0..totals.len()).map(move |class| Answer::probability(answer, class));
+        let floor = answers.iter().flatten().flat_map(probabilities).fold(1.0, f64::min) - 1e-9;
         // The error, the smooth error, and what both are a share of.
         let parts = |row: usize| {
             let (answer, truth) = (answers[row].as_ref()?, data.target.number(row));
@@ -51,12 +54,12 @@ impl Loss {
                 Target::Values(_) => {
                     [square(answer.number() - truth), square(answer.number() - truth), square(truth - mean)]
                 }
-                Target::Classes { labels, .. } => {
+                Target::Classes { .. } => {
                     // A proper score such as Brier's would favour timid models, since all are too sure on new groups.
-                    let squares: f64 = (0..labels.len()).map(|class| square(answer.probability(class))).sum();
+                    let squares: f64 = probabilities(answer).map(|share| square(share - floor)).sum();
                     [
                         f64::from(answer.number() != truth),
-                        1.0 - square(answer.probability(truth as usize)) / squares,
+                        1.0 - square(answer.probability(truth as usize) - floor) / squares,
                         1.0,
                     ]
                 }
@@ -115,6 +118,17 @@ impl Loss {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_model_that_is_always_right_has_no_loss_however_timid() {
+        let labels = vec!["a".into(), "b".into()];
+        let data = Dataset::from_columns(Vec::new(), Target::Classes { labels, indices: vec![0, 1] });
+        let answer = |index, probabilities: [f32; 2]| {
+            Some(Answer::Class { index, probabilities: probabilities.into(), finding: None })
+        };
+        assert!(Loss::of(&data, &[answer(0, [0.55, 0.45]), answer(1, [0.45, 0.55])]).value < 1e-9);
+        assert_eq!(Loss::of(&data, &[answer(0, [0.5, 0.5]), answer(0, [0.5, 0.5])]).value, 0.5);
+    }
 
     #[test]
     fn the_paired_error_is_that_of_students_paired_test() {

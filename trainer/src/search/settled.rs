@@ -41,11 +41,20 @@ impl Settled {
             }
         };
         if let Family::Network(open) = &mut family {
-            let Sketch::Network { units, noise } = sketch else { return None };
-            (open.most_units, open.noise) = (Some(units), Some(noise));
+            let Sketch::Network { units } = sketch else { return None };
+            open.most_units = Some(units);
             open.weight_decay.get_or_insert(WEIGHT_DECAY);
         }
         Some(Self { search: search.clone(), family })
+    }
+
+    /// More inputs repeat each other more, so a network on them learns with more noise.
+    fn family_for(&self, data: &Dataset) -> Family {
+        let mut family = self.family.clone();
+        if let Family::Network(open) = &mut family {
+            open.noise = Some((0.075 * (data.columns.len() as f64).sqrt()).clamp(0.3, 0.9));
+        }
+        family
     }
 
     fn tuning(&self) -> Tuning {
@@ -89,7 +98,7 @@ impl Learner for Settled {
             }
             _ => {}
         }
-        let model = sizing.fit(&self.family, self.tuning())?;
+        let model = sizing.fit(&self.family_for(data), self.tuning())?;
         let needs = whole.needs(&model)?;
         if needs.fits() { Ok(self.search.finish(model)) } else { Err(self.search.refusal(needs)) }
     }

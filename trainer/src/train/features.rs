@@ -18,7 +18,7 @@ use crate::{Error, Result};
 /// Features are chosen on about this many windows at most. The model is still fitted on all.
 const ENOUGH_WINDOWS: usize = 2000;
 /// Features leave room for a network with two hidden units for each, within these bounds.
-const UNITS: (usize, usize) = (4, 28);
+const UNITS: (usize, usize) = (4, 12);
 /// So few features need leave room only for one small tree.
 const FEW_FEATURES: usize = 3;
 /// Where features are chosen one by one, the search ends at this many, or where one adds less than this.
@@ -186,20 +186,17 @@ pub(super) fn choose(
     let room = Room { base, budget, wants, target: &windows.answers.target, watched: required.len() };
     let scatter = || Result::Ok(Stepwise::new(&windows.dataset(&room.window(&all), &sample)?));
     let is_whole = windows.statistics.is_none() && budget.allows_format_2();
-    let mut measures = match (wants.size, wants.has_labels()) {
-        (Size::Least, _) => required.iter().map(|&index| all[index]).collect(),
-        (_, true) => match wants.set {
-            Set::Few(most) => stepwise(&all, required, most, scatter()?, &room),
-            Set::Plain if room.holds(&all) => all.clone(),
-            Set::Means | Set::Broad if is_whole && room.holds(&broad) => {
-                with_telling(broad, &all, scatter()?, &room)
-            }
-            _ => stepwise(&all, required, MOST_CHOSEN, scatter()?, &room),
-        },
-        (_, false) => {
-            let required = required.iter().map(|&index| all[index]).collect();
-            cheapest_first(required, if is_whole { broad } else { all.clone() }, &room)
+    let least = required.iter().map(|&index| all[index]).collect();
+    let mut measures = match wants.set {
+        _ if wants.size == Size::Least => least,
+        _ if !wants.has_labels() => cheapest_first(least, if is_whole { broad } else { all.clone() }, &room),
+        Set::Few(most) => stepwise(&all, required, most, scatter()?, &room),
+        Set::Plain if room.holds(&all) => all.clone(),
+        Set::Means | Set::Broad if is_whole && room.holds(&broad) => {
+            with_telling(broad, &all, scatter()?, &room)
         }
+        Set::Broad if is_whole => cheapest_first(least, broad, &room),
+        _ => stepwise(&all, required, MOST_CHOSEN, scatter()?, &room),
     };
     if measures.is_empty() {
         measures.extend(all.iter().min_by_key(|&&measure| room.cycles(&[measure])));
@@ -340,13 +337,14 @@ fn stepwise(
     chosen.into_iter().map(|index| all[index]).collect()
 }
 
-/// With no labels, the features that there is room for beside the `required` ones.
+/// The features that there is room for beside the `required` ones, a kind at a time and with no look at any labels.
 fn cheapest_first(required: Vec<Measure>, mut all: Vec<Measure>, room: &Room<'_>) -> Vec<Measure> {
     all.retain(|measure| !required.contains(measure));
     all.sort_by_key(|measure| match measure.statistic {
         Statistic::Mean | Statistic::Intensity => (0, measure.statistic),
         Statistic::Roughness { .. } => (1, measure.statistic),
         Statistic::Spectrum { .. } => (3, measure.statistic),
+        Statistic::Slice { .. } => (4, measure.statistic),
         _ => (2, measure.statistic),
     });
     all.into_iter().fold(required, |chosen, measure| {

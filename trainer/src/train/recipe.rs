@@ -32,21 +32,22 @@ pub(super) struct Recipe<'a> {
 }
 
 /// In order of cost. Their settings were chosen on groups held out of training files.
-fn for_windows(channels: usize) -> [(Set, Sketch); 11] {
-    let network = |units, noise| Sketch::Network { units, noise };
+fn for_windows(channels: usize) -> [(Set, Sketch); 12] {
+    let network = |units| Sketch::Network { units };
     let convolution = |units, positions| Sketch::Convolution { channels, units, positions };
     [
-        (Set::Few(3), network(8, 0.3)),
-        (Set::Few(6), network(16, 0.3)),
+        (Set::Few(3), network(8)),
+        (Set::Few(6), network(16)),
+        (Set::Motion(8), convolution(24, 1)),
         (Set::Motion(8), convolution(12, 4)),
-        (Set::Few(12), network(24, 0.4)),
+        (Set::Few(12), network(24)),
         (Set::Motion(16), convolution(20, 7)),
         (Set::Few(12), Sketch::Boosting),
-        (Set::Few(48), network(32, 0.7)),
+        (Set::Few(48), network(32)),
         (Set::Plain, Sketch::Forest),
         (Set::Motion(24), convolution(28, 9)),
-        (Set::Means, network(32, 0.8)),
-        (Set::Broad, network(48, 0.9)),
+        (Set::Means, network(32)),
+        (Set::Broad, network(48)),
     ]
 }
 

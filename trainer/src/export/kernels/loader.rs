@@ -46,6 +46,8 @@ pub(super) fn lower(program: &mut Program, model: &Model, layout: Layout) -> Res
     }
     let is_fixed = kinds.contains(&Kind::Fixed);
     call.pay(&flash::REGIONS_BESIDE_BODIES, has_region && !model.is_detector())
+        // A C library with regions also loads detectors, which have the other features.
+        .pay(&flash::REGIONS_BESIDE_CONVOLUTIONS, has_region && kinds.contains(&Kind::Convolution))
         .pay(&flash::FIXED_TREES_OF_ROWS, is_fixed && !has_window)
         .pay(&flash::FIXED_TREES_BY_RULES, is_fixed && kinds.contains(&Kind::Sentinels))
         .pay(&flash::CLASSES, !is_value)

@@ -9,7 +9,7 @@ use crate::model::fitted::Fitted;
 use crate::support::error::{Setting, Training};
 use crate::{Dataset, Error, Result, model};
 
-/// A position reads about one in so many of the frames. Narrower ones did worse on held-out groups.
+/// A position reads about one in so many of the frames, or more where there are fewer positions. Narrower ones did worse on held-out groups.
 const SHARE_OF_FRAMES: usize = 4;
 /// The most parts that the positions are pooled in. They keep the order of events.
 const MOST_PARTS: usize = 4;
@@ -59,7 +59,7 @@ impl Convolution {
         let is_valid = |units: usize| (4..=MAX_FILTERS).contains(&units) && units.is_multiple_of(4);
         check::setting("hidden", Some(self.units), &expected, is_valid)?;
 
-        let width = frames.div_ceil(SHARE_OF_FRAMES).max(2).min(MAX_LEVELS / tracks);
+        let width = frames.div_ceil(self.positions.clamp(1, SHARE_OF_FRAMES)).max(2).min(MAX_LEVELS / tracks);
         let steps = self.positions.max(2) - 1;
         let stride = ((frames - width + steps / 2) / steps).max(1);
         let positions = (frames - width) / stride + 1;
