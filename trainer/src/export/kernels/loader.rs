@@ -23,9 +23,9 @@ pub(super) fn lower(program: &mut Program, model: &Model, layout: Layout) -> Res
     call.pay_once(&[&flash::LOADER, &stack::LOADER, &ram::MODEL])
         .pay(&ram::REGION, has_region)
         .pay(&ram::STREAM, has_window);
-    // A convolution's stream has none of the other features, and is part of its own price.
-    let has_recipes = has_window && !kinds.contains(&Kind::Convolution);
-    call.pay(&stack::LOADER_OF_A_WINDOW, has_window).pay(&flash::WINDOWS, has_recipes);
+    // A loaded convolution's stream has none of the other features, and is part of its own price.
+    let is_apart = !is_compiled && kinds.contains(&Kind::Convolution);
+    call.pay(&stack::LOADER_OF_A_WINDOW, has_window).pay(&flash::WINDOWS, has_window && !is_apart);
     if is_compiled {
         return Ok(());
     }
