@@ -2,7 +2,7 @@
 //! machines, since validation on a few groups would tune them to chance.
 
 use super::sizing::{Rows, Sizing};
-use super::tuning::{Scale, Tuning};
+use super::tuning::{LEARNING_RATES, Scale, Tuning};
 use super::{Family, OpenConvolution, OpenNetwork, Search};
 use crate::learn::{Fit, Learner, Run, Sketch};
 use crate::model::{Budget, Layout};
@@ -12,6 +12,9 @@ use crate::{Dataset, Model, Result};
 const BYTES_OF_BOOSTING: usize = 4 << 10;
 /// How hard a network's weights are pulled towards zero.
 const WEIGHT_DECAY: f64 = 0.2;
+/// The usual place in [`LEARNING_RATES`], and the least that the rates of all rounds of boosting should add up to.
+const USUAL_RATE: usize = 4;
+const WHOLE_STEPS: f64 = 2.0;
 
 /// One family of a search, with nothing left to choose but how much of it the limits have room for.
 pub(super) struct Settled {
@@ -57,12 +60,20 @@ impl Settled {
         family
     }
 
-    fn tuning(&self) -> Tuning {
+    fn tuning(&self, rate: usize) -> Tuning {
         match self.family {
             Family::Network(_) => Tuning::of([(Scale::Size, 1)]),
             Family::Forest(_) => Tuning::of([(Scale::Size, 3)]),
-            _ => Tuning::of([(Scale::Size, 2), (Scale::LearningRate, 4), (Scale::Restraint, 2)]),
+            _ => Tuning::of([(Scale::Size, 2), (Scale::LearningRate, rate), (Scale::Restraint, 2)]),
         }
+    }
+
+    /// Where there is room for only a few rounds of boosting, usual steps would not get far from the classes' shares.
+    fn bolder_rate(&self, model: &Model) -> Option<usize> {
+        let boosted = model.body.ensemble().filter(|_| matches!(self.family, Family::Boosting { .. }))?;
+        let rounds = boosted.trees.len().div_ceil(model.scores()) as f64;
+        let enough = LEARNING_RATES.iter().position(|rate| rate * rounds >= WHOLE_STEPS);
+        Some(enough.unwrap_or(LEARNING_RATES.len() - 1)).filter(|&rate| rate > USUAL_RATE)
     }
 }
 
@@ -98,7 +109,9 @@ impl Learner for Settled {
             }
             _ => {}
         }
-        let model = sizing.fit(&self.family_for(data), self.tuning())?;
+        let fit = |rate| sizing.fit(&self.family_for(data), self.tuning(rate));
+        let usual = fit(USUAL_RATE)?;
+        let model = self.bolder_rate(&usual).map_or(Ok(usual), fit)?;
         let needs = whole.needs(&model)?;
         if needs.fits() { Ok(self.search.finish(model)) } else { Err(self.search.refusal(needs)) }
     }
