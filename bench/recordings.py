@@ -59,7 +59,7 @@ class Recordings:
         facts, image = common.report("inspect", model), mcu.firmware(model, "header", "m0", "i16")
         window, stated = facts["window"], facts["costs"]["layouts"][0]["header"]
         run = mcu.run(image, self.counts()[0][: 12 * window["hop"]].reshape(12, -1))
-        chosen = next((row for row in facts["training"]["findings"].get("tradeoffs", []) if row["chosen"]), {})
+        chosen: Row = next((row for row in facts["training"]["findings"].get("tradeoffs", []) if row["chosen"]), {})
         shape = {"window": window["length"], "layout": facts["layout"], "reads": chosen.get("reads", "")}
         figures = {"flash": image.flash, "ram": run.ram + run.stack, "cycles": run.cycles.max()}
         return {**shape, **figures, "stated_cycles": stated["cycles"]}
@@ -116,7 +116,8 @@ def main() -> None:
     runs += [(Recordings(folder), WIDEST) for folder in values if not arguments.sets or folder.name in arguments.sets]
     with tempfile.TemporaryDirectory() as tmp:
         model = Path(tmp, "model.json")
-        rows = common.write_results("recordings", (score(data, model, limits, seed) for data, limits in runs for seed in SEEDS))
+        scores = (score(data, model, limits, seed) for data, limits in runs for seed in SEEDS)
+        rows = common.write_results("recordings", scores)
         figures = ["score", "flash", "cycles", "seconds"]
         print(rows.groupby(["measure", "limits", "set"])[figures].mean().to_string())
         print(rows.groupby(["measure", "limits"]).agg({"score": "mean", "cycles": "median", "seconds": "max"}))

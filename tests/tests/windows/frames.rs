@@ -17,7 +17,9 @@ fn rows<const N: usize>(window: &Window, samples: &[[i16; N]]) -> Vec<Vec<i16>> 
             spinney_runtime::window::Window::new(plan, Default::default(), &mut storage).unwrap();
         samples
             .iter()
-            .filter_map(|sample| stream.push(sample).unwrap().then(|| stream.measure().to_vec()))
+            .filter_map(
+                |sample| if stream.push(sample).unwrap() { Some(stream.measure().to_vec()) } else { None },
+            )
             .collect()
     })
 }
