@@ -9,7 +9,9 @@ pub use crate::fixed::node;
 pub use crate::network::{MAX_FILTERS, MAX_HIDDEN, MAX_POOLING, MAX_UNITS, TOP_ACTIVATION};
 pub use crate::packed::Widths;
 pub use crate::quantise::{CATEGORY, CATEGORY_LEVEL, INPUT, MAX_LEVELS, MOST_PLAIN, NEVER_MISSING};
-pub use crate::region::{BASELINE_MAGIC, GAIN_BITS, MAX_DEVIATION, TOP_LEVEL};
+pub use crate::region::{
+    Blame, GAIN_BITS, Learning, MAX_DEVIATION, PLAINLY_OUT, TERMS, TOP_LEVEL, WEIGHT_BITS,
+};
 pub use crate::regular::{MAX_CUTS, MAX_DEPTH};
 pub use crate::sample::float_key;
 pub use crate::sections::{Sections, tag};
@@ -22,10 +24,18 @@ pub const VECTORS_MAGIC: [u8; 3] = *b"SPV";
 pub const MODEL_VERSION: u8 = 3;
 /// The version of both kinds of test vectors.
 pub const VECTORS_VERSION: u8 = 1;
+/// The bits of the NaN that stands for no value, on every core.
+pub const NO_VALUE: u32 = 0x7fc0_0000;
 /// The most classes that a model has.
 pub const MAX_CLASSES: usize = 256;
 /// The exponents at which no score is subnormal and none passes infinity.
 pub const EXPONENTS: core::ops::RangeInclusive<i8> = -126..=97;
+
+/// The numbers of a baseline record, and of the way that it learns.
+pub mod baseline {
+    pub use crate::region::baseline::{FIRST_MAGIC, MAGIC, MOST_SEEN, RECENT, USUAL_DEVIATION, words};
+    pub use crate::region::tally::{BINS, GROSS, MOST_UNIT, ROW_WEIGHT, SETTLED, TALLY_WORDS};
+}
 
 /// The values of [`Header::layout`].
 pub mod layout {
@@ -69,7 +79,7 @@ pub mod flag {
     pub const VECTORS: u8 = 4;
     /// In fixed-width nodes, leaves and the vectors' entries have 32 bits, not 16.
     pub const LONG_LEAVES: u8 = 8;
-    /// The model has a familiar region, outside which it answers with its last class.
+    /// The model has a familiar region, outside which it answers with its last class, or with no value.
     pub const GUARDED: u8 = 16;
     /// That class comes after those that the scores stand for.
     pub const EXTRA_CLASS: u8 = 32;

@@ -12,7 +12,7 @@ pub use crate::network::{Filters, Layers};
 pub use crate::output::convinces;
 pub use crate::packed::Packed;
 pub use crate::quantise::Quantisers;
-pub use crate::region::{Moves, Region, moves_of};
+pub use crate::region::{Learning, Moves, Region};
 pub use crate::regular::Regular;
 pub use crate::window::{Compiled, Frames, Front, KnownFront, Plan, Recipe};
 

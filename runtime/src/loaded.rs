@@ -188,11 +188,12 @@ impl<'a, B: Body<'a>> Loaded<'a, B> {
         self.scores(self.inputs(row)?, scores, &mut stack::<STACK_WORDS>(), false)
     }
 
-    /// The row's value. NaN in the row is a missing value.
+    /// The row's value. NaN in the row is a missing value. A model that was trained with `--unknown` answers NaN for a row
+    /// that is unlike any in training.
     #[inline]
     pub fn regress<S: Sample>(&self, row: &[S]) -> Result<f32, Error> {
         Self::takes::<S>();
-        self.value_of(row)
+        self.value_by(row, self.moves)
     }
 
     /// Stops the build of firmware that passes `f32` to a type that has no such calls. The self-test passes both
@@ -214,12 +215,15 @@ impl<'a, B: Body<'a>> Loaded<'a, B> {
     }
 
     #[inline]
-    pub(crate) fn value_of<S: Sample>(&self, row: &[S]) -> Result<f32, Error> {
+    pub(crate) fn value_by<S: Sample>(&self, row: &[S], moves: &Moves) -> Result<f32, Error> {
         if self.header.output != output::VALUE {
             return Err(Error::NotARegressor);
         }
-        let mut score = [0];
-        Self::with_spare(|spare| self.scores(self.inputs(row)?, &mut score, spare, false).map(drop))?;
+        let (row, mut score) = (self.inputs(row)?, [0]);
+        if self.body.region().is_some_and(|region| region.strange::<B, S>(&row, moves)) {
+            return Ok(f32::from_bits(format::NO_VALUE));
+        }
+        Self::with_spare(|spare| self.scores(row, &mut score, spare, false).map(drop))?;
         Ok(self.reading().real(score[0]))
     }
 

@@ -37,7 +37,7 @@ impl Reading {
         if self.floats {
             let value = f32::from_bits(score as u32);
             // Cores differ in the bits of the NaN that they make.
-            return if value.is_missing() { f32::from_bits(0x7FC0_0000) } else { value };
+            return if value.is_missing() { f32::from_bits(crate::format::NO_VALUE) } else { value };
         }
         // Adding to the exponent's bits multiplies exactly, and links no soft-float multiply.
         let bits = if SOFT_FLOAT { float_bits(score) } else { (score as f32).to_bits() };

@@ -68,6 +68,14 @@ impl<'a, const IN_ORDER: bool> Quantisers<'a, IN_ORDER> {
         if level < self.len() { usize::from(unsafe { self.source(level) } & INPUT) } else { 0 }
     }
 
+    /// Whether the row lacks a value that is never missing.
+    #[inline(always)]
+    pub(crate) fn miss_any<S: Sample>(&self, row: Inputs<'_, S>) -> bool {
+        let is_missed =
+            |&source: &u16| source & NEVER_MISSING != 0 && row.get((source & INPUT).into()).is_none();
+        self.sources.iter().take(self.len()).any(is_missed)
+    }
+
     /// Whether the levels need nothing but shifts of a row's counts, in their order.
     #[inline(always)]
     pub(crate) const fn are_plain(&self) -> bool {

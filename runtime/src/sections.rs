@@ -18,8 +18,10 @@ pub mod tag {
     pub const EVENTS: u8 = 6;
     /// How a window is cut into frames.
     pub const FRAMES: u8 = 7;
+    /// What a baseline aims at, which no answer without one depends on.
+    pub const LEARNING: u8 = 8;
     /// The highest tag that this runtime knows.
-    pub const LAST: u8 = FRAMES;
+    pub const LAST: u8 = LEARNING;
     /// Added to the tag of a section that a reader must not skip.
     pub const REQUIRED: u8 = 0x80;
 }

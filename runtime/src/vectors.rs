@@ -100,7 +100,7 @@ impl<'a, B: Body<'a>> Loaded<'a, B> {
 
     fn matches<S: Sample>(&self, row: &[S], case: Case<'_>, room: &mut [f32]) -> Result<bool, Error> {
         if self.classes() == 0 {
-            return Ok(self.value_of(row)?.to_bits() == case.answer);
+            return Ok(self.value_by(row, self.moves)?.to_bits() == case.answer);
         }
         // Classifying may stop early and probabilities never do, so both are tried.
         let classes = [self.class_in(row, cast::bits_mut(room))?, self.share_out(row, room)?];

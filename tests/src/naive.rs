@@ -47,7 +47,8 @@ impl Naive {
             None => vec![f64::NEG_INFINITY],
         };
         let Some(link) = self.json["output"]["classes"]["link"].as_str() else {
-            return Answer::Value(if scores[0].is_nan() { f32::NAN } else { scores[0] as f32 });
+            let is_strange = self.json.get("region").is_some_and(|region| examine(region, row).score > 256);
+            return Answer::Value(if is_strange || scores[0].is_nan() { f32::NAN } else { scores[0] as f32 });
         };
         if link == "sigmoid" {
             scores.insert(0, 0.0);
@@ -192,19 +193,31 @@ fn pooled(shape: &Value, layer: &Value, first_levels: &[i64], row: &[f32]) -> Ve
 }
 
 fn examine(region: &Value, row: &[f32]) -> Finding {
-    let levels = levels(&region["inputs"], row, 65_535);
+    let mut levels = levels(&region["inputs"], row, 65_535);
+    let (inputs, residuals) = (levels.len(), region.get("residuals").map_or(&[][..], items));
+    for residual in residuals {
+        let terms = items(&residual["inputs"]).iter().zip(items(&residual["weights"]));
+        let terms =
+            terms.map(|(input, weight)| ((levels[index(input)] - 32_768) * integer(weight)).div_euclid(4096));
+        levels.push((32_768 + terms.sum::<i64>()).clamp(0, 65_535));
+    }
     let measure = |centre: &Value| {
         let parts = levels.iter().zip(items(&centre["means"])).zip(items(&centre["gains"]));
         let deviations: Vec<_> = parts
             .map(|((level, mean), gain)| ((level - integer(mean)).abs() * integer(gain) / 1024).min(2047))
             .collect();
-        let distance =
-            integer(&centre["start"]) + deviations.iter().map(|deviation| deviation * deviation).sum::<i64>();
+        let squares = || deviations.iter().map(|deviation| deviation * deviation);
+        let again = region.get("emphasis").map_or(0, integer) * squares().max().expect("a level");
+        let distance = integer(&centre["start"]) + squares().sum::<i64>() + again;
         (distance.min(u32::MAX.into()), deviations)
     };
     let (distance, deviations) =
         items(&region["centres"]).iter().map(measure).min_by_key(|found| found.0).expect("a centre");
-    let furthest = (0..levels.len()).min_by_key(|&level| -deviations[level]).expect("a level");
+    let suspects =
+        if deviations[..inputs].iter().any(|&deviation| deviation >= 384) { inputs } else { levels.len() };
+    let furthest = (0..suspects).min_by_key(|&level| -deviations[level]).expect("a level");
+    let furthest =
+        furthest.checked_sub(inputs).map_or(furthest, |place| index(&residuals[place]["inputs"][0]));
     Finding {
         score: (distance / integer(&region["unit"])) as u32,
         cause: index(&region["inputs"][furthest]["feature"]),

@@ -80,6 +80,7 @@ pub fn models() -> Vec<Model> {
         ),
         with_events(model_of(full_window(24, 4, 1), 4, &forest())),
         with_region(model_of(full_window(32, 16, 3), 3, &forest())),
+        with_region(model_of(full_window(6, 4, 1), 0, &forest())),
         with_scales(model_of(full_window(8, 3, 1), 3, &forest())),
         with_offset(model_of(full_window(12, 5, 1), 3, &forest())),
         with_events(model_of(

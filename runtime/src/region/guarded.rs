@@ -1,6 +1,6 @@
 //! A loaded model's calls for its familiar region.
 
-use super::{Finding, Moves, Region};
+use super::{Blame, Finding, Learning, Moves, Region};
 use crate::body::{Links, Scorer, Unchecked, Work, require};
 use crate::cast::recast;
 use crate::format::{MAX_CLASSES, crc32, flag, output, tag};
@@ -32,7 +32,7 @@ impl<'a, B: Scorer<'a>> Scorer<'a> for Guarded<'a, B> {
     fn load(blob: Unchecked<'a>) -> Option<Self> {
         let (header, mut region) = (blob.header, None);
         if header.flags & flag::GUARDED != 0 {
-            require(header.output != output::VALUE && header.classes() <= MAX_CLASSES)?;
+            require(header.classes() <= if header.output == output::VALUE { 0 } else { MAX_CLASSES })?;
             region = Some(Region::new(blob.sections.get(tag::REGION), blob.inputs)?);
         }
         Some(Self { body: B::load(blob)?, region })
@@ -68,6 +68,12 @@ impl<'a, B: Body<'a>> Loaded<'a, B> {
         self.examine_by(row, self.moves)
     }
 
+    /// The level that [`examine`](Self::examine) takes its cause from, for the trainer to put into words.
+    #[doc(hidden)]
+    pub fn blame<S: Sample>(&self, row: &[S]) -> Result<Blame, Error> {
+        Ok(self.region()?.blame(self.inputs(row)?, self.moves).1)
+    }
+
     /// The number of words in this model's baseline.
     pub fn baseline_words(&self) -> Result<usize, Error> {
         Ok(self.region()?.baseline_words())
@@ -83,17 +89,23 @@ impl<'a, B: Body<'a>> Loaded<'a, B> {
     /// ```no_run
     /// # use spinney_runtime::Detector;
     /// # let (blob, normal_rows) = (&[], [[0_i16; 2]]);
-    /// let (model, mut baseline) = (Detector::from_bytes(blob)?, [0; 64]);
+    /// let (model, mut baseline) = (Detector::from_bytes(blob)?, [0; 512]);
     /// model.start_baseline(&mut baseline)?;
     /// for row in normal_rows {
     ///     model.learn(&row, &mut baseline)?;
     /// }
+    /// assert_eq!(model.rows_wanted(&baseline)?, 0);
     /// let model = model.with_baseline(&baseline)?;
     /// # Ok::<(), spinney_runtime::Error>(())
     /// ```
     pub fn learn<S: Sample>(&self, row: &[S], baseline: &mut [u32]) -> Result<(), Error> {
         Self::takes::<S>();
-        self.region()?.learn(self.region_checksum(), self.inputs(row)?, baseline)
+        self.region()?.learn(self.region_checksum(), self.learning(), self.inputs(row)?, baseline)
+    }
+
+    /// How many more rows or windows a baseline has to [`learn`](Self::learn) from. At 0 it has seen enough.
+    pub fn rows_wanted(&self, baseline: &[u32]) -> Result<u32, Error> {
+        self.region()?.rows_wanted(self.region_checksum(), self.learning(), baseline)
     }
 
     /// The same model, judging rows by a baseline. It refuses one that is damaged or another model's.
@@ -114,6 +126,10 @@ impl<'a, B: Body<'a>> Loaded<'a, B> {
     #[inline(always)]
     fn region(&self) -> Result<&Region<'a>, Error> {
         self.body.region().ok_or(Error::NoRegion)
+    }
+
+    fn learning(&self) -> Learning {
+        self.sections.get(tag::LEARNING).first().map_or(Learning::USUAL, |&word| Learning(word))
     }
 
     fn region_checksum(&self) -> u32 {

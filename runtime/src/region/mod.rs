@@ -1,16 +1,19 @@
 //! The familiar region: how far a row is from all that training saw. `docs/anomalies.md` gives the method.
 
-mod baseline;
+pub(crate) mod baseline;
 mod guarded;
+pub(crate) mod tally;
 
 use core::mem::MaybeUninit;
 
 use crate::Sample;
 use crate::body::{require, some};
+use crate::cast::split;
 use crate::inputs::Inputs;
-use crate::quantise::{MAX_LEVELS, Quantisers};
-pub use baseline::{BASELINE_MAGIC, Moves, moves_of};
+use crate::quantise::{MAX_LEVELS, Quantisers, saturate};
+pub use baseline::Moves;
 pub use guarded::Guarded;
+pub use tally::Learning;
 
 /// The highest level of a region's input.
 pub const TOP_LEVEL: u16 = u16::MAX;
@@ -18,6 +21,12 @@ pub const TOP_LEVEL: u16 = u16::MAX;
 pub const MAX_DEVIATION: u32 = 2047;
 /// A level's distance from a centre, times its gain, is shifted right by this to give the deviation.
 pub const GAIN_BITS: u32 = 10;
+/// The levels that a residual weighs: the one that it is about, and two that foretell it.
+pub const TERMS: usize = 3;
+/// A term's weight has so many bits after the binary point.
+pub const WEIGHT_BITS: u32 = 12;
+/// An input that deviates by this much is the cause, even if it throws a residual further out.
+pub const PLAINLY_OUT: u32 = 6 * 64;
 
 /// How strange a row is. [`Loaded::examine`](crate::Loaded::examine) gives one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,7 +34,7 @@ pub const GAIN_BITS: u32 = 10;
 pub struct Finding {
     /// Higher is stranger. [`Finding::THRESHOLD`] stands for 1.
     pub score: u32,
-    /// The index of the feature that is furthest out.
+    /// The index of the feature that is furthest out, by itself or for the features that it goes with.
     pub cause: usize,
 }
 
@@ -39,15 +48,19 @@ impl Finding {
     }
 }
 
-/// Gaussians, each with its own spread for each of up to `LEVELS` inputs.
+/// Gaussians, each with its own spread for each of up to `LEVELS` levels: those of the inputs, and then the residuals.
 #[derive(Clone, Copy, Debug)]
 pub struct Region<'a, const LEVELS: usize = MAX_LEVELS> {
     /// The distance that one step of a score stands for.
     unit: u32,
     /// The least by which the winning class must lead the next.
     pub least_lead: u32,
+    /// How many more times the greatest deviation counts, so that it does not drown among the others.
+    emphasis: u32,
     quantisers: Quantisers<'a>,
-    /// Each centre is a distance to start from, and then for each input a mean with a gain above it.
+    /// Each term is the index of an input's level, under a signed weight.
+    residuals: &'a [[u32; TERMS]],
+    /// Each centre is a distance to start from, and then for each level a mean with a gain above it.
     centres: &'a [u32],
 }
 
@@ -57,74 +70,133 @@ struct Nearest<'a> {
     centre: &'a [u32],
 }
 
+/// The level that an alarm would be blamed on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Blame {
+    /// Its index. The residuals come after the inputs.
+    pub level: usize,
+    /// Whether it is above its mean.
+    pub is_high: bool,
+}
+
 impl<'a, const LEVELS: usize> Region<'a, LEVELS> {
+    const ROOM: [MaybeUninit<u16>; LEVELS] = [MaybeUninit::uninit(); LEVELS];
+
     /// Checks a blob's section, for a model of so many inputs.
     #[inline(always)]
     pub const fn new(section: &'a [u32], inputs: usize) -> Option<Self> {
-        let (&[count, unit, least_lead], mut centres) = some!(section.split_first_chunk());
-        let quantisers = some!(Quantisers::take(&mut centres, count, inputs));
-        some!(require(unit > 0 && centres.len() > quantisers.len() && quantisers.len() <= LEVELS));
-        Some(Self { unit, least_lead, quantisers, centres })
+        let (&[counts, unit, least_lead], mut centres) = some!(section.split_first_chunk());
+        let quantisers = some!(Quantisers::take(&mut centres, counts & 0xffff, inputs));
+        let count = (counts >> 16 & 255) as usize;
+        let terms = some!(split(&mut centres, TERMS * count));
+        let (levels, mut rest) = (quantisers.len() + count, terms);
+        while let [term, others @ ..] = rest {
+            some!(require((*term as u16 as usize) < quantisers.len()));
+            rest = others;
+        }
+        some!(require(unit > 0 && centres.len() > levels && levels <= LEVELS));
+        // SAFETY: there are so many terms. Unlike `as_chunks`, this takes no division.
+        let residuals = unsafe { core::slice::from_raw_parts(terms.as_ptr().cast(), count) };
+        Some(Self { unit, least_lead, emphasis: counts >> 24, quantisers, residuals, centres })
+    }
+
+    #[inline(always)]
+    const fn levels(&self) -> usize {
+        self.quantisers.len() + self.residuals.len()
     }
 
     /// Whether the row's score is above the threshold. It takes no division, and finds no cause.
     #[inline(always)]
     pub fn is_strange<S: Sample>(&self, row: Inputs<'_, S>, moves: &Moves) -> bool {
-        let (distance, step) =
-            (self.around(row, moves, |_, nearest| nearest.distance), Finding::THRESHOLD + 1);
-        self.unit <= u32::MAX / step && distance >= self.unit * step
+        let distance = self.nearest(self.levels_of(row, moves, &mut { Self::ROOM }), moves).distance;
+        let (unit, step) = (self.unit_by(moves), Finding::THRESHOLD + 1);
+        unit <= u32::MAX / step && distance >= unit * step
     }
 
     /// How strange the row is, and why.
     #[inline(always)]
     pub fn examine<S: Sample>(&self, row: Inputs<'_, S>, moves: &Moves) -> Finding {
-        self.around(row, moves, |levels, Nearest { distance, centre }| {
-            let (mut furthest, mut most) = (0, 0);
-            for (index, (&level, &part)) in levels.iter().zip(centre).enumerate() {
-                let deviation = deviation(level, part, moves.get(index));
-                if deviation > most {
-                    (furthest, most) = (index, deviation);
-                }
-            }
-            Finding {
-                score: distance.checked_div(self.unit).unwrap_or(0),
-                cause: self.quantisers.input(furthest),
-            }
-        })
+        let (distance, Blame { level, .. }) = self.blame(row, moves);
+        let residual = self.residuals.get(level.wrapping_sub(self.quantisers.len()));
+        Finding {
+            score: distance.checked_div(self.unit_by(moves)).unwrap_or(0),
+            cause: self.quantisers.input(residual.map_or(level, |terms| (terms[0] as u16).into())),
+        }
     }
 
-    /// Calls `work` with the row's levels, each less its shift in the baseline, and the centre nearest to them.
+    /// The row's distance, and what adds most to it.
     #[inline(always)]
-    fn around<S: Sample, T>(
+    fn blame<S: Sample>(&self, row: Inputs<'_, S>, moves: &Moves) -> (u32, Blame) {
+        let mut room = Self::ROOM;
+        let levels = self.levels_of(row, moves, &mut room);
+        let Nearest { distance, centre } = self.nearest(levels, moves);
+        let (mut blame, mut most) = (Blame { level: 0, is_high: false }, 0);
+        for (index, (&level, &part)) in levels.iter().zip(centre).enumerate() {
+            if index == self.quantisers.len() && most >= PLAINLY_OUT {
+                break;
+            }
+            let deviation = deviation(level, part, moves.get(index));
+            if deviation > most {
+                (blame, most) = (Blame { level: index, is_high: level > part as u16 }, deviation);
+            }
+        }
+        (distance, blame)
+    }
+
+    /// The baseline's own unit if it has one, and else the model's.
+    #[inline(always)]
+    fn unit_by(&self, moves: &Moves) -> u32 {
+        match moves.get(self.levels()) {
+            Some(&[unit @ 1..=u32::MAX, _]) => unit,
+            _ => self.unit,
+        }
+    }
+
+    /// The row's levels, each less its shift in the baseline.
+    #[inline(always)]
+    fn levels_of<'r, S: Sample>(
         &self,
         row: Inputs<'_, S>,
         moves: &Moves,
-        work: impl FnOnce(&[u16], Nearest<'a>) -> T,
-    ) -> T {
-        let mut room = [MaybeUninit::<u16>::uninit(); LEVELS];
-        let (room, count) = (room.as_mut_ptr().cast::<u16>(), self.quantisers.len());
-        // SAFETY: `new` found room for each level, and each is written before any is read.
+        room: &'r mut [MaybeUninit<u16>; LEVELS],
+    ) -> &'r [u16] {
+        const MIDDLE: i32 = TOP_LEVEL as i32 / 2 + 1;
+        let room = room.as_mut_ptr().cast::<u16>();
+        // SAFETY: `new` found room for each level, and that each term names an input's. Those are written first.
         let levels = unsafe {
-            self.quantisers.for_each(row, TOP_LEVEL, |place, level| {
-                *room.add(place) = moves.get(place).map_or(level, |&moved| baseline::shifted(level, moved));
-            });
-            core::slice::from_raw_parts(room, count)
+            self.quantisers.for_each(row, TOP_LEVEL, |place, level| *room.add(place) = level);
+            for (terms, place) in self.residuals.iter().zip(self.quantisers.len()..) {
+                let weighed = |&term: &u32| {
+                    ((i32::from(*room.add((term as u16).into())) - MIDDLE) * (term as i32 >> 16))
+                        >> WEIGHT_BITS
+                };
+                *room.add(place) = saturate(MIDDLE + terms.iter().map(weighed).sum::<i32>(), TOP_LEVEL);
+            }
+            core::slice::from_raw_parts_mut(room, self.levels())
         };
+        levels.iter_mut().zip(moves).for_each(|(level, &moved)| *level = baseline::shifted(*level, moved));
+        levels
+    }
+
+    #[inline(always)]
+    fn nearest(&self, levels: &[u16], moves: &Moves) -> Nearest<'a> {
         let mut nearest = Nearest { distance: u32::MAX, centre: self.centres.get(1..).unwrap_or(&[]) };
         let mut rest = self.centres;
-        while let Some(&[start, ref centre @ ..]) = rest.split_off(..=count) {
-            let distance = start.saturating_add(squares(levels, centre, moves));
+        while let Some(&[start, ref centre @ ..]) = rest.split_off(..=levels.len()) {
+            let distance = start.saturating_add(squares(levels, centre, moves, self.emphasis));
             if distance < nearest.distance {
                 nearest = Nearest { distance, centre };
             }
         }
-        work(levels, nearest)
+        nearest
     }
 }
 
-/// The sum of the squares of each level's deviation from a centre.
+/// The sum of the squares of each level's deviation from a centre, with the greatest so many more times.
 #[inline(always)]
-fn squares(levels: &[u16], centre: &[u32], moves: &Moves) -> u32 {
+fn squares(levels: &[u16], centre: &[u32], moves: &Moves, emphasis: u32) -> u32 {
+    /// Gives the sum, and the greatest square.
+    ///
     /// # Safety
     /// There is a part for each level, and at least one. So there is a move, unless `moved` is null.
     #[inline(never)]
@@ -133,17 +205,18 @@ fn squares(levels: &[u16], centre: &[u32], moves: &Moves) -> u32 {
         end: *const u16,
         mut part: *const u32,
         mut moved: *const [u32; 2],
-    ) -> u32 {
-        let mut total = 0;
+    ) -> (u32, u32) {
+        let (mut total, mut most) = (0, 0);
         macro_rules! add_each {
             ($moved:expr) => {
                 // SAFETY: the caller's promise.
                 unsafe {
                     loop {
-                        total += deviation(*level, *part, $moved).pow(2);
+                        let square = deviation(*level, *part, $moved).pow(2);
+                        (total, most) = (total + square, square.max(most));
                         (level, part, moved) = (level.add(1), part.add(1), moved.wrapping_add(1));
                         if level == end {
-                            return total;
+                            return (total, most);
                         }
                     }
                 }
@@ -156,7 +229,8 @@ fn squares(levels: &[u16], centre: &[u32], moves: &Moves) -> u32 {
     }
     let moved = if moves.len() < levels.len() { core::ptr::null() } else { moves.as_ptr() };
     // SAFETY: the lengths were just checked.
-    unsafe { sum(levels.as_ptr(), levels.as_ptr_range().end, centre.as_ptr(), moved) }
+    let (total, most) = unsafe { sum(levels.as_ptr(), levels.as_ptr_range().end, centre.as_ptr(), moved) };
+    total + emphasis * most
 }
 
 /// How far a level is from its part of a centre.

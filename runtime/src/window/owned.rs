@@ -1,7 +1,7 @@
 //! A stream that holds its storage and its baseline, and so can live in a `static`.
 
 use super::stream::Running;
-use crate::region::{Moves, moves_of};
+use crate::region::Moves;
 use crate::{Body, Error, Finding, Loaded, Sample};
 
 /// A [`Stream`](crate::Stream) that borrows nothing but its model's bytes, for a `static` or an RTIC or embassy resource.
@@ -28,7 +28,7 @@ use crate::{Body, Error, Finding, Loaded, Sample};
 #[repr(C)] // What a push reads comes first: Thumb reaches only that in one instruction.
 pub struct OwnedStream<M, const N: usize, const BASELINE: usize = 0> {
     running: Option<Running<'static, M>>,
-    /// The length of the record in `baseline`, or 0 for none.
+    /// The words of a baseline's moves that are in `baseline`, or 0 for none.
     baseline_words: usize,
     baseline: [u32; BASELINE],
     storage: [i16; N],
@@ -61,12 +61,12 @@ impl<B: Body<'static>, const N: usize, const BASELINE: usize> OwnedStream<Loaded
     }
 
     /// Judges windows by a copy of this baseline from now on. It refuses one that is damaged, another model's or
-    /// longer than `BASELINE`, and then goes on as it was.
+    /// too long for `BASELINE`, and then goes on as it was.
     pub fn use_baseline(&mut self, baseline: &[u32]) -> Result<(), Error> {
-        let words = self.model()?.moves_in(baseline).and_then(|_| self.model()?.baseline_words())?;
-        let room = self.baseline.get_mut(..words).ok_or(Error::Storage)?;
-        room.iter_mut().zip(baseline).for_each(|(place, &word)| *place = word);
-        self.baseline_words = words;
+        let words = self.model()?.moves_in(baseline)?.as_flattened();
+        let room = self.baseline.get_mut(..words.len()).ok_or(Error::Storage)?;
+        room.iter_mut().zip(words).for_each(|(place, &word)| *place = word);
+        self.baseline_words = words.len();
         Ok(())
     }
 
@@ -84,8 +84,10 @@ impl<B: Body<'static>, const N: usize, const BASELINE: usize> OwnedStream<Loaded
     #[inline(always)]
     pub fn push_regress<S: Sample>(&mut self, sample: &[S]) -> Result<Option<f32>, Error> {
         Loaded::<B>::takes::<S>();
+        let (running, moves) =
+            (self.running.as_mut().ok_or(Error::NotStarted)?, moves(&self.baseline, self.baseline_words));
         // SAFETY: `start` checked the storage.
-        unsafe { self.running.as_mut().ok_or(Error::NotStarted)?.push_regress(&mut self.storage, sample) }
+        unsafe { running.push_regress(&mut self.storage, sample, moves) }
     }
 
     /// As [`Stream::push_block`](crate::Stream::push_block).
@@ -102,10 +104,10 @@ impl<B: Body<'static>, const N: usize, const BASELINE: usize> OwnedStream<Loaded
     #[inline(always)]
     pub fn push_block_regress<S: Sample>(&mut self, values: &mut &[S]) -> Result<Option<f32>, Error> {
         Loaded::<B>::takes::<S>();
+        let (running, moves) =
+            (self.running.as_mut().ok_or(Error::NotStarted)?, moves(&self.baseline, self.baseline_words));
         // SAFETY: `start` checked the storage.
-        unsafe {
-            self.running.as_mut().ok_or(Error::NotStarted)?.push_block_regress(&mut self.storage, values)
-        }
+        unsafe { running.push_block_regress(&mut self.storage, values, moves) }
     }
 
     /// Forgets all samples and votes, and keeps the baseline.
@@ -139,5 +141,5 @@ impl<B: Body<'static>, const N: usize, const BASELINE: usize> OwnedStream<Loaded
 
 #[inline(always)]
 fn moves(baseline: &[u32], words: usize) -> Option<&Moves> {
-    baseline.get(..words).filter(|record| !record.is_empty()).map(moves_of)
+    baseline.get(..words).filter(|words| !words.is_empty()).map(|words| words.as_chunks().0)
 }

@@ -104,7 +104,7 @@ impl<'a, B: Body<'a>> Running<'a, Loaded<'a, B>> {
             // SAFETY: the caller's promise is passed on.
             let (answer, row) = unsafe {
                 let answer = match self.model.classes() {
-                    0 => self.push_regress(storage, sample)?.map(f32::to_bits),
+                    0 => self.push_regress(storage, sample, None)?.map(f32::to_bits),
                     _ => self.push(storage, sample, None)?.map(|class| class as u32),
                 };
                 (answer, self.window.row(storage))

@@ -92,7 +92,7 @@ impl<'a, B: Body<'a>> Stream<'a, Loaded<'a, B>> {
     pub fn push_regress<S: Sample>(&mut self, sample: &[S]) -> Result<Option<f32>, Error> {
         Loaded::<B>::takes::<S>();
         // SAFETY: it is the stream's own storage.
-        unsafe { self.running.push_regress(self.storage, sample) }
+        unsafe { self.running.push_regress(self.storage, sample, None) }
     }
 
     /// [`push`](Self::push) for a block of samples one after another, such as a FIFO or DMA gives. It takes them off the
@@ -120,7 +120,7 @@ impl<'a, B: Body<'a>> Stream<'a, Loaded<'a, B>> {
     pub fn push_block_regress<S: Sample>(&mut self, values: &mut &[S]) -> Result<Option<f32>, Error> {
         Loaded::<B>::takes::<S>();
         // SAFETY: it is the stream's own storage.
-        unsafe { self.running.push_block_regress(self.storage, values) }
+        unsafe { self.running.push_block_regress(self.storage, values, None) }
     }
 
     /// Forgets all samples and votes, as at the start of a recording.
@@ -181,10 +181,15 @@ impl<'a, B: Body<'a>> Running<'a, Loaded<'a, B>> {
         &mut self,
         storage: &mut [i16],
         sample: &[S],
+        moves: Option<&Moves>,
     ) -> Result<Option<f32>, Error> {
         // SAFETY: the caller's promise is passed on.
         unsafe {
-            if self.window.push(storage, sample)? { self.decide_value(storage).map(Some) } else { Ok(None) }
+            if self.window.push(storage, sample)? {
+                self.decide_value(storage, moves).map(Some)
+            } else {
+                Ok(None)
+            }
         }
     }
 
@@ -210,9 +215,12 @@ impl<'a, B: Body<'a>> Running<'a, Loaded<'a, B>> {
         &mut self,
         storage: &mut [i16],
         values: &mut &[S],
+        moves: Option<&Moves>,
     ) -> Result<Option<f32>, Error> {
         // SAFETY: the caller's promise is passed on.
-        unsafe { self.window.push_block(storage, values)?.then(|| self.decide_value(storage)).transpose() }
+        unsafe {
+            self.window.push_block(storage, values)?.then(|| self.decide_value(storage, moves)).transpose()
+        }
     }
 
     #[inline(never)]
@@ -239,14 +247,15 @@ impl<'a, B: Body<'a>> Running<'a, Loaded<'a, B>> {
     }
 
     #[inline(never)]
-    unsafe fn decide_value(&mut self, storage: &mut [i16]) -> Result<f32, Error> {
+    unsafe fn decide_value(&mut self, storage: &mut [i16], moves: Option<&Moves>) -> Result<f32, Error> {
         // SAFETY: the caller's promise is passed on.
-        Self::answer_value(&self.model, unsafe { measure_in(&mut self.window, storage).0 })
+        let row = unsafe { measure_in(&mut self.window, storage).0 };
+        Self::answer_value(&self.model, row, moves.as_ref().unwrap_or(&self.model.moves))
     }
 
     #[inline(never)]
-    fn answer_value(model: &Loaded<'a, B>, row: &[i16]) -> Result<f32, Error> {
-        model.value_of(row)
+    fn answer_value(model: &Loaded<'a, B>, row: &[i16], moves: &&Moves) -> Result<f32, Error> {
+        model.value_by(row, moves)
     }
 }
 

@@ -6,7 +6,8 @@ use spinney_runtime::format::MOST_PLAIN;
 use spinney_trainer::Model;
 use spinney_trainer::model::tree::{Branch, Cut, Side, Tree};
 use spinney_trainer::model::{
-    CategorySet, Centre, Ensemble, Layer, Leaves, Link, Member, Network, Output, Quantiser, Region, Source,
+    CategorySet, Centre, Ensemble, Layer, Learning, Leaves, Link, Member, Network, Output, Quantiser, Region,
+    Residual, Source,
 };
 
 use super::Maker;
@@ -136,13 +137,29 @@ impl Maker {
         if model.is_detector() {
             model.output = Output::Classes { labels: vec!["normal".into()], link: Link::Softmax };
         }
-        let adds_class = model.is_detector() || self.random.random();
-        let has_lead = !model.is_detector() && model.body.exponent().is_some();
+        let has_classes = model.output != Output::Value;
+        let adds_class = model.is_detector() || has_classes && self.random.random();
+        let has_lead = has_classes && !model.is_detector() && model.body.exponent().is_some();
         if let (Output::Classes { labels, .. }, true) = (&mut model.output, adds_class) {
             labels.push("unknown".into());
         }
         let (unit, least_lead) =
             (self.pick(&[1, 4000, 17_000, 60_000]), if has_lead { self.pick(&[0, 2, 900]) } else { 0 });
-        model.region = Some(Region { adds_class, inputs, centres, unit, least_lead });
+        model.region = Some(Region { adds_class, unit, least_lead, ..Region::new(inputs, centres) });
+    }
+
+    /// Gives a region what version 3 of the format adds, with up to so many residuals.
+    pub(super) fn add_residuals(&mut self, region: &mut Region, most: u16) {
+        for _ in 0..self.random.random_range(0..=most) {
+            let inputs = [(); 3].map(|()| self.random.random_range(0..region.inputs.len() as u16));
+            let weights = [(); 3].map(|()| self.pick(&[0, 4096, 4096, -3000, 77, i16::MIN, i16::MAX]));
+            region.residuals.push(Residual { inputs, weights });
+            for centre in &mut region.centres {
+                centre.means.push(self.pick(&[0, 2048, 32_768, 32_768, u16::MAX]));
+                centre.gains.push(self.pick(&[0, 3, 30, 900, u16::MAX]));
+            }
+        }
+        region.emphasis = self.pick(&[0, 1, 3, 3, u8::MAX]);
+        region.learning = Learning::new(self.pick(&[0.001, 0.01, 0.5]), 3);
     }
 }

@@ -19,14 +19,15 @@ pub use edges::edges;
 pub use trained::rare_specimens;
 
 /// Models with their layouts, of every kind and of the sizes that people ship. Costs are measured and tested on them.
-/// Each seed gives one, and some give another that has frames.
+/// Each seed gives one, and some give another that has frames or a newer region.
 pub fn specimens(seeds: std::ops::Range<u64>) -> Vec<(Model, Layout)> {
     let of_seed = |seed: u64| {
         let plain =
             if seed % 5 == 4 { trained::trained_model(seed) } else { shaped::shaped_model(seed, false) };
         let on_means = seed.is_multiple_of(15).then(|| shaped::shaped_model(seed, true));
         let convolution = (seed % 10 == 7).then(|| (shaped_convolution(seed), Layout::Convolution));
-        [Some(plain), on_means, convolution].into_iter().flatten()
+        let watchful = (seed % 25 == 11).then(|| shaped::watchful_model(seed));
+        [Some(plain), on_means, convolution, watchful].into_iter().flatten()
     };
     seeds.flat_map(of_seed).collect()
 }
@@ -94,13 +95,16 @@ pub fn any_model(seed: u64) -> Model {
     let mut model =
         Model { sets, ..model(features.into(), link, if is_detector { Body::Empty } else { body }) };
     model.missing = has_sentinels.then(|| ["-1", "0.671", "100"].map(String::from).into());
-    if has_region {
+    if has_region || link.is_none() && seed.is_multiple_of(3) {
         maker.add_region(&mut model);
+    }
+    if let Some(region) = model.region.as_mut().filter(|_| seed % 4 != 1) {
+        maker.add_residuals(region, 9);
     }
     model
 }
 
-/// Gives a classifier a random familiar region.
+/// Gives a model a random familiar region.
 pub fn add_region(model: &mut Model, seed: u64) {
     Maker { features: model.features.len() as u16, ..Maker::new(seed) }.add_region(model);
 }

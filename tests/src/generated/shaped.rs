@@ -82,6 +82,20 @@ pub(super) fn shaped_model(seed: u64, has_frames: bool) -> (Model, Layout) {
     (model, layout)
 }
 
+/// For an odd seed a detector with residuals, and for an even one a model of values that may be unknown.
+pub(super) fn watchful_model(seed: u64) -> (Model, Layout) {
+    let is_wanted =
+        |model: &Model| if seed % 2 == 1 { model.is_detector() } else { model.output.link().is_none() };
+    let mut models = (seed * 1000..).map(|seed| shaped_model(seed, false));
+    let (mut model, layout) = models.find(|(model, _)| is_wanted(model)).expect("there is no end to them");
+    let mut maker = Maker { features: model.features.len() as u16, ..Maker::new(seed) };
+    match &mut model.region {
+        Some(region) => maker.add_residuals(region, 40),
+        None => maker.add_wide_region(&mut model, false),
+    }
+    (model, layout)
+}
+
 impl Maker {
     /// Beside a body, nearly every row is familiar to it, so that no work is spared. A compiler drops the test of a lead of 0.
     pub(super) fn add_wide_region(&mut self, model: &mut Model, has_lead: bool) {

@@ -56,7 +56,7 @@ pub(super) fn trained_model(seed: u64) -> (Model, Layout) {
 
 /// Bodies as code that seeds seldom give: some too long for short jumps or for one function, which take minutes to compile
 /// for every core, single trees of values that lie far from zero, and forests that read from far along a row.
-/// Then wide networks, windows with every kind of feature, and more convolutions.
+/// Then wide networks, windows with every kind of feature, more convolutions, and more of the newer regions.
 pub fn rare_specimens() -> Vec<(Model, Layout)> {
     let options = Options { scoring: Scoring::Skip, ..Options::default() };
     let mut maker = Maker { features: 60, ..Maker::new(0) };
@@ -95,8 +95,9 @@ pub fn rare_specimens() -> Vec<(Model, Layout)> {
     let networks = wide_networks().into_iter().chain(windows).map(|model| (model, Layout::Network));
     // A convolution has many prices for the few seeds that give one.
     let convolutions = (2000..2060).map(|seed| (shaped_convolution(seed), Layout::Convolution));
+    let watchful = (3000..3040).map(super::shaped::watchful_model);
     let of_code = [narrow, wide, (linear, Layout::Sums)].into_iter().chain(single).chain(far);
-    of_code.chain(networks).chain(convolutions).collect()
+    of_code.chain(networks).chain(convolutions).chain(watchful).collect()
 }
 
 /// What the features of generated rows are like.

@@ -1,7 +1,7 @@
 /* Puts bytes through every call of the C library. probe.rs does the same with the Rust runtime. */
 #include "spinney.h"
 
-enum { MOST_VALUES = 80, MOST_STORAGE = 1800, MOST_BASELINE = 4 + 2 * 256, ROWS = 3 };
+enum { MOST_VALUES = 80, MOST_STORAGE = 1800, MOST_BASELINE = 23 + 2 * 256, ROWS = 3, LEARNED = 10 };
 
 static float floats[MOST_VALUES], shares[256];
 static int16_t integers[MOST_VALUES], storage[MOST_STORAGE];
@@ -49,12 +49,15 @@ static void predict(const spinney_model *m, int whole, int is_linear) {
 
 static void learn(spinney_model m, int is_linear) {
     size_t words = spinney_baseline_words(&m);
+    uint32_t wanted = 0;
     if (spinney_start_baseline(&m, baseline, MOST_BASELINE)) return;
-    for (int row = 0; row < ROWS; row++) {
+    for (int row = 0; row < LEARNED; row++) {
         draw(m.features);
         mix((uint32_t)spinney_learn(&m, floats, m.features, baseline, words));
         mix((uint32_t)spinney_learn_i16(&m, integers, m.features, baseline, words));
     }
+    mix((uint32_t)spinney_rows_wanted(&m, baseline, words, &wanted));
+    mix(wanted);
     for (size_t i = 0; i < words; i++) {
         mix(baseline[i]);
         if (i > 2) continue;

@@ -6,6 +6,8 @@ use spinney_runtime::{Error, Model, Sample, vectors_in};
 const MOST_VALUES: usize = 80;
 const MOST_STORAGE: usize = 1800;
 const ROWS: usize = 3;
+/// Twice so many rows take a baseline past its settling.
+const LEARNED: usize = 10;
 
 /// The C library's number for an error.
 fn code<T>(outcome: &Result<T, Error>) -> u32 {
@@ -74,7 +76,7 @@ impl Probe {
         let Ok(words) = model.baseline_words() else { return };
         let (mut baseline, mut floats) = (vec![0; words], Vec::new());
         model.start_baseline(&mut baseline).unwrap();
-        for _ in 0..ROWS {
+        for _ in 0..LEARNED {
             let integers;
             (floats, integers) = self.draw(model.features());
             self.mix([
@@ -82,6 +84,7 @@ impl Probe {
                 code(&model.learn(&integers, &mut baseline)),
             ]);
         }
+        self.mix([0, model.rows_wanted(&baseline).unwrap()]);
         for (index, &word) in baseline.iter().enumerate() {
             let mut damaged = baseline.clone();
             damaged[index] ^= 1;

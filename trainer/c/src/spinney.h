@@ -19,7 +19,7 @@
 #define SPINNEY_LINEAR 4
 #define SPINNEY_REGULAR 8     /* trees of one shape */
 #define SPINNEY_NETWORK 16
-#define SPINNEY_REGIONS 32    /* anomaly detectors, and classifiers that can say unknown */
+#define SPINNEY_REGIONS 32    /* anomaly detectors, and models that can say unknown */
 #define SPINNEY_WINDOWS 64    /* models that take raw samples */
 #define SPINNEY_SENTINELS 128 /* numbers that stand for a missing value, and sets of categories */
 #define SPINNEY_CONVOLUTION 256
@@ -111,6 +111,7 @@ const char *spinney_error_text(int error);
 int spinney_classify(const spinney_model *model, const float *row, size_t length, int32_t *class_index);
 int spinney_classify_i16(const spinney_model *model, const int16_t *row, size_t length, int32_t *class_index);
 
+/* A model that was trained with --unknown writes NaN for a row that is unlike any in training. */
 int spinney_regress(const spinney_model *model, const float *row, size_t length, float *value);
 int spinney_regress_i16(const spinney_model *model, const int16_t *row, size_t length, float *value);
 
@@ -170,6 +171,9 @@ size_t spinney_baseline_words(const spinney_model *model);
 int spinney_start_baseline(const spinney_model *model, uint32_t *baseline, size_t words);
 int spinney_learn(const spinney_model *model, const float *row, size_t length, uint32_t *baseline, size_t words);
 int spinney_learn_i16(const spinney_model *model, const int16_t *row, size_t length, uint32_t *baseline, size_t words);
+
+/* Writes how many more rows the baseline has to learn from. At 0 it has seen enough. */
+int spinney_rows_wanted(const spinney_model *model, const uint32_t *baseline, size_t words, uint32_t *rows);
 
 /* Has the model judge rows by a baseline, which must outlive it. It refuses one that is damaged or another model's. */
 int spinney_use_baseline(spinney_model *model, const uint32_t *baseline, size_t words);

@@ -105,13 +105,7 @@ pub fn fit(data: &Dataset, rows: &[usize], inputs: &[Quantiser], most: usize, se
             .map(|spread| libm::round(libm::ldexp(STEPS, GAIN_BITS as i32) / spread) as u16)
             .collect(),
     };
-    Region {
-        adds_class: true,
-        inputs: inputs.to_vec(),
-        centres: gaussians.into_iter().map(centre).collect(),
-        unit: 1,
-        least_lead: 0,
-    }
+    Region::new(inputs.to_vec(), gaussians.into_iter().map(centre).collect())
 }
 
 /// Gaussians that each take the rows that are likeliest under them, and the total distance of those rows.

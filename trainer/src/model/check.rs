@@ -272,15 +272,23 @@ impl Convolution {
 
 impl Region {
     fn check(&self, inputs: usize, model: &Model) -> Result<()> {
-        require!(model.output != Output::Value, "a model of values cannot have a region");
+        require!(
+            model.output != Output::Value || !self.adds_class && self.least_lead == 0,
+            "the region of a model of values adds no class, and has no least lead"
+        );
         check_quantisers(&self.inputs, inputs)?;
+        let mut terms = self.residuals.iter().flat_map(|residual| residual.inputs);
+        require!(
+            self.levels() <= MAX_LEVELS && terms.all(|input| usize::from(input) < self.inputs.len()),
+            "a region has up to {MAX_LEVELS} inputs and residuals, and each residual is of its inputs"
+        );
         let is_whole = self
             .centres
             .iter()
-            .all(|centre| [&centre.means, &centre.gains].iter().all(|part| part.len() == self.inputs.len()));
+            .all(|centre| [&centre.means, &centre.gains].iter().all(|part| part.len() == self.levels()));
         require!(
             is_whole && !self.centres.is_empty() && self.unit > 0,
-            "a region needs a unit, and centres with a mean and a gain for each input"
+            "a region needs a unit, and centres with a mean and a gain for each level"
         );
         require!(
             self.least_lead == 0 || model.body.exponent().is_some(),

@@ -35,7 +35,7 @@ pub use metrics::{ClassMetrics, EventMetrics, Metrics, PerClass, ValueMetrics};
 pub use network::{Convolution, Layer, Network};
 pub use quantiser::{Quantiser, Source};
 pub use read_as::{EachRow, PathPart, ReadAs, TimeColumn, TimeUnit};
-pub use region::{Centre, Region};
+pub use region::{Centre, Learning, Region, Residual};
 pub use spinney_runtime::format::EXPONENTS;
 pub use training::{Curve, Digest, Findings, Score, Tradeoff, Training};
 

@@ -84,8 +84,7 @@ impl Blank {
     /// A region of so many inputs and regimes.
     pub fn region(&self, inputs: usize, centres: usize) -> Region {
         let centre = Centre { start: 0, means: vec![0; inputs], gains: vec![0; inputs] };
-        let inputs = quantisers(inputs, self.0.features.len(), Source::NeverMissing);
-        Region { adds_class: true, inputs, centres: vec![centre; centres], unit: 1, least_lead: 0 }
+        Region::new(quantisers(inputs, self.0.features.len(), Source::NeverMissing), vec![centre; centres])
     }
 }
 

@@ -6,11 +6,12 @@ SPINNEY_INLINE_ int spinney_check_guarded_(const spinney_model *m) {
 
 SPINNEY_APART_ int spinney_check_baseline_(const spinney_model *m, const uint32_t *baseline, size_t words) {
     int error = spinney_check_guarded_(m);
-    if (error || (words >= spinney_baseline_words_(m) && spinney_is_baseline_(m, baseline))) return error;
+    if (error) return error;
     if (words < 2) return SPINNEY_TRUNCATED;
-    if (baseline[0] != SPINNEY_BASELINE_MAGIC_) return SPINNEY_MAGIC;
+    if (words > spinney_seal_at_(m, baseline[0]) && spinney_is_baseline_(m, baseline)) return 0;
+    if (!spinney_is_baseline_magic_(baseline[0])) return SPINNEY_MAGIC;
     if (baseline[1] != SPINNEY_WIDE_(m, region_checksum)) return SPINNEY_OTHER_MODEL;
-    return words < spinney_baseline_words_(m) ? SPINNEY_TRUNCATED : SPINNEY_CHECKSUM;
+    return words > spinney_seal_at_(m, baseline[0]) ? SPINNEY_CHECKSUM : SPINNEY_TRUNCATED;
 }
 
 size_t spinney_baseline_words(const spinney_model *model) {
@@ -21,6 +22,12 @@ int spinney_start_baseline(const spinney_model *model, uint32_t *baseline, size_
     int error = spinney_check_guarded_(model);
     if (!error && words < spinney_baseline_words_(model)) error = SPINNEY_SMALL_STORAGE;
     if (!error) spinney_start_baseline_(model, baseline);
+    return error;
+}
+
+int spinney_rows_wanted(const spinney_model *model, const uint32_t *baseline, size_t words, uint32_t *rows) {
+    int error = spinney_check_baseline_(model, baseline, words);
+    if (!error) *rows = spinney_rows_wanted_(model, baseline);
     return error;
 }
 
@@ -41,6 +48,7 @@ int spinney_use_baseline(spinney_model *model, const uint32_t *baseline, size_t 
         int error = spinney_check_guarded_(model); \
         if (!error) error = spinney_check_row_(model, length); \
         if (!error) error = spinney_check_baseline_(model, baseline, words); \
+        if (!error && words < spinney_baseline_words_(model)) error = SPINNEY_SMALL_STORAGE; \
         if (!error) spinney_learn_(model, row, floats, baseline); \
         return error; \
     }

@@ -12,6 +12,24 @@ typedef spinney_model spinney_model_;
 
 #define SPINNEY_IS_GUARDED_(m) (SPINNEY_HAS_(REGIONS) && (m)->flags_ & SPINNEY_GUARDED_)
 
+/* Finds the first section of a kind, and gives its length in words, which is 0 if there is none. */
+SPINNEY_APART_ uint32_t spinney_section_(const spinney_model *m, unsigned tag, spinney_at_ *contents) {
+    spinney_at_ at = m->sections_;
+    while (at != m->sections_end_) {
+        uint32_t words = spinney_u32_(at) >> 8;
+        *contents = at + 4;
+        if ((*at & (SPINNEY_REQUIRED_TAG_ - 1u)) == tag) return words;
+        at += 4 + 4 * (size_t)words;
+    }
+    *contents = at;
+    return 0;
+}
+
+SPINNEY_INLINE_ uint32_t spinney_learning_(const spinney_model *m) {
+    spinney_at_ word;
+    return spinney_section_(m, SPINNEY_LEARNING_TAG_, &word) ? spinney_u32_(word) : (uint32_t)SPINNEY_USUAL_LEARNING_;
+}
+
 /* A call hides each constant from warnings about tests that always hold. */
 SPINNEY_INLINE_ uint32_t spinney_known_(const spinney_model *m, uint32_t number) { return (void)m, number; }
 #define SPINNEY_WIDE_(m, name) spinney_known_(m, (uint32_t)(SPINNEY_THE_##name##_(m)))
@@ -78,6 +96,9 @@ SPINNEY_INLINE_ uint32_t spinney_known_(const spinney_model *m, uint32_t number)
 
 #define SPINNEY_THE_region_(m) m->region_
 #define SPINNEY_THE_region_levels_(m) m->region_levels_
+#define SPINNEY_THE_residuals_(m) m->region_[2]
+#define SPINNEY_THE_emphasis_(m) m->region_[3]
+#define SPINNEY_THE_learning_(m) spinney_learning_(m)
 #define SPINNEY_THE_centres_(m) m->centres_
 #define SPINNEY_THE_region_checksum_(m) spinney_crc_(m->region_, 4 * m->region_words_)
 

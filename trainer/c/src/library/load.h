@@ -1,18 +1,5 @@
 /* Loading a blob. It accepts what the Rust runtime accepts, and refuses the rest with the same error. */
 
-/* Finds the first section of a kind, and gives its length in words, which is 0 if there is none. */
-SPINNEY_APART_ uint32_t spinney_section_(const spinney_model *m, unsigned tag, spinney_at_ *contents) {
-    spinney_at_ at = m->sections_;
-    while (at != m->sections_end_) {
-        uint32_t words = spinney_u32_(at) >> 8;
-        *contents = at + 4;
-        if ((*at & (SPINNEY_REQUIRED_TAG_ - 1u)) == tag) return words;
-        at += 4 + 4 * (size_t)words;
-    }
-    *contents = at;
-    return 0;
-}
-
 SPINNEY_INLINE_ int spinney_is_recipe_(const spinney_model *m, spinney_at_ recipe) {
     unsigned kind = recipe[0], fraction = recipe[2], detail = recipe[3], segment = recipe[4], blocks = (unsigned)m->length_ >> (segment & 15);
     if (recipe[1] >= m->channels) return 0;
@@ -71,13 +58,18 @@ SPINNEY_INLINE_ int spinney_check_plan_(spinney_model *m, spinney_bytes_ *plan) 
 
 SPINNEY_INLINE_ int spinney_check_region_(spinney_model *m, uint32_t inputs) {
     spinney_bytes_ rest;
+    spinney_at_ term;
     m->region_words_ = spinney_section_(m, SPINNEY_REGION_TAG_, &m->region_);
-    if (!m->output_ || m->classes > SPINNEY_ROOM_(classes) || m->region_words_ < 3) return 0;
+    if (m->classes > (m->output_ ? SPINNEY_ROOM_(classes) : 0) || m->region_words_ < 3) return 0;
     rest.at = m->region_ + 12;
     rest.end = m->region_ + 4 * (size_t)m->region_words_;
-    if (!spinney_u32_(m->region_ + 4) || !spinney_take_levels_(&rest, spinney_u32_(m->region_), inputs)) return 0;
-    m->region_levels_ = (uint16_t)spinney_u32_(m->region_);
-    while (spinney_take_(&rest, 1u + m->region_levels_, 2)) m->centres_++;
+    m->region_levels_ = (uint16_t)spinney_u16_(m->region_);
+    if (!spinney_model_unit_(m) || spinney_all_levels_(m) > SPINNEY_ROOM_(region_levels) || !spinney_take_levels_(&rest, m->region_levels_, inputs)) return 0;
+    if (!(term = spinney_take_(&rest, SPINNEY_TERMS_ * SPINNEY_WIDE_(m, residuals), 2))) return 0;
+    for (; term != rest.at; term += 4) {
+        if (spinney_u16_(term) >= m->region_levels_) return 0;
+    }
+    while (spinney_take_(&rest, 1u + spinney_all_levels_(m), 2)) m->centres_++;
     return m->centres_ != 0;
 }
 

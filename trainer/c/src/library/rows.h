@@ -102,6 +102,10 @@ SPINNEY_INLINE_ int spinney_shares_(const spinney_model *m, const void *row, int
         spinney_work_ score; \
         int error = model->classes ? SPINNEY_NOT_A_REGRESSOR : spinney_check_row_(model, length); \
         if (error) return error; \
+        if (SPINNEY_IS_GUARDED_(model) && spinney_strange_##sample(model, row)) { \
+            *value = spinney_float_(SPINNEY_NO_VALUE_); \
+            return 0; \
+        } \
         spinney_scores_of_(model, row, floats, &score, 0); \
         *value = spinney_real_(model, score); \
         return 0; \

@@ -13,7 +13,7 @@ SPINNEY_INLINE_ void spinney_start_scores_(const spinney_model_ *m, spinney_work
 /* A linear model's score holds the bits of a float. NaN gets the same bits on every core, or among classes is minus infinity. */
 SPINNEY_INLINE_ int32_t spinney_score_(const spinney_model_ *m, float sum) {
     uint32_t bits = spinney_bits_(&sum);
-    return (int32_t)(!spinney_is_nan_(bits) ? bits : SPINNEY_OF_(m, output) ? 0xff800000u : 0x7fc00000u);
+    return (int32_t)(!spinney_is_nan_(bits) ? bits : SPINNEY_OF_(m, output) ? 0xff800000u : (uint32_t)SPINNEY_NO_VALUE_);
 }
 
 /* Callers hide the first `sum` too, or adding to a negative constant would become a subtraction. */

@@ -16,6 +16,7 @@ use crate::Result;
 
 use crate::model::{Body, Ensemble, Leaves, Linear, Link, Model};
 pub use frame::Aligned;
+pub use sections::UNKNOWN_VALUES;
 
 /// The one novelty beside a layout that training can do without.
 pub const NEWER_FEATURES: &str = "the newer window features";
@@ -46,7 +47,7 @@ pub fn scale_section(window: &crate::model::window::Window) -> Result<Vec<u32>> 
 
 /// What a familiar region adds to a blob.
 pub fn region_bytes(region: &crate::model::Region) -> usize {
-    size_of::<u32>() * (1 + sections::region(region).len())
+    sections::joined(sections::of_region(region)).map_or(0, |words| size_of_val(&words[..]))
 }
 
 /// The model as a blob, in the oldest version of the format that holds it.

@@ -4,11 +4,14 @@ use spinney_runtime::format::{float_key, tag};
 use spinney_runtime::window::{Frames, Recipe};
 
 use crate::model::window::{Channel, Events, Measure, Window};
-use crate::model::{CategorySet, Centre, MAX_CLASSES, Region};
+use crate::model::{CategorySet, Centre, MAX_CLASSES, Output, Region, Residual};
 use crate::{Error, Model, Result};
 
 /// A section's length has 24 bits.
 const MOST_WORDS: usize = (1 << 24) - 1;
+
+/// What a model of values with a familiar region has.
+pub const UNKNOWN_VALUES: &str = "values that may be unknown";
 
 /// One part of a blob, from version 2 on.
 pub(super) struct Section {
@@ -43,6 +46,12 @@ pub(super) fn novelties(model: &Model) -> Vec<(u8, &'static str)> {
     let of_version_3 = [
         window.is_some_and(Window::has_offsets).then_some((3, "a channel's offset")),
         window.is_some_and(|window| window.frames.is_some()).then_some((3, "frames")),
+        model
+            .region
+            .as_ref()
+            .is_some_and(|region| !region.is_plain())
+            .then_some((3, "a detector's residuals and emphasis")),
+        (model.region.is_some() && model.output == Output::Value).then_some((3, UNKNOWN_VALUES)),
     ];
     of_version_2.chain(of_version_3.into_iter().flatten()).collect()
 }
@@ -58,10 +67,16 @@ pub(super) fn for_scaling(window: &Window) -> Option<Section> {
     scales(window).map(|words| Section::required(tag::SCALES, words))
 }
 
+pub(super) fn of_region(found: &Region) -> Vec<Section> {
+    let learning = Some(found.learning).filter(|&learning| learning != Default::default());
+    let learning = learning.map(|learning| Section { tag: tag::LEARNING, words: vec![learning.word()] });
+    [Section::required(tag::REGION, region(found))].into_iter().chain(learning).collect()
+}
+
 /// Every section of a model's blob.
 pub(super) fn all(model: &Model) -> Vec<Section> {
     let mut sections = for_reading(model);
-    sections.extend(model.region.as_ref().map(|found| Section::required(tag::REGION, region(found))));
+    sections.extend(model.region.iter().flat_map(of_region));
     if let Some(window) = &model.window {
         sections.push(Section::required(tag::WINDOW, words_of(&window.plan_bytes())));
         let Frames { kind, samples, count, advance } = window.runtime_frames();
@@ -130,8 +145,15 @@ pub(in crate::export) fn inputs(model: &Model) -> Option<Vec<u32>> {
 }
 
 pub(in crate::export) fn region(region: &Region) -> Vec<u32> {
-    let mut words = vec![region.inputs.len() as u32, region.unit, region.least_lead];
+    let counts =
+        u32::from(region.emphasis) << 24 | (region.residuals.len() << 16 | region.inputs.len()) as u32;
+    let mut words = vec![counts, region.unit, region.least_lead];
     words.extend(words_of(&super::network::quantisers(&region.inputs)));
+    for Residual { inputs, weights } in &region.residuals {
+        words.extend(
+            inputs.iter().zip(weights).map(|(&input, &weight)| (weight as u32) << 16 | u32::from(input)),
+        );
+    }
     for Centre { start, means, gains } in &region.centres {
         words.push(*start);
         words.extend(means.iter().zip(gains).map(|(&mean, &gain)| u32::from(gain) << 16 | u32::from(mean)));

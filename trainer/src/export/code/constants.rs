@@ -2,7 +2,7 @@
 
 use spinney_runtime::Finding;
 use spinney_runtime::assembly::{self, Listing};
-use spinney_runtime::format::{self, flag, layout, node, output, tag};
+use spinney_runtime::format::{self, Learning, baseline, flag, layout, node, output, tag};
 use spinney_runtime::window::{self, SINE, TURNS, case, frame, kind};
 
 use super::parts::table;
@@ -30,10 +30,10 @@ fn numbers() -> String {
     }
     let groups = [
         group!("The files": MODEL_MAGIC = magic(format::MODEL_MAGIC), VECTORS_MAGIC = magic(format::VECTORS_MAGIC),
-            STREAMS_MAGIC = magic(window::STREAMS_MAGIC), BASELINE_MAGIC = format::BASELINE_MAGIC, CRC_RESIDUE = format::CRC_RESIDUE,
+            STREAMS_MAGIC = magic(window::STREAMS_MAGIC), NO_VALUE = format::NO_VALUE, CRC_RESIDUE = format::CRC_RESIDUE,
             MODEL_VERSION = format::MODEL_VERSION, VECTORS_VERSION = format::VECTORS_VERSION, WINDOW_MARKER = window::MARKER),
         group!("The tags of a blob's sections": WINDOW_TAG = tag::WINDOW, SCALES_TAG = tag::SCALES, INPUTS_TAG = tag::INPUTS,
-            RATE_TAG = tag::RATE, REGION_TAG = tag::REGION, EVENTS_TAG = tag::EVENTS, FRAMES_TAG = tag::FRAMES,
+            RATE_TAG = tag::RATE, REGION_TAG = tag::REGION, EVENTS_TAG = tag::EVENTS, FRAMES_TAG = tag::FRAMES, LEARNING_TAG = tag::LEARNING,
             LAST_TAG = tag::LAST, REQUIRED_TAG = tag::REQUIRED),
         group!("A blob's header": LAST_LAYOUT = layout::LAST, SIGMOID = output::SIGMOID, SHARE = output::SHARE, SOFTMAX = output::SOFTMAX,
             FLOAT_KEYS = flag::FLOAT_KEYS, VOTES = flag::VOTES, VECTORS = flag::VECTORS, LONG_LEAVES = flag::LONG_LEAVES,
@@ -44,7 +44,11 @@ fn numbers() -> String {
         group!("Levels, networks and regions": INPUT = format::INPUT, NEVER_MISSING = format::NEVER_MISSING, CATEGORY = format::CATEGORY,
             CATEGORY_LEVEL = format::CATEGORY_LEVEL, MAX_LEVELS = format::MAX_LEVELS, MAX_UNITS = format::MAX_UNITS,
             MOST_PLAIN = format::MOST_PLAIN, MAX_HIDDEN = format::MAX_HIDDEN, TOP_ACTIVATION = format::TOP_ACTIVATION, TOP_LEVEL = format::TOP_LEVEL,
-            MAX_FILTERS = format::MAX_FILTERS, MAX_POOLING = format::MAX_POOLING, GAIN_BITS = format::GAIN_BITS, MAX_DEVIATION = format::MAX_DEVIATION, FAMILIAR = Finding::THRESHOLD),
+            MAX_FILTERS = format::MAX_FILTERS, MAX_POOLING = format::MAX_POOLING, GAIN_BITS = format::GAIN_BITS, MAX_DEVIATION = format::MAX_DEVIATION, FAMILIAR = Finding::THRESHOLD,
+            TERMS = format::TERMS, WEIGHT_BITS = format::WEIGHT_BITS, PLAINLY_OUT = format::PLAINLY_OUT),
+        group!("Baselines": BASELINE_MAGIC = baseline::MAGIC, FIRST_BASELINE_MAGIC = baseline::FIRST_MAGIC, USUAL_LEARNING = Learning::USUAL.0,
+            MOST_SEEN = baseline::MOST_SEEN, RECENT = baseline::RECENT, USUAL_DEVIATION = baseline::USUAL_DEVIATION, TALLY_WORDS = baseline::TALLY_WORDS,
+            BINS = baseline::BINS, SETTLED = baseline::SETTLED, ROW_WEIGHT = baseline::ROW_WEIGHT, GROSS = baseline::GROSS, MOST_UNIT = baseline::MOST_UNIT),
         group!("Windows": MAX_LENGTH = *window::LENGTHS.end(), MAX_CHANNELS = window::MAX_CHANNELS,
             MAX_VOTE = window::MAX_VOTE, MAX_FRACTION = window::MAX_FRACTION, MAX_SCALE = *window::EXPONENTS.end(),
             OFFSET_STEP = 1 << window::OFFSET_SHIFT, SUMMING = kind::SUMMING, SPANNING = kind::SPANNING,

@@ -6,6 +6,9 @@ super::price::prices! {
     flash: Flash {
         //                                        model.h            C library             model.rs         blob in Rust
         //                               m0    m4f   rv32     m0    m4f   rv32     m0    m4f   rv32     m0    m4f   rv32
+        RESIDUALS                  [      0      0      0      0      0      0      0      0      0      0      0      0]
+        EMPHASIS                   [      0      0      0      0      0      0      0      0      0      0      0      0]
+        LEARNED_RESIDUALS          [      0      0      0      0      0      0      0      0      0      0      0      0]
         ABOVE                      [   32.2   32.2   38.2      0      0      0   36.2   40.2   52.3      0      0      0]
         ADDEND_AMONG_SUMS          [  0.235   2.28  0.489      0      0      0    5.1   1.27   1.82      0      0      0]
                                    [   1.01    1.4  0.242      0      0      0   3.64   2.28   3.26      0      0      0]
@@ -333,6 +336,7 @@ super::price::prices! {
     stack: Stack {
         //                                        model.h            C library             model.rs         blob in Rust
         //                               m0    m4f   rv32     m0    m4f   rv32     m0    m4f   rv32     m0    m4f   rv32
+        RESIDUALS                  [      0      0      0      0      0      0      0      0      0      0      0      0]
         ABOVE                      [      8      8     16     16     16     16     32     16     16     32     16     16]
         ANSWER                     [     20     20     36     64     32     40     28     28     20     56     48     32]
         ANSWER_OF_A_STREAM         [      0      0      0      0      0      0      0      0      0      0      0      0]
@@ -496,6 +500,9 @@ super::price::prices! {
     cycles: Cycles {
         //                                        model.h            C library             model.rs         blob in Rust
         //                               m0    m4f   rv32     m0    m4f   rv32     m0    m4f   rv32     m0    m4f   rv32
+        RESIDUAL                   [      0      0      0      0      0      0      0      0      0      0      0      0]
+        EMPHASISED_PART            [      0      0      0      0      0      0      0      0      0      0      0      0]
+        LEARNED_RESIDUAL           [      0      0      0      0      0      0      0      0      0      0      0      0]
         ABOVE                      [   25.9     27     29    121   44.6   72.5     29   31.1     29    146   48.7   72.5]
         ADDED_BIN                  [   31.3   24.9   22.3     32     29   23.3   27.9   21.5   21.1   27.9   21.2   21.1]
         ADDITION                   [      0   2.68   4.55      0      0      0   5.65   1.38   4.83      0      0      0]

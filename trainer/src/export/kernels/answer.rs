@@ -68,7 +68,7 @@ pub(super) fn lower(program: &mut Program, model: &Model, layout: Layout) {
         .pay(&flash::VALUE, is_value && !is_linear)
         .pay(&flash::GUARD, has_region)
         // The least lead is set once the model is chosen, so its test is paid for even while it is 0.
-        .pay(&flash::LEAD, has_region && !is_linear && layout != Layout::Empty)
+        .pay(&flash::LEAD, has_region && !is_value && !is_linear && layout != Layout::Empty)
         .pay(&cycles::CHECK_OF_A_ROW, takes_rows)
         .pay(&cycles::SCORE, scores)
         .pay(&cycles::FLOAT_SCORE, if is_linear { scores } else { 0 })

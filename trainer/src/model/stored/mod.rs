@@ -15,7 +15,7 @@ pub trait Stores<Live>: Sized {
 }
 
 macro_rules! stores_itself {
-    ($($plain:ty)*) => {$(
+    ($($plain:ty),*) => {$(
         impl Stores<Self> for $plain {
             fn store(live: &Self) -> Self {
                 Clone::clone(live)
@@ -28,7 +28,22 @@ macro_rules! stores_itself {
     )*};
 }
 // No answer for a given input depends on the record of training, whose fields all have defaults.
-stores_itself!(bool u8 i8 u16 i16 u32 i32 usize f32 f64 String super::Training);
+stores_itself!(
+    bool,
+    u8,
+    i8,
+    u16,
+    i16,
+    u32,
+    i32,
+    usize,
+    f32,
+    f64,
+    [u16; 3],
+    [i16; 3],
+    String,
+    super::Training
+);
 
 impl<Live, S: Stores<Live>> Stores<Vec<Live>> for Vec<S> {
     fn store(live: &Vec<Live>) -> Self {

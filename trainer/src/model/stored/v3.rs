@@ -1,4 +1,5 @@
-//! Version 3 of `model.json`. It only adds a channel's offset, frames, the convolution and more limits to version 2, so these types serve both.
+//! Version 3 of `model.json`. It only adds a channel's offset, frames, the convolution, more limits and more of a region to
+//! version 2, so these types serve both.
 
 use super::nodes::{Nodes, Trees};
 use super::{Stores, mirror};
@@ -17,7 +18,11 @@ pub const VERSIONS: std::ops::RangeInclusive<u32> = 2..=3;
 fn oldest_version(model: &live::Model) -> u32 {
     let live::Budget { flash, cpu, form, input, .. } = model.budget;
     let has_newer_limits = (flash, cpu, form, input) != Default::default();
+    let is_newer = |region: &live::Region| {
+        !region.is_plain() || region.learning != Default::default() || model.output == live::Output::Value
+    };
     if has_newer_limits
+        || model.region.as_ref().is_some_and(is_newer)
         || model.window.as_ref().is_some_and(|window| window.has_offsets() || window.frames.is_some())
     {
         3
@@ -26,8 +31,16 @@ fn oldest_version(model: &live::Model) -> u32 {
     }
 }
 
-fn is_zero(number: &i32) -> bool {
-    *number == 0
+fn is_zero<T: Default + PartialEq>(number: &T) -> bool {
+    *number == T::default()
+}
+
+fn usual_learning() -> Learning {
+    Stores::store(&live::Learning::default())
+}
+
+fn is_usual(learning: &Learning) -> bool {
+    *learning == usual_learning()
 }
 
 fn header() -> Form {
@@ -131,7 +144,22 @@ mirror! {
     struct Quantiser { feature: u16, source: Source, exponent: i8, offset: i32, }
     enum Source { Number, NeverMissing, Category, }
 
-    struct Region { adds_class: bool, unit: u32, least_lead: u32, inputs: Vec<Quantiser>, centres: Vec<Centre>, }
+    struct Region {
+        adds_class: bool,
+        unit: u32,
+        least_lead: u32,
+        #[serde(default, skip_serializing_if = "is_zero")]
+        emphasis: u8,
+        #[serde(default = "usual_learning", skip_serializing_if = "is_usual")]
+        learning: Learning,
+        inputs: Vec<Quantiser>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        residuals: Vec<Residual>,
+        centres: Vec<Centre>,
+    }
+    #[derive(PartialEq)]
+    struct Learning { false_alarms: u16, enough: u16, }
+    struct Residual { inputs: [u16; 3], weights: [i16; 3], }
     struct Centre { start: u32, means: Vec<u16>, gains: Vec<u16>, }
 
     struct Window {
