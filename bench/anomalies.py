@@ -6,6 +6,7 @@ With --hide, each class is hidden from training in turn, beside a threshold on a
 
 import io
 import tempfile
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -13,6 +14,8 @@ import numpy as np
 import pandas as pd
 
 import common
+import peer_anomalies
+import peer_recordings
 import recordings
 from common import Row
 from recordings import Recordings
@@ -20,16 +23,24 @@ from recordings import Recordings
 UNKNOWN = ("--target", "target", "--unknown", "--false-alarms", 0.05, "--no-score")
 
 
-def detect(folder: Path, model: Path) -> Row:
-    has_windows = "recording" in pd.read_csv(folder / "train.csv", nrows=1)
+def detect(folder: Path, model: Path, seed: int) -> Row:
+    has_windows, test = "recording" in pd.read_csv(folder / "train.csv", nrows=1), pd.read_csv(folder / "test.csv")
+    start = time.perf_counter()
     if has_windows:
-        Recordings(folder).train(model, "--anomaly", "--blob", "8K")
+        Recordings(folder).train(model, "--anomaly", "--flash", "10K", "--seed", seed)
     else:
-        common.trainer("train", folder / "train.csv", "--anomaly", "--blob", "4K", "--no-score", "-o", model)
-    scores = common.report("evaluate", model, folder / "test.csv")
-    passed, found = (scores["classes"][index]["recall"] for index in (0, 1))
-    figures = {"auc": scores["auc"], "detected": found, "false_alarms": 1 - passed}
-    return {"set": folder.name, "recordings": has_windows, **{name: round(x, 4) for name, x in figures.items()}}
+        common.trainer("train", folder / "train.csv", "--anomaly", "--flash", "4K", "--seed", seed, "-o", model)
+    seconds = time.perf_counter() - start
+    answers = recordings.predictions(model, test)
+    truth = peer_recordings.windows(folder, "test")[1] if has_windows else test["target"].to_numpy()
+    figures = peer_anomalies.figures(answers["score"].to_numpy(), 1, truth)
+    return {"set": folder.name, "recordings": has_windows, **figures, "seconds": seconds}
+
+
+def detectors(data: Path, model: Path) -> Iterator[Row]:
+    for folder in sorted(data.glob("anomaly/*")):
+        runs = pd.DataFrame(detect(folder, model, seed) for seed in recordings.SEEDS)
+        yield from runs.groupby(["set", "recordings"], as_index=False).mean().round(4).to_dict("records")
 
 
 def share_unknown(model: Path, rows: pd.DataFrame) -> float:
@@ -72,6 +83,7 @@ def hidden(data: Recordings, model: Path) -> Iterator[Row]:
 def main() -> None:
     parser = common.parser(__doc__)
     parser.add_argument("--hide", action="store_true")
+    parser.add_argument("--detectors", action="store_true", help="leave out --unknown")
     arguments = parser.parse_args()
     sets = recordings.find(arguments.data, arguments.sets)
     with tempfile.TemporaryDirectory() as tmp:
@@ -79,8 +91,9 @@ def main() -> None:
         if arguments.hide:
             common.write_results("unknown_hidden", (row for data in sets for row in hidden(data, model)))
             return
-        common.write_results("anomaly", (detect(folder, model) for folder in sorted(arguments.data.glob("anomaly/*"))))
-        common.write_results("unknown", (broken(data, model) for data in sets))
+        common.write_results("anomaly", detectors(arguments.data, model))
+        if not arguments.detectors:
+            common.write_results("unknown", (broken(data, model) for data in sets))
 
 
 if __name__ == "__main__":

@@ -269,7 +269,7 @@ impl<'a, B: Body<'a>> Loaded<'a, B> {
     #[inline(always)]
     fn is_unknown<S: Sample>(&self, row: Inputs<'_, S>, moves: &Moves, scores: &[i32], class: usize) -> bool {
         self.body.region().is_some_and(|region| {
-            !convinces(scores, self.header.output == output::SIGMOID, class, region.least_lead)
+            !convinces(scores, self.header.output == output::SIGMOID, class, region.least_lead())
                 || region.strange::<B, S>(&row, moves)
         })
     }

@@ -213,9 +213,10 @@ fn examine(region: &Value, row: &[f32]) -> Finding {
     };
     let (distance, deviations) =
         items(&region["centres"]).iter().map(measure).min_by_key(|found| found.0).expect("a centre");
-    let suspects =
-        if deviations[..inputs].iter().any(|&deviation| deviation >= 384) { inputs } else { levels.len() };
-    let furthest = (0..suspects).min_by_key(|&level| -deviations[level]).expect("a level");
+    let is_plain = deviations[..inputs].iter().any(|&deviation| deviation >= 384);
+    let weight = |level: usize| if is_plain && level < inputs { 2 } else { 1 };
+    let furthest =
+        (0..levels.len()).min_by_key(|&level| -weight(level) * deviations[level]).expect("a level");
     let furthest =
         furthest.checked_sub(inputs).map_or(furthest, |place| index(&residuals[place]["inputs"][0]));
     Finding {

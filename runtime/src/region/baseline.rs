@@ -104,9 +104,9 @@ impl<const LEVELS: usize> Region<'_, LEVELS> {
         }
         let levels = self.levels_of(row, moves, &mut room);
         let nearest = self.nearest(levels, moves);
-        if *seen < RECENT || !tally.passes_over(nearest.distance, self.unit, learning) {
+        if *seen < RECENT || !tally.passes_over(nearest.distance, self.unit(), learning) {
             *seen = (*seen).min(MOST_SEEN - 1) + 1;
-            tally.count(nearest.distance, self.unit, *seen, learning);
+            tally.count(nearest.distance, self.unit(), *seen, learning);
             let rows = if *seen < SETTLED { (*seen).min(RECENT) } else { *seen - (SETTLED - RECENT) };
             for ((&level, &part), moved) in levels.iter().zip(nearest.centre).zip(moves) {
                 follow(moved, level, part, rows as i32);

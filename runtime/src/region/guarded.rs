@@ -32,7 +32,10 @@ impl<'a, B: Scorer<'a>> Scorer<'a> for Guarded<'a, B> {
     fn load(blob: Unchecked<'a>) -> Option<Self> {
         let (header, mut region) = (blob.header, None);
         if header.flags & flag::GUARDED != 0 {
-            require(header.classes() <= if header.output == output::VALUE { 0 } else { MAX_CLASSES })?;
+            let has_extra = header.flags & flag::EXTRA_CLASS != 0;
+            require(
+                !has_extra || header.output != output::VALUE && usize::from(header.scores) < MAX_CLASSES,
+            )?;
             region = Some(Region::new(blob.sections.get(tag::REGION), blob.inputs)?);
         }
         Some(Self { body: B::load(blob)?, region })

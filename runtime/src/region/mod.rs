@@ -25,7 +25,7 @@ pub const GAIN_BITS: u32 = 10;
 pub const TERMS: usize = 3;
 /// A term's weight has so many bits after the binary point.
 pub const WEIGHT_BITS: u32 = 12;
-/// An input that deviates by this much is the cause, even if it throws a residual further out.
+/// An input that deviates by this much throws residuals out too, so one has to be twice as far out to be the cause.
 pub const PLAINLY_OUT: u32 = 6 * 64;
 
 /// How strange a row is. [`Loaded::examine`](crate::Loaded::examine) gives one.
@@ -51,12 +51,8 @@ impl Finding {
 /// Gaussians, each with its own spread for each of up to `LEVELS` levels: those of the inputs, and then the residuals.
 #[derive(Clone, Copy, Debug)]
 pub struct Region<'a, const LEVELS: usize = MAX_LEVELS> {
-    /// The distance that one step of a score stands for.
-    unit: u32,
-    /// The least by which the winning class must lead the next.
-    pub least_lead: u32,
-    /// How many more times the greatest deviation counts, so that it does not drown among the others.
-    emphasis: u32,
+    /// The counts, the unit and the least lead. They are read in place, which takes less code than a copy.
+    head: &'a [u32; 3],
     quantisers: Quantisers<'a>,
     /// Each term is the index of an input's level, under a signed weight.
     residuals: &'a [[u32; TERMS]],
@@ -85,7 +81,7 @@ impl<'a, const LEVELS: usize> Region<'a, LEVELS> {
     /// Checks a blob's section, for a model of so many inputs.
     #[inline(always)]
     pub const fn new(section: &'a [u32], inputs: usize) -> Option<Self> {
-        let (&[counts, unit, least_lead], mut centres) = some!(section.split_first_chunk());
+        let (head @ &[counts, unit, _], mut centres) = some!(section.split_first_chunk());
         let quantisers = some!(Quantisers::take(&mut centres, counts & 0xffff, inputs));
         let count = (counts >> 16 & 255) as usize;
         let terms = some!(split(&mut centres, TERMS * count));
@@ -97,7 +93,25 @@ impl<'a, const LEVELS: usize> Region<'a, LEVELS> {
         some!(require(unit > 0 && centres.len() > levels && levels <= LEVELS));
         // SAFETY: there are so many terms. Unlike `as_chunks`, this takes no division.
         let residuals = unsafe { core::slice::from_raw_parts(terms.as_ptr().cast(), count) };
-        Some(Self { unit, least_lead, emphasis: counts >> 24, quantisers, residuals, centres })
+        Some(Self { head, quantisers, residuals, centres })
+    }
+
+    /// The distance that one step of a score stands for.
+    #[inline(always)]
+    fn unit(&self) -> u32 {
+        self.head[1]
+    }
+
+    /// The least by which the winning class must lead the next.
+    #[inline(always)]
+    pub fn least_lead(&self) -> u32 {
+        self.head[2]
+    }
+
+    /// How many more times the greatest deviation counts, so that it does not drown among the others.
+    #[inline(always)]
+    fn emphasis(&self) -> u32 {
+        self.head[0] >> 24
     }
 
     #[inline(always)]
@@ -133,7 +147,7 @@ impl<'a, const LEVELS: usize> Region<'a, LEVELS> {
         let (mut blame, mut most) = (Blame { level: 0, is_high: false }, 0);
         for (index, (&level, &part)) in levels.iter().zip(centre).enumerate() {
             if index == self.quantisers.len() && most >= PLAINLY_OUT {
-                break;
+                most *= 2;
             }
             let deviation = deviation(level, part, moves.get(index));
             if deviation > most {
@@ -148,7 +162,7 @@ impl<'a, const LEVELS: usize> Region<'a, LEVELS> {
     fn unit_by(&self, moves: &Moves) -> u32 {
         match moves.get(self.levels()) {
             Some(&[unit @ 1..=u32::MAX, _]) => unit,
-            _ => self.unit,
+            _ => self.unit(),
         }
     }
 
@@ -162,15 +176,17 @@ impl<'a, const LEVELS: usize> Region<'a, LEVELS> {
     ) -> &'r [u16] {
         const MIDDLE: i32 = TOP_LEVEL as i32 / 2 + 1;
         let room = room.as_mut_ptr().cast::<u16>();
-        // SAFETY: `new` found room for each level, and that each term names an input's. Those are written first.
+        // SAFETY: `new` found a level at least and room for each, and that each term names an input's. Those are written first.
         let levels = unsafe {
             self.quantisers.for_each(row, TOP_LEVEL, |place, level| *room.add(place) = level);
-            for (terms, place) in self.residuals.iter().zip(self.quantisers.len()..) {
+            let mut place = room.add(self.quantisers.len());
+            for terms in self.residuals {
                 let weighed = |&term: &u32| {
                     ((i32::from(*room.add((term as u16).into())) - MIDDLE) * (term as i32 >> 16))
                         >> WEIGHT_BITS
                 };
-                *room.add(place) = saturate(MIDDLE + terms.iter().map(weighed).sum::<i32>(), TOP_LEVEL);
+                *place = saturate(terms.iter().map(weighed).fold(MIDDLE, i32::wrapping_add), TOP_LEVEL);
+                place = place.add(1);
             }
             core::slice::from_raw_parts_mut(room, self.levels())
         };
@@ -178,12 +194,17 @@ impl<'a, const LEVELS: usize> Region<'a, LEVELS> {
         levels
     }
 
+    /// The centre that is nearest to what [`levels_of`](Self::levels_of) gave.
     #[inline(always)]
     fn nearest(&self, levels: &[u16], moves: &Moves) -> Nearest<'a> {
         let mut nearest = Nearest { distance: u32::MAX, centre: self.centres.get(1..).unwrap_or(&[]) };
-        let mut rest = self.centres;
+        let (mut rest, moved) =
+            (self.centres, if moves.len() < levels.len() { core::ptr::null() } else { moves.as_ptr() });
         while let Some(&[start, ref centre @ ..]) = rest.split_off(..=levels.len()) {
-            let distance = start.saturating_add(squares(levels, centre, moves, self.emphasis));
+            // SAFETY: the centre was cut to the length of the levels, of which `new` found one at least.
+            let (total, most) =
+                unsafe { squares(levels.as_ptr(), levels.as_ptr_range().end, centre.as_ptr(), moved) };
+            let distance = start.saturating_add(total + self.emphasis() * most);
             if distance < nearest.distance {
                 nearest = Nearest { distance, centre };
             }
@@ -192,45 +213,34 @@ impl<'a, const LEVELS: usize> Region<'a, LEVELS> {
     }
 }
 
-/// The sum of the squares of each level's deviation from a centre, with the greatest so many more times.
-#[inline(always)]
-fn squares(levels: &[u16], centre: &[u32], moves: &Moves, emphasis: u32) -> u32 {
-    /// Gives the sum, and the greatest square.
-    ///
-    /// # Safety
-    /// There is a part for each level, and at least one. So there is a move, unless `moved` is null.
-    #[inline(never)]
-    unsafe fn sum(
-        mut level: *const u16,
-        end: *const u16,
-        mut part: *const u32,
-        mut moved: *const [u32; 2],
-    ) -> (u32, u32) {
-        let (mut total, mut most) = (0, 0);
-        macro_rules! add_each {
-            ($moved:expr) => {
-                // SAFETY: the caller's promise.
-                unsafe {
-                    loop {
-                        let square = deviation(*level, *part, $moved).pow(2);
-                        (total, most) = (total + square, square.max(most));
-                        (level, part, moved) = (level.add(1), part.add(1), moved.wrapping_add(1));
-                        if level == end {
-                            return (total, most);
-                        }
+/// The sum of the squares of each level's deviation from a centre, and the greatest of them.
+///
+/// # Safety
+/// There is a part for each level, and at least one. So there is a move, unless `moved` is null.
+#[inline(never)]
+unsafe fn squares(
+    mut level: *const u16,
+    end: *const u16,
+    mut part: *const u32,
+    mut moved: *const [u32; 2],
+) -> (u32, u32) {
+    let (mut total, mut most) = (0, 0);
+    macro_rules! add_each {
+        ($moved:expr) => {
+            // SAFETY: the caller's promise.
+            unsafe {
+                loop {
+                    let square = deviation(*level, *part, $moved).pow(2);
+                    (total, most) = (total + square, square.max(most));
+                    (level, part, moved) = (level.add(1), part.add(1), moved.wrapping_add(1));
+                    if level == end {
+                        return (total, most);
                     }
                 }
-            };
-        }
-        if moved.is_null() { add_each!(None) } else { add_each!(Some(&*moved)) }
+            }
+        };
     }
-    if levels.is_empty() || centre.len() < levels.len() {
-        return 0;
-    }
-    let moved = if moves.len() < levels.len() { core::ptr::null() } else { moves.as_ptr() };
-    // SAFETY: the lengths were just checked.
-    let (total, most) = unsafe { sum(levels.as_ptr(), levels.as_ptr_range().end, centre.as_ptr(), moved) };
-    total + emphasis * most
+    if moved.is_null() { add_each!(None) } else { add_each!(Some(&*moved)) }
 }
 
 /// How far a level is from its part of a centre.

@@ -29,8 +29,8 @@ static size_t read_into(void *place, size_t room, const char *name) {
         size_t count = size, length = 3 * size; \
         for (; name##_push_block##suffix(&blocks, &own, &count, &found); decisions++) { \
             while (!name##_push##suffix(&single, values + 3 * time++, &expected)) {} \
-            EXPECT(own == values + 3 * time && found == expected && !memcmp(blocks.features, single.features, sizeof single.features)); \
-            EXPECT((from_library) && other == own && loaded == expected && !memcmp(stream.features, single.features, sizeof single.features)); \
+            EXPECT(own == values + 3 * time && !memcmp(&found, &expected, sizeof found) && !memcmp(blocks.features, single.features, sizeof single.features)); \
+            EXPECT((from_library) && other == own && !memcmp(&loaded, &expected, sizeof loaded) && !memcmp(stream.features, single.features, sizeof single.features)); \
         } \
         EXPECT(!(from_library) && !error && !count && !length); \
         while (time < start + size) EXPECT(!name##_push##suffix(&single, values + 3 * time++, &expected)); \

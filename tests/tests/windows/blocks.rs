@@ -40,7 +40,7 @@ fn in_the_runtime() {
                 true => single.push(sample).unwrap()? as f32,
                 false => single.push_regress(sample).unwrap()?,
             };
-            Some((answer, single.features().to_vec()))
+            Some((answer.to_bits(), single.features().to_vec()))
         });
         blocks.start(model).unwrap();
         for mut block in values.chunks(3 * size) {
@@ -48,7 +48,7 @@ fn in_the_runtime() {
                 true => blocks.push_block(&mut block).unwrap().map(|class| class as f32),
                 false => blocks.push_block_regress(&mut block).unwrap(),
             } {
-                prop_assert_eq!(Some((answer, blocks.features().to_vec())), expected.next());
+                prop_assert_eq!(Some((answer.to_bits(), blocks.features().to_vec())), expected.next());
             }
             prop_assert!(block.is_empty());
         }

@@ -31,7 +31,12 @@ fn one_static_takes_each_model_and_baseline_in_turn() {
         let learns = model.start_baseline(&mut baseline).is_ok();
         for sample in samples(9.0) {
             if model.classes() == 0 {
-                assert_eq!(owned.push_regress(&sample), borrowed.push_regress(&sample));
+                let values =
+                    [owned.push_regress(&sample), borrowed.push_regress(&sample)].map(Result::unwrap);
+                assert_eq!(values[0].map(f32::to_bits), values[1].map(f32::to_bits));
+                if values[0].is_some() && learns {
+                    model.learn(owned.features(), &mut baseline).unwrap();
+                }
             } else if (owned.push(&sample).unwrap(), borrowed.push(&sample).unwrap()) != (None, None)
                 && learns
             {
@@ -45,7 +50,15 @@ fn one_static_takes_each_model_and_baseline_in_turn() {
             let mut borrowed = model.with_baseline(&baseline).unwrap().stream(&mut storage).unwrap();
             assert_ne!(owned.examine().unwrap(), before);
             owned.reset();
-            samples(9.0).iter().for_each(|sample| assert_eq!(owned.push(sample), borrowed.push(sample)));
+            for sample in samples(9.0) {
+                if model.classes() == 0 {
+                    let values =
+                        [owned.push_regress(&sample), borrowed.push_regress(&sample)].map(Result::unwrap);
+                    assert_eq!(values[0].map(f32::to_bits), values[1].map(f32::to_bits));
+                } else {
+                    assert_eq!(owned.push(&sample), borrowed.push(&sample));
+                }
+            }
             let judged = borrowed.examine();
             baseline[4] ^= 1;
             assert_eq!((owned.use_baseline(&baseline), owned.examine()), (Err(Error::Checksum), judged));

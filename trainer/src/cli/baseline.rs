@@ -1,14 +1,18 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use spinney_runtime::Finding;
 
 use super::console::Console;
 use super::normal::NormalFlag;
 use super::outputs::{Overwrite, Written};
 use super::table_flags::TableFlags;
+use crate::data::Target;
 use crate::data::table::Normal;
-use crate::support::phrases::counted;
-use crate::{Model, Result, export};
+use crate::export::{Answer, Predictor};
+use crate::learn::region::complete_rows;
+use crate::support::phrases::{counted, percent};
+use crate::{Dataset, Error, Model, Result, export};
 
 /// Learn what is normal for one machine, as firmware does in place, and save that record
 #[derive(Args)]
@@ -43,7 +47,7 @@ impl Baseline {
         let model = Model::load(&self.model)?;
         let mut table = self.table.read_for(&model, &self.data)?;
         table.take_testing();
-        if model.region.is_some() {
+        if model.region.is_some() && model.output.link().is_some() {
             let mut known = Normal::of(&model);
             if !model.is_detector() {
                 // A classifier's own target tells which rows are familiar to it.
@@ -53,14 +57,53 @@ impl Baseline {
         }
         let columns = console.noted(model.columns_from(&table)?);
         let baseline = export::Baseline::learn(&model, &columns)?;
+        let noun = if model.window.is_some() { "window" } else { "row" };
+        let outcome = outcome(&model, &baseline, &columns, noun)?;
         baseline.save(&self.output)?;
-        let seen = counted(columns[0].len(), if model.window.is_some() { "window" } else { "row" });
         console.print(format_args!(
-            "Saved {}: {} bytes, from {seen}.\n",
+            "Saved {}: {} bytes, from {}.\n{outcome}",
             self.output.display(),
-            size_of_val(&baseline.0[..])
+            size_of_val(&baseline.0[..]),
+            counted(columns[0].len(), noun),
         ))
     }
+}
+
+/// The share of false alarms that a baseline reached on the rows that it learned from, and whether those were enough.
+fn outcome(model: &Model, baseline: &export::Baseline, columns: &[Vec<f32>], noun: &str) -> Result<String> {
+    let region = model.region.as_ref().expect("it has a baseline");
+    let all = Dataset::from_columns(columns.to_vec(), Target::Values(vec![0.0; columns[0].len()]));
+    let data = all.subset(&complete_rows(&all, &region.inputs));
+    let strange = |baseline| {
+        let answers = Predictor::new(model)?.with(baseline).answers_by_column(&data.columns)?;
+        let is_strange =
+            |answer: &&Answer| answer.finding().map_or(answer.number().is_nan(), Finding::is_anomaly);
+        Result::Ok(answers.iter().filter(is_strange).count() as f64 / answers.len() as f64)
+    };
+    let mut text = match all.rows() - data.rows() {
+        0 => String::new(),
+        _ if data.rows() == 0 => {
+            return Err(Error::data(format!(
+                "every {noun} has a missing reading, so there is none to learn a baseline from"
+            )));
+        }
+        lacking => format!(
+            "It passed over {} with a missing reading, which always raises the alarm.\n",
+            counted(lacking, noun)
+        ),
+    };
+    let (with, without, asked) = (strange(Some(baseline))?, strange(None)?, percent(region.learning.share()));
+    text += &format!(
+        "False alarms on the {noun}s that it learned from: {with:.4}, where {asked} was asked. Without it, {without:.4}.\n"
+    );
+    Ok(text
+        + &match baseline.rows_wanted(model)? {
+            0 => "It has seen enough.\n".to_owned(),
+            more => format!(
+                "It has not seen enough to keep that share: give it {} more.\n",
+                counted(more as usize, noun)
+            ),
+        })
 }
 
 #[derive(Args)]

@@ -84,7 +84,7 @@ impl LearnerFlags {
         if kind == Kind::Network && budget.format == Some(1) {
             return Err(Error::settings("--format 1 cannot hold a network".into()));
         }
-        if kind == Kind::Convolution && !budget.allows_frames() {
+        if kind == Kind::Convolution && !budget.allows_format_3() {
             return Err(Error::setting("format", "must be 3 to hold a convolution".into()));
         }
         let searches = budget.needs_search();

@@ -10,7 +10,7 @@ pub struct NoveltyFlags {
     /// Learn what normal data looks like, and detect anything else. It needs no target
     #[arg(long, group = "novelty", conflicts_with_all = ["model", "aim", "balance", "background", "task"])]
     anomaly: bool,
-    /// Add a last class, unknown, for inputs unlike any in training
+    /// Answer unknown for inputs unlike any in training: as a last class, or as a value of NaN
     #[arg(long, group = "novelty")]
     unknown: bool,
     /// The share of normal or known inputs that may be taken for strange ones [default: 0.01]

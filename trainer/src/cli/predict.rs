@@ -2,11 +2,15 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use crate::data::window::Signals;
-use crate::export::{Answer, Predictor, Streamer};
-use crate::inspect::feature_name;
+use crate::export::{Answer, Decision, Predictor, Streamer};
+use crate::inspect::cause;
+use crate::model::Region;
+use crate::train::UNKNOWN;
 use crate::{Error, Model, Result};
 use clap::Args;
+use rayon::prelude::*;
 use spinney_runtime::Finding;
+use spinney_runtime::format::Blame;
 
 use super::baseline::BaselineFlag;
 use super::console::Console;
@@ -41,41 +45,56 @@ impl Predict {
         }
         let baseline = self.baseline.load(&model)?;
         let table = self.table.read_every_row(&model, &self.data)?;
-        let (answers, places) = if let Some(window) = &model.window {
-            by_window(
-                &Streamer::new(&model)?.with(baseline.as_ref()),
-                &console.noted(Signals::read(&table, window)?),
-            )?
+        let predictor = Predictor::new(&model)?.with(baseline.as_ref());
+        let (answers, places, blames) = if let Some(window) = &model.window {
+            let signals = console.noted(Signals::read(&table, window)?);
+            let (decisions, places) = by_window(&Streamer::new(&model)?.with(baseline.as_ref()), &signals)?;
+            let blames =
+                model.is_detector().then(|| predictor.blames(decisions.par_iter().map(|one| &one.features)));
+            (decisions.into_iter().map(|decision| decision.answer).collect(), places, blames)
         } else {
             let columns = console.noted(table.columns_for(&model.features)?);
-            (Predictor::new(&model)?.with(baseline.as_ref()).answers_by_column(&columns)?, Vec::new())
+            let answers = predictor.answers_by_column(&columns)?;
+            let row = |row: usize| columns.iter().map(|column| column[row]).collect::<Vec<_>>();
+            let blames =
+                model.is_detector().then(|| predictor.blames((0..answers.len()).into_par_iter().map(row)));
+            (answers, Vec::new(), blames)
         };
-        console.write(|out| write_csv(out, &answers, &places, &model, self.probabilities).map_err(into_io))
+        let blames = blames.transpose()?.unwrap_or_default();
+        console.write(|out| {
+            write_csv(out, &answers, &places, &blames, &model, self.probabilities).map_err(into_io)
+        })
     }
 }
 
 /// A window's recording, and its first sample there.
 type Place = (String, usize);
 
-fn by_window(streamer: &Streamer<'_>, signals: &Signals) -> Result<(Vec<Answer>, Vec<Place>)> {
+fn by_window(streamer: &Streamer<'_>, signals: &Signals) -> Result<(Vec<Decision>, Vec<Place>)> {
     let recordings = signals.recordings.iter().zip(streamer.decide_all(signals)?);
     let rows = recordings.flat_map(|(recording, decisions)| {
-        decisions.into_iter().map(|decision| (decision.answer, (inert(&recording.name), decision.start)))
+        decisions.into_iter().map(|decision| {
+            let place = (inert(&recording.name), decision.start);
+            (decision, place)
+        })
     });
     Ok(rows.unzip())
 }
 
-/// `places` is empty unless the answers are for windows.
+/// `places` is empty unless the answers are for windows, and `blames` unless they are a detector's.
 fn write_csv(
     out: &mut dyn Write,
     answers: &[Answer],
     places: &[Place],
+    blames: &[Blame],
     model: &Model,
     with_probabilities: bool,
 ) -> csv::Result<()> {
     let (labels, is_detector) = (model.output.labels(), model.is_detector());
-    let causes: Vec<_> =
-        (0..model.features.len()).map(|feature| inert(&feature_name(model, feature))).collect();
+    let levels = 0..model.region.as_ref().map_or(0, Region::levels);
+    let causes: Vec<_> = levels
+        .map(|level| [false, true].map(|is_high| inert(&cause(model, Blame { level, is_high }))))
+        .collect();
     let shown = if with_probabilities { labels.len() } else { 0 };
     let mut csv = csv::WriterBuilder::new().has_headers(false).from_writer(out);
     csv.write_field("prediction")?;
@@ -92,10 +111,16 @@ fn write_csv(
     for (row, answer) in answers.iter().enumerate() {
         let place = places.get(row..=row).unwrap_or_default();
         match answer {
+            Answer::Value(value) if value.is_nan() && model.region.is_some() => {
+                csv.serialize((UNKNOWN, place))?
+            }
             Answer::Value(value) => csv.serialize((value, place))?,
             Answer::Class { index, probabilities, finding } => {
-                let finding = finding.filter(|_| is_detector).map(|Finding { score, cause }| {
-                    (f64::from(score) / f64::from(Finding::THRESHOLD), &causes[cause])
+                let finding = finding.zip(blames.get(row)).map(|(Finding { score, .. }, blame)| {
+                    (
+                        f64::from(score) / f64::from(Finding::THRESHOLD),
+                        &causes[blame.level][usize::from(blame.is_high)],
+                    )
                 });
                 csv.serialize((&cells[*index], finding.as_slice(), place, &probabilities[..shown]))?
             }

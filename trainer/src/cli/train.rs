@@ -230,7 +230,7 @@ impl Train {
             table.label_for_a_detector_as(&old.target, normal);
         }
         let scoring = self.scoring(validation.as_ref());
-        let options = Options { balance: self.balance, scoring, aim, novelty, normal, storage: None };
+        let options = Options { balance: self.balance, scoring, aim, novelty, normal, ..Options::default() };
         let mut successor = deployed.retrain(examples, &*learner, &options, console.run(self.seed))?;
         successor.model.training.read_as = read_as;
         save(&successor.model, &self.output, console)?;

@@ -83,12 +83,13 @@ impl Model {
         let features = self.window.as_ref().map_or_else(|| self.features.clone(), Window::columns);
         let labels = self.output.labels();
         // A model with a region has a class for every label, so none is new to it.
-        let found = if self.region.is_some() { table.levels(target)?.values } else { Vec::new() };
+        let folds_labels = self.region.is_some() && !labels.is_empty();
+        let found = if folds_labels { table.levels(target)?.values } else { Vec::new() };
         let all =
             [labels, &found.into_iter().filter(|label| !labels.contains(label)).collect::<Vec<_>>()].concat();
         let mut samples =
             table.samples_for(&features, target, Some(&all[..]).filter(|all| !all.is_empty()), None)?;
-        if self.region.is_some() {
+        if folds_labels {
             self.fold_labels(&mut samples.value.data.target)?;
         }
         let group = self.group_column_in(table);

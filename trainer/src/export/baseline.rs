@@ -30,6 +30,11 @@ impl Baseline {
         Ok(Self(words))
     }
 
+    /// How many more rows it has to learn from.
+    pub fn rows_wanted(&self, model: &Model) -> Result<u32> {
+        Ok(loaded(&blob::encode(model, Optimize::Speed)?, None)?.rows_wanted(&self.0)?)
+    }
+
     /// Reads a record that the trainer or a device wrote, and refuses one that is damaged or another model's.
     pub fn load(path: &Path, model: &Model) -> Result<Self> {
         let words: Vec<_> =

@@ -1,6 +1,7 @@
 //! Predictions on the host. They go through the exported bytes and the runtime, as a device's do.
 
 use rayon::prelude::*;
+use spinney_runtime::format::Blame;
 use spinney_runtime::{Finding, Sample};
 
 use super::baseline::{Baseline, loaded};
@@ -84,6 +85,15 @@ impl Predictor {
     pub fn answers_by_column(&self, columns: &[Vec<f32>]) -> Result<Vec<Answer>> {
         let rows = columns.iter().map(Vec::len).min().unwrap_or(0);
         self.answer_each(rows, |index| columns.iter().map(|column| column[index]).collect::<Vec<_>>())
+    }
+
+    /// What an alarm for each row would be blamed on, for a model with a familiar region.
+    pub fn blames<S: Sample>(
+        &self,
+        rows: impl IndexedParallelIterator<Item = impl AsRef<[S]>>,
+    ) -> Result<Vec<Blame>> {
+        let model = loaded(&self.blob, self.baseline.as_ref())?;
+        rows.map(|row| Ok(model.blame(row.as_ref())?)).collect()
     }
 
     /// The scores that each row's answer is made from. Those of a linear model are the bits of floats.

@@ -1,5 +1,6 @@
 //! Descriptions of a model. Each displays as text for people, and most serialise for scripts.
 
+mod alarms;
 mod blob;
 mod costs;
 mod rules;
@@ -15,6 +16,7 @@ use serde::Serialize;
 use crate::Result;
 use crate::model::{Budget, Model, Training};
 use crate::support::phrases::printable;
+pub use alarms::cause;
 pub use blob::BlobFacts;
 pub use costs::{Builds, Costs, LayoutCosts};
 pub use summary::Summary;
@@ -135,6 +137,7 @@ impl Display for Inspection<'_> {
         self.blob.fmt(f)?;
         self.costs.fmt(f)?;
         summary::write_score(f, self.model)?;
+        alarms::write(f, self.model, usize::MAX)?;
         summary::write_tradeoffs(f, self.model)?;
         self.write_features(f)?;
         if !self.training.findings.facts.is_empty() {

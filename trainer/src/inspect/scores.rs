@@ -4,8 +4,8 @@ use std::fmt::{self, Display};
 use std::iter::once;
 
 use super::text::write_table;
-use crate::model::{ClassMetrics, EventMetrics, Metrics};
-use crate::support::phrases::figure;
+use crate::model::{ClassMetrics, EventMetrics, Metrics, ValueMetrics};
+use crate::support::phrases::{figure, percent};
 
 impl Display for Metrics {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -20,7 +20,8 @@ impl Display for Metrics {
                     figure(values.mae),
                     values.r2
                 )?;
-                write_range(f, values.range)
+                write_range(f, values.range)?;
+                write_unknown(f, values)
             }
         }
     }
@@ -30,6 +31,19 @@ impl Display for EventMetrics {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { hits, misses, false_events, f1 } = self;
         write!(f, "Events: {hits} hits, {misses} misses, {false_events} false events; F1 {f1:.4}.")
+    }
+}
+
+/// Says so if some rows got no value.
+pub(super) fn write_unknown(
+    f: &mut fmt::Formatter<'_>,
+    ValueMetrics { rows, unknown, .. }: &ValueMetrics,
+) -> fmt::Result {
+    let share = percent(*unknown as f64 / (rows + unknown) as f64);
+    if *unknown == 0 {
+        Ok(())
+    } else {
+        writeln!(f, "That leaves out {unknown} more, {share} of all, whose value is unknown.")
     }
 }
 

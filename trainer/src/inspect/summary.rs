@@ -8,6 +8,9 @@ use crate::model::{ClassMetrics, Metrics, Model, Tradeoff};
 use crate::support::phrases::figure;
 use crate::support::phrases::{counted, printable};
 
+/// A detector's faults are shown for so many channels.
+const MOST_CHANNELS: usize = 10;
+
 /// The few lines that sum up a new model.
 #[derive(Debug)]
 pub struct Summary<'m> {
@@ -43,6 +46,7 @@ impl Display for Summary<'_> {
         writeln!(f, "Model: {}", list([training.learner.clone()].into_iter().chain(facts)))?;
         write_tradeoffs(f, self.model)?;
         write_score(f, self.model)?;
+        super::alarms::write(f, self.model, MOST_CHANNELS)?;
         self.blob.write_cost(f)?;
         self.costs.fmt(f)
     }
@@ -133,7 +137,10 @@ pub(super) fn write_score(f: &mut fmt::Formatter<'_>, model: &Model) -> fmt::Res
     if let Some(last) = score.last_stretch {
         writeln!(f, "On the last stretch of the log, from the earlier ones alone: {name} {last:.4}.")?;
     }
-    let Metrics::Classification(classes) = &score.metrics else { return Ok(()) };
+    let classes = match &score.metrics {
+        Metrics::Classification(classes) => classes,
+        Metrics::Regression(values) => return super::scores::write_unknown(f, values),
+    };
     classes.events.iter().try_for_each(|events| writeln!(f, "{events}"))?;
     write_rare_class(f, classes)
 }

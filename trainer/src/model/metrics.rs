@@ -65,8 +65,11 @@ pub struct PerClass {
 /// The figures for values.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ValueMetrics {
-    /// The number of rows.
+    /// The number of rows that got a value.
     pub rows: usize,
+    /// The number that got none, since they are unlike any in training.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub unknown: usize,
     /// The root of the mean squared error.
     pub rmse: f64,
     /// The mean absolute error.
@@ -76,6 +79,10 @@ pub struct ValueMetrics {
     /// The 95% interval of R². Models of format 1 have none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub range: Option<[f64; 2]>,
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
 }
 
 impl Metrics {

@@ -1,5 +1,6 @@
 //! The finished model, in the device's numbers: what `model.json` holds and every export reads.
 
+mod alarms;
 mod body;
 mod budget;
 mod check;
@@ -24,6 +25,7 @@ pub mod window;
 
 use crate::Result;
 use crate::model::window::Window;
+pub use alarms::{Alarms, FalseAlarms, SmallestFaults};
 pub use body::Body;
 pub use budget::{Budget, Form, Input};
 pub use core::Core;

@@ -44,6 +44,14 @@ impl Quantiser {
         }
     }
 
+    /// The same with an exponent of at most this, and the same value at the middle of `0..=top`.
+    #[must_use]
+    pub fn no_finer_than(self, exponent: i8, top: u16) -> Self {
+        let (middle, exponent) = (i32::from(top / 2 + 1), exponent.min(self.exponent));
+        let coarser = (self.exponent - exponent).min(31);
+        Self { exponent, offset: ((self.offset + middle) >> coarser) - middle, ..self }
+    }
+
     pub(super) fn is_valid(&self, inputs: usize) -> bool {
         usize::from(self.feature) < inputs
             && self.exponent.unsigned_abs() <= 100

@@ -26,7 +26,7 @@ pub struct Region {
 }
 
 /// How far an input is from what the inputs that it goes with foretell.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Residual {
     /// The indices among the region's inputs of that one, and then of the others.
     pub inputs: [u16; TERMS],
@@ -93,6 +93,12 @@ impl Residual {
         };
         let sum: i32 = self.inputs.into_iter().zip(self.weights).map(weighed).sum();
         (middle + sum).clamp(0, TOP_LEVEL.into()) as u16
+    }
+
+    /// How far the rounding of its inputs' levels, and its own, may move it.
+    pub fn rounding(&self) -> f64 {
+        let weights = self.weights.iter().map(|&weight| libm::ldexp(weight.into(), -(WEIGHT_BITS as i32)));
+        weights.fold(1.0, libm::hypot)
     }
 }
 

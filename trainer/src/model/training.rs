@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Metrics, ReadAs};
+use crate::model::{Alarms, Metrics, ReadAs};
 use crate::support::error::Note;
 
 /// How a model came about. It holds no training rows.
@@ -28,6 +28,9 @@ pub struct Training {
     /// How well the model does on rows that played no part in making it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub score: Option<Score>,
+    /// For a detector, its false alarms and the faults that it can see.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub alarms: Option<Alarms>,
     /// What the learner found out.
     pub findings: Findings,
 }

@@ -78,7 +78,7 @@ impl Report<'_> {
                         (self.remarks(&metrics))
                     }
                     (detail)
-                    @if model.region.is_some() { (anomalies::section(self)?) }
+                    @if model.region.is_some() && model.output.link().is_some() { (anomalies::section(self)?) }
                     @if let Some(recorded) = &scored.recorded {
                         (recordings::section(model, scored, recorded)?)
                         (signals::section(model, scored, recorded)?)

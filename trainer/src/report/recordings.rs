@@ -106,7 +106,8 @@ fn along(
 ) -> Result<Markup> {
     let series = |name, mark, value: &dyn Fn(usize) -> f64| {
         let shown = rows.clone().step_by(rows.len().div_ceil(MOST_POINTS));
-        Series { name, mark, points: shown.map(|row| ((row - rows.start) as f64, value(row))).collect() }
+        let points = shown.map(|row| ((row - rows.start) as f64, value(row)));
+        Series { name, mark, points: points.filter(|(_, value)| !value.is_nan()).collect() }
     };
     let chart = Chart { caption, x: "window", ..Chart::default() };
     if model.is_detector() {

@@ -18,7 +18,8 @@ const WORST_DOTS: usize = 50;
 pub(super) fn scores(Scored { data, answers, .. }: &Scored, metrics: &ValueMetrics) -> Markup {
     let mean_error = |power| {
         Ratio::of(data, |row| {
-            Some(((answers[row].number() - data.target.number(row)).abs().powi(power), 1.0))
+            let error = (answers[row].number() - data.target.number(row)).abs();
+            (!error.is_nan()).then(|| (error.powi(power), 1.0))
         })
         .interval()
     };
@@ -26,12 +27,13 @@ pub(super) fn scores(Scored { data, answers, .. }: &Scored, metrics: &ValueMetri
         (tile("R²", &share(metrics.r2), &metrics.range.map_or(String::new(), |range| range.map(share).join(" to "))))
         (tile("RMSE", &figure(metrics.rmse), &mean_error(2).map(f64::sqrt).map(figure).join(" to ")))
         (tile("MAE", &figure(metrics.mae), &mean_error(1).map(figure).join(" to ")))
+        @if metrics.unknown > 0 { (tile("Unknown", &metrics.unknown.to_string(), "rows that got no value, and are left out")) }
     }
 }
 
 pub(super) fn section(Scored { data, answers, .. }: &Scored) -> Result<Markup> {
-    let pairs: Vec<_> =
-        answers.iter().enumerate().map(|(row, answer)| (data.target.number(row), answer.number())).collect();
+    let pairs = answers.iter().enumerate().map(|(row, answer)| (data.target.number(row), answer.number()));
+    let pairs: Vec<_> = pairs.filter(|(_, predicted)| !predicted.is_nan()).collect();
     let shown = thinned(&pairs);
     let actual = span(pairs.iter().map(|pair| pair.0));
     let predicted = span(pairs.iter().map(|pair| pair.1));

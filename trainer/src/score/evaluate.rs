@@ -5,6 +5,7 @@ use crate::data::Scored;
 use crate::data::table::{Noted, Table};
 use crate::export::{Answer, Predictor};
 use crate::model::{EventMetrics, Metrics};
+use crate::support::statistics::moments;
 use crate::{Dataset, Model, Result};
 
 impl Metrics {
@@ -41,10 +42,11 @@ impl Scored {
     }
 
     /// In some of the rows, the share of wrong classes, or the mean distance from the right value.
-    pub fn mean_error(&self, rows: impl ExactSizeIterator<Item = usize>) -> f64 {
+    pub fn mean_error(&self, rows: impl Iterator<Item = usize> + Clone) -> f64 {
         let Self { data, answers, .. } = self;
-        let (count, most) = (rows.len() as f64, if data.target.labels().is_some() { 1.0 } else { f64::MAX });
-        rows.map(|row| (answers[row].number() - data.target.number(row)).abs().min(most)).sum::<f64>() / count
+        let most = if data.target.labels().is_some() { 1.0 } else { f64::MAX };
+        let errors = rows.map(|row| (answers[row].number() - data.target.number(row)).abs());
+        moments(errors.filter(|error| !error.is_nan()).map(|error| error.min(most))).0
     }
 
     /// How well it did on some of the rows.

@@ -7,12 +7,20 @@ use crate::{Error, Result};
 
 impl Metrics {
     /// Compares each row's predicted class index or value with its target, leaving out the rows that have none.
+    /// A value of NaN is unknown.
     pub fn new(data: &Dataset, predictions: impl Iterator<Item = Option<f64>>) -> Result<Self> {
-        let predictions: Vec<_> = predictions.collect();
+        let mut predictions: Vec<_> = predictions.collect();
+        let unknown =
+            predictions.iter_mut().filter_map(|found| found.take_if(|value| value.is_nan())).count();
         let pairs: Vec<(usize, f64)> =
             predictions.iter().enumerate().filter_map(|(row, &found)| Some((row, found?))).collect();
         if pairs.is_empty() {
-            return Err(Error::data("there are no rows to score".into()));
+            let cause = if unknown > 0 {
+                format!(", since the value is unknown for all {unknown}")
+            } else {
+                String::new()
+            };
+            return Err(Error::data(format!("there are no rows to score{cause}")));
         }
         if let Some((row, value)) = pairs.iter().find(|(_, value)| !value.is_finite()) {
             return Err(Error::data(format!(
@@ -44,6 +52,7 @@ impl Metrics {
                 });
                 let [least, most] = left.interval();
                 Self::Regression(ValueMetrics {
+                    unknown,
                     range: Some([metrics.r2.min(1.0 - most), metrics.r2.max(1.0 - least)]),
                     ..metrics
                 })
@@ -97,6 +106,7 @@ impl ValueMetrics {
         let r2 = if variance > 0.0 { 1.0 - squared_error / variance } else { u8::from(hit).into() };
         Self {
             rows: pairs.len(),
+            unknown: 0,
             rmse,
             mae: mean_of(&|actual, predicted| (actual - predicted).abs()),
             r2: r2.max(f64::MIN),
@@ -193,7 +203,10 @@ mod tests {
     #[test]
     fn values_worked_by_hand() {
         let found = ValueMetrics::new(&[(1.0, 2.0), (3.0, 3.0), (5.0, 5.0), (7.0, 4.0)]);
-        assert_eq!(found, ValueMetrics { rows: 4, rmse: 2.5_f64.sqrt(), mae: 1.0, r2: 0.5, range: None });
+        assert_eq!(
+            found,
+            ValueMetrics { rows: 4, unknown: 0, rmse: 2.5_f64.sqrt(), mae: 1.0, r2: 0.5, range: None }
+        );
         assert_eq!(ValueMetrics::new(&[(0.1, 0.1_f32.into()); 3]).r2, 1.0);
     }
 }

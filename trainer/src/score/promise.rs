@@ -58,6 +58,8 @@ impl Promise {
     }
 
     fn new(source: &'static str, data: &Dataset, answers: &[Option<f64>]) -> Self {
+        // A value that is unknown is no error.
+        let answers: Vec<_> = answers.iter().map(|answer| answer.filter(|number| !number.is_nan())).collect();
         let (target, rows) = (&data.target, || (0..data.rows()).filter(|&row| answers[row].is_some()));
         if let Target::Values(values) = target {
             let mean = rows().map(|row| values[row]).sum::<f64>() / rows().count() as f64;

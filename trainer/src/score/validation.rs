@@ -49,6 +49,18 @@ impl Validation {
             .unwrap_or_else(|| Self::hold_out(data, seed))
     }
 
+    /// Folds that hold out each of so many rows once, in short stretches, and so leave most of every regime to learn from.
+    /// A stretch is long beside the `overlap`, which is the number of rows that share a sample.
+    pub fn by_stretches(rows: usize, overlap: usize) -> Self {
+        let length = (rows / 40).clamp(2, 8).max((4 * overlap).min(rows / (2 * FIFTHS)));
+        let count = FIFTHS.min(rows.div_ceil(length));
+        let fold = |number| {
+            let (test, train) = (0..rows).partition(|row| row / length % count == number);
+            Fold { number, train, test }
+        };
+        Self { folds: (0..count).filter(|_| count > 1).map(fold).collect(), few_groups: false }
+    }
+
     /// Folds that hold out only some of these rows, and that fit on all rows of other groups.
     pub fn among(data: &Dataset, rows: &[usize], seed: u64) -> Self {
         /// Each fold is a whole training, so more are not worth their time.

@@ -161,7 +161,7 @@ impl Search {
     fn convolution(&self) -> Option<OpenNetwork> {
         let is_open = self.layout.is_none_or(|layout| layout == Layout::Convolution)
             && self.budget.comparisons.is_none()
-            && self.budget.allows_frames();
+            && self.budget.allows_format_3();
         match &self.family {
             Some(Family::Convolution(open)) => Some(open.network.clone()),
             None if is_open => Some(OpenNetwork::default()),

@@ -134,8 +134,8 @@ impl Budget {
         self.format.is_none_or(|format| format >= 2)
     }
 
-    /// Whether it allows frames, and so a convolution.
-    pub fn allows_frames(&self) -> bool {
+    /// Whether it allows frames, a convolution and residuals.
+    pub fn allows_format_3(&self) -> bool {
         self.format.is_none_or(|format| format >= 3)
     }
 

@@ -40,6 +40,14 @@ pub fn figure(value: f64) -> String {
     }
 }
 
+/// A share as a percentage, to two significant digits or a whole one.
+pub fn percent(share: f64) -> String {
+    let percent = 100.0 * share;
+    let rounded =
+        if percent < 10.0 { format!("{percent:.1e}").parse().unwrap_or(percent) } else { percent.round() };
+    format!("{}%", figure(rounded))
+}
+
 /// A positive number to three significant digits, or a whole one beyond those, that is never less than it.
 pub fn rounded_up(number: f64) -> f64 {
     let scale = libm::exp10((2.0 - libm::floor(libm::log10(number))).clamp(0.0, 9.0));

@@ -193,22 +193,12 @@ fn vote(Scored { data, answers, recorded, .. }: &Scored, model: &Model) -> Optio
         model.window.as_ref().filter(|window| window.vote == 1 && window.events.is_none())?,
         recorded.as_ref()?,
     );
-    let (starts, hop) = (&recorded.starts, usize::from(window.hop));
-    let goes_on = |row: usize| {
-        row > 0
-            && starts[row] == starts[row - 1] + hop
-            && recorded.signals.recording_at(starts[row]).rows.contains(&starts[row - 1])
-    };
+    let hop = usize::from(window.hop);
     let accuracy = |count: usize| {
-        let mut votes = vec![0; count];
-        let is_right = |&row: &usize| {
-            if !goes_on(row) {
-                votes.fill(0);
-            }
-            spinney_runtime::window::vote(&mut votes, answers[row].number() as usize)
-                == data.target.class(row)
-        };
-        (0..data.rows()).filter(is_right).count() as f64 / data.rows() as f64
+        let classes = answers.iter().map(|answer| answer.number() as usize);
+        let voted = recorded.signals.after_a_vote(&recorded.starts, window, count, classes).concat();
+        (0..data.rows()).filter(|&row| voted[row] == data.target.class(row)).count() as f64
+            / data.rows() as f64
     };
     let (alone, voted) = (accuracy(1), VOTES.map(|count| (count, accuracy(count))));
     let most = voted.iter().map(|(_, accuracy)| accuracy - alone).fold(0.0, f64::max);

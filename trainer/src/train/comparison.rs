@@ -52,10 +52,10 @@ pub(super) fn compare(old: &Model, new: &Model, job: &Job<'_>, run: Run<'_>) -> 
     if validation.is_empty() {
         return Ok(Comparison::NoScore);
     }
-    let new = if are_all_new && score.source == "held-out" {
+    let new = if are_all_new && score.source == "held-out" && !job.scores_by_stretches() {
         score.metrics.clone()
     } else {
-        job.held_out(&validation, run, |rows, run| Ok(job.fit(rows, run)?.0))?.score.metrics
+        job.refitted(&validation, run)?.score.metrics
     };
     let deployed = job.held_out(&validation, run, |_, _| Ok(old.clone()))?.score.metrics;
     Ok(Comparison::Scores { new: new.into(), deployed: deployed.into() })

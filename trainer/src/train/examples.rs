@@ -5,6 +5,7 @@ use crate::data::window::{Settings, Windows};
 use crate::data::{Grouping, Novel, Target};
 use crate::export::{Answer, Predictor};
 use crate::learn::Run;
+use crate::learn::region::Style;
 use crate::model::window::Window;
 use crate::model::{Budget, Digest};
 use crate::{Dataset, Model, Result};
@@ -49,6 +50,7 @@ pub(super) struct Prepared {
     pub data: Dataset,
     /// The rows that are as they were recorded, which come first.
     pub recorded: usize,
+    pub grouping: Grouping,
     front: Front,
 }
 
@@ -72,6 +74,25 @@ impl Prepared {
                 places.iter().zip(importance.clone()).for_each(|(&place, share)| importance[place] = share);
             }
         }
+    }
+
+    /// The features, in the order of the user's columns.
+    pub fn in_users_order(&self) -> Vec<usize> {
+        let mut features: Vec<_> = (0..self.data.features.len()).collect();
+        features.sort_by_key(|&feature| match &self.front {
+            Front::Row(places, _) => places[feature],
+            Front::Window(window) => window.measures[feature].channel.into(),
+        });
+        features
+    }
+
+    pub fn style(&self) -> Style {
+        if self.window().is_some() { Style::WINDOWS } else { Style::of_a_table(self.grouping.is_of_runs()) }
+    }
+
+    /// How many of the rows share a sample.
+    pub fn overlap(&self) -> usize {
+        self.window().map_or(1, Window::overlap)
     }
 
     pub fn window(&self) -> Option<&Window> {
@@ -160,6 +181,7 @@ impl Examples {
         budget: &Budget,
         Run { seed, effort, .. }: Run<'_>,
     ) -> Result<Prepared> {
+        let grouping = self.grouping().clone();
         match self {
             Self::Rows(data, _) => {
                 // In the order of their names, since the order decides ties and random draws.
@@ -170,6 +192,7 @@ impl Examples {
                 Ok(Prepared {
                     data: data_of_rows,
                     recorded: rows.len(),
+                    grouping,
                     front: Front::Row(places, data.features.clone()),
                 })
             }
@@ -180,7 +203,7 @@ impl Examples {
                 } else {
                     windows.dataset(&window, rows)?
                 };
-                Ok(Prepared { data, recorded: rows.len(), front: Front::Window(window) })
+                Ok(Prepared { data, recorded: rows.len(), grouping, front: Front::Window(window) })
             }
         }
     }

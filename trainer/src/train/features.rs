@@ -5,13 +5,14 @@ use std::collections::BTreeSet;
 use spinney_runtime::format::MAX_LEVELS;
 use spinney_runtime::window::MAX_FRACTION;
 
+use super::detector;
 use super::novelty::{self, Novelty, USUAL_CENTRES};
 use crate::data::Target;
 use crate::data::window::Windows;
 use crate::export::kernels::{Build, Program};
 use crate::learn::stepwise::Stepwise;
 use crate::model::window::{FrameKind, Frames, Measure, Motion, Statistic, Window};
-use crate::model::{Budget, Feature, Layout, Model};
+use crate::model::{Budget, Feature, Layout, Model, Residual};
 use crate::search::Blank;
 use crate::{Error, Result};
 
@@ -29,6 +30,9 @@ const MOST_TELLING: usize = 8;
 const CLEAR_GAIN: f64 = 0.15;
 /// With no limit on cycles, a feature is priced as if it took this many more, so that cheap ones only win ties.
 const CYCLES_TO_SPARE: usize = 5000;
+
+/// A detector keeps room for a residual for every so many features.
+const FEATURES_A_RESIDUAL: usize = 5;
 
 /// The plain statistics, which a forest makes the most of.
 const PLAIN: [Statistic; 6] = {
@@ -77,7 +81,7 @@ impl Set {
 
     /// Whether these windows can have it in a format that the budget allows.
     pub fn suits(self, windows: &Windows, budget: &Budget) -> bool {
-        let has_frames = budget.allows_frames() && self.frames(&windows.window).is_some();
+        let has_frames = budget.allows_format_3() && self.frames(&windows.window).is_some();
         match self {
             Self::Means => has_frames,
             Self::Motion(_) => has_frames && windows.statistics.is_none(),
@@ -189,13 +193,21 @@ pub(super) fn choose(
     let least = required.iter().map(|&index| all[index]).collect();
     let mut measures = match wants.set {
         _ if wants.size == Size::Least => least,
-        _ if !wants.has_labels() => cheapest_first(least, if is_whole { broad } else { all.clone() }, &room),
+        _ if !wants.has_labels() && is_whole => {
+            // The extremes in counts show a fault that the relative features scale away.
+            let is_extreme =
+                |measure: &&Measure| matches!(measure.statistic, Statistic::Minimum | Statistic::Maximum);
+            let wanted = broad.into_iter().chain(all.iter().filter(is_extreme).copied()).collect();
+            // More features than windows would fit those too closely for any threshold to hold.
+            cheapest_first(least, wanted, rows.len(), &room)
+        }
+        _ if !wants.has_labels() => cheapest_first(least, all.clone(), MAX_LEVELS, &room),
         Set::Few(most) => stepwise(&all, required, most, scatter()?, &room),
         Set::Plain if room.holds(&all) => all.clone(),
         Set::Means | Set::Broad if is_whole && room.holds(&broad) => {
             with_telling(broad, &all, scatter()?, &room)
         }
-        Set::Broad if is_whole => cheapest_first(least, broad, &room),
+        Set::Broad if is_whole => cheapest_first(least, broad, MAX_LEVELS, &room),
         _ => stepwise(&all, required, MOST_CHOSEN, scatter()?, &room),
     };
     if measures.is_empty() {
@@ -250,7 +262,12 @@ impl Room<'_> {
         let fits = |mut model: Model| {
             match self.wants.novelty {
                 Some(Novelty { alone: true, .. }) => {
-                    novelty::attach(&blank.region(count, USUAL_CENTRES), &mut model)
+                    let residuals =
+                        detector::most_residuals(count, self.budget).min(count / FEATURES_A_RESIDUAL);
+                    let residuals = vec![Residual::default(); residuals];
+                    let region =
+                        detector::shaped(&blank.region(count, 0), &residuals, USUAL_CENTRES, self.budget);
+                    novelty::attach(&region, &mut model)
                 }
                 Some(_) => novelty::attach(&blank.region(self.watched, 1), &mut model),
                 None => {}
@@ -337,8 +354,13 @@ fn stepwise(
     chosen.into_iter().map(|index| all[index]).collect()
 }
 
-/// The features that there is room for beside the `required` ones, a kind at a time and with no look at any labels.
-fn cheapest_first(required: Vec<Measure>, mut all: Vec<Measure>, room: &Room<'_>) -> Vec<Measure> {
+/// Up to `most` features that there is room for beside the `required` ones, a kind at a time and with no look at any labels.
+fn cheapest_first(
+    required: Vec<Measure>,
+    mut all: Vec<Measure>,
+    most: usize,
+    room: &Room<'_>,
+) -> Vec<Measure> {
     all.retain(|measure| !required.contains(measure));
     all.sort_by_key(|measure| match measure.statistic {
         Statistic::Mean | Statistic::Intensity => (0, measure.statistic),
@@ -350,7 +372,7 @@ fn cheapest_first(required: Vec<Measure>, mut all: Vec<Measure>, room: &Room<'_>
     all.into_iter().fold(required, |chosen, measure| {
         let mut more = [&chosen[..], &[measure]].concat();
         more.sort_unstable();
-        if room.holds(&more) { more } else { chosen }
+        if more.len() <= most && room.holds(&more) { more } else { chosen }
     })
 }
 

@@ -8,6 +8,7 @@ use super::{Examples, Novelty, Options, limits, novelty};
 use crate::data::Target;
 use crate::export::Answer;
 use crate::learn::{Learner, Run};
+use crate::model::window::Window;
 use crate::model::{EventMetrics, Metrics, Score};
 use crate::score::{Promise, Validation};
 use crate::search::{NOTHING_COMPARED, choice, passed_over};
@@ -26,6 +27,8 @@ pub(super) struct HeldOut {
     /// Their targets and groups, and their answers.
     pub data: Dataset,
     pub answers: Vec<Answer>,
+    /// The models that gave them, where those were fitted for it, each with its examples.
+    pub folds: Vec<(Model, Vec<usize>)>,
 }
 
 impl HeldOut {
@@ -42,6 +45,7 @@ impl HeldOut {
             data: data.with_features(&[]).subset(&rows),
             answers: answers.into_iter().flatten().collect(),
             rows,
+            folds: Vec::new(),
         })
     }
 }
@@ -123,12 +127,14 @@ impl<'a> Job<'a> {
                 held_out(validation, run.effort)
             })?;
         }
-        if let Some(novelty) = options.novelty.filter(|novelty| !novelty.alone) {
+        if let Some(novelty) =
+            options.novelty.filter(|novelty| !novelty.alone && model.output.link().is_some())
+        {
             let validation = Validation::hold_out(&answers(), run.seed);
             let lead = novelty::least_lead(
                 &model,
                 &held_out(&validation, run.effort / 2.0)?,
-                novelty.false_alarms / 2.0,
+                novelty.share_of_a_test(&examples.answers().target),
             );
             model.region.iter_mut().for_each(|region| region.least_lead = lead);
         }
@@ -220,8 +226,37 @@ impl<'a> Job<'a> {
 
     /// The score that the user is told.
     pub fn estimate(&self, run: Run<'_>) -> Result<HeldOut> {
-        let validation = Validation::for_score(self.maker.examples.answers(), run.seed);
-        self.held_out(&validation, run, |rows, run| Ok(self.fit(rows, run)?.0))
+        if !self.scores_by_stretches() {
+            return self.on_new_groups(run);
+        }
+        let mut held_out = self.on_more_running(run)?;
+        held_out.score.held_out =
+            format!("all {}s in short stretches, in 5 turns", self.maker.examples.noun());
+        Ok(held_out)
+    }
+
+    /// A detector has to see every regime of a log, so whole blocks are no fair test of it.
+    pub fn scores_by_stretches(&self) -> bool {
+        let Maker { examples, options, .. } = self.maker;
+        let has_only_one = examples.grouping().is_of_runs() && examples.answers().units().len() == 1;
+        options.novelty.is_some_and(|novelty| novelty.alone)
+            && (examples.grouping().is_a_log() || has_only_one)
+    }
+
+    /// The score on whole groups.
+    pub fn on_new_groups(&self, run: Run<'_>) -> Result<HeldOut> {
+        self.refitted(&Validation::for_score(self.maker.examples.answers(), run.seed), run)
+    }
+
+    /// The score on short stretches of the groups that the models learn from.
+    pub fn on_more_running(&self, run: Run<'_>) -> Result<HeldOut> {
+        let (rows, window) = (self.maker.examples.answers().rows(), self.maker.examples.window());
+        self.refitted(&Validation::by_stretches(rows, window.map_or(1, Window::overlap)), run)
+    }
+
+    /// The score of models that are made as the user's is, from each fold's other rows.
+    pub fn refitted(&self, validation: &Validation, run: Run<'_>) -> Result<HeldOut> {
+        self.held_out(validation, run, |rows, run| Ok(self.fit(rows, run)?.0))
     }
 
     /// The score of the models that `fit` gives for each fold's other rows.
@@ -263,6 +298,7 @@ impl<'a> Job<'a> {
             let events = events.into_iter().collect::<Result<Vec<_>>>()?.concat();
             classes.events = (!events.is_empty()).then(|| EventMetrics::total(events));
         }
+        held_out.folds = models.into_iter().zip(folds.iter().map(|fold| fold.test.clone())).collect();
         Ok(held_out)
     }
 

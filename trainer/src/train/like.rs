@@ -180,7 +180,7 @@ impl Deployed {
         run: Run<'_>,
     ) -> Result<Successor> {
         let old = &self.0;
-        let options = &Options { storage: storage(old), ..options.clone() };
+        let options = &Options { storage: storage(old), region_levels: levels(old), ..options.clone() };
         let notes = settle(&mut examples, learner, options)?;
         let job = Job::new(&examples, learner, options, run)?;
         let Trained { mut model, scored } = super::train_by(&job, notes, run)?;
@@ -205,7 +205,6 @@ impl Deployed {
     fn accept(&self, new: &Model) -> Result<()> {
         let (old, layout) = (&self.0, Layout::shipped(new));
         let novelties = blob::novelties(new, layout, blob::version(old, self.layout()));
-        let levels = |model: &Model| model.region.as_ref().map(|region| region.inputs.len());
         let problem =
             if new.region.is_some() != old.region.is_some() || new.fingerprint() != old.fingerprint() {
                 "it has other features or labels".to_owned()
@@ -231,6 +230,11 @@ fn keep_events(old: &Window, new: &mut Window) {
     let still =
         events.still.iter().zip(scales).map(|(&range, factor)| (f64::from(range) * factor) as u16).collect();
     new.events.get_or_insert(Events { still, ..events.clone() }).background.clone_from(&events.background);
+}
+
+/// What the length of its baseline goes by.
+fn levels(model: &Model) -> Option<usize> {
+    model.region.as_ref().map(crate::model::Region::levels)
 }
 
 fn storage(model: &Model) -> Option<usize> {

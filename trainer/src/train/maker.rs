@@ -3,10 +3,10 @@
 use super::examples::Prepared;
 use super::features::{Size, Wants};
 use super::recipe::Candidate;
-use super::{Examples, Novelty, Options, balanced, limits, novelty};
+use super::{Examples, Novelty, Options, balanced, detector, limits, novelty};
 use crate::export::blob;
 use crate::learn::{Learner, Run};
-use crate::model::{Body, Layout, Output, Region, Training};
+use crate::model::{Body, Budget, Layout, Output, Region, Training};
 use crate::{Error, Model, Result};
 
 /// All that one training is given.
@@ -37,11 +37,15 @@ impl Maker<'_> {
     pub fn check_limits(&self, candidate: &Candidate<'_>, run: Run<'_>) -> Result<()> {
         let novelty = self.options.novelty;
         let (prepared, beside) = self.prepare(candidate, &self.examples.all_rows(), novelty, run)?;
-        if novelty.is_some_and(|novelty| novelty.alone) {
-            return novelty::regimes(&prepared, &self.learner.budget()).map(drop);
+        if let Some(novelty) = novelty.filter(|novelty| novelty.alone) {
+            return detector::shape(&prepared, self.limits(&self.learner.budget(), novelty)).map(drop);
         }
         let complete = |model: &mut Model| complete(model, &prepared, beside.as_ref());
         candidate.learner().check_limits(&prepared.data, Run { complete: &complete, ..run })
+    }
+
+    fn limits<'b>(&self, budget: &'b Budget, novelty: Novelty) -> detector::Limits<'b> {
+        detector::Limits { budget, false_alarms: novelty.false_alarms, levels: self.options.region_levels }
     }
 
     /// The examples as rows, and any region that is to stand beside the body.
@@ -63,11 +67,17 @@ impl Maker<'_> {
             prepared.data = balanced(&prepared.data)?;
         }
         if let Some(format) = budget.format {
-            refuse_newer(format, novelty.is_some(), &prepared)?;
+            refuse_newer(format, novelty, &prepared)?;
         }
         let beside = novelty.filter(|novelty| !novelty.alone);
         let beside = beside.map(|novelty| {
-            novelty::beside_a_body(&prepared, novelty.false_alarms / 2.0, size, &budget, run.seed)
+            novelty::beside_a_body(
+                &prepared,
+                novelty.share_of_a_test(&prepared.data.target),
+                size,
+                &budget,
+                run.seed,
+            )
         });
         beside.transpose().map(|beside| (prepared, beside))
     }
@@ -84,11 +94,9 @@ impl Maker<'_> {
             (self.learner.budget(), self.prepare(candidate, rows, novelty, run)?);
         let completed = |model: &mut Model| complete(model, &prepared, beside.as_ref());
         let (mut model, name, out_of_bag) = match novelty.filter(|novelty| novelty.alone) {
-            Some(novelty) => (
-                novelty::detector(&prepared, novelty.false_alarms, &budget, run.seed)?,
-                "anomaly detector",
-                None,
-            ),
+            Some(novelty) => {
+                (detector::fit(&prepared, self.limits(&budget, novelty), run.seed)?, "anomaly detector", None)
+            }
             None => {
                 let fit = candidate.learner().fit(&prepared.data, Run { complete: &completed, ..run })?;
                 let mut model = prepared.data.round(&fit.fitted)?;
@@ -129,11 +137,13 @@ fn complete(model: &mut Model, prepared: &Prepared, beside: Option<&Region>) {
 }
 
 /// Refuses, before anything is learned, what the format cannot hold whatever the body.
-fn refuse_newer(format: u8, has_region: bool, prepared: &Prepared) -> Result<()> {
+fn refuse_newer(format: u8, novelty: Option<Novelty>, prepared: &Prepared) -> Result<()> {
     let mut stub = Model::new(prepared.data.features.clone(), "", Output::Value, Body::Empty);
     prepared.attach_front(&mut stub);
     let mut novelties = blob::novelties(&stub, Layout::Empty, format);
-    novelties.extend((has_region && format < 2).then_some("a familiar region"));
+    novelties.extend((novelty.is_some() && format < 2).then_some("a familiar region"));
+    let has_values = prepared.data.target.labels().is_none();
+    novelties.extend((novelty.is_some() && has_values && format < 3).then_some(blob::UNKNOWN_VALUES));
     refuse_novelties(format, &novelties)
 }
 

@@ -1,8 +1,10 @@
 //! The one way from rows or windows to a finished model with an honest score.
 
 mod advice;
+mod alarms;
 mod comparison;
 mod contest;
+mod detector;
 mod examples;
 mod features;
 mod job;
@@ -12,6 +14,7 @@ mod limits;
 mod maker;
 mod novelty;
 pub mod operating_point;
+mod planted;
 mod recipe;
 pub mod shrink;
 
@@ -62,6 +65,8 @@ pub struct Options<'a> {
     pub normal: Option<&'a Normal>,
     /// The most places that a window model's storage may have.
     pub storage: Option<usize>,
+    /// The most inputs and residuals that a detector may have.
+    pub region_levels: Option<usize>,
 }
 
 /// A model, and what its score was worked out from.
@@ -130,6 +135,9 @@ fn train_by(job: &Job<'_>, mut notes: Vec<Note>, run: Run<'_>) -> Result<Trained
         }
         (None, _) => job.estimate(run),
     });
+    if model.is_detector() && !matches!(options.scoring, Scoring::Skip) && all.len() >= FEWEST_ROWS_TO_SCORE {
+        alarms::record(job, held_out.as_ref().and_then(|held_out| held_out.as_ref().ok()), &mut model, run)?;
+    }
     let mut scored = None;
     match held_out {
         Some(Ok(held_out)) => {
@@ -151,7 +159,8 @@ fn train_by(job: &Job<'_>, mut notes: Vec<Note>, run: Run<'_>) -> Result<Trained
         model.training.score = Some(Score { source, held_out: String::new(), metrics, last_stretch: None });
     }
     if let Some(scored) = &scored {
-        model.training.findings.advice = advice::from(scored, &model, examples)?;
+        let advice = advice::from(scored, &model, examples)?;
+        model.training.findings.advice.extend(advice);
     }
     model.training.learned_from = Some(examples.digest());
     if let Some(novelty) = options.novelty.filter(|novelty| novelty.false_alarms != Novelty::FALSE_ALARMS) {
@@ -164,7 +173,7 @@ fn train_by(job: &Job<'_>, mut notes: Vec<Note>, run: Run<'_>) -> Result<Trained
 /// Makes the examples what the options and the format ask for, and says what the user should know of that.
 fn settle(examples: &mut Examples, learner: &dyn Learner, options: &Options<'_>) -> Result<Vec<Note>> {
     if let Some(novelty) = options.novelty {
-        novelty.check(examples.answers())?;
+        novelty.check()?;
         let mut labels = examples.answers().target.labels().unwrap_or_default().to_vec();
         labels.sort_by_key(|label| label == UNKNOWN);
         examples.reorder_labels(labels);

@@ -1,37 +1,40 @@
 //! Gives a model its familiar region: alone, to detect anomalies, or beside a body, to answer "unknown".
 
-use spinney_runtime::format::MAX_LEVELS;
-
 use super::examples::Prepared;
 use super::features::{Size, watched};
 use crate::data::Target;
 use crate::export::{Answer, Predictor};
 use crate::learn::network::Convolution;
-use crate::learn::region;
+use crate::learn::region::{self, threshold};
 use crate::learn::stepwise::Stepwise;
 use crate::model::window::{Motion, Statistic};
-use crate::model::{Body, Budget, Layout, Link, Model, Output, Quantiser, Region};
+use crate::model::{Body, Budget, Layout, Learning, Link, Model, Output, Region};
 use crate::score::Validation;
 use crate::search::{Blank, Spare};
-use crate::support::error::{Note, Reading};
+use crate::support::error::Note;
 use crate::support::phrases::listed;
+use crate::support::statistics::median;
 use crate::{Dataset, Error, Result};
 
 /// The label of a detector's rows inside the region, and outside it.
 pub const NORMAL: &str = "normal";
 const ANOMALY: &str = "anomaly";
-/// The label of a classifier's rows outside it.
+/// What a model with a body calls the rows outside it.
 pub const UNKNOWN: &str = "unknown";
 
-/// The most regimes. More gain little, and each costs as much as the first.
-const MOST_CENTRES: usize = 8;
+/// The most regimes, unless there are more classes. More gain little, and each costs as much as the first.
+pub(super) const MOST_CENTRES: usize = 8;
 /// The most inputs of the region beside a body, and the share that it may take of what the limits leave.
 const BESIDE_A_BODY: (usize, f64) = (64, 0.3);
 /// The regimes that room is kept for while its inputs are chosen.
 pub(super) const USUAL_CENTRES: usize = 4;
+/// A model of values goes wrong where just one input is out of its range.
+const EMPHASIS_FOR_VALUES: u8 = 4;
 const FOLDS: usize = 5;
+/// The final centres are the best of so many fits.
+const ATTEMPTS: usize = 3;
 
-/// What a model is to notice beside its classes.
+/// What a model is to notice beside its answers.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Novelty {
     /// Whether it only detects anomalies, and has no classes to learn.
@@ -44,14 +47,19 @@ impl Novelty {
     /// The share of false alarms unless the user gives another.
     pub const FALSE_ALARMS: f64 = 0.01;
 
-    pub(super) fn check(self, data: &Dataset) -> Result<()> {
+    pub(super) fn check(self) -> Result<()> {
         if !(self.false_alarms > 0.0 && self.false_alarms <= 0.5) {
             return Err(Error::setting(
                 "false_alarms",
                 format!("must be above 0 and at most 0.5, not {}", self.false_alarms),
             ));
         }
-        crate::learn::check::needs_classes("unknown", !self.alone, data)
+        Ok(())
+    }
+
+    /// The share that each of its tests may take. A classifier has two: its region, and the lead of its class.
+    pub(super) fn share_of_a_test(self, target: &Target) -> f64 {
+        if self.alone || target.labels().is_none() { self.false_alarms } else { self.false_alarms / 2.0 }
     }
 }
 
@@ -63,59 +71,21 @@ pub(super) fn add_label(labels: &mut Vec<String>, alone: bool) -> bool {
     is_new
 }
 
-/// Gives a model a region, and the class for what lies outside it unless it has that already.
+/// Gives a model a region, and a classifier the class for what lies outside it, unless it has that already.
 pub(super) fn attach(region: &Region, model: &mut Model) {
-    let Output::Classes { labels, .. } = &mut model.output else { return };
-    let adds_class = add_label(labels, model.body == Body::Empty);
+    let adds_class = match &mut model.output {
+        Output::Classes { labels, .. } => add_label(labels, model.body == Body::Empty),
+        Output::Value => false,
+    };
     model.region = Some(Region { adds_class, ..region.clone() });
 }
 
 /// A model of these rows that has only a region.
-fn bare(data: &Dataset, region: &Region) -> Model {
+pub(super) fn bare(data: &Dataset, region: &Region) -> Model {
     let output = Output::Classes { labels: vec![NORMAL.to_owned()], link: Link::Softmax };
     let mut model = Model::new(data.features.clone(), &data.target_name, output, Body::Empty);
     attach(region, &mut model);
     model
-}
-
-/// The most regimes that the budget has room for in a detector of all the features.
-pub(super) fn regimes(prepared: &Prepared, budget: &Budget) -> Result<usize> {
-    let data = &prepared.data;
-    if data.features.len() > MAX_LEVELS {
-        let problem =
-            format!("there are {} features, and a detector takes up to {MAX_LEVELS}", data.features.len());
-        return Err(Error::data(problem).advise(Reading::FewerFeatures));
-    }
-    let inputs = region::inputs(data, &(0..data.features.len()).collect::<Vec<_>>());
-    let needs = |centres: usize| {
-        let blank = Blank::new(data.features.clone(), &data.target).region(inputs.len(), centres);
-        let mut model = bare(data, &Region { inputs: inputs.clone(), ..blank });
-        prepared.attach_front(&mut model);
-        budget.needs(&model, false)
-    };
-    match (1..=MOST_CENTRES).rev().find(|&centres| needs(centres).is_ok_and(|needs| needs.fits())) {
-        Some(centres) => Ok(centres),
-        None => {
-            Err(needs(1)?
-                .refusal(budget, "the budget is too small for a detector that watches every channel"))
-        }
-    }
-}
-
-/// A detector with as many regimes as the budget has room for.
-pub(super) fn detector(prepared: &Prepared, false_alarms: f64, budget: &Budget, seed: u64) -> Result<Model> {
-    let (data, centres) = (&prepared.data, regimes(prepared, budget)?);
-    // Of causes that are as far out the first is named, so those that involve other channels come last.
-    let mut features: Vec<_> = (0..data.features.len()).collect();
-    if let Some(window) = prepared.window() {
-        features.sort_by_key(|&feature| {
-            matches!(window.measures[feature].statistic, Statistic::Balance | Statistic::Correlation { .. })
-        });
-    }
-    let region = with_threshold(data, &region::inputs(data, &features), centres, false_alarms, seed)?;
-    let mut model = bare(data, &region);
-    model.training.findings.record("regimes", region.centres.len());
-    Ok(model)
 }
 
 /// A region to go beside a body. It watches every channel whatever the budget, and then takes its share of what is left.
@@ -141,19 +111,21 @@ pub(super) fn beside_a_body(
             features.push(feature);
         }
     }
-    let blank = Blank::new(
-        data.features.clone(),
-        &Target::Classes { labels: vec![NORMAL.to_owned()], indices: Vec::new() },
-    );
+    let has_classes = data.target.labels().is_some();
+    let classes = Target::Classes { labels: vec![NORMAL.to_owned()], indices: Vec::new() };
+    let blank = Blank::new(data.features.clone(), if has_classes { &classes } else { &data.target });
+    let (emphasis, learning) =
+        (if has_classes { 0 } else { EMPHASIS_FOR_VALUES }, learning(prepared, false_alarms));
     // Frames of motion are never without a convolution.
     let body = match prepared.window().filter(|window| window.has_motion()) {
         Some(window) => data.round(&Convolution::least(window.channels.len()).blank(&data)?)?,
-        None => blank.empty(),
+        None if has_classes => blank.empty(),
+        None => blank.trees(1, 1, 1),
     };
     let model = |(inputs, centres)| {
         let mut model =
             Model { window: prepared.window().cloned(), missing: data.missing.clone(), ..body.clone() };
-        attach(&blank.region(inputs, centres), &mut model);
+        attach(&Region { emphasis, learning, ..blank.region(inputs, centres) }, &mut model);
         model
     };
     // A region of no inputs cannot be priced, so this counts on from one input and one regime.
@@ -172,7 +144,9 @@ pub(super) fn beside_a_body(
     // Making an input's level takes about as much as two regimes do.
     let centres = room_for([(features.len(), 2), (features.len(), 4)])?.saturating_sub(2);
     let centres = centres.clamp(1, MOST_CENTRES.max(data.target.classes()).min(2 * MOST_CENTRES));
-    with_threshold(&data, &region::inputs(&data, &features), centres, false_alarms, seed)
+    let inputs = region::inputs(&data, &features, prepared.style(), false_alarms / 2.0);
+    let region = Region { emphasis, learning, ..Region::new(inputs, Vec::new()) };
+    with_threshold(&region, prepared, centres, !prepared.grouping.is_a_log(), seed)
 }
 
 /// Names the columns of a table that a model's region does not watch, since there are too many.
@@ -193,45 +167,60 @@ pub(super) fn unwatched(model: &Model) -> Option<Note> {
     (!names.is_empty()).then(|| text().into())
 }
 
-/// The region around all rows, with the threshold that rows which were held out ask for.
-fn with_threshold(
-    data: &Dataset,
-    inputs: &[Quantiser],
+/// `region` with its centres around all rows, and with the threshold that rows which were held out ask for.
+/// Those are short stretches, so that no regime is held out whole, unless the model `is_for_new_groups`, such as new wearers.
+pub(super) fn with_threshold(
+    region: &Region,
+    prepared: &Prepared,
     centres: usize,
-    false_alarms: f64,
+    is_for_new_groups: bool,
     seed: u64,
 ) -> Result<Region> {
-    let (all, validation) = ((0..data.rows()).collect::<Vec<_>>(), Validation::k_fold(data, FOLDS, seed));
-    let distances = |region: &Region, rows: &[usize]| -> Result<Vec<i64>> {
+    /// The rows that show where a region's distances usually are.
+    const ENOUGH_ROWS: usize = 400;
+    let mut rows = region::complete_rows(&prepared.data, &region.inputs);
+    rows.retain(|&row| row < prepared.recorded);
+    let (data, all) = (&prepared.data.subset(&rows), (0..rows.len()).collect::<Vec<_>>());
+    let distances = |region: &Region, rows: &[usize]| -> Result<Vec<f64>> {
         let answers = Predictor::new(&bare(data, region))?.answers_by_column(&data.subset(rows).columns)?;
         Ok(answers.iter().filter_map(Answer::finding).map(|finding| finding.score.into()).collect())
     };
-    let median = |mut distances: Vec<i64>| {
-        distances.sort_unstable();
-        distances[distances.len() / 2]
+    let usual_of = |region: &Region, rows: &[usize]| {
+        let some: Vec<_> = rows.iter().copied().step_by(rows.len().div_ceil(ENOUGH_ROWS)).collect();
+        Result::Ok(median(distances(region, &some)?.into_iter()).unwrap_or(0.0))
     };
-    let mut region = region::fit(data, &all, inputs, centres, seed);
-    let usual = median(distances(&region, &all)?);
-    // Each fit counts from its own tightest regime, so its distances are moved to where the final fit has its own.
-    let held_out = validation.map(|fold| {
-        let region = region::fit(data, &fold.train, inputs, centres, seed);
-        let shift = usual - median(distances(&region, &fold.train)?);
-        Ok(distances(&region, &fold.test)?
-            .into_iter()
-            .map(|distance| (distance + shift).clamp(0, u32::MAX.into()))
-            .collect())
-    });
-    let held_out: Vec<Vec<_>> = if held_out.is_empty() {
-        vec![distances(&region, &all)?]
+    let whole = region::fit(region, data, &all, prepared.style(), centres, ATTEMPTS, seed);
+    let usual = usual_of(&whole, &all)?;
+    let held_out = |validation: Validation| -> Result<Vec<f64>> {
+        let mut found = if validation.is_empty() { distances(&whole, &all)? } else { vec![0.0; all.len()] };
+        // Each fit counts from its own tightest regime, so its distances are moved to where the final fit has its own.
+        let by_fold = validation.map(|fold| {
+            let region = region::fit(region, data, &fold.train, prepared.style(), centres, 1, seed);
+            Result::Ok((usual - usual_of(&region, &fold.train)?, distances(&region, &fold.test)?))
+        });
+        for (fold, own) in validation.folds().iter().zip(by_fold) {
+            let (shift, own) = own?;
+            fold.test.iter().zip(own).for_each(|(&row, distance)| found[row] = (distance + shift).max(0.0));
+        }
+        Ok(found)
+    };
+    let by_groups = || held_out(Validation::k_fold(data, FOLDS, seed));
+    let by_stretches = || held_out(Validation::by_stretches(all.len(), prepared.overlap()));
+    let (groups, share) = (data.units(), region.learning.share());
+    let threshold = if !prepared.grouping.is_of_runs() || is_for_new_groups && groups.len() > 1 {
+        threshold::covering(&by_groups()?, share)
+    } else if groups.len() > 1 && all.len() < region::FEWEST_ROWS * groups.len() {
+        // More running brings new groups, where each is too short to be a regime.
+        threshold::covering_groups(&by_stretches()?, &by_groups()?, &groups, share)
     } else {
-        held_out.into_iter().collect::<Result<_>>()?
+        threshold::covering(&by_stretches()?, share)
     };
-    region::set_threshold(
-        &mut region,
-        held_out.into_iter().flatten().map(|distance| distance as u32).collect(),
-        false_alarms,
-    );
-    Ok(region)
+    Ok(Region { unit: threshold::unit(threshold, usual, region.emphasis), ..whole })
+}
+
+/// What a region of these rows aims at. One glitch reaches each window that has its sample, and one more if it lasts.
+pub(super) fn learning(prepared: &Prepared, false_alarms: f64) -> Learning {
+    Learning::new(false_alarms, prepared.overlap().max(2) + 1)
 }
 
 /// The lead under which a share of these held-out answers lie, in the units of the model's scores.

@@ -102,9 +102,9 @@ pub fn shrink(
 /// The model's body alone, which is all that a smaller one learns from.
 fn without_region(model: &Model) -> Model {
     let mut plain = model.clone();
-    if let (Output::Classes { labels, .. }, true) = (&mut plain.output, !model.is_detector()) {
+    plain.region.take_if(|_| !model.is_detector());
+    if let (Output::Classes { labels, .. }, None) = (&mut plain.output, &plain.region) {
         labels.truncate(model.scored_classes());
-        plain.region = None;
     }
     plain
 }
@@ -137,6 +137,7 @@ fn pupil_of(original: &Model, taught: &Dataset, search: &Search, run: Run<'_>) -
         learned_from: original.training.learned_from.clone(),
         seed: run.seed,
         score: None,
+        alarms: None,
         findings: fit.findings,
     };
     model

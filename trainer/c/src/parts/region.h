@@ -75,15 +75,16 @@ SPINNEY_INLINE_ int spinney_strange_(const spinney_model_ *m, const void *row, i
     return unit <= 0xffffffffu / (SPINNEY_FAMILIAR_ + 1) && distance >= unit * (SPINNEY_FAMILIAR_ + 1);
 }
 
-/* Gives the score, and writes any cause. An input that is plainly out is the cause, even if it throws a residual further. */
+/* Gives the score, and writes any cause. A residual has to be twice as far out as an input that is plainly out. */
 SPINNEY_INLINE_ uint32_t spinney_examine_(const spinney_model_ *m, const void *row, int floats, const uint32_t *moves, int32_t *cause) {
     uint16_t levels[SPINNEY_ROOM_(region_levels)];
     spinney_at_ centre;
     uint32_t distance = spinney_nearest_(m, row, floats, moves, levels, &centre), most = 0;
     unsigned i, furthest = 0, inputs = SPINNEY_OF_(m, region_levels);
     if (cause) {
-        for (i = 0; i < spinney_all_levels_(m) && (i != inputs || most < SPINNEY_PLAINLY_OUT_); i++) {
+        for (i = 0; i < spinney_all_levels_(m); i++) {
             uint32_t deviation = spinney_remoteness_(levels[i], centre + 4 * i, moves ? moves + 2 * i : moves);
+            if (i == inputs && most >= SPINNEY_PLAINLY_OUT_) most *= 2;
             if (deviation > most) most = deviation, furthest = i;
         }
         if (SPINNEY_OF_(m, residuals) && furthest >= inputs) furthest = spinney_u16_(spinney_residuals_(m) + 4 * SPINNEY_TERMS_ * (furthest - inputs));

@@ -35,6 +35,9 @@ pub(super) fn advice(advice: &Training) -> String {
             "take a --window under twice as long as such an event, or label the samples around it too".into()
         }
         Training::Vote(count) => format!("add --vote {count}"),
+        Training::LearnInPlace => {
+            "record more machines, or let each learn in place, as `trainer baseline` does".into()
+        }
         Training::TradeErrors => "--min-recall trades one kind of error for the other".into(),
         Training::NameSentinel(number) => {
             format!("if it stands for no reading, add {}", option("missing", &number.to_string()))

@@ -82,6 +82,11 @@ impl Grouping {
         !self.names.is_empty()
     }
 
+    /// Whether the examples follow each other in time, or come from a few machines, and so are not independent.
+    pub fn is_of_runs(&self) -> bool {
+        !matches!(self.units[..], [Unit::Rows | Unit::Copies])
+    }
+
     /// Whether the groups are the blocks of one log, in order of time.
     pub fn is_a_log(&self) -> bool {
         self.units == [Unit::Blocks]

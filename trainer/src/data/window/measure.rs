@@ -14,7 +14,28 @@ const WINDOWS_A_STREAM: usize = 64;
 impl Windows {
     /// The given windows, with the features that `window` measures.
     pub(crate) fn dataset(&self, window: &Window, rows: &[usize]) -> Result<Dataset> {
-        self.measure(window, &rows.iter().map(|&row| self.as_recorded(row)).collect::<Vec<_>>())
+        self.measure(window, &rows.iter().map(|&row| self.as_recorded(row)).collect::<Vec<_>>(), |_, _| ())
+    }
+
+    /// The same, after `spoil` has changed one channel of each. It is told the window's place among them.
+    pub(crate) fn spoilt_dataset(
+        &self,
+        window: &Window,
+        rows: &[usize],
+        channel: usize,
+        spoil: impl Fn(usize, &mut [f32]) + Sync,
+    ) -> Result<Dataset> {
+        let change = |place: usize, samples: &mut [f32]| {
+            let mut values: Vec<_> =
+                samples[channel..].iter().copied().step_by(window.channels.len()).collect();
+            spoil(place, &mut values);
+            samples[channel..]
+                .iter_mut()
+                .step_by(window.channels.len())
+                .zip(values)
+                .for_each(|(own, value)| *own = value);
+        };
+        self.measure(window, &rows.iter().map(|&row| self.as_recorded(row)).collect::<Vec<_>>(), change)
     }
 
     /// The given windows, and then copies of them that are varied a little.
@@ -27,20 +48,26 @@ impl Windows {
     ) -> Result<Dataset> {
         let all =
             rows.iter().map(|&row| self.as_recorded(row)).chain(self.copies(window, rows, seed, effort));
-        self.measure(window, &all.collect::<Vec<_>>())
+        self.measure(window, &all.collect::<Vec<_>>(), |_, _| ())
     }
 
-    fn measure(&self, window: &Window, variations: &[Variation]) -> Result<Dataset> {
+    fn measure(
+        &self,
+        window: &Window,
+        variations: &[Variation],
+        change: impl Fn(usize, &mut [f32]) + Sync,
+    ) -> Result<Dataset> {
         let (scales, axes, width) =
             (crate::export::blob::scale_section(window)?, axes(window), window.measures.len());
         let mut rows = vec![0; variations.len() * width];
         window.with_plan(1, |plan| {
-            let measure = |(variations, rows): (&[Variation], &mut [i16])| {
+            let measure = |(chunk, (variations, rows)): (usize, (&[Variation], &mut [i16]))| {
                 let (mut storage, mut samples) =
                     (vec![0; plan.storage()], vec![0.0; usize::from(window.length) * window.channels.len()]);
                 let mut stream = spinney_runtime::window::Window::new(plan, Sections(&scales), &mut storage)?;
-                for (variation, row) in variations.iter().zip(rows.chunks_mut(width)) {
+                for (place, (variation, row)) in variations.iter().zip(rows.chunks_mut(width)).enumerate() {
                     variation.write(&self.signals.channels, &axes, &mut samples);
+                    change(chunk * WINDOWS_A_STREAM + place, &mut samples);
                     stream.reset();
                     stream.push_block(&mut &samples[..])?;
                     row.copy_from_slice(stream.measure());
@@ -50,6 +77,7 @@ impl Windows {
             variations
                 .par_chunks(WINDOWS_A_STREAM)
                 .zip(rows.par_chunks_mut(WINDOWS_A_STREAM * width))
+                .enumerate()
                 .try_for_each(measure)
         })?;
         let columns =

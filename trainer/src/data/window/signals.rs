@@ -201,6 +201,28 @@ impl Signals {
         }
     }
 
+    /// The classes of the windows that start at these rows after a vote of so many, in runs of windows that follow each other.
+    pub(crate) fn after_a_vote(
+        &self,
+        starts: &[usize],
+        window: &Window,
+        vote: usize,
+        mut classes: impl Iterator<Item = usize>,
+    ) -> Vec<Vec<usize>> {
+        let goes_on = |&start: &usize, &next: &usize| {
+            next == start + usize::from(window.hop) && self.recording_at(next).rows.contains(&start)
+        };
+        let of_run = |run: &[usize]| {
+            let mut votes = vec![0; vote];
+            classes
+                .by_ref()
+                .take(run.len())
+                .map(|class| spinney_runtime::window::vote(&mut votes, class))
+                .collect()
+        };
+        starts.chunk_by(goes_on).map(of_run).collect()
+    }
+
     /// The recording that has this row.
     pub fn recording_at(&self, row: usize) -> &Recording {
         &self.recordings[self.recordings.partition_point(|recording| recording.rows.end <= row)]

@@ -168,7 +168,7 @@ pub(in crate::export) fn events(model: &Model) -> Option<Vec<u32>> {
     background.iter().for_each(|&class| is_background[usize::from(class)] = true);
     // An unknown window is no event.
     is_background[model.output.labels().len() - 1] |= model.region.is_some();
-    let head = [(*confirmations).into(), (*pause).into(), window.length.div_ceil(window.hop).into()];
+    let head = [(*confirmations).into(), (*pause).into(), window.overlap() as u32];
     Some(
         head.into_iter().chain(bits(&is_background)).chain(still.iter().map(|&range| range.into())).collect(),
     )

@@ -80,7 +80,7 @@ impl Moments {
 /// Where a column comes from: a numeric feature, or the indicator of one category.
 #[derive(Clone, Debug)]
 pub struct Source {
-    feature: usize,
+    pub feature: usize,
     category: Option<u16>,
     pub moments: Moments,
 }

@@ -15,11 +15,13 @@ mod quadratic;
 mod temperature;
 mod validation;
 
+pub(super) use design::Design;
 pub use design::Scaling;
 pub use elastic_net::ElasticNet;
 pub use logistic::Logistic;
 pub use omp::Omp;
 pub use path::{MAX_COEFFICIENTS, Penalty};
+pub(super) use pursuit::Pursuit;
 
 use crate::model::Link;
 use crate::{Error, Result};

@@ -45,6 +45,11 @@ impl<'a> Pursuit<'a> {
         Self { design, chosen: vec![], open, basis: vec![], triangle: vec![], targets: targets.collect() }
     }
 
+    /// The same with only these columns to choose from.
+    pub fn among(self, columns: std::ops::Range<usize>) -> Self {
+        Self { open: columns.collect(), ..self }
+    }
+
     /// `‖r‖` over all targets, with the rows' weights scaled to a mean of 1.
     pub fn residual_norm(&self) -> f64 {
         let squares: f64 = self.targets.iter().map(|target| self.square(&target.residual)).sum();

@@ -90,6 +90,11 @@ impl Channel {
 }
 
 impl Window {
+    /// How many windows have a sample in common.
+    pub fn overlap(&self) -> usize {
+        self.length.div_ceil(self.hop).into()
+    }
+
     /// Whether samples may be `i16` counts.
     pub fn takes_counts(&self) -> bool {
         !self.channels.iter().any(|channel| channel.picked)

@@ -33,6 +33,8 @@ pub enum Training {
     ShorterWindow,
     /// Take a vote of so many decisions.
     Vote(usize),
+    /// Learn a baseline on each machine.
+    LearnInPlace,
     /// Move the operating point.
     TradeErrors,
     /// Say that this number stands for no reading.
