@@ -1,4 +1,4 @@
-/* What the example needs of its board. */
+/* What the examples need of their board. */
 #ifndef BOARD_H
 #define BOARD_H
 
@@ -10,5 +10,10 @@ extern const uint32_t built_in[], built_in_length;
 
 /* Stands for a radio: reads one of the host's files, and gives the number of bytes that arrived. */
 size_t receive(const char *name, void *slot, size_t room);
+
+/* Stands for the sensors of a motor whose load keeps changing. It draws 0.8 A more than the one in motor.csv. */
+void read_motor(float *rpm, float *amps);
+/* From now on it draws another 0.4 A. */
+void let_the_bearing_rub(void);
 
 #endif

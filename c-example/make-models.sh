@@ -1,5 +1,5 @@
 #!/bin/sh
-# Writes the example's built-in model and its four updates to the current folder.
+# Writes the built-in model, its four updates and the detector to the current folder.
 set -eu
 trainer=$1 data=$2
 
@@ -14,3 +14,6 @@ head -c $(($(wc -c < good.bin) / 2)) good.bin > half-written.bin
 { head -c 40 good.bin; printf 'oops'; tail -c +45 good.bin; } > damaged.bin
 "$trainer" -q train "$data/lab.csv" --target state --features rpm --model tree -o other.json
 "$trainer" -q export other-sensors.bin --from other.json --with-vectors
+
+"$trainer" -q train "$data/motor.csv" --anomaly -o detector.json
+"$trainer" -q export detector.h --from detector.json

@@ -1,5 +1,7 @@
 //! The `trainer` program, run as a user runs it.
 
+mod alarms;
+mod baselines;
 mod budget;
 mod cases;
 mod choices;
@@ -22,6 +24,7 @@ mod results;
 mod scales;
 mod scores;
 mod shell;
+mod unknown_values;
 
 use std::fs;
 
@@ -104,6 +107,18 @@ impl Folder {
     /// Runs a command that must succeed, and gives its standard error.
     fn notes_of(&self, arguments: &str) -> String {
         self.succeed(arguments).err
+    }
+
+    /// The lines that `predict` gives, as cells, without the header.
+    fn predictions(&self, arguments: &str) -> Vec<Vec<String>> {
+        let printed = self.run(&format!("predict {arguments}"));
+        printed.lines().skip(1).map(|line| line.split(',').map(String::from).collect()).collect()
+    }
+
+    /// The share of those lines that start with this answer.
+    fn share_of(&self, answer: &str, arguments: &str) -> f64 {
+        let lines = self.predictions(arguments);
+        lines.iter().filter(|cells| cells[0] == answer).count() as f64 / lines.len() as f64
     }
 
     fn json(&self, arguments: &str) -> serde_json::Value {

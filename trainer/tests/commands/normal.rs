@@ -20,9 +20,7 @@ fn fans(healthy: &str, worn: &str) -> Folder {
 }
 
 fn assert_all_are_anomalies(folder: &Folder, arguments: &str) {
-    let printed = folder.run(&format!("predict {arguments}"));
-    let answers: Vec<_> = printed.lines().skip(1).collect();
-    assert!(answers.len() > 10 && answers.iter().all(|line| line.contains("anomal")), "{printed}");
+    assert_eq!(folder.share_of("anomaly", arguments), 1.0, "{arguments}");
 }
 
 #[test]

@@ -56,6 +56,19 @@ impl Recorder {
         (0..count).map(line).collect()
     }
 
+    /// A room's `temp` around this mean, with every so many readings missing, and its supply's `volts`.
+    pub fn room(&mut self, count: usize, mean: f64, holes_every: usize) -> String {
+        let line = |row: usize| {
+            let temp = format!("{:.3}", mean + self.noise(1.0));
+            format!(
+                "{},{:.4}",
+                if (row + 1).is_multiple_of(holes_every) { "" } else { &temp },
+                3.3 + self.noise(0.01)
+            )
+        };
+        table("temp,volts", (0..count).map(line))
+    }
+
     /// A fan that is unlike any other.
     pub fn any_fan(&mut self) -> Fan {
         let (hum, hertz) = (self.between(300.0, 3000.0), self.between(30.0, 200.0));

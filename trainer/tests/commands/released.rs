@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
+use assert_cmd::Command;
 use spinney_runtime::format::{MODEL_VERSION, crc32, tag};
 use spinney_runtime::{Error, Model as Blob, vectors_in};
 use spinney_trainer::Model;
@@ -127,6 +128,43 @@ fn a_released_baseline_gives_the_answers_that_it_gave() {
         let printed = folder.run("predict model.json data.csv --probabilities --baseline old.baseline");
         assert_eq!(printed, text(&format!("{name}.baseline.csv")), "{name}");
     }
+}
+
+#[test]
+fn a_released_baseline_judges_and_goes_on_learning_in_rust_and_in_both_kinds_of_c() {
+    let (bytes, old) = (read("v2/detector.bin"), read("v2/detector.baseline"));
+    let old: Vec<_> = old.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
+    let model = Blob::from_bytes(&bytes).unwrap();
+    let (row, mut new) = (vec![1.0_f32; model.features()], old.clone());
+    assert_eq!(model.learn(&row, &mut new), Err(Error::Storage));
+    new.resize(model.baseline_words().unwrap(), u32::MAX);
+    let score = model.with_baseline(&old).unwrap().examine(&row).unwrap().score;
+    assert_eq!(model.rows_wanted(&old), Ok(300));
+    model.learn(&row, &mut new).unwrap();
+    assert_eq!((&new[0].to_le_bytes(), new[2], model.rows_wanted(&new)), (b"SPB\x02", old[2] + 1, Ok(299)));
+
+    let folder = Folder::with("");
+    folder.write("model.json", &text("v2/detector.json"));
+    folder.run("export model.h");
+    folder.run("library .");
+    let blob: Vec<_> = bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
+    let arrays = [("blob", &blob), ("old", &old), ("new", &new)].map(|(name, words)| {
+        format!(
+            "static const uint32_t {name}[] = {{{}}};\n",
+            words.iter().map(|word| format!("{word}u,")).collect::<String>()
+        )
+    });
+    let program = format!(
+        "#include <stdint.h>\n#define SCORE {score}u\n{}{}",
+        arrays.concat(),
+        include_str!("released_baseline.c")
+    );
+    folder.write("main.c", &program);
+    Command::new("sh")
+        .args(["-c", "gcc main.c spinney.c -o main && ./main"])
+        .current_dir(&folder.0)
+        .assert()
+        .success();
 }
 
 #[test]

@@ -5,14 +5,22 @@ use std::fs;
 use crate::{Folder, TRAINER, checkout};
 
 #[test]
-fn the_example_takes_the_good_update_and_survives_the_others() {
+fn the_examples_survive_bad_updates_and_learn_in_place() {
     let folder = Folder::new();
     folder.run("cmake", ["-S", &checkout("c-example"), "-B", ".", &format!("-DTRAINER={TRAINER}")]);
-    let printed = folder.run("cmake", ["--build", ".", "--target", "run"]);
-    let manual = fs::read_to_string(checkout("docs/updates.md")).unwrap();
-    let shown = manual.split("```").find_map(|block| block.strip_prefix("text\nbuilt-in model")).unwrap();
-    assert!(printed.contains(shown), "{printed}");
+    let as_shown = |target, manual, start| {
+        let printed = folder.run("cmake", ["--build", ".", "--target", target]);
+        let manual = fs::read_to_string(checkout(manual)).unwrap();
+        let shown = manual.split("```").find_map(|block| block.strip_prefix(start)).unwrap();
+        assert!(printed.contains(shown), "{printed}");
+        shown.to_owned()
+    };
+    let shown = as_shown("run", "docs/updates.md", "text\nbuilt-in model");
     assert_eq!((shown.matches("is healthy").count(), shown.matches("is faulty").count()), (1, 4));
+
+    let shown = as_shown("learn", "docs/anomalies.md", "text\nhealthy, as trained");
+    let alarms = shown.split(": ").skip(1).map(|rest| rest.split(' ').next().unwrap().parse().unwrap());
+    assert!(matches!(alarms.collect::<Vec<u32>>()[..], [950..=1000, 0..=20, 950..=1000]), "{shown}");
 }
 
 #[test]
