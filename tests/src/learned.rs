@@ -108,6 +108,7 @@ fn learn_all() -> Vec<Learned> {
         power.learn("network_values", &network(&[8, 6])),
         digits.learn_with("unknown", &network(&[8]), novelty(false)),
         power.learn_with("anomalies", &Search::default(), novelty(true)),
+        power.learn_with("unknown_values", &net(0.0), novelty(false)),
         import("sklearn_forest", "onnx"),
         import("sklearn_is_missing", "onnx"),
         import("sklearn_softmax", "onnx"),

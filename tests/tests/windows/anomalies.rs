@@ -44,11 +44,12 @@ fn machine(seed: u64, samples: usize) -> Vec<Sample> {
     (0..samples).map(sample).collect()
 }
 
-fn detector() -> Model {
+/// Of ten runs, from this one on.
+fn detector(first: u64) -> Model {
     let rows = |run: u64| {
         machine(run, 4000).into_iter().map(move |[x, y, switch]| format!("{run},{x},{y},{switch},0\n"))
     };
-    let csv = "run,x,y,switch,state\n".to_owned() + &(0..10).flat_map(rows).collect::<String>();
+    let csv = "run,x,y,switch,state\n".to_owned() + &(first..first + 10).flat_map(rows).collect::<String>();
     let (roles, settings) = (
         Roles { task: Some(Task::Regression), all_normal: true, ..roles() },
         Settings { recording: Some("run".into()), ..settings(64, 32) },
@@ -83,11 +84,21 @@ fn tone(time: usize, value: f32) -> f32 {
     value + 250.0 * (2.0 * time as f32).sin()
 }
 
+/// A threshold rests on 25 windows and is tried on as many, so luck alone moves one detector's share by a third.
 #[test]
-fn planted_faults_are_found_on_their_channel_and_normal_running_is_not() {
-    let model = detector();
-    let normal: Vec<_> = (20..30).flat_map(|seed| alarms(&model, None, &machine(seed, 4000))).collect();
-    assert!((0.01..=0.04).contains(&(1.0 - share(&normal, None))), "{}", share(&normal, None));
+fn normal_running_raises_about_the_false_alarms_that_were_asked_for() {
+    let raised = [0, 100, 200, 300, 400].map(|first| {
+        let model = detector(first);
+        let normal = (first + 20..first + 30).flat_map(|seed| alarms(&model, None, &machine(seed, 4000)));
+        1.0 - share(&normal.collect::<Vec<_>>(), None)
+    });
+    let mean = raised.iter().sum::<f64>() / 5.0;
+    assert!((0.01..=0.03).contains(&mean) && raised.iter().all(|&share| share <= 0.04), "{raised:?}");
+}
+
+#[test]
+fn planted_faults_are_found_on_their_channel() {
+    let model = detector(0);
     for (name, channel, fault) in [
         ("tone", 0, tone as fn(usize, f32) -> f32),
         ("drift", 1, |time, value| value + 300.0 + time as f32 / 10.0),
@@ -102,7 +113,7 @@ fn planted_faults_are_found_on_their_channel_and_normal_running_is_not() {
 
 #[test]
 fn after_learning_in_place_a_shifted_machine_is_normal_and_c_learns_the_same() {
-    let model = detector();
+    let model = detector(0);
     let shifted = |seed| with_fault(with_fault(machine(seed, 6000), 1, |_, y| y + 500.0), 0, |_, x| 1.5 * x);
     assert!(share(&alarms(&model, None, &shifted(51)), None) < 0.05);
     let decisions = Streamer::new(&model).unwrap().decide(shifted(53).as_flattened()).unwrap();

@@ -57,7 +57,7 @@ pub(super) fn shape(
     features.sort_by_key(|&feature| {
         matches!(statistic(feature), Some(Statistic::Balance | Statistic::Correlation { .. }))
     });
-    let inputs = region::inputs(data, &features, prepared.style(), FEW_MISSING);
+    let inputs = region::inputs(data, &features, prepared.style(true), FEW_MISSING);
     let plain = Region { learning: learning(prepared, false_alarms), ..Region::new(inputs, Vec::new()) };
     let needs = |residuals: &[Residual], centres| {
         let mut model = bare(data, &shaped(&plain, residuals, centres, budget));
@@ -87,7 +87,7 @@ pub(super) fn shape(
 /// A detector of these rows.
 pub(super) fn fit(prepared: &Prepared, limits: Limits<'_>, seed: u64) -> Result<Model> {
     let shape = shape(prepared, limits)?;
-    let region = with_threshold(&shape, prepared, shape.centres.len(), false, seed)?;
+    let region = with_threshold(&shape, prepared, shape.centres.len(), true, seed)?;
     let mut model = bare(&prepared.data, &region);
     model.training.findings.record("regimes", region.centres.len());
     model.training.findings.record("residuals", region.residuals.len());

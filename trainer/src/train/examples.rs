@@ -86,8 +86,13 @@ impl Prepared {
         features
     }
 
-    pub fn style(&self) -> Style {
-        if self.window().is_some() { Style::WINDOWS } else { Style::of_a_table(self.grouping.is_of_runs()) }
+    /// For a region that is `alone`, or beside a body.
+    pub fn style(&self, alone: bool) -> Style {
+        if self.window().is_some() {
+            Style::of_windows(alone)
+        } else {
+            Style::of_a_table(self.grouping.is_of_runs())
+        }
     }
 
     /// How many of the rows share a sample.

@@ -144,9 +144,9 @@ pub(super) fn beside_a_body(
     // Making an input's level takes about as much as two regimes do.
     let centres = room_for([(features.len(), 2), (features.len(), 4)])?.saturating_sub(2);
     let centres = centres.clamp(1, MOST_CENTRES.max(data.target.classes()).min(2 * MOST_CENTRES));
-    let inputs = region::inputs(&data, &features, prepared.style(), false_alarms / 2.0);
+    let inputs = region::inputs(&data, &features, prepared.style(false), false_alarms / 2.0);
     let region = Region { emphasis, learning, ..Region::new(inputs, Vec::new()) };
-    with_threshold(&region, prepared, centres, !prepared.grouping.is_a_log(), seed)
+    with_threshold(&region, prepared, centres, false, seed)
 }
 
 /// Names the columns of a table that a model's region does not watch, since there are too many.
@@ -168,16 +168,17 @@ pub(super) fn unwatched(model: &Model) -> Option<Note> {
 }
 
 /// `region` with its centres around all rows, and with the threshold that rows which were held out ask for.
-/// Those are short stretches, so that no regime is held out whole, unless the model `is_for_new_groups`, such as new wearers.
+/// Those are short stretches, so that no regime is held out whole, if it is `alone`. A body is for new groups, such as new wearers.
 pub(super) fn with_threshold(
     region: &Region,
     prepared: &Prepared,
     centres: usize,
-    is_for_new_groups: bool,
+    alone: bool,
     seed: u64,
 ) -> Result<Region> {
     /// The rows that show where a region's distances usually are.
     const ENOUGH_ROWS: usize = 400;
+    let (style, is_for_new_groups) = (prepared.style(alone), !alone && !prepared.grouping.is_a_log());
     let mut rows = region::complete_rows(&prepared.data, &region.inputs);
     rows.retain(|&row| row < prepared.recorded);
     let (data, all) = (&prepared.data.subset(&rows), (0..rows.len()).collect::<Vec<_>>());
@@ -189,13 +190,13 @@ pub(super) fn with_threshold(
         let some: Vec<_> = rows.iter().copied().step_by(rows.len().div_ceil(ENOUGH_ROWS)).collect();
         Result::Ok(median(distances(region, &some)?.into_iter()).unwrap_or(0.0))
     };
-    let whole = region::fit(region, data, &all, prepared.style(), centres, ATTEMPTS, seed);
+    let whole = region::fit(region, data, &all, style, centres, ATTEMPTS, seed);
     let usual = usual_of(&whole, &all)?;
     let held_out = |validation: Validation| -> Result<Vec<f64>> {
         let mut found = if validation.is_empty() { distances(&whole, &all)? } else { vec![0.0; all.len()] };
         // Each fit counts from its own tightest regime, so its distances are moved to where the final fit has its own.
         let by_fold = validation.map(|fold| {
-            let region = region::fit(region, data, &fold.train, prepared.style(), centres, 1, seed);
+            let region = region::fit(region, data, &fold.train, style, centres, 1, seed);
             Result::Ok((usual - usual_of(&region, &fold.train)?, distances(&region, &fold.test)?))
         });
         for (fold, own) in validation.folds().iter().zip(by_fold) {

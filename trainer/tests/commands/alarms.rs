@@ -59,13 +59,14 @@ fn a_current_that_is_wrong_for_the_speed_is_found_and_named() {
 #[test]
 fn a_detector_for_older_firmware_has_no_residuals_and_nor_has_its_successor() {
     let folder = Folder::with(&motor(&mut Recorder::new(0), 500, 0.0));
-    for (flags, version) in
-        [("--anomaly", 3), ("--like model.json", 3), ("--anomaly --format 2", 2), ("--like model.json", 2)]
-    {
-        folder.run(&format!("train data.csv {flags}"));
-        folder.run("export model.bin");
-        assert_eq!(folder.read("model.bin")[3], version, "{flags}");
-        assert_eq!(folder.model("model.json").region.unwrap().residuals.is_empty(), version == 2, "{flags}");
+    for (flags, version) in [("--anomaly", 3), ("--anomaly --format 2", 2)] {
+        folder.run(&format!("train data.csv {flags} -o old.json"));
+        folder.run("train data.csv --like old.json -o new.json");
+        for name in ["old.json", "new.json"] {
+            folder.run(&format!("export model.bin --from {name}"));
+            let has_residuals = !folder.model(name).region.unwrap().residuals.is_empty();
+            assert_eq!((folder.read("model.bin")[3], has_residuals), (version, version == 3), "{name}");
+        }
     }
 }
 
@@ -196,7 +197,8 @@ fn false_alarms_are_counted_by_the_hour_and_after_the_vote() {
     assert_mentions(&after_a_vote, &["after the vote of 9"]);
     assert_eq!([alone.same.decisions, alone.new.unwrap().decisions], [6 * 46; 2]);
     assert!(
-        (0.1..0.3).contains(&(alone.same.raised as f64 / 276.0)) && 3 * voted.same.raised < alone.same.raised
+        (0.1..0.3).contains(&(alone.same.raised as f64 / 276.0)) && 3 * voted.same.alarms < alone.same.alarms,
+        "{alone:?} {voted:?}"
     );
     for (place, count) in
         [("in more running of the same machines", alone.same), ("on a new machine", alone.new.unwrap())]

@@ -46,9 +46,11 @@ impl Style {
     }
 
     /// A window's features are whole, so two levels to each lose nothing, and leave a baseline the room to move them far.
-    /// A machine's rough state is as normal as its quiet one.
-    pub const WINDOWS: Self =
-        Self { finest: 1, least_spreads: [0.12, 0.12], share_of_a_start: 0.5, has_runs: true };
+    /// To a detector, which is `alone`, a machine's rough state is as normal as its quiet one. A body meets new groups, so its spreads stay wide.
+    pub fn of_windows(alone: bool) -> Self {
+        let wide = Self { finest: 1, ..Self::of_a_table(true) };
+        if alone { Self { least_spreads: [0.12, 0.12], share_of_a_start: 0.5, ..wide } } else { wide }
+    }
 }
 
 /// How these features of the rows become levels. A missing reading is strange, unless that would make more than
