@@ -11,7 +11,7 @@ use crate::data::Target;
 use crate::data::table::Normal;
 use crate::export::{Answer, Predictor};
 use crate::learn::region::complete_rows;
-use crate::support::phrases::{counted, percent};
+use crate::support::phrases::{counted, listed, percent};
 use crate::{Dataset, Error, Model, Result, export};
 
 /// Learn what is normal for one machine, as firmware does in place, and save that record
@@ -55,7 +55,7 @@ impl Baseline {
             }
             self.normal.sort(&mut table, known, self.target.as_deref(), &self.table)?;
         }
-        let columns = console.noted(model.columns_from(&table)?);
+        let columns = console.noted(model.normal_columns_from(&table)?);
         let baseline = export::Baseline::learn(&model, &columns)?;
         let noun = if model.window.is_some() { "window" } else { "row" };
         let outcome = outcome(&model, &baseline, &columns, noun)?;
@@ -80,15 +80,18 @@ fn outcome(model: &Model, baseline: &export::Baseline, columns: &[Vec<f32>], nou
             |answer: &&Answer| answer.finding().map_or(answer.number().is_nan(), Finding::is_anomaly);
         Result::Ok(answers.iter().filter(is_strange).count() as f64 / answers.len() as f64)
     };
+    let holed =
+        columns.iter().zip(&model.features).filter(|(column, _)| column.iter().any(|value| value.is_nan()));
+    let names = listed(holed.map(|(_, feature)| &feature.name));
     let mut text = match all.rows() - data.rows() {
         0 => String::new(),
         _ if data.rows() == 0 => {
             return Err(Error::data(format!(
-                "every {noun} has a missing reading, so there is none to learn a baseline from"
+                "every {noun} lacks a reading of {names}, so there is none to learn a baseline from"
             )));
         }
         lacking => format!(
-            "It passed over {} with a missing reading, which always raises the alarm.\n",
+            "It passed over {} with no reading of {names}, which always raises the alarm.\n",
             counted(lacking, noun)
         ),
     };

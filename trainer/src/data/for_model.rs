@@ -49,6 +49,22 @@ impl Model {
         Ok(Noted { value: Streamer::new(&self.without_events())?.columns(&signals)?, notes })
     }
 
+    /// The same for learning what is normal, which leaves out windows with a gap.
+    pub fn normal_columns_from(&self, table: &Table) -> Result<Noted<Vec<Vec<f32>>>> {
+        let Some(window) = &self.window else { return self.columns_from(table) };
+        let Noted { value: signals, mut notes } = Signals::read(table, window)?;
+        let all: Vec<_> = signals.recordings.iter().flat_map(|recording| window.spans(recording)).collect();
+        let mut kept = all.clone();
+        notes.extend(signals.leave_out_gaps(&mut kept));
+        let rows: Vec<_> =
+            kept.iter().map(|span| all.partition_point(|other| other.start < span.start)).collect();
+        let columns = Streamer::new(&self.without_events())?.columns(&signals)?;
+        Ok(Noted {
+            value: columns.iter().map(|column| rows.iter().map(|&row| column[row]).collect()).collect(),
+            notes,
+        })
+    }
+
     /// The column that grouped its training rows, if there was one and this table has it.
     pub(crate) fn group_column_in(&self, table: &Table) -> Option<&str> {
         self.training.group.as_deref().filter(|column| table.has_column(column))

@@ -3,7 +3,7 @@
 use spinney_trainer::model::Alarms;
 
 use crate::cases::table;
-use crate::recorder::{Fan, HEALTHY, Recorder, WORN};
+use crate::recorder::{Fan, HEALTHY, Recorder, WORN, without_z};
 use crate::{Folder, assert_mentions};
 
 const WINDOWS: &str = "--anomaly --window 128";
@@ -120,13 +120,8 @@ fn a_few_missing_readings_hide_no_dead_sensor() {
     assert_mentions(&(printed.out + &printed.err), &["cannot be met", "4% lack a reading of `temp`"]);
     assert_eq!(folder.share_of("anomaly", "model.json dead.csv"), 1.0);
 
-    let mut without_z = |samples, gap: std::ops::Range<usize>| {
-        let mut lines = recorder.fan(samples, HEALTHY);
-        lines[gap].iter_mut().for_each(|line| line.truncate(line.find(',').unwrap() + 1));
-        table("x,z", lines)
-    };
-    folder.write("data.csv", &without_z(20_000, 5000..7000));
-    folder.write("dead.csv", &without_z(3000, 1..3000));
+    folder.write("data.csv", &without_z(recorder.fan(20_000, HEALTHY), 5000..7000));
+    folder.write("dead.csv", &without_z(recorder.fan(3000, HEALTHY), 1..3000));
     assert_mentions(&folder.notes_of(&format!("train data.csv {WINDOWS} --no-score")), &["with a gap"]);
     assert_eq!(folder.share_of("anomaly", "model.json dead.csv"), 1.0);
 }

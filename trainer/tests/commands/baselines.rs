@@ -1,7 +1,7 @@
 //! A baseline keeps the asked share of false alarms on a new machine, and still sees its faults.
 
 use crate::cases::table;
-use crate::recorder::{Fan, HEALTHY, Recorder};
+use crate::recorder::{Fan, HEALTHY, Recorder, without_z};
 use crate::{Folder, assert_mentions};
 
 const NO_HOLES: usize = usize::MAX;
@@ -50,28 +50,48 @@ fn a_baseline_says_how_many_more_rows_it_wants() {
     folder.write("moved.csv", &recorder.room(100, 28.0, NO_HOLES));
     assert_mentions(&folder.run("baseline model.json moved.csv"), &["not seen enough", "200 rows more"]);
     folder.write("moved.csv", &recorder.room(50, 28.0, 1));
-    folder.assert_fails("baseline model.json moved.csv", 3, &["every row has a missing reading"]);
+    folder.assert_fails("baseline model.json moved.csv", 3, &["every row lacks a reading of `temp`"]);
+}
+
+const OTHER: Fan = Fan { hum: 400.0, hertz: 130.0, whine: 0.0, tilt: 3000.0 };
+const ON_FANS: &str = "train fans --anomaly --window 128 --no-score";
+
+fn fans(recorder: &mut Recorder) -> Folder {
+    let folder = Folder::with("");
+    (0..6).for_each(|take| {
+        folder.write(&format!("fans/{take}.csv"), &table("x,z", recorder.fan(2000, HEALTHY)))
+    });
+    folder
+}
+
+#[test]
+fn a_gap_in_a_baselines_recording_hides_no_dead_sensor() {
+    let mut recorder = Recorder::new(0);
+    let folder = fans(&mut recorder);
+    folder.write("other.csv", &without_z(recorder.fan(22_000, OTHER), 5000..7000));
+    folder.write("dead.csv", &without_z(recorder.fan(3000, OTHER), 1..3000));
+    folder.run(ON_FANS);
+    assert_mentions(&folder.notes_of("baseline model.json other.csv"), &["with a gap"]);
+    assert_eq!(folder.share_of("anomaly", &format!("model.json dead.csv {BY_IT}")), 1.0);
 }
 
 #[test]
 fn on_another_fan_a_baseline_keeps_the_share_that_was_asked_for_and_prints_it() {
-    let (folder, mut recorder) = (Folder::with(""), Recorder::new(0));
-    (0..6).for_each(|take| {
-        folder.write(&format!("fans/{take}.csv"), &table("x,z", recorder.fan(2000, HEALTHY)))
-    });
-    let other = Fan { hum: 400.0, hertz: 130.0, whine: 0.0, tilt: 3000.0 };
-    let samples = recorder.fan(60_000, other);
+    let mut recorder = Recorder::new(0);
+    let folder = fans(&mut recorder);
+    let samples = recorder.fan(60_000, OTHER);
     folder.write("other.csv", &table("x,z", samples[..20_000].to_vec()));
     folder.write("later.csv", &table("x,z", samples[20_000..].to_vec()));
-    folder.write("worn.csv", &table("x,z", recorder.fan(3000, Fan { whine: 600.0, ..other })));
-    for asked in [0.01, 0.1] {
-        folder.run(&format!("train fans --anomaly --window 128 --no-score --false-alarms {asked}"));
+    folder.write("worn.csv", &table("x,z", recorder.fan(3000, Fan { whine: 600.0, ..OTHER })));
+    // Of the 624 later windows, a share under 1% may well be none.
+    for (asked, least) in [(0.01, 0.0), (0.1, 0.025)] {
+        folder.run(&format!("{ON_FANS} --false-alarms {asked}"));
         let printed = folder.run("baseline model.json other.csv");
         let [learned, later, worn] = ["other", "later", "worn"]
             .map(|file| folder.share_of("anomaly", &format!("model.json {file}.csv {BY_IT}")));
         assert_mentions(&printed, &[&format!("learned from: {learned:.4}"), "Without it, 1.0000"]);
         assert!(
-            learned.max(later) <= 2.0 * asked && later >= asked / 10.0 && worn == 1.0,
+            learned.max(later) <= 2.0 * asked && later >= least && worn == 1.0,
             "{learned} {later} {worn}"
         );
     }

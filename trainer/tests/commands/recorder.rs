@@ -1,6 +1,7 @@
 //! Generated recordings whose right results are known from how they are made.
 
 use std::f64::consts::TAU;
+use std::ops::Range;
 
 use rand::RngExt;
 use spinney_trainer::support::random::{Random, stream};
@@ -74,6 +75,12 @@ impl Recorder {
         let (hum, hertz) = (self.between(300.0, 3000.0), self.between(30.0, 200.0));
         Fan { hum, hertz, whine: 0.0, tilt: self.between(3000.0, 5000.0) }
     }
+}
+
+/// A fan's file, in which these lines lack their `z`.
+pub fn without_z(mut lines: Vec<String>, gap: Range<usize>) -> String {
+    lines[gap].iter_mut().for_each(|line| line.truncate(line.find(',').unwrap() + 1));
+    table("x,z", lines)
 }
 
 /// A file of one channel.

@@ -1,7 +1,5 @@
 //! Cuts a table of samples into labelled windows.
 
-use std::ops::Range;
-
 use spinney_runtime::window::{LENGTHS, MAX_VOTE};
 
 use super::labels::{answers, classes, labelled_spans};
@@ -109,7 +107,7 @@ impl Windows {
 
         let mut spans = labelled_spans(&samples, &signals, &window, &mut notes)?;
         if is_detector {
-            notes.extend(leave_out_gaps(&mut spans, &signals));
+            notes.extend(signals.leave_out_gaps(&mut spans));
         }
         signals.fill_gaps(&window);
         let mut answers = answers(&samples, &spans);
@@ -168,26 +166,6 @@ fn stretches(samples: &Samples, recordings: &[Recording], length: usize, is_dete
     let spans = recordings.iter().flat_map(ends).map(|end| end - length..end);
     let spans: Vec<_> = spans.filter(|span| samples.labelled[span.clone()].contains(&true)).collect();
     Stretches { target: (!is_detector).then(|| answers(samples, &spans).target), spans }
-}
-
-/// A gap looks like a dead sensor, which a detector must not learn as normal. One that is in many windows is the sensor's way.
-fn leave_out_gaps(spans: &mut Vec<Range<usize>>, signals: &Signals) -> Option<Note> {
-    /// A gap is this share of a window, and a channel has few if no more than this share of the windows have one.
-    const SHARE: f64 = 0.2;
-    let (before, is_much) = (spans.len(), |part: usize, whole: usize| part as f64 > SHARE * whole as f64);
-    for values in &signals.channels {
-        let has_gap = |span: &Range<usize>| {
-            is_much(values[span.clone()].iter().filter(|value| value.is_nan()).count(), span.len())
-        };
-        if !is_much(spans.iter().filter(|span| has_gap(span)).count(), spans.len()) {
-            spans.retain(|span| !has_gap(span));
-        }
-    }
-    let text = format!(
-        "Left out {} with a gap, so that a dead sensor stays an anomaly.",
-        counted(before - spans.len(), "window")
-    );
-    (spans.len() < before).then(|| text.into())
 }
 
 /// A note on the classes that are no window's label, or an error if that leaves only one.

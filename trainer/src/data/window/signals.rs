@@ -94,7 +94,7 @@ impl Window {
     }
 
     /// The rows of each window of a recording.
-    pub(super) fn spans(&self, recording: &Recording) -> impl Iterator<Item = Range<usize>> + use<> {
+    pub(crate) fn spans(&self, recording: &Recording) -> impl Iterator<Item = Range<usize>> + use<> {
         let (length, end) = (usize::from(self.length), recording.rows.end);
         let starts = recording.rows.clone().step_by(self.hop.into());
         starts.map(move |start| start..start + length).take_while(move |span| span.end <= end)
@@ -199,6 +199,26 @@ impl Signals {
                 }
             }
         }
+    }
+
+    /// A gap looks like a dead sensor, which a detector must not learn as normal. One that is in many windows is the sensor's way.
+    pub(crate) fn leave_out_gaps(&self, spans: &mut Vec<Range<usize>>) -> Option<Note> {
+        /// A gap is this share of a window, and a channel has few if no more than this share of the windows have one.
+        const SHARE: f64 = 0.2;
+        let (before, is_much) = (spans.len(), |part: usize, whole: usize| part as f64 > SHARE * whole as f64);
+        for values in &self.channels {
+            let has_gap = |span: &Range<usize>| {
+                is_much(values[span.clone()].iter().filter(|value| value.is_nan()).count(), span.len())
+            };
+            if !is_much(spans.iter().filter(|span| has_gap(span)).count(), spans.len()) {
+                spans.retain(|span| !has_gap(span));
+            }
+        }
+        let text = format!(
+            "Left out {} with a gap, so that a dead sensor stays an anomaly.",
+            counted(before - spans.len(), "window")
+        );
+        (spans.len() < before).then(|| text.into())
     }
 
     /// The classes of the windows that start at these rows after a vote of so many, in runs of windows that follow each other.

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use spinney_runtime::format::{TERMS, WEIGHT_BITS};
 
-use super::{LEVELS_A_DEVIATION, levels, spread};
+use super::{levels, spread};
 use crate::Dataset;
 use crate::data::Target;
 use crate::learn::linear::{Design, Pursuit, Scaling};
@@ -15,6 +15,10 @@ const ENOUGH_ROWS: usize = 1000;
 const LEAST_EXPLAINED: (f64, f64) = (0.25, 0.7);
 /// A row is left out if one of its inputs is so many spreads from its median, since a few such would decide every fit.
 const STRAY: f64 = 12.0;
+/// On another machine a residual may be hundreds of its deviations away, and a baseline cannot move one that saturates.
+/// So it gets few levels for a deviation, and no weight that would only magnify the rounding of an input.
+const LEVELS_A_DEVIATION: f64 = 32.0;
+const MOST_WEIGHT: f64 = 2.0;
 
 /// A residual for each input that those before it foretell well, with the closest first. `is_subject` says which may have one.
 pub fn residuals(
@@ -70,10 +74,9 @@ fn pursue(design: &Design, subject: usize, place_of: impl Fn(usize) -> usize) ->
         (place_of(column), slope * own / design.sources[column].moments.spread)
     };
     let terms: Vec<_> = [(subject, 1.0)].into_iter().chain(terms).map(of_levels).collect();
-    // As fine as an input's level, if the weights have the room.
     let largest = terms.iter().map(|(_, weight)| weight.abs()).fold(0.0, f64::max);
-    let finest = libm::ldexp(LEVELS_A_DEVIATION / (own * left.sqrt()), WEIGHT_BITS as i32);
-    let scale = finest.min(f64::from(i16::MAX) / largest);
+    let scale = (LEVELS_A_DEVIATION / (own * left.sqrt())).min(MOST_WEIGHT / largest);
+    let scale = libm::ldexp(scale, WEIGHT_BITS as i32);
     let term = |index: usize| {
         terms.get(index).map_or((0, 0), |&(place, weight)| (place as u16, (scale * weight).round() as i16))
     };
