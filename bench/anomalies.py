@@ -63,7 +63,7 @@ def broken(data: Recordings, model: Path) -> Row:
 def hidden(data: Recordings, model: Path) -> Iterator[Row]:
     """Both are a small forest, so that only the way to say "unknown" differs. The peer loses as many known windows."""
     train, test, kept = data.rows("train"), data.rows("test"), model.with_name("kept.csv")
-    forest = ("--model", "forest", "--trees", 20, "--max-depth", 8)
+    forest = ("--model", "forest", "--trees", 20, "--max-depth", 8, "--each-row", "sample")
 
     def confidence(rows: pd.DataFrame) -> np.ndarray:
         rows.to_csv(model.with_name("rows.csv"), index=False)

@@ -2,9 +2,11 @@
 """What the usual detectors reach on the sets in DATA/anomaly, on the host with no size limit, as means over three seeds.
 
 Each threshold lets 1% of the held-out training rows raise the alarm. Of recordings, whole groups are held out.
+The seconds are those of finding it, without reading the files or measuring the windows.
 """
 
 import json
+import time
 import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -66,8 +68,10 @@ def measure(folder: Path) -> Iterator[Row]:
     for name, peer in PEERS.items():
         runs = []
         for seed in SEEDS:
+            start = time.perf_counter()
             held_out = np.concatenate([score(peer, x[fit], x[rest], seed) for fit, rest in folds])
-            runs.append(figures(score(peer, x, test_x, seed), np.quantile(held_out, 1 - FALSE_ALARMS), truth))
+            threshold, seconds = np.quantile(held_out, 1 - FALSE_ALARMS), time.perf_counter() - start
+            runs.append({**figures(score(peer, x, test_x, seed), threshold, truth), "seconds": seconds})
         yield {"set": folder.name, "peer": name, **pd.DataFrame(runs).mean().round(4)}
 
 
