@@ -32,10 +32,13 @@ fn with_margin(share: &Share, figure: Figure, taken: f64) -> f64 {
     let (is_unsteady, is_code) = (share.is_unsteady(), share.inlined() > 0);
     // The time of soft float depends on the values.
     let has_floats = is_code || share.kernel().name() == "terms";
+    // This one is the difference of two programs, whose other code may change with it.
+    let is_learning = share.kernel().name() == "learning";
     match figure {
         Figure::Cycles if is_unsteady => taken * 1.35,
         Figure::Cycles if has_floats => taken * 1.06 + 16.0,
-        Figure::Cycles if share.kernel().name() == "learning" => taken * 1.1,
+        Figure::Cycles if is_learning => taken * 1.1,
+        Figure::Flash if is_learning => taken * 1.04,
         Figure::Cycles => taken * 1.035,
         Figure::Flash if share.kernel().is_routine => taken,
         // Every program has this one, so its margin is paid once.

@@ -37,6 +37,7 @@ pub(super) fn lower_terms(program: &mut Program, linear: &Linear, model: &Model)
         .pay(&flash::CATEGORIES, categories > 0)
         .pay(&flash::LOOP_OF_TERMS, terms.len() > 1)
         .pay(&flash::TERMS_OF_CLASSES, scores > 1)
+        .pay(&stack::TERMS_OF_CLASSES, scores > 1)
         .pay(&cycles::TERM, terms.len())
         .pay(&flash::RULED_TERMS, is_ruled)
         .pay(&stack::RULED_TERMS, is_ruled)
@@ -70,6 +71,8 @@ pub(super) fn lower_sums(program: &mut Program, linear: &Linear) {
         .pay(&cycles::SUMMED_CATEGORY, categories)
         .pay(&cycles::SUMMED_WEIGHT, count)
         .pay(&cycles::SUM, scores)
+        .pay(&stack::SUMS_OF_CLASSES, scores > 1)
+        .pay(&stack::SUM, scores)
         .pay(&stack::SUMMED_WEIGHT, count)
         .pay(&stack::SUMMED_TERM, terms.len());
     program.link_if(count > 0, &FLOAT_ARITHMETIC);

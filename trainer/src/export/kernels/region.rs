@@ -67,6 +67,8 @@ pub(super) fn lower_learning(program: &mut Program, region: &Region, model: &Mod
         .pay_once(&[&flash::LEARNING, &cycles::LEARNING, &stack::LEARNING, &ram::LEARNING])
         .pay(&flash::LEARNING_FROM_ROWS, model.window.is_none())
         .pay(&flash::LEARNED_RESIDUALS, !region.is_plain())
+        // `model.rs` gives a new baseline by value.
+        .pay(&stack::WORD_OF_A_BASELINE, region.baseline_words())
         .pay(&cycles::LEARNED_LEVEL, levels)
         .pay(&cycles::LEARNED_RESIDUAL, region.residuals.len())
         .pay(&cycles::RAISED_LEARNED_LEVEL, raised)
