@@ -39,8 +39,9 @@ def detect(folder: Path, model: Path, seed: int) -> Row:
 
 def detectors(data: Path, model: Path) -> Iterator[Row]:
     for folder in sorted(data.glob("anomaly/*")):
-        runs = pd.DataFrame(detect(folder, model, seed) for seed in recordings.SEEDS)
-        yield from runs.groupby(["set", "recordings"], as_index=False).mean().round(4).to_dict("records")
+        runs = pd.DataFrame([detect(folder, model, seed) for seed in recordings.SEEDS])
+        means = runs.drop(columns=["set", "recordings"]).mean().round(4)
+        yield {"set": folder.name, "recordings": runs["recordings"].all(), **means}
 
 
 def share_unknown(model: Path, rows: pd.DataFrame) -> float:

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""What the usual detectors reach on the sets in DATA/anomaly, on the host with no size limit, as means over three seeds.
+"""What the usual detectors reach on the sets in DATA/anomaly, with no size limit, as means over three seeds.
 
 Each threshold lets 1% of the held-out training rows raise the alarm. Of recordings, whole groups are held out.
 The seconds are those of finding it, without reading the files or measuring the windows.
