@@ -20,7 +20,8 @@ fn fans(healthy: &str, worn: &str) -> Folder {
 }
 
 fn assert_all_are_anomalies(folder: &Folder, arguments: &str) {
-    assert_eq!(folder.share_of("anomaly", arguments), 1.0, "{arguments}");
+    let answers = folder.predictions(arguments);
+    assert!(answers.len() > 10 && answers.iter().all(|cells| cells[0] == "anomaly"), "{answers:?}");
 }
 
 #[test]
