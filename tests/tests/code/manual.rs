@@ -71,7 +71,8 @@ fn an_arduino_sketch() {
 
 #[test]
 fn a_build_script() {
-    let user = Crate::new("fan", "[build-dependencies]\nspinney-trainer.path = '../../../../trainer'\n");
+    let trainer = "spinney-trainer = { path = '../../../../trainer', default-features = false }";
+    let user = Crate::new("fan", &format!("[build-dependencies]\n{trainer}\n"));
     fan().save(user.0.join("model.json")).unwrap();
     user.write("build.rs", example("build.rs"));
     user.write("src/main.rs", example("src/main.rs"));

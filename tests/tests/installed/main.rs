@@ -166,7 +166,9 @@ fn from_their_packages_the_trainer_makes_a_model_that_new_firmware_runs() {
     });
     let source = format!("path = '{runtime}'");
     let patch = format!("patch.crates-io.spinney-runtime.{source}");
-    let install = ["install", "--debug", "--root", ".", "--path", &trainer, "--config", &patch];
+    // The package's lock names the runtime in the registry. All else stays at the versions that are built already.
+    run(quick_cargo(trainer.as_ref()).args(["update", "--workspace", "--config", &patch]));
+    let install = ["install", "--locked", "--debug", "--root", ".", "--path", &trainer, "--config", &patch];
     run(quick_cargo(home.path()).args(install));
 
     let firmware = home.path().join("my-firmware");

@@ -26,7 +26,8 @@ fn the_runtime_assembles_for_a_raspberry_pi_and_a_cortex_r() {
     run(quick_cargo(&folder).args(["build", "--target", "armv7-unknown-linux-gnueabihf"]));
     // Not every mirror has this target's library, so it is built from source.
     let from_source = ["build", "--target", "armv7r-none-eabihf", "-Zbuild-std=core"];
-    run(quick_cargo(&folder).env("RUSTC_BOOTSTRAP", "1").args(from_source));
+    // Build scripts watch this variable, so in the shared folder it would have everything built again.
+    run(quick_cargo(&folder).env("RUSTC_BOOTSTRAP", "1").env("CARGO_TARGET_DIR", "target").args(from_source));
 }
 
 #[test]
