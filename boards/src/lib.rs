@@ -65,7 +65,10 @@ pub fn search_path() -> OsString {
 /// A command that finds QEMU, wherever it is, as do the programs that it starts.
 pub fn command(program: impl AsRef<OsStr>) -> Command {
     let mut command = Command::new(program);
-    command.env("PATH", search_path());
+    // With a `PATH` of its own, a program starts by a fork, which is slow from a large process.
+    if unpacked_qemu().exists() {
+        command.env("PATH", search_path());
+    }
     command
 }
 

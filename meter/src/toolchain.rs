@@ -72,6 +72,8 @@ struct Runtime {
     core: Core,
     level: String,
     folder: PathBuf,
+    /// The compiler itself, since rustup takes as long to find it as it takes to start.
+    rustc: PathBuf,
     builtins: PathBuf,
     hash: u64,
 }
@@ -96,14 +98,15 @@ fn runtime(core: Core, level: &str) -> Result<Runtime> {
     };
     let builtins = libraries.find(is_builtins).context("the target has no compiler_builtins")?;
     let hash = hash(fs::read(folder.join(target).join("release/libspinney_runtime.rlib"))?);
-    built.push(Runtime { core, level: level.to_owned(), folder, builtins, hash });
+    let rustc = Path::new(output_of(command("rustc").args(["--print", "sysroot"]))?.trim()).join("bin/rustc");
+    built.push(Runtime { core, level: level.to_owned(), folder, rustc, builtins, hash });
     Ok(built[built.len() - 1].clone())
 }
 
 /// What to link for a `no_std` crate that may use the runtime. It is built with LTO.
 pub fn rust(core: Core, level: &str, sources: Sources<'_>) -> Result<Vec<PathBuf>> {
-    let (Runtime { folder, builtins, hash, .. }, target) = (runtime(core, level)?, board(core).target);
-    let (mut rustc, built) = (command("rustc"), folder.join(target).join("release"));
+    let (Runtime { folder, rustc, builtins, hash, .. }, target) = (runtime(core, level)?, board(core).target);
+    let (mut rustc, built) = (command(rustc), folder.join(target).join("release"));
     // Without the library, which is not kept, rustc would skip LTO.
     rustc.args([
         "--edition=2024",
