@@ -16,6 +16,8 @@ impl<'a, T: Scorer<'a>> Body<'a> for T {}
 pub trait Links {
     /// For a familiar region.
     const REGIONS: bool = false;
+    /// For choosing a class by its score. A detector has only one to choose.
+    const CHOICE: bool = true;
     /// For a window.
     const WINDOWS: bool = true;
     /// A bit for each kind of [`frame`] that its windows can have.
@@ -76,15 +78,18 @@ pub struct Work<'w, S> {
 #[derive(Clone, Copy, Debug)]
 pub struct Empty;
 
-impl Links for Empty {}
+impl Links for Empty {
+    const CHOICE: bool = false;
+}
 
 impl<'a> Scorer<'a> for Empty {
     fn reads(layout: u8) -> bool {
         layout == layout::EMPTY
     }
 
-    fn load(_: Unchecked<'a>) -> Option<Self> {
-        Some(Self)
+    #[inline(always)]
+    fn load(blob: Unchecked<'a>) -> Option<Self> {
+        (blob.header.scored_classes() == 1).then_some(Self)
     }
 
     unsafe fn add<L: Links, S: Sample>(&self, _: Work<'_, S>) -> Option<()> {
@@ -144,6 +149,7 @@ pub struct Changed<B, const CHANGE: u8>(B);
 
 impl<B: Links, const CHANGE: u8> Links for Changed<B, CHANGE> {
     const REGIONS: bool = B::REGIONS;
+    const CHOICE: bool = B::CHOICE;
     const WINDOWS: bool = B::WINDOWS && CHANGE != change::FOR_ROWS || CHANGE == change::FOR_WINDOWS;
     const FRAMES: u8 = B::FRAMES;
     const RULES: bool = B::RULES && CHANGE == change::I16_ONLY || CHANGE == change::WITH_SENTINELS;

@@ -260,8 +260,11 @@ impl<'a, B: Body<'a>> Loaded<'a, B> {
     ) -> Result<usize, Error> {
         self.require_classes()?;
         let row = self.inputs(row)?;
-        let scores = self.scores(row, room, spare, self.body.region().is_none())?;
-        let class = self.reading().winner(scores);
+        let (mut scores, mut class) = (&[][..], 0);
+        if B::CHOICE {
+            scores = self.scores(row, room, spare, self.body.region().is_none())?;
+            class = self.reading().winner(scores);
+        }
         Ok(if self.is_unknown(row, moves, scores, class) { self.classes().wrapping_sub(1) } else { class })
     }
 

@@ -89,10 +89,11 @@ impl Reading {
 /// which stands for two classes, it is that score's distance from zero.
 #[inline(always)]
 pub fn convinces(scores: &[i32], is_sigmoid: bool, winner: usize, least: u32) -> bool {
-    let Some(&best) = scores.get(if is_sigmoid { 0 } else { winner }) else { return true };
-    // A lone score has only 0 to lead.
-    let (others, own) = if is_sigmoid { (&[0][..], 1) } else { (scores, winner) };
-    others.iter().enumerate().all(|(class, &score)| class == own || best.abs_diff(score) >= least)
+    if is_sigmoid {
+        return scores.first().is_none_or(|score| score.unsigned_abs() >= least);
+    }
+    let Some(&best) = scores.get(winner) else { return true };
+    scores.iter().enumerate().all(|(class, &score)| class == winner || best.abs_diff(score) >= least)
 }
 
 #[cfg(test)]

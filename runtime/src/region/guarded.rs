@@ -16,6 +16,7 @@ pub struct Guarded<'a, B> {
 
 impl<B: Links> Links for Guarded<'_, B> {
     const REGIONS: bool = true;
+    const CHOICE: bool = B::CHOICE;
     const WINDOWS: bool = B::WINDOWS;
     const FRAMES: u8 = B::FRAMES;
     const RULES: bool = B::RULES;

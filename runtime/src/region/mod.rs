@@ -5,6 +5,7 @@ mod guarded;
 pub(crate) mod tally;
 
 use core::mem::MaybeUninit;
+use core::ops::Range;
 
 use crate::Sample;
 use crate::body::{require, some};
@@ -123,8 +124,9 @@ impl<'a, const LEVELS: usize> Region<'a, LEVELS> {
     #[inline(always)]
     pub fn is_strange<S: Sample>(&self, row: Inputs<'_, S>, moves: &Moves) -> bool {
         let distance = self.nearest(self.levels_of(row, moves, &mut { Self::ROOM }), moves).distance;
-        let (unit, step) = (self.unit_by(moves), Finding::THRESHOLD + 1);
-        unit <= u32::MAX / step && distance >= unit * step
+        let unit = self.unit_by(moves);
+        // This is one unit more than the threshold, with no product to overflow.
+        distance.saturating_sub(unit) / Finding::THRESHOLD >= unit
     }
 
     /// How strange the row is, and why.
@@ -198,12 +200,18 @@ impl<'a, const LEVELS: usize> Region<'a, LEVELS> {
     #[inline(always)]
     fn nearest(&self, levels: &[u16], moves: &Moves) -> Nearest<'a> {
         let mut nearest = Nearest { distance: u32::MAX, centre: self.centres.get(1..).unwrap_or(&[]) };
-        let (mut rest, moved) =
-            (self.centres, if moves.len() < levels.len() { core::ptr::null() } else { moves.as_ptr() });
+        // Where there are never moves, the compiler sees that there is none for the last level, and links one loop.
+        let is_moved = moves.get(levels.len().wrapping_sub(1)).is_some();
+        let (mut rest, Range { start: first, end }) = (self.centres, levels.as_ptr_range());
         while let Some(&[start, ref centre @ ..]) = rest.split_off(..=levels.len()) {
             // SAFETY: the centre was cut to the length of the levels, of which `new` found one at least.
-            let (total, most) =
-                unsafe { squares(levels.as_ptr(), levels.as_ptr_range().end, centre.as_ptr(), moved) };
+            let (total, most) = unsafe {
+                if is_moved {
+                    squares::<true>(first, end, centre.as_ptr(), moves.as_ptr())
+                } else {
+                    squares::<false>(first, end, centre.as_ptr(), moves.as_ptr())
+                }
+            };
             let distance = start.saturating_add(total + self.emphasis() * most);
             if distance < nearest.distance {
                 nearest = Nearest { distance, centre };
@@ -216,31 +224,26 @@ impl<'a, const LEVELS: usize> Region<'a, LEVELS> {
 /// The sum of the squares of each level's deviation from a centre, and the greatest of them.
 ///
 /// # Safety
-/// There is a part for each level, and at least one. So there is a move, unless `moved` is null.
+/// There is a part for each level, and at least one. So there is a move, if it is `MOVED`.
 #[inline(never)]
-unsafe fn squares(
+unsafe fn squares<const MOVED: bool>(
     mut level: *const u16,
     end: *const u16,
     mut part: *const u32,
     mut moved: *const [u32; 2],
 ) -> (u32, u32) {
     let (mut total, mut most) = (0, 0);
-    macro_rules! add_each {
-        ($moved:expr) => {
-            // SAFETY: the caller's promise.
-            unsafe {
-                loop {
-                    let square = deviation(*level, *part, $moved).pow(2);
-                    (total, most) = (total + square, square.max(most));
-                    (level, part, moved) = (level.add(1), part.add(1), moved.wrapping_add(1));
-                    if level == end {
-                        return (total, most);
-                    }
-                }
+    // SAFETY: the caller's promise.
+    unsafe {
+        loop {
+            let square = deviation(*level, *part, MOVED.then(|| &*moved)).pow(2);
+            (total, most) = (total + square, square.max(most));
+            (level, part, moved) = (level.add(1), part.add(1), moved.wrapping_add(1));
+            if level == end {
+                return (total, most);
             }
-        };
+        }
     }
-    if moved.is_null() { add_each!(None) } else { add_each!(Some(&*moved)) }
 }
 
 /// How far a level is from its part of a centre.

@@ -1,7 +1,8 @@
 //! Damaged blobs are refused, and forged ones do no harm. Debug builds check every unchecked read.
 
 use proptest::prelude::*;
-use spinney_runtime::{Error, Model, Vectors};
+use spinney_runtime::format::layout;
+use spinney_runtime::{Detector, Error, Model, Vectors};
 use spinney_tests::generated::any_model;
 use spinney_tests::windowed::framed_models;
 use spinney_tests::{seeded, with_right_checksum};
@@ -86,6 +87,23 @@ fn with_the_checksum_mended_a_flipped_bit_is_refused_or_predicts() {
         }
     }
     assert!(loaded > 1000 && refused > 1000, "{loaded} loaded and {refused} were refused");
+}
+
+/// `Detector` links no code that chooses among scores.
+#[test]
+fn a_blob_with_no_body_is_refused_unless_it_scores_one_class() {
+    let mut taken = [0, 0];
+    for seed in 0..200 {
+        let model = any_model(seed);
+        let Some(bytes) = blobs_of(seed).pop().filter(|_| model.region.is_some()) else { continue };
+        let header = std::ptr::from_ref(Model::from_bytes(&bytes).unwrap().header());
+        let mut forged = bytes.to_vec();
+        forged[header.addr() - bytes.as_ptr().addr()] = layout::EMPTY;
+        let error = Detector::from_bytes(&with_right_checksum(forged)).err();
+        assert_eq!(error, (!model.is_detector()).then_some(Error::Malformed), "{seed}");
+        taken[usize::from(error.is_none())] += 1;
+    }
+    assert!(taken[0] > 0 && taken[1] > 0, "{taken:?}");
 }
 
 #[test]

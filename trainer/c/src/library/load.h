@@ -95,7 +95,8 @@ SPINNEY_INLINE_ int spinney_check_model_(spinney_model *m, spinney_bytes_ *body,
     if (SPINNEY_BODY_IS_(m, REGULAR)) return spinney_check_regular_(m, body, inputs);
     if (SPINNEY_BODY_IS_(m, NETWORK)) return spinney_check_network_(m, body, inputs);
     if (SPINNEY_BODY_IS_(m, CONVOLUTION)) return !SPINNEY_OF_(m, row_rules) && spinney_check_convolution_(m, body);
-    return 1;
+    /* That leaves a detector, which scores one class. */
+    return m->scores == 1 && m->output_ > SPINNEY_SIGMOID_;
 }
 
 /* A model's contents are its labels, its body, and any sections. */
