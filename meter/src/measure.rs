@@ -120,6 +120,7 @@ impl Firmware<'_> {
     /// A function's flash goes to the kernel that it is or that calls it. Code that reads a blob is all the loader's.
     fn share_out_bytes(&self, image: &Image, emulator: &Emulator<'_>, shares: &mut [Share]) {
         let named = |name| shares.iter().position(|share| share.kernel().name() == name);
+        let region = named("strange");
         let loader = named("setup").unwrap_or(0);
         // Bytes with no name are the weights of sums, or else the table of jumps of the choice among features.
         let has_the_rest = if self.layout == Layout::Sums { "answer" } else { "measure" };
@@ -137,6 +138,8 @@ impl Firmware<'_> {
                 kernel.is_routine && kernel.functions.iter().any(|name| names.contains(name))
             };
             let routine = shares.iter().position(|share| is_own(share.kernel()));
+            // A stream links a region's loop for a baseline, which never runs without one.
+            let idle = region.filter(|_| names.contains("region_squares")).unwrap_or(idle);
             if let Some(owner) = routine.or(is_function.then(|| emulator.ran_in(index).unwrap_or(idle))) {
                 // Whether a function on Arm is padded to a word depends on its neighbours.
                 shares[owner].taken.flash += (range.end - range.start)

@@ -31,6 +31,8 @@ pub(super) fn lower(program: &mut Program, model: &Model, layout: Layout) {
     // Firmware that loads a blob in Rust has its own array for more scores than the runtime's holds.
     let has_many = takes_rows && scores > STACK_CLASSES;
     let has_keys = layout == Layout::Fixed && build == Build::Blob && (takes_rows || is_value);
+    // `Detector` keeps no scores.
+    let chooses = !is_value && !(layout == Layout::Empty && build == Build::Blob);
     let is_ruled = program.checks_rules(model);
     let room = if build == Build::Blob && has_many {
         4 * scores
@@ -77,13 +79,13 @@ pub(super) fn lower(program: &mut Program, model: &Model, layout: Layout) {
         .pay(&cycles::LEAD, if has_region { scores } else { 0 })
         .pay(&stack::GUARD, has_region)
         .pay(&stack::ANSWER_OF_A_STREAM, !takes_rows)
-        .pay(&stack::CLASS_OF_A_STREAM, !takes_rows && !is_value)
+        .pay(&stack::CLASS_OF_A_STREAM, !takes_rows && chooses)
         .pay(&stack::WHOLE_SCORES, !is_linear)
         .pay(&stack::RULED_ANSWER, is_ruled)
         .pay(&stack::FLOAT_SCORES, is_linear && !is_value)
         .pay(&stack::VALUE, is_value && !is_linear)
         .pay(&stack::SCORE_OF_CODE, if is_code { scores } else { 0 })
-        .pay(&stack::FEW_SCORES, takes_rows && !is_value && !has_many && !has_keys)
+        .pay(&stack::FEW_SCORES, takes_rows && chooses && !has_many && !has_keys)
         .pay(&stack::MANY_SCORES, has_many)
         .pay(&stack::KEYS, has_keys)
         .pay(&stack::KEYS_BESIDE_SCORES, has_keys && takes_rows && !is_value && !has_many);
