@@ -32,7 +32,7 @@ pub(super) fn lower(program: &mut Program, model: &Model, layout: Layout) {
     let has_many = takes_rows && scores > STACK_CLASSES;
     let has_keys = layout == Layout::Fixed && build == Build::Blob && (takes_rows || is_value);
     // `Detector` keeps no scores.
-    let chooses = !is_value && !(layout == Layout::Empty && build == Build::Blob);
+    let chooses = !is_value && (layout, build) != (Layout::Empty, Build::Blob);
     let is_ruled = program.checks_rules(model);
     let room = if build == Build::Blob && has_many {
         4 * scores
